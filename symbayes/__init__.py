@@ -1,0 +1,1 @@
+"""Exact Bayesian inference that shows its work."""

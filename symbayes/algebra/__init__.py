@@ -1,0 +1,1 @@
+"""Exact arithmetic on products of powers: equality, signs, roots, limits and enclosures."""

@@ -1,0 +1,1 @@
+"""The Python interface: wires the parser, the producers, the checker and the renderers together."""

@@ -1,0 +1,1 @@
+"""From steps to verdicts. Nothing here imports the code that makes steps."""

@@ -1,0 +1,19 @@
+"""Every limit on input, in one place. docs/limits.md explains them."""
+
+DIGITS = 1_000
+"""Significant digits of a decimal."""
+
+NUMBER_DIGITS = 10_000
+"""Digits of one number that a user types or builds with powers."""
+
+POLYNOMIAL_DEGREE = 2_000
+"""Degree to which a polynomial is multiplied out."""
+
+SHOWN_UPDATES = 20_000
+"""Observations taken one at a time under `--steps all`."""
+
+CASES = 5_000
+"""Separate cases (hypotheses, bins, mixture components) in one distribution."""
+
+SUM_TERMS = 2_000_000
+"""Terms added up for one enclosed sum."""

@@ -1,0 +1,1 @@
+"""What a derivation starts from: families, models and their meaning, and Naive Bayes counts."""

@@ -1,0 +1,94 @@
+"""A parsed model: frozen data, with every name resolved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sympy import Expr, Symbol
+
+from symbayes.errors import Place
+from symbayes.steps.nodes import Law, substitute
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """A symbol that stays symbolic, between bounds that mention only earlier symbols."""
+
+    symbol: Symbol
+    lo: Expr
+    hi: Expr
+    lo_open: bool = True
+    hi_open: bool = True
+    integer: bool = False
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A random variable. `components` is `(symbol,)`, or for a vector `p` the symbols `p_1`, `p_2`, …"""
+
+    symbol: Symbol
+    components: tuple[Symbol, ...]
+    law: Law
+    place: Place | None = field(default=None, compare=False)
+
+
+class Draw(NamedTuple):
+    """`count` draws that each gave `outcome`: a value, a `Tuple` of values, or an event in the variable's symbol."""
+
+    outcome: Expr
+    count: Expr  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Observation:
+    variable: Variable
+    draws: tuple[Draw, ...]
+    place: Place | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Question:
+    """`kind` is the function asked, such as "mean" or "P". `condition` is the event after the bar in `P(A | B)`."""
+
+    kind: str
+    arguments: tuple[Expr, ...]
+    condition: Expr | None = None
+    text: str = field(default="", compare=False)
+    place: Place | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`value` is an expression, a `Law`, or a `Tuple`. `text` is the value as it was typed."""
+
+    question: Question
+    value: Expr
+    text: str
+
+
+@dataclass(frozen=True)
+class Model:
+    """Statements of each kind, in the order written. Formulas still mention defined names: `unfold` replaces them."""
+
+    variables: tuple[Variable, ...]
+    observations: tuple[Observation, ...] = ()
+    questions: tuple[Question, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
+    definitions: tuple[tuple[Symbol, Expr], ...] = ()
+    claims: tuple[Claim, ...] = ()
+
+    @cached_property
+    def _unfolded(self) -> dict[Symbol, Expr]:
+        values: dict[Symbol, Expr] = {}
+        for symbol, formula in self.definitions:
+            values[symbol] = substitute(formula, values)
+        return values
+
+    def unfold(self, expr: Expr) -> Expr:
+        return substitute(expr, self._unfolded) if self.definitions else expr
+
+    def saved(self) -> Mapping[str, Any]:
+        from symbayes.model.source import model_text
+
+        return {"kind": "model", "model": model_text(self)}

@@ -1,0 +1,1 @@
+"""Ball arithmetic: special functions and guaranteed decimals."""

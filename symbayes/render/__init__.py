@@ -1,0 +1,1 @@
+"""From checked steps to documents and plots. Nothing here computes a result."""

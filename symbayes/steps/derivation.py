@@ -1,0 +1,64 @@
+"""A whole worked solution, before and after it is checked."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+from sympy import Expr
+
+from symbayes.steps.nodes import Named
+from symbayes.steps.outline import Block, steps_of
+from symbayes.steps.step import Step, Verdict
+
+
+class Problem(Protocol):
+    """What a derivation starts from, and all that the checker is told: a model, a theorem or Naive Bayes counts."""
+
+    def saved(self) -> Mapping[str, Any]:
+        """The problem as JSON data, with a `kind`."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The answer to one question. The checker confirms that the steps give `name` these values.
+
+    `exact` is None with no closed form. `decimal` is a `Rounded`, one minus a `Rounded`, or a `Listing` or `SpanUnion`
+    of those and exact numbers; None for a symbolic or infinite value. `family` is a `Law`.
+    """
+
+    ask: str
+    name: Named
+    exact: Expr | None
+    decimal: Expr | None = None
+    family: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Derivation:
+    title: str
+    problem: Problem
+    outline: tuple[Block, ...]
+    answers: tuple[Answer, ...] = ()
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(steps_of(self.outline))
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A derivation with the checker's verdict on each step and each answer, and the identities that it trusted."""
+
+    derivation: Derivation
+    verdicts: tuple[Verdict, ...]
+    answer_verdicts: tuple[Verdict, ...] = ()
+    identities: tuple[str, ...] = ()
+
+    @property
+    def status(self) -> Verdict:
+        return worst({*self.verdicts, *self.answer_verdicts})
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=list(Verdict).index, default=Verdict.PROVED)

@@ -1,0 +1,92 @@
+"""The blocks of a worked solution, in reading order. One outline feeds every format."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from symbayes.steps.step import Step
+
+Text = tuple[str | Expr, ...]
+"""Plain text and inline expressions, joined with nothing between. A string is never markup.
+
+Text names things; it states no results, since only steps are checked.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: Text
+    level: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """One line of the problem as posed, such as `h ~ Beta(1, 1)`: a premise, so it has no verdict."""
+
+    left: Expr
+    relation: str
+    right: Expr
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Premises:
+    statements: tuple[Statement, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Working:
+    """Displayed equations. A step whose `before` is the previous step's `after` continues that line of working."""
+
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A table cell that holds a line of working, without its name. It shows the last `shown` values of the line."""
+
+    steps: tuple[Step, ...]
+    shown: int = 1
+
+
+Cell = Text | Result
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The checker reads a table's cells column by column if `by_column`, else row by row. `footer` is the totals."""
+
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    caption: Text = ()
+    footer: tuple[Cell, ...] = ()
+    by_column: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Unshown:
+    """Steps that are checked and saved, but left off the page."""
+
+    steps: tuple[Step, ...]
+
+
+Block = Heading | Paragraph | Premises | Working | Table | Unshown
+
+
+def steps_of(outline: Iterable[Block]) -> Iterator[Step]:
+    """Every step, in the order in which it is checked."""
+    for block in outline:
+        if isinstance(block, Working | Unshown):
+            yield from block.steps
+        elif isinstance(block, Table):
+            rows = (*block.rows, block.footer) if block.footer else block.rows
+            for line in zip(*rows, strict=True) if block.by_column else rows:
+                for cell in line:
+                    if isinstance(cell, Result):
+                        yield from cell.steps
