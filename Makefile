@@ -1,0 +1,17 @@
+.PHONY: test lint bench derivations
+
+test:
+	uv run pytest -n auto
+
+lint:
+	uv run ruff check
+	uv run ruff format --check
+	uv run mypy
+	uv run lint-imports
+
+# The two OpenBLAS settings slow the peers on some machines.
+bench:
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE uv run python -m benchmarks $(AREA)
+
+derivations:
+	uv run python derivations/build.py
