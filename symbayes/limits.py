@@ -17,3 +17,6 @@ CASES = 5_000
 
 SUM_TERMS = 2_000_000
 """Terms added up for one enclosed sum."""
+
+EXTRA_BITS = 16_384
+"""Bits of working precision, beyond the digits asked for, that may be spent on cancellation."""
