@@ -20,3 +20,12 @@ SUM_TERMS = 2_000_000
 
 EXTRA_BITS = 16_384
 """Bits of working precision, beyond the digits asked for, that may be spent on cancellation."""
+
+ROW_CHARACTERS = 16_000_000
+"""Characters in one row of a text table."""
+
+SAVED_EXPRESSION_LENGTH = 20_000_000
+"""Characters of one expression in a saved derivation."""
+
+SAVED_EXPRESSION_DEPTH = 100
+"""Nested brackets of one expression in a saved derivation."""

@@ -1,0 +1,157 @@
+"""A table is a header and a stream of batches; a batch holds each column as its distinct texts and their codes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from symbayes.errors import InputError
+from symbayes.tables.arrays import Integers, Mask, text_array, to_arrow, to_numpy
+
+Rows = slice | Integers | Mask
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column of a batch. Row i holds `texts[codes[i]]`: text less its outer spaces, and "" for an empty cell.
+
+    The texts are distinct, and each is in some row.
+    """
+
+    texts: pa.Array
+    codes: Integers
+
+    @classmethod
+    def encode(cls, array: pa.Array) -> "Cells":
+        """From an Arrow array of text with no nulls."""
+        encoded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
+        trimmed = pc.utf8_trim_whitespace(encoded.dictionary).cast(pa.large_string()).dictionary_encode()
+        codes = to_numpy(encoded.indices)
+        if len(trimmed.dictionary) < len(trimmed):
+            codes = to_numpy(trimmed.indices)[codes]
+        return cls(trimmed.dictionary, codes.astype(np.min_scalar_type(len(trimmed))))
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Cells":
+        return cls.encode(text_array(texts))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.texts[int(self.codes[row])].as_py())
+
+    def distinct(self) -> list[str]:
+        texts: list[str] = self.texts.to_pylist()
+        return texts
+
+    def matching(self, pattern: str) -> Mask:
+        """Which of the distinct texts are wholly matched by a regular expression."""
+        return to_numpy(pc.match_substring_regex(self.texts, f"^(?:{pattern})$"))
+
+    def among(self, texts: Sequence[str]) -> Mask:
+        """Which of the distinct texts are in `texts`."""
+        return to_numpy(pc.is_in(self.texts, value_set=text_array(texts)))
+
+    def first_row(self, chosen: Mask) -> int:
+        """The first row that holds one of the chosen distinct texts."""
+        return int(chosen[self.codes].argmax())
+
+    def frequencies(self) -> Integers:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def array(self) -> pa.Array:
+        return self.texts.take(to_arrow(self.codes))
+
+    def take(self, rows: Rows) -> "Cells":
+        kept = to_arrow(self.codes[rows]).dictionary_encode()
+        return Cells(self.texts.take(kept.dictionary), to_numpy(kept.indices).astype(self.codes.dtype))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of a table. `lines` places each in its source, counted from 1; `progress` is the share read so far."""
+
+    columns: tuple[Cells, ...]
+    lines: range | Integers
+    progress: float = 1.0
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Rows) -> "Batch":
+        lines = self.lines
+        if isinstance(lines, range):
+            lines = np.arange(lines.start, lines.stop)
+        return replace(self, columns=tuple(cells.take(rows) for cells in self.columns), lines=lines[rows])
+
+    def without_empty_rows(self) -> "Batch":
+        empty = np.ones(len(self), dtype=np.bool_)
+        for cells in self.columns:
+            blank = cells.among([""])
+            if not blank.any():
+                return self
+            empty &= blank[cells.codes]
+        return self.take(~empty) if empty.any() else self
+
+    @property
+    def nbytes(self) -> int:
+        size = sum(cells.codes.nbytes + cells.texts.nbytes for cells in self.columns)
+        return int(size + getattr(self.lines, "nbytes", 0))
+
+
+@dataclass(frozen=True)
+class Table:
+    """`batches()` reads the rows afresh on each call. `name` and `unit` word a place: "golf.csv, line 3".
+
+    `header` has "" for a column with no name. `decimal_comma` says that `1,234` is known to mean 1.234.
+    """
+
+    name: str
+    header: tuple[str, ...]
+    batches: Callable[[], Iterator[Batch]]
+    unit: str = "line"
+    decimal_comma: bool = False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns' names. A column with none goes by its number."""
+        return tuple(
+            name or (f"column {number}" if str(number) in self.header else str(number))
+            for number, name in enumerate(self.header, 1)
+        )
+
+    def place(self, line: int) -> str:
+        return f"{self.name}, {self.unit} {line}"
+
+    def index(self, column: str) -> int:
+        return find_column(column, self.columns, self.name)
+
+
+def name_key(name: str) -> str:
+    """Column names match in any case, less outer spaces."""
+    return name.strip().casefold()
+
+
+def find_column(column: str, columns: Sequence[str], owner: str) -> int:
+    keys = [name_key(name) for name in columns]
+    if name_key(column) not in keys:
+        raise InputError(f"{owner} has no column {quoted(column)}. {choices(column, columns, 'columns')}")
+    return keys.index(name_key(column))
+
+
+def choices(text: str, known: Sequence[str], plural: str) -> str:
+    """A sentence or two that offer the nearest of `known`, and list the first few."""
+    by_key = {name_key(name): name for name in known}
+    nearest = get_close_matches(name_key(text), by_key, n=1, cutoff=0)
+    listing = ", ".join(map(quoted, known[:12])) + (f" and {len(known) - 12:,} more" if len(known) > 12 else "")
+    return f"The nearest is {quoted(by_key[nearest[0]])}; the {plural} are {listing}." if nearest else "It has none."
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message: short, and with control characters spelt out."""
+    shown = text if len(text) <= 60 else text[:57] + "..."
+    return '"' + "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in shown) + '"'

@@ -1,0 +1,78 @@
+"""One column of a table, whole."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import pyarrow as pa
+
+from symbayes.tables.arrays import text_array
+from symbayes.tables.cells import Batch, Table
+from symbayes.tables.numbers import NUMBER, Marks, first_cell, not_a_number, value_of
+from symbayes.tables.sources import Reading, open_table
+
+
+@dataclass(frozen=True)
+class Column:
+    """The cells of one column, less outer spaces. A cell is "" if it is empty in a row that is not."""
+
+    _table: Table
+    _batches: tuple[Batch, ...]
+
+    def __len__(self) -> int:
+        return sum(map(len, self._batches))
+
+    @cached_property
+    def texts(self) -> pa.Array:
+        """Every cell, in order, as an Arrow array of text."""
+        return pa.concat_arrays([text_array([]), *(batch.columns[0].array() for batch in self._batches)])
+
+    def tally(self) -> Counter[str]:
+        """How often each text occurs."""
+        counts: Counter[str] = Counter()
+        for batch in self._batches:
+            cells = batch.columns[0]
+            counts.update(dict(zip(cells.distinct(), cells.frequencies().tolist(), strict=True)))
+        return counts
+
+    def fractions(self) -> list[Fraction]:
+        """Every cell as an exact number. A cell that is empty, ambiguous or no number is an error naming its line."""
+        values: list[Fraction] = []
+        marks = Marks()
+        for batch in self._batches:
+            cells = batch.columns[0]
+            numbers = cells.matching(NUMBER)
+            if stray := first_cell(self._table, batch, 0, ~(numbers | cells.matching(r"-?\d+/0*[1-9]\d*"))):
+                raise not_a_number(stray, "Correct it, or remove its row.")
+            marks += Marks.of(self._table, batch, 0, numbers)
+            distinct = [value_of(text, f"A cell of {self._table.name}") for text in cells.distinct()]
+            values += map(distinct.__getitem__, cells.codes.tolist())
+        marks.require_clear()
+        return values
+
+    def line(self, index: int) -> int:
+        """The line of the file, counted from 1, that holds cell `index`, counted from 0."""
+        for batch in self._batches:
+            if index < len(batch):
+                return int(batch.lines[index])
+            index -= len(batch)
+        raise IndexError("The column has no such cell.")
+
+    def place(self, index: int) -> str:
+        """Where cell `index` is, for a message: "data.csv, line 3"."""
+        return self._table.place(self.line(index))
+
+
+def read_column(
+    source: object, column: str, *, encoding: str = "utf-8", separator: str | None = None, sheet: str | None = None
+) -> Column:
+    """Read one column of anything that `open_table` reads.
+
+    >>> read_column({"Dose": ["0.1", 2]}, "dose").fractions()
+    [Fraction(1, 10), Fraction(2, 1)]
+    """
+    table = open_table(source, Reading(encoding=encoding, separator=separator, sheet=sheet), expected=[column])
+    index = table.index(column)
+    batches = tuple(replace(batch, columns=(batch.columns[index],)) for batch in table.batches())
+    return Column(replace(table, header=(table.columns[index],)), batches)
