@@ -1,0 +1,94 @@
+"""The table of commands, and what each kind of failure prints and exits with."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from symbayes.errors import CheckFailed, InputError
+
+# Each command's function or Typer group, as "module:name" in this package. Only the one that is run gets imported.
+COMMANDS: dict[str, str] = {}
+
+BAD_INPUT, OUR_FAULT, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"symbayes {version('symbayes')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Exact Bayesian inference that shows its work.
+
+    Example: symbayes coin HHT -f text
+    """
+
+
+def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
+    """The command line, with every command, or only the one that `arguments` starts with."""
+    app = typer.Typer(
+        name="symbayes",
+        callback=_root,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in [word for word in arguments[:1] if word in COMMANDS] or COMMANDS:
+        module, attribute = COMMANDS[name].split(":")
+        command = getattr(import_module(f"symbayes.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def exit_code(arguments: Sequence[str]) -> int:
+    """Runs one command line, and says on standard error what went wrong."""
+    try:
+        typer.main.get_command(build_app(arguments)).main(list(arguments), prog_name="symbayes")
+    except SystemExit as stop:
+        # Click turns a closed pipe into status 1, which here means a wrong claim.
+        return PIPE_CLOSED if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except InputError as error:
+        return _complain(str(error), BAD_INPUT)
+    except CheckFailed as error:
+        return _complain(f"{error}\nThis is a fault in symbayes, so no result is given. Please report it.", OUR_FAULT)
+    except OSError as error:
+        return _complain(f"{error.filename or 'Cannot write the output'}: {error.strerror or error}.", BAD_INPUT)
+    except MemoryError:
+        return _complain("This problem is past the limit of this computer's memory. Try a smaller one.", BAD_INPUT)
+    return 0
+
+
+def _complain(message: str, code: int) -> int:
+    typer.echo(f"Error: {message}", err=True)
+    return code
+
+
+def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Files and pipes get UTF-8. A terminal keeps its own encoding, with escapes for what that lacks.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    code = exit_code(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # or Python would try again as it exits, with a traceback
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = code or PIPE_CLOSED
+    sys.exit(code)

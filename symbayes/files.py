@@ -1,0 +1,57 @@
+"""Writes files whole or not at all."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from symbayes.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+
+@contextmanager
+def write_atomically(path: FilePath) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` once the block ends well. After any failure, `path` is as it was."""
+    check_writable(path)
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must not be replaced
+            with open(path, "wb") as stream:
+                yield stream
+        else:
+            with _replacing(Path(os.path.realpath(path))) as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    draft = target.with_name(f".symbayes-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            yield file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+    """Refuses a folder, a place in a missing folder, a read-only file and any of `inputs`."""
+    folder = Path(path).parent
+    if not os.path.isdir(folder):
+        raise InputError(f"Cannot write {path}: there is no folder {folder}. Create it, or choose another place.")
+    if os.path.isdir(path):
+        raise InputError(f"Cannot write {path}: it is a folder. Give the name of a file.")
+    if not os.path.isfile(path):
+        return
+    if not os.access(path, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only. Choose another name.")
+    if any(os.path.isfile(source) and os.path.samefile(source, path) for source in inputs):
+        raise InputError(f"{path} is an input of this command, and would be overwritten. Choose another name.")

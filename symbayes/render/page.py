@@ -1,0 +1,22 @@
+"""All that a format is given."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from symbayes.steps.charts import Chart
+from symbayes.steps.derivation import Checked
+
+
+@dataclass(frozen=True)
+class Page:
+    """`charts` and `extras` (further JSON keys) are built only for formats that show them."""
+
+    checked: Checked
+    charts: Callable[[], Sequence[Chart]] = tuple
+    extras: Callable[[], Mapping[str, Any]] = dict
+    chosen_title: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.checked.derivation.title if self.chosen_title is None else self.chosen_title
