@@ -147,7 +147,7 @@ def open_workbook(name: str, opener: Opener, sheet: str | None, has_header: bool
                 numbered = dict(zip(map(str, range(1, len(titles) + 1)), titles, strict=True))
                 named = {name_key(title): title for title in titles}
                 titles = [(numbered | named).get(name_key(sheet)) or _no_sheet(name, sheet, titles)]
-            sheets = {title: _records(book.get_sheet_by_name(title)) for title in titles}
+            sheets = {title: _records(book.get_sheet_by_name(title, load_merged_cells=False)) for title in titles}
     except CalamineError as error:
         raise InputError(f"{name} cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from None
     sheets = {title: records for title, records in sheets.items() if records}
@@ -171,6 +171,7 @@ def _no_sheet(name: str, sheet: str, titles: Sequence[str]) -> str:
 
 
 def _records(sheet: Any) -> list[Record]:
-    top = sheet.start[0] + 1 if sheet.start else 1
-    records = (Record(line, list(map(cell_text, row))) for line, row in enumerate(sheet.to_python(), top))
+    """An error such as #DIV/0! is read as its text."""
+    rows = enumerate(sheet.to_python(preserve_errors=True), sheet.start[0] + 1 if sheet.start else 1)
+    records = (Record(line, [cell_text(getattr(cell, "value", cell)) for cell in row]) for line, row in rows)
     return [record for record in records if record.filled]
