@@ -29,3 +29,6 @@ SAVED_EXPRESSION_LENGTH = 20_000_000
 
 SAVED_EXPRESSION_DEPTH = 100
 """Nested brackets of one expression in a saved derivation."""
+
+TIE_BITS = 4_096
+"""Precision at which two irrational Naive Bayes scores that still cannot be told apart count as tied."""
