@@ -1,0 +1,188 @@
+"""From counts to probabilities: class priors, smoothed tables, and Gaussian means and variances, all exact."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from symbayes.errors import InputError
+from symbayes.model.counts import Counts, Key, Kind, Tally, in_order
+from symbayes.model.exact_array import ExactArray
+
+VARIANCE_FLOOR = Fraction(1, 10**9)
+"""The share of its column's variance that a class gets when it has none of its own."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How counts become probabilities.
+
+    `alpha` is added to every count; a sequence has one for each key. `priors` default to the class frequencies.
+    `levels` names, for a categorical or one-hot feature, levels that exist even if no row has them; a `range` may be
+    huge, and must cover every level seen. `added_variance` is added to every Gaussian variance. `complement` scores
+    multinomial features against all other classes, and `normalised` then scales each class's weights to add up to 1.
+    """
+
+    alpha: Fraction | Sequence[Fraction] = Fraction(1)
+    priors: Mapping[Key, Fraction] | Literal["uniform"] | None = None
+    variance: Literal["sample", "population"] = "sample"
+    levels: Mapping[Key, Sequence[Key]] = field(default_factory=dict)
+    added_variance: Fraction = Fraction(0)
+    complement: bool = False
+    normalised: bool = False
+
+
+class Entry(NamedTuple):
+    """The probability (count + alpha) / (total + alphas), as its arithmetic."""
+
+    count: Fraction  # type: ignore[assignment]
+    alpha: Fraction
+    total: Fraction
+    alphas: Fraction
+
+    @property
+    def probability(self) -> Fraction:
+        return (self.count + self.alpha) / (self.total + self.alphas)
+
+
+class Table:
+    """The smoothed probabilities of one discrete feature.
+
+    With alpha 0, a class that never had the feature would get 0/0. It gets the limit as alpha falls to 0, in which
+    all outcomes are equally likely: its entries are smoothed with an alpha of 1.
+    """
+
+    def __init__(self, tally: Tally, settings: Settings, levels: Sequence[Key] = ()) -> None:
+        self.codes = levels if isinstance(levels, range) else range(0)
+        self.tally = tally.with_keys(in_order({*tally.keys, *levels})) if levels and not self.codes else tally
+        self.kind, self.keys = tally.kind, self.tally.keys
+        self.size = len(self.codes or self.keys)
+        self.complement = settings.complement and tally.kind in (Kind.MULTINOMIAL, Kind.WORDS)
+        self.normalised = self.complement and settings.normalised and self.size > 1
+        self._alpha = settings.alpha
+        self._factors: dict[tuple[int, int, bool], Fraction] = {}
+
+    def position(self, key: Key) -> int | None:
+        """The key's column in `arrays`: −1 for a code that exists but was never seen, and None for an unknown key."""
+        found = self.tally.positions.get(key)
+        return -1 if found is None and type(key) is int and key in self.codes else found
+
+    @cached_property
+    def arrays(self) -> tuple[ExactArray, ExactArray, ExactArray, ExactArray]:
+        """The four parts of every `Entry`, each with a row for each class and either one column or one for each key."""
+        tally, uniform = self.tally, isinstance(self._alpha, Fraction)
+        counts = tally.sums.sum(0) - tally.sums if self.complement else tally.sums
+        totals = tally.observed if self.kind.is_binary else counts.sum(1)[:, None]
+        alpha = ExactArray.of([[self._alpha]] if uniform else [list(self._alpha)])  # type: ignore[arg-type]
+        if self.kind.is_binary:
+            alphas = alpha + alpha
+        else:
+            alphas = ExactArray.of([[self._alpha * self.size]]) if uniform else alpha.sum(1)[:, None]
+        empty = ~(totals.nonzero() | alphas.nonzero())
+        if empty.any():
+            alpha += ExactArray.of(empty.astype(int).tolist())
+            alphas += ExactArray.of((empty.astype(object) * (2 if self.kind.is_binary else self.size)).tolist())
+        return counts, alpha, totals, alphas
+
+    def entry(self, label: int, position: int, present: bool = True) -> Entry:
+        """For the class and the key at these positions. `present=False` is the absence of a yes-or-no key."""
+        counts, *others = self.arrays
+        alpha, total, alphas = (a.at(label % a.shape[0], position % a.shape[1]) for a in others)
+        count = counts.at(label, position) if position >= 0 else Fraction(0)
+        return Entry(count if present else total - count, alpha, total, alphas)
+
+    def probability(self, label: int, position: int, present: bool = True) -> Fraction:
+        index = (label, position, present)
+        if index not in self._factors:
+            self._factors[index] = self.entry(*index).probability
+        return self._factors[index]
+
+
+class Spread(StrEnum):
+    """Where a class's Gaussian variance comes from."""
+
+    OWN = "own"
+    FLOOR = "floor"  # It has one row or equal values, so it gets VARIANCE_FLOOR of the column's variance.
+    POOLED = "pooled"  # It has no values, so it gets the whole column's mean and variance.
+    CONSTANT = "constant"  # The whole column is constant or empty, and is left out of every score.
+
+
+class Normal(NamedTuple):
+    weight: Fraction
+    mean: Fraction
+    variance: Fraction
+    spread: Spread
+
+
+class Normals:
+    """The normal distributions of a Gaussian feature: `by_class[class position][key position]`, and `pooled[key]`."""
+
+    kind = Kind.GAUSSIAN
+
+    def __init__(self, tally: Tally, settings: Settings) -> None:
+        self.tally, self.keys, self._settings = tally, tally.keys, settings
+
+    def _estimates(self, *sums: ExactArray) -> list[Normal]:
+        (weights, weight_scale), (totals, total_scale), (squares, square_scale) = (array.scaled() for array in sums)
+        lost = weight_scale if self._settings.variance == "sample" else 0
+        estimates = []
+        for weight, total, square in zip(weights.flat, totals.flat, squares.flat, strict=True):
+            mean = Fraction(total * weight_scale, total_scale * weight) if weight else Fraction(0)
+            scatter = square * total_scale**2 * weight - total**2 * weight_scale * square_scale
+            if scatter and weight <= lost:
+                raise InputError(
+                    "A sample variance divides by the total weight less 1, and a class's weights add up to 1 or less. "
+                    "Use frequencies as weights, or --variance population."
+                )
+            divisor = square_scale * total_scale**2 * weight * (weight - lost) if scatter else 1
+            variance = Fraction(scatter * weight_scale, divisor)
+            estimates.append(Normal(Fraction(weight, weight_scale), mean, variance, Spread.OWN))
+        return estimates
+
+    @cached_property
+    def pooled(self) -> list[Normal]:
+        return self._estimates(self.tally.observed.sum(0), self.tally.sums.sum(0), self.tally.squares.sum(0))
+
+    @cached_property
+    def by_class(self) -> list[list[Normal]]:
+        own, width = self._estimates(self.tally.observed, self.tally.sums, self.tally.squares), len(self.keys)
+        return [list(map(self._usable, own[start : start + width], self.pooled)) for start in range(0, len(own), width)]
+
+    def _usable(self, own: Normal, pooled: Normal) -> Normal:
+        added = self._settings.added_variance
+        if not pooled.variance + added:
+            return own._replace(mean=pooled.mean, spread=Spread.CONSTANT)
+        if not own.weight:
+            return Normal(own.weight, pooled.mean, pooled.variance + added, Spread.POOLED)
+        if not own.variance and not added:
+            return own._replace(variance=VARIANCE_FLOOR * pooled.variance, spread=Spread.FLOOR)
+        return Normal(own.weight, own.mean, own.variance + added, Spread.OWN)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """Counts with their settings: a whole model. Its probabilities are worked out when they are asked for."""
+
+    counts: Counts
+    settings: Settings = field(default_factory=Settings)
+
+    @cached_property
+    def priors(self) -> tuple[Fraction, ...]:
+        """In the order of `counts.classes`."""
+        given, weights = self.settings.priors, self.counts.class_weights
+        if isinstance(given, Mapping):
+            return tuple(given[label] for label in weights)
+        total = sum(weights.values())
+        uniform = given == "uniform" or not total
+        return tuple(Fraction(1, len(weights)) if uniform else weight / total for weight in weights.values())
+
+    @cached_property
+    def tables(self) -> Mapping[Key, Table | Normals]:
+        return {
+            name: Normals(tally, self.settings)
+            if tally.kind is Kind.GAUSSIAN
+            else Table(tally, self.settings, self.settings.levels.get(name, ()))
+            for name, tally in self.counts.features.items()
+        }

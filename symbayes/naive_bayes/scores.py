@@ -1,0 +1,170 @@
+"""The exact score of a class for one row, and exact comparison of scores."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import flint
+
+from symbayes import limits
+from symbayes.model.counts import Key
+from symbayes.model.exact_array import log_quotient
+from symbayes.model.smoothing import Fitted, Normals, Spread, Table
+
+Row = Mapping[Key, Mapping[Key, Fraction] | None]
+"""For each feature, what `Cells.row` gives: the amount or value of each key. None, or no entry, is missing."""
+
+Power = tuple[Fraction, Fraction]
+_ONE = Fraction(1)
+_CHEAP_BITS = 2**17  # Up to this size, multiplying a product out is quicker than taking logarithms.
+
+
+class Factor(NamedTuple):
+    """A table's probability, to a power. `present` is False for the absence of a yes-or-no key."""
+
+    position: int
+    present: bool
+    power: Fraction
+
+
+def factors(table: Table, amounts: Mapping[Key, Fraction] | None, *, sparse: bool) -> Iterator[Factor]:
+    """The factors that one cell gives every class. A key that a `sparse` cell omits is absent, not missing."""
+    if amounts is None:
+        return
+    known = {position: amount for key, amount in amounts.items() if (position := table.position(key)) is not None}
+    if not table.kind.is_binary:
+        yield from (Factor(position, True, -n if table.complement else n) for position, n in known.items() if n)
+    elif known or table.kind != "one-hot":
+        for position in range(len(table.keys)) if sparse else known:
+            amount = known.get(position, Fraction(0))
+            amount = min(amount, _ONE)
+            if amount:
+                yield Factor(position, True, amount)
+            if amount != 1:
+                yield Factor(position, False, 1 - amount)
+
+
+@dataclass(frozen=True)
+class Score:
+    """Π base^power · exp(exponent) / (2π)^(normals/2). With a `root`, all that to the power 1/log(root)."""
+
+    powers: tuple[Power, ...]
+    exponent: Fraction = Fraction(0)
+    normals: int = 0
+    root: "Score | None" = None
+
+    @cached_property
+    def is_zero(self) -> bool:
+        return not all(base for base, _ in self.powers)
+
+    @property
+    def is_rational(self) -> bool:
+        plain = not self.normals and not self.exponent and self.root is None
+        return self.is_zero or (plain and all(power.denominator == 1 for _, power in self.powers))
+
+    @property
+    def bits(self) -> int:
+        """About the size of the product, multiplied out."""
+        return sum(
+            abs(power.numerator) * (base.numerator * base.denominator).bit_length() for base, power in self.powers
+        )
+
+    def fraction(self) -> Fraction:
+        """The value of a score that `is_rational`."""
+        product = flint.fmpq(0 if self.is_zero else 1)
+        for base, power in () if self.is_zero else self.powers:
+            product *= _rational(base) ** power.numerator
+        return Fraction(int(product.p), int(product.q))
+
+    def log(self) -> flint.arb:
+        """A ball around the logarithm of a nonzero score, at FLINT's working precision."""
+        total = flint.arb(_rational(self.exponent))
+        if self.normals:
+            total -= (2 * flint.arb.pi()).log() * self.normals / 2
+        for base, power in self.powers:
+            total += flint.arb(_rational(base)).log() * _rational(power)
+        return total if self.root is None else total / self.root.log()
+
+
+def _rational(value: Fraction) -> flint.fmpq:
+    return flint.fmpq(value.numerator, value.denominator)
+
+
+def collected(powers: Iterable[Power]) -> tuple[Power, ...]:
+    """With equal bases gathered, and factors of 1 left out."""
+    totals: dict[tuple[int, int], Fraction | int] = defaultdict(int)
+    for base, power in powers:
+        totals[base.numerator, base.denominator] += power.numerator if power.denominator == 1 else power
+    return tuple((Fraction(*base), Fraction(power)) for base, power in totals.items() if power and base != (1, 1))
+
+
+def exact_scores(fitted: Fitted, row: Row, sparse: Mapping[Key, bool], labels: Iterable[int]) -> list[Score]:
+    """Prior times likelihood for the classes at the positions `labels`. Complement scores have no prior."""
+    cells = [
+        (table, list(factors(table, row.get(name), sparse=sparse.get(name, True))))
+        for name, table in fitted.tables.items()
+        if isinstance(table, Table)
+    ]
+    values = [
+        (table, table.tally.positions[key], value)
+        for name, table in fitted.tables.items()
+        if isinstance(table, Normals)
+        for key, value in (row.get(name) or {}).items()
+    ]
+    scores = []
+    for label in labels:
+        powers = [] if fitted.settings.complement else [(fitted.priors[label], _ONE)]
+        root, exponent, normals = None, Fraction(0), 0
+        for table, found in cells:
+            powers += [(table.probability(label, position, present), power) for position, present, power in found]
+            if table.normalised:
+                root = Score(collected((table.probability(label, k), -_ONE) for k in range(table.size)))
+        for columns, position, value in values:
+            normal = columns.by_class[label][position]
+            if normal.spread is not Spread.CONSTANT:
+                powers.append((normal.variance, Fraction(-1, 2)))
+                exponent -= (value - normal.mean) ** 2 / (2 * normal.variance)
+                normals += 1
+        scores.append(Score(collected(powers), exponent, normals, root))
+    return scores
+
+
+def log_ratio(left: Score, right: Score) -> tuple[int, float]:
+    """The sign of log(left/right), and its value as a float. `right` is not zero.
+
+    The sign is exact for rational scores of moderate size. Other scores count as equal when `limits.TIE_BITS` bits
+    cannot tell them apart.
+    """
+    if left.is_zero:
+        return -1, -math.inf
+    if left.root != right.root:
+        ratio, below = left, right
+    else:
+        powers = collected([*left.powers, *((base, -power) for base, power in right.powers)])
+        ratio, below = Score(powers, left.exponent - right.exponent, left.normals - right.normals, left.root), Score(())
+        if not powers and not ratio.exponent and not ratio.normals:
+            return 0, 0.0
+        if ratio.is_rational and ratio.bits <= _CHEAP_BITS:
+            value = ratio.fraction()
+            return (value > 1) - (value < 1), log_quotient(value.numerator, value.denominator)
+    for bits in (128, 512, limits.TIE_BITS):
+        with flint.ctx.workprec(bits):
+            ball = ratio.log() - below.log()
+        if ball.rel_accuracy_bits() >= 53:
+            break
+    sign = int(ball > 0) - int(ball < 0)
+    return sign, float(ball) if sign else 0.0
+
+
+def leaders(scores: Sequence[Score]) -> list[int]:
+    """The positions of the highest scores; none if all are zero."""
+    best: list[int] = []
+    for position, score in enumerate(scores):
+        sign = -1 if score.is_zero else log_ratio(score, scores[best[0]])[0] if best else 1
+        if sign >= 0:
+            best = [position] if sign else [*best, position]
+    return best
