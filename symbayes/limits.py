@@ -32,3 +32,15 @@ SAVED_EXPRESSION_DEPTH = 100
 
 TIE_BITS = 4_096
 """Precision at which two irrational Naive Bayes scores that still cannot be told apart count as tied."""
+
+MODEL_CHARACTERS = 20_000_000
+"""Characters in one model."""
+
+MODEL_PARTS = 100_000
+"""Names, numbers and signs in a model's formulas, as typed or with definitions written out. Data are counted apart."""
+
+LISTED_VALUES = 1_000_000
+"""Values in the lists and columns of one model."""
+
+NESTING = 100
+"""Depth to which a formula nests, with its definitions written out."""
