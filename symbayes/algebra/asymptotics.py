@@ -1,0 +1,160 @@
+"""Behaviour at the end of a range: leading terms, limits, and whether an integral or a sum converges.
+
+Every end is first sent to infinity by a change of variable to `U`. A *growth* is then U^α · log(U)^β · e^g(U).
+"""
+
+from contextlib import suppress
+
+import sympy
+from sympy import Symbol
+
+from symbayes.algebra import gammas, signs
+from symbayes.algebra.binding import bases_in, substitute
+from symbayes.algebra.calculus import derivative
+from symbayes.algebra.functions import FUNCTIONS, apply, exp, logarithm
+from symbayes.algebra.polynomials import mentions, separate
+from symbayes.algebra.region import Region
+from symbayes.algebra.sums import total
+from symbayes.algebra.value import (
+    INFINITY,
+    NOUGHT,
+    ONE,
+    ZERO,
+    Base,
+    E,
+    Undefined,
+    Value,
+    atom,
+    lift,
+    product,
+    symbol_base,
+    variable,
+)
+
+U = Symbol("→∞", nonnegative=True)
+_U, _LOG_U = variable(U), logarithm(variable(U))
+U_BASE, LOG_U_BASE = symbol_base(U), next(iter(_LOG_U.powers))
+_MOST_DEPTH = 8
+
+
+def approach(end: Value, side: int) -> Value:
+    """A position that tends to `end` as U grows: from above if `side` is 1, from below if −1."""
+    return _U * -side if end.is_infinite else end + _U**-1 * side
+
+
+def limit(value: Value, x: Symbol, end: Value, side: int, region: Region) -> Value:
+    if x not in value.free:
+        return value
+    if value == variable(x):
+        return end
+    if not end.is_infinite:
+        with suppress(Undefined):
+            direct = substitute(value, {x: end})
+            if NOUGHT not in bases_in(direct):
+                return direct
+    return _limit(leading(substitute(value, {x: approach(end, side)}), region), region)
+
+
+def _limit(term: Value, region: Region) -> Value:
+    tendency = trend(term, region)
+    if tendency <= 0:
+        return term if tendency == 0 else ZERO
+    return INFINITY * signs.direction(separate(term, U)[0], region)
+
+
+def with_one_exponential(value: Value) -> Value:
+    """`value` with every power whose exponent varies written as a power of e."""
+    varying = {base: e for base, e in value.powers.items() if base is not E and mentions(e, U)}
+    if not varying:
+        return value
+    rest = Value(value.coefficient, {base: e for base, e in value.powers.items() if base not in varying})
+    return rest * exp(total(logarithm(atom(base)) * e for base, e in varying.items()))
+
+
+def leading(value: Value, region: Region, depth: int = 0) -> Value:
+    """A constant times a growth, whose ratio to `value` tends to 1."""
+    if depth > _MOST_DEPTH:
+        raise NotImplementedError("a limit that is too deeply nested")
+    constant, varying = separate(with_one_exponential(value), U)
+    factors = [atom(b, e) if b is E else _leading_base(b, region, depth + 1) ** e for b, e in varying.powers.items()]
+    term = constant * product(factors)
+    if mentions(exponent := term.powers.get(E, 0), U):
+        settled = _limit(leading(lift(exponent), region, depth + 1), region)
+        if not settled.is_infinite:
+            return term / atom(E, exponent) * exp(settled)
+    return term
+
+
+def trend(term: Value, region: Region) -> int:
+    """1 if a leading term grows without bound, −1 if it tends to zero, 0 if it is constant."""
+    if mentions(exponent := term.powers.get(E, 0), U):
+        fastest = leading(lift(exponent), region)
+        if trend(fastest / _LOG_U, region) <= 0:
+            raise NotImplementedError("an exponential of a logarithm")
+        return signs.direction(separate(fastest, U)[0], region)
+    power = signs.direction(lift(term.powers.get(U_BASE, 0)), region)
+    return power or signs.direction(lift(term.powers.get(LOG_U_BASE, 0)), region)
+
+
+def _leading_base(base: Base, region: Region, depth: int) -> Value:
+    if base is U_BASE or base is LOG_U_BASE:
+        return atom(base)
+    if base.kind in (sympy.Add, sympy.Mul):
+        found = [leading(term, region, depth) for term in base.args]
+        growth = separate(found[0], U)[1]
+        for term in found[1:]:
+            if trend(leading(term / growth, region, depth), region) > 0:
+                growth = separate(term, U)[1]
+        size = total(_limit(leading(term / growth, region, depth), region) for term in found)
+        if not size.is_zero and signs.direction(size, region):
+            return size * growth
+        if trend(growth, region) > 0:
+            raise NotImplementedError("a limit in which the largest terms cancel")
+    elif base.kind in FUNCTIONS and not gammas.is_gamma(base):
+        ends = [_limit(leading(lift(argument), region, depth), region) for argument in base.args]
+        with suppress(Undefined):
+            settled = apply(base.kind, *ends)
+            if not settled.is_zero and not settled.is_infinite:
+                return settled
+    else:
+        raise NotImplementedError(f"the limit of {base.kind.__name__}")
+    # It tends to 0 or to infinity, so by l'Hôpital's rule it follows its derivative.
+    return _integrated(leading(derivative(atom(base), U), region, depth), region, depth)
+
+
+def _integrated(term: Value, region: Region, depth: int) -> Value:
+    if mentions(exponent := term.powers.get(E, 0), U):
+        return term / leading(derivative(lift(exponent), U), region, depth)
+    raised = lift(term.powers.get(U_BASE, 0)) + 1
+    if signs.direction(raised, region):
+        return term * _U / raised
+    if LOG_U_BASE in term.powers:
+        raise NotImplementedError("an iterated logarithm")
+    return term * _U * _LOG_U
+
+
+def divergence(body: Value, x: Symbol, end: Value, side: int, region: Region, discrete: bool = False) -> int:
+    """0 if the integral or sum of `body` converges at `end`; else the sign of its infinite part."""
+    if discrete and not end.is_infinite:
+        return 0
+    position = approach(end, side)
+    if discrete and any(gammas.is_gamma(base) and x in base.free for base in body.powers):
+        return _divergence_by_ratio(body, x, end, side, region)
+    term = leading(substitute(body, {x: position}) * (ONE if end.is_infinite else _U**-2), region)
+    if trend(term * _U * _LOG_U, region) < 0:
+        return 0
+    return signs.direction(separate(term, U)[0], region)
+
+
+def term_ratio(term: Value, k: Symbol) -> Value:
+    """t(k + 1)/t(k), with its Gamma functions cancelled."""
+    return gammas.aligned([substitute(term, {k: variable(k) + 1}) / term])[0]
+
+
+def _divergence_by_ratio(body: Value, k: Symbol, end: Value, side: int, region: Region) -> int:
+    """The ratio test, and where that gives 1, Gauss's test."""
+    ratio = term_ratio(body, k)
+    excess = signs.direction(signs.gap(ONE, limit(ratio, k, end, side, region)), region)
+    if excess == 0:
+        excess = signs.direction(limit((ratio - 1) * variable(k), k, end, side, region) + 1, region) or 1
+    return 0 if excess < 0 else 1

@@ -1,0 +1,73 @@
+"""Derivatives of values."""
+
+import sympy
+from sympy import Symbol
+
+from symbayes.algebra.binding import substitute
+from symbayes.algebra.functions import apply, exp, logarithm
+from symbayes.algebra.polynomials import mentions
+from symbayes.algebra.sums import total
+from symbayes.algebra.value import HALF, ONE, PI, ZERO, Base, Value, atom, lift
+from symbayes.steps.nodes import Named, Phi, StudentCDF
+
+
+def derivative(value: Value, x: Symbol) -> Value:
+    """Raises NotImplementedError for a function of `x` that has no rule here, such as Γ(x)."""
+    return value * log_derivative(value, x)
+
+
+def log_derivative(value: Value, x: Symbol) -> Value:
+    """f′/f, which for a product of powers is a short sum however large the exponents are."""
+    parts = []
+    for base, exponent in value.powers.items():
+        if x in base.free:
+            parts.append(base_derivative(base, x) / atom(base) * exponent)
+        if mentions(exponent, x):
+            parts.append(derivative(lift(exponent), x) * logarithm(atom(base)))
+    return total(parts)
+
+
+def base_derivative(base: Base, x: Symbol) -> Value:
+    if ("derivative", x) not in base.memo:
+        base.memo["derivative", x] = _base_derivative(base, x)
+    found: Value = base.memo["derivative", x]
+    return found
+
+
+def _base_derivative(base: Base, x: Symbol) -> Value:
+    kind = base.kind
+    if kind is Symbol:
+        return ONE
+    if kind is sympy.Add or kind is sympy.Mul:
+        return total(derivative(term, x) for term in base.args)
+    if kind is Named:
+        return derivative(base.args[1], x)
+    if kind is sympy.Integral:
+        body, bound, lo, hi = base.args
+        if bound == x or x not in body.free:
+            moving = [(end, sign) for end, sign in ((hi, 1), (lo, -1)) if x in end.free]
+            return total(substitute(body, {bound: end}) * derivative(end, x) * sign for end, sign in moving)
+    elif kind in (sympy.log, Phi, StudentCDF, sympy.uppergamma, sympy.lowergamma, sympy.betainc_regularized):
+        arguments = [lift(argument) for argument in base.args]
+        fixed = 2 if kind is sympy.betainc_regularized else len(arguments) - 1
+        if not any(x in argument.free for argument in arguments[:fixed]):
+            ends = zip(reversed(arguments[fixed:]), (1, -1), strict=False)
+            return total(
+                _rate(kind, arguments[:fixed], end) * derivative(end, x) * sign if x in end.free else ZERO
+                for end, sign in ends
+            )
+    raise NotImplementedError(f"the derivative of {kind.__name__}")
+
+
+def _rate(kind: type, parameters: list[Value], z: Value) -> Value:
+    """The derivative of a function in its last argument."""
+    if kind is sympy.log:
+        return z**-1
+    if kind is Phi:
+        return exp(-(z**2) / 2) / (PI * 2) ** HALF
+    a, b = parameters[0], parameters[-1]
+    if kind is StudentCDF:
+        return (z**2 / a + 1) ** (-(a + 1) / 2) / (a**HALF * apply(sympy.beta, HALF, a / 2))
+    if kind is sympy.betainc_regularized:
+        return z ** (a - 1) * (ONE - z) ** (b - 1) / apply(sympy.beta, a, b)
+    return z ** (a - 1) * exp(-z) * (1 if kind is sympy.lowergamma else -1)

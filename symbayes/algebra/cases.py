@@ -1,0 +1,82 @@
+"""Cuts a region into parts, in each of which every comparison that a computation makes has one answer."""
+
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from sympy import Symbol
+
+from symbayes import limits
+from symbayes.algebra import enclose
+from symbayes.algebra.region import NEGATIVE, NIL, POSITIVE, Region, Undecided
+from symbayes.algebra.signs import base_sign, direction, gap, is_integer, sign
+from symbayes.algebra.value import Base, Value
+from symbayes.algebra.zeros import candidates, zeros_between
+from symbayes.errors import LimitExceeded
+
+T = TypeVar("T")
+
+
+def cases(region: Region, compute: Callable[[Region], T], cuttable: Collection[Symbol]) -> list[tuple[Region, T]]:
+    """`compute` on each part, from low to high. `Undecided` passes through where it turns on a symbol not `cuttable`.
+
+    A misplaced cut cannot give a wrong result, only another `Undecided`: each part's comparisons are proved afresh.
+    """
+    pending, found = [region], []
+    for _ in range(3 * limits.CASES):
+        if not pending:
+            return found
+        part = pending.pop()
+        try:
+            found.append((part, compute(part)))
+        except Undecided as undecided:
+            pending += reversed(_cut(part, undecided, cuttable))
+    raise LimitExceeded(f"This splits into more cases than the limit of {limits.CASES:,}.")
+
+
+def _cut(region: Region, undecided: Undecided, cuttable: Collection[Symbol]) -> list[Region]:
+    for base in undecided.difference.powers:
+        if not base.free or base_sign(base, region) in (POSITIVE, NIL, NEGATIVE):
+            continue
+        x = region.innermost(base.free)
+        if x not in cuttable or x not in region.ranges:
+            continue
+        within = region.ranges[x]
+        try:
+            if within.integer:
+                parts = _cut_integers(region, base, x, undecided)
+            else:
+                roots = zeros_between(base, x, within.lo, within.hi, region)
+                ends = [(within.lo, roots[0]), (roots[0], within.hi)] if roots else []
+                parts = [region.narrowed(x, within.between(lo, hi)) for lo, hi in ends]
+        except Undecided as outer:
+            return _cut(region, outer, cuttable)
+        if parts:
+            return parts
+    raise undecided
+
+
+def _cut_integers(region: Region, base: Base, x: Symbol, undecided: Undecided) -> list[Region]:
+    within = region.ranges[x]
+
+    def split_after(last: Value) -> list[Region]:
+        below, above = within.between(within.lo, last), within.between(last + 1, within.hi)
+        return [region.narrowed(x, below), region.narrowed(x, above)]
+
+    def is_settled(part: Region) -> bool:
+        signs = sign(undecided.difference, part)
+        return not (signs & undecided.wanted and signs & ~undecided.wanted)
+
+    for root in candidates(base, x, within.lo, within.hi, region):
+        is_whole = is_integer(root, region)
+        if root.free and not is_whole:
+            raise NotImplementedError("a whole number compared with a quantity that varies between whole numbers")
+        last = root if is_whole else enclose.floor(root)
+        after_lo, before_hi = direction(gap(within.lo, last), region), direction(gap(last, within.hi), region)
+        if after_lo < 0 or before_hi < 0 or (before_hi == 0 and not is_whole):
+            continue
+        if after_lo == 0 and before_hi == 0:
+            return [region.pinned(x, last)]
+        if is_whole and after_lo > 0 and (before_hi == 0 or is_settled(split_after(last - 1)[1])):
+            return split_after(last - 1)
+        return split_after(last)
+    return []

@@ -1,0 +1,141 @@
+"""Balls that are certain to hold a value, at FLINT's ambient precision."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+from flint import acb, arb, ctx, fmpq
+from sympy import Symbol
+
+from symbayes.algebra import quadrature, series
+from symbayes.algebra.binding import contains, unabbreviated
+from symbayes.algebra.value import UNBOUNDED, Base, E, Scalar, Value, lift
+from symbayes.numeric import special
+from symbayes.numeric.rounding import refine
+from symbayes.numeric.solve import bracket_zero
+from symbayes.steps.nodes import Named, Phi, Root, StudentCDF
+
+Point = Mapping[Symbol, arb]
+
+FUNCTIONS: dict[Any, Callable[..., arb]] = {
+    type(sympy.pi): arb.pi,
+    UNBOUNDED.kind: arb.pos_inf,
+    sympy.log: arb.log,
+    sympy.gamma: arb.gamma,
+    sympy.factorial: lambda n: (n + 1).gamma(),
+    sympy.beta: lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
+    sympy.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
+    sympy.harmonic: lambda n: (n + 1).digamma() + arb.const_euler(),
+    sympy.zeta: lambda s, start: acb(s).zeta(acb(start)).real,
+    sympy.uppergamma: special.upper_gamma,
+    sympy.lowergamma: special.lower_gamma,
+    sympy.betainc_regularized: special.beta_between,
+    Phi: special.normal_cdf,
+    StudentCDF: special.student_cdf,
+}
+
+
+def ball(value: Scalar, at: Point = {}) -> arb:
+    if type(value) is not Value:
+        return arb(value)
+    result = arb(value.coefficient)
+    for base, exponent in value.powers.items():
+        result *= ball(exponent, at).exp() if base is E else raised(base_ball(base, at), exponent, at)
+    return result
+
+
+def ball_at(value: Value, bits: int) -> arb:
+    with ctx.workprec(bits):
+        return ball(value)
+
+
+def ball_near(value: Value, x: Symbol, point: Value) -> arb:
+    return ball(value, {x: ball(point) + arb(0, 2.0**-40)})
+
+
+def raised(size: arb, exponent: Scalar, at: Point = {}) -> arb:
+    if type(exponent) is not int:
+        return size ** ball(exponent, at)
+    if exponent == 1:
+        return size
+    if exponent > 0 and 0 in size:  # FLINT goes through the logarithm here
+        most = size.abs_upper() ** exponent
+        return arb(0, most.upper()) if exponent % 2 else arb(0).union(most)
+    return size**exponent
+
+
+def base_ball(base: Base, at: Point) -> arb:
+    if base.kind is Symbol:
+        return at[base.args[0]]
+    if base.free:
+        return _base_ball(base, at)
+    if base.memo.get("bits", 0) < ctx.prec:
+        base.memo["ball"], base.memo["bits"] = _base_ball(base, at), ctx.prec
+    return base.memo["ball"]
+
+
+def _base_ball(base: Base, at: Point) -> arb:
+    kind = base.kind
+    if kind is sympy.Add or kind is sympy.Mul:
+        return sum((ball(term, at) for term in base.args), arb(0))
+    if kind is sympy.Integer:
+        return arb(base.args[0])
+    if kind is Named:
+        return ball(base.args[1], at)
+    if kind in FUNCTIONS:
+        return FUNCTIONS[kind](*[ball(argument, at) for argument in base.args])
+    if kind is sympy.Integral:
+        return quadrature.integral(base, at)
+    if kind is sympy.Sum:
+        return series.total(base, at)
+    if kind is Root:
+        body, x, lo, hi = base.args
+        return root_ball(body, x, lo, hi, at)
+    raise NotImplementedError(f"the value of {kind.__name__}")
+
+
+def root_ball(body: Value, x: Symbol, lo: Value, hi: Value, at: Point) -> arb:
+    """A root whose ends are exact decimals isolates a sign change; any other is a rising function's, such as a CDF's."""
+
+    def height(point: arb) -> arb:
+        return ball(body, {**at, x: point})
+
+    start, stop = ball(lo, at), ball(hi, at)
+    falls = not (lo.powers or hi.powers or is_costly(body)) and height(start) > 0 and height(stop) < 0
+    return bracket_zero(height, start, stop, rising=not falls)
+
+
+def is_costly(value: Value) -> bool:
+    return contains(unabbreviated(value), sympy.Integral)
+
+
+def rational(exact: arb) -> fmpq:
+    mantissa, exponent = exact.mid().man_exp()
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)
+
+
+def floor(value: Value) -> Value:
+    if not value.powers:
+        return lift(value.coefficient.floor())
+    found = refine(lambda: ball(value).floor().unique_fmpz(), 15)
+    if found is None:
+        raise NotImplementedError("the whole part of a number that is very nearly whole")
+    return lift(found)
+
+
+def number_between(lo: Value, hi: Value) -> Value:
+    """A rational number strictly between two numbers."""
+    if lo.is_infinite or hi.is_infinite:
+        return lift(0) if lo.is_infinite and hi.is_infinite else floor(hi) - 1 if lo.is_infinite else floor(lo) + 2
+    if not (lo.powers or hi.powers):
+        return (lo + hi) / 2
+
+    def middle() -> fmpq | None:
+        below, above = ball(lo), ball(hi)
+        found = ((below + above) / 2).mid()
+        return rational(found) if below < found < above else None
+
+    found = refine(middle, 4)
+    if found is None:
+        raise NotImplementedError("two numbers that could not be told apart")
+    return lift(found)

@@ -1,0 +1,106 @@
+"""Rigorous bounds on a function of U over all of [start, ∞), for the tails of integrals and sums."""
+
+import sympy
+from flint import arb
+
+from symbayes.algebra import asymptotics, enclose
+from symbayes.algebra.calculus import log_derivative
+from symbayes.algebra.functions import logarithm
+from symbayes.algebra.polynomials import separate
+from symbayes.algebra.region import Region
+from symbayes.algebra.value import ONE, Base, E, Value, atom, lift, variable
+from symbayes.steps.nodes import Phi, StudentCDF
+
+_NOWHERE = Region()
+_UNKNOWN = arb(0, "inf")
+
+
+def _zero_to(size: arb) -> arb:
+    return arb(0).union(size)
+
+
+def _trend(growth: Value) -> int:
+    return asymptotics.trend(asymptotics.leading(growth, _NOWHERE), _NOWHERE)
+
+
+def envelope(value: Value, start: arb) -> tuple[arb, Value]:
+    """A ball and a growth whose product holds `value` for every U ≥ `start` > 1. A larger start gives a tighter ball."""
+    constant, varying = separate(asymptotics.with_one_exponential(value), asymptotics.U)
+    size, growth = enclose.ball(constant), ONE
+    for base, exponent in varying.powers.items():
+        if base is not E:
+            base_size, base_growth = _base_envelope(base, start)
+            size *= enclose.raised(base_size, exponent)
+            growth *= base_growth**exponent
+        elif _trend(lift(exponent)) > 0:
+            growth *= atom(E, exponent)
+        else:
+            size *= bounds(lift(exponent), start).exp()
+    return size, growth
+
+
+def bounds(value: Value, start: arb) -> arb:
+    """A ball that holds `value` for every U ≥ `start`; not finite if none is found."""
+    size, growth = envelope(value, start)
+    if growth == ONE:
+        return size
+    if _trend(growth) == 0:
+        return size * envelope(growth, start)[0]
+    if _trend(growth) < 0 and _steepest(growth, start) <= 0:
+        return size * _zero_to(enclose.ball(growth, {asymptotics.U: start}))
+    return _UNKNOWN
+
+
+def _steepest(growth: Value, start: arb) -> arb:
+    """An upper bound on U·g′/g, the power of U that a growth keeps below."""
+    u = asymptotics.U
+    power = enclose.ball(growth.powers.get(asymptotics.U_BASE, 0))
+    if not (logarithms := enclose.ball(growth.powers.get(asymptotics.LOG_U_BASE, 0))) <= 0:
+        power += logarithms.abs_upper() / start.log()
+    if E not in growth.powers:
+        return power
+    size, speed = envelope(log_derivative(atom(E, growth.powers[E]), u) * variable(u), start)
+    if not size < 0:
+        return _UNKNOWN
+    if speed == ONE:
+        return power + size.upper()
+    return power + size.upper() / bounds(speed**-1, start).upper()
+
+
+def _base_envelope(base: Base, start: arb) -> tuple[arb, Value]:
+    kind = base.kind
+    if base is asymptotics.U_BASE or base is asymptotics.LOG_U_BASE:
+        return arb(1), atom(base)
+    if kind in (sympy.Add, sympy.Mul):
+        return _sum_envelope([envelope(term, start) for term in base.args], start)
+    if kind is sympy.log:
+        size, growth = envelope(base.args[0], start)
+        parts = [(size.log(), ONE)] + ([] if growth == ONE else [envelope(logarithm(growth), start)])
+        return _sum_envelope(parts, start)
+    if kind not in (Phi, StudentCDF, sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma):
+        raise NotImplementedError(f"a tail bound for {kind.__name__}")
+    arguments = [bounds(lift(argument), start) for argument in base.args]
+    if all(argument.is_finite() for argument in arguments):
+        found = enclose.FUNCTIONS[kind](*arguments)
+        if found.is_finite():
+            return found, ONE
+    if kind in (sympy.uppergamma, sympy.lowergamma):
+        return (_zero_to(arguments[0].gamma()) if arguments[0] > 0 else _UNKNOWN), ONE
+    return _zero_to(arb(1)), ONE
+
+
+def _sum_envelope(parts: list[tuple[arb, Value]], start: arb) -> tuple[arb, Value]:
+    largest = parts[0][1]
+    for _, growth in parts[1:]:
+        if _trend(growth / largest) > 0:
+            largest = growth
+    return sum((size * bounds(growth / largest, start) for size, growth in parts), arb(0)), largest
+
+
+def tail_integral(value: Value, start: arb) -> arb:
+    """A ball about zero that holds the integral of `value` from `start` to ∞; not finite if none is found."""
+    size, growth = envelope(value, start)
+    margin = -_steepest(growth, start).upper() - 1
+    if not margin > 0:
+        return _UNKNOWN
+    return arb(0, (size * enclose.ball(growth, {asymptotics.U: start}) * start / margin).abs_upper())

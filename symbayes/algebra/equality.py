@@ -1,0 +1,149 @@
+"""Deciding that two values are equal, by writing closed forms out until they cancel."""
+
+import sympy
+from flint import fmpq, fmpq_poly, fmpz
+from sympy import Symbol
+
+from symbayes.algebra import asymptotics, gammas
+from symbayes.algebra.binding import map_bases, rebuild, substitute, unabbreviated
+from symbayes.algebra.functions import apply, exp, logarithm
+from symbayes.algebra.polynomials import from_polynomial, rational_polynomial
+from symbayes.algebra.sums import LONG_BITS, split_constant, total
+from symbayes.algebra.value import ONE, PI, Base, E, Scalar, Value, atom, folded, lift, product
+from symbayes.steps.nodes import Named, Phi, StudentCDF
+
+_X = Symbol("·")
+_TERMS_ONE_BY_ONE = 300
+
+
+def equal(left: Value, right: Value) -> bool:
+    """True only if the two are equal wherever both are defined. False means that this could not be shown."""
+    if left == right:
+        return True
+    if left.is_infinite or right.is_infinite:
+        return False
+    value, target = left, right
+    if not left.is_zero and not right.is_zero:
+        value, target = left / right, ONE
+    elif left.is_zero:
+        value, target = right, left
+    for rewrite in (_cancelled, unabbreviated, _cancelled, spelt_out, _with_logarithms):
+        value = rewrite(value)
+        if value == target:
+            return True
+        if not value.powers:
+            return False
+        if rewrite is not _cancelled and total((value, -target), factor=False).is_zero:
+            return True
+    return False
+
+
+def _cancelled(value: Value) -> Value:
+    return gammas.aligned([value])[0]
+
+
+def _with_logarithms(value: Value) -> Value:
+    """Symbolic powers as exponentials, so that 2^a meets e^(a·log 2)."""
+    factors = [lift(value.coefficient)]
+    for base, exponent in value.powers.items():
+        constant, rest = split_constant(exponent)
+        if base is E or rest == 0 or not base.args:
+            inner = atom(base) if base.kind is not sympy.Add else total(map(_with_logarithms, base.args))
+            factors.append(inner**exponent)
+        else:
+            factors.append(atom(base) ** constant * exp(logarithm(atom(base)) * rest))
+    return product(factors)
+
+
+def spelt_out(value: Value, reach: int = gammas.REACH) -> Value:
+    """`value` with names, factorials and finite sums written out, where none runs to more than `reach` terms.
+
+    With whole parameters, the incomplete Beta and Gamma functions are such finite sums.
+    """
+
+    def deeper(part: Value) -> Value:
+        return spelt_out(part, reach)
+
+    def new_base(base: Base) -> Value | None:
+        if base.kind is Named:
+            return deeper(base.args[1])
+        found = _finite_form(base, reach)
+        if found is not None:
+            return deeper(found)
+        if any(type(argument) is Value for argument in base.args):
+            found = rebuild(base, deeper)
+            return None if found == atom(base) else deeper(found)
+        return None
+
+    opened = gammas.aligned([map_bases(value, new_base, deeper)], reach)[0]
+    return folded(opened.coefficient, opened.powers, min(reach * 16, LONG_BITS))
+
+
+def _is_count(scalar: Scalar, reach: int) -> bool:
+    return type(scalar) is int and 0 < scalar <= reach
+
+
+def _finite_form(base: Base, reach: int) -> Value | None:
+    kind, arguments = base.kind, base.args
+    if kind is sympy.Sum:
+        return _finite_sum(*arguments, reach)  # type: ignore[call-arg]
+    if kind is sympy.betainc_regularized:
+        return _finite_beta(*arguments, reach)  # type: ignore[call-arg]
+    if kind in (Phi, StudentCDF) and lift(arguments[-1]).coefficient > 0:
+        return ONE - apply(kind, *arguments[:-1], -lift(arguments[-1]))
+    if kind is sympy.lowergamma:
+        return apply(sympy.gamma, arguments[0]) - apply(sympy.uppergamma, *arguments)
+    if kind is sympy.uppergamma and _is_count(a := arguments[0], reach):
+        series = fmpq_poly([fmpz(k + 1).rising(a - 1 - k) for k in range(a)])
+        return _polynomial_at(series, lift(arguments[1])) * exp(-lift(arguments[1]))
+    if kind is sympy.harmonic and _is_count(arguments[0], reach):
+        return lift(fmpq.harmonic(arguments[0]))
+    if kind is sympy.zeta and _is_count(s := arguments[0], 200) and s > 1 and _is_count(arguments[1], reach):
+        if arguments[1] > 1:
+            return apply(kind, s, 1) - sum((fmpq(1, k**s) for k in range(1, arguments[1])), fmpq(0))
+        if s % 2 == 0:
+            return (PI * 2) ** s * abs(fmpq.bernoulli(s)) / (2 * fmpz.fac_ui(s))
+    return None
+
+
+def beta_cdf_polynomial(a: int, b: int) -> fmpq_poly:
+    """I_x(a, b) for whole a and b."""
+    density = (fmpq_poly([1, -1]) ** (b - 1)).left_shift(a - 1)
+    cdf = density.integral()
+    return cdf / cdf(1)
+
+
+def _finite_beta(a: Scalar, b: Scalar, lo: Scalar, hi: Scalar, reach: int) -> Value | None:
+    if type(a) is int and type(b) is int and a > 0 and b > 0 and a + b <= reach:
+        cdf = beta_cdf_polynomial(a, b)
+        return _polynomial_at(cdf, lift(hi)) - _polynomial_at(cdf, lift(lo))
+    if lo != 0:
+        return apply(sympy.betainc_regularized, a, b, 0, hi) - apply(sympy.betainc_regularized, a, b, 0, lo)
+    return lift(hi) ** a if b == 1 else ONE - (ONE - hi) ** b if a == 1 else None
+
+
+def _polynomial_at(polynomial: fmpq_poly, point: Value) -> Value:
+    return substitute(from_polynomial(polynomial, _X), {_X: point}) if point.powers else lift(polynomial(point.coefficient))
+
+
+def _finite_sum(body: Value, k: Symbol, lo: Value, hi: Value, reach: int) -> Value | None:
+    if lo.powers or hi.powers or not 0 <= (hi - lo).coefficient < reach:
+        return None
+    indices = range(int(lo.coefficient.p), int(hi.coefficient.p) + 1)
+    if len(indices) > 20 and (ratio := _ratio_polynomials(body, k)):
+        top, bottom = ratio
+        if all(top(index) and bottom(index) for index in indices[:-1]):
+            nested = fmpq(1)
+            for index in reversed(indices[:-1]):
+                nested = 1 + nested * top(index) / bottom(index)
+            return substitute(body, {k: lo}) * nested
+    if len(indices) > _TERMS_ONE_BY_ONE:
+        return None
+    return total(spelt_out(substitute(body, {k: lift(index)}), reach) for index in indices)
+
+
+def _ratio_polynomials(body: Value, k: Symbol) -> tuple[fmpq_poly, fmpq_poly] | None:
+    ratio = asymptotics.term_ratio(body, k)
+    bottom = product(atom(base, -e) for base, e in ratio.powers.items() if type(e) is int and e < 0)
+    top, below = rational_polynomial(ratio * bottom, k), rational_polynomial(bottom, k)
+    return None if top is None or below is None else (top, below)

@@ -1,0 +1,219 @@
+"""From an expression as written to its value on a region."""
+
+from collections.abc import Callable
+
+import sympy
+from flint import fmpq
+from sympy import Expr, S, Symbol
+
+from symbayes.algebra import enclose
+from symbayes.algebra.asymptotics import limit
+from symbayes.algebra.binding import bind, simplex_integral
+from symbayes.algebra.calculus import derivative
+from symbayes.algebra.cases import cases
+from symbayes.algebra.functions import FUNCTIONS, apply, label
+from symbayes.algebra.region import NEGATIVE, NIL, POSITIVE, Range, Region, Undecided, span
+from symbayes.algebra.signs import direction, gap, holds, is_integer
+from symbayes.algebra.sums import total
+from symbayes.algebra.value import INFINITY, NOUGHT, PI, ZERO, E, Undefined, Value, atom, lift, product, variable
+from symbayes.steps import nodes
+from symbayes.steps.nodes import OPERATORS, Bracket, Cases, Label, Named, Ratio, Root, SimplexIntegral, Slope
+
+Lookup = Callable[[Named, Region], Value]
+
+WANTED_SIGNS = {
+    "=": NIL,
+    "!=": POSITIVE | NEGATIVE,
+    "<": NEGATIVE,
+    "<=": NEGATIVE | NIL,
+    ">": POSITIVE,
+    ">=": POSITIVE | NIL,
+}
+_CONSTANTS = {S.Pi: PI, S.Infinity: INFINITY, S.NegativeInfinity: -INFINITY, S.Exp1: atom(E)}
+_INTEGERS = (sympy.Integer, type(S.One), type(S.Zero), type(S.NegativeOne))
+_CHOICES = (Cases, sympy.Abs, sympy.Min, sympy.Max)
+
+
+class Unreadable(ValueError):
+    """An expression that has no value: an unknown name, an event where a number belongs, a label in arithmetic."""
+
+
+def _no_names(name: Named, region: Region) -> Value:
+    raise Unreadable(f"{name.head} has not been worked out")
+
+
+class Reader:
+    """Reads expressions on one region, raising `Undecided` where a choice between cases is not settled there."""
+
+    def __init__(self, region: Region | None = None, lookup: Lookup = _no_names) -> None:
+        self.region = region or Region()
+        self.lookup = lookup
+        self._seen: dict[int, tuple[Expr, Value]] = {}
+        self._inner: dict[Region, Reader] = {}
+
+    def on(self, region: Region) -> "Reader":
+        if region is self.region:
+            return self
+        if region not in self._inner:
+            self._inner[region] = type(self)(region, self.lookup)
+        return self._inner[region]
+
+    def __call__(self, expr: Expr) -> Value:
+        kind = type(expr)
+        if kind in _INTEGERS:
+            return Value(fmpq(expr.p), {})
+        seen = self._seen.get(id(expr))
+        if seen is None:
+            seen = self._seen[id(expr)] = expr, self._read(expr, kind)  # holding `expr` keeps its id unique
+        return seen[1]
+
+    def _read(self, expr: Expr, kind: type) -> Value:
+        arguments = expr._args
+        if kind is sympy.Mul:
+            if len(arguments) > 4:
+                return product(map(self, arguments))
+            result = self(arguments[0])
+            for factor in arguments[1:]:
+                result *= self(factor)
+            return result
+        if kind is sympy.Pow:
+            return self.settled(self(arguments[0]) ** self(arguments[1]))
+        if kind is Ratio:
+            return self(arguments[0]) * self(arguments[1]) ** -1
+        if kind is sympy.Add:
+            return total(map(self, arguments))
+        if kind is Symbol:
+            return self.region.points.get(expr) or variable(expr)
+        if kind in FUNCTIONS:
+            return apply(kind, *map(self, arguments))
+        if kind is Named:
+            return self.lookup(expr, self.region)
+        if expr.is_Rational:
+            return Value(fmpq(expr.p, expr.q), {})
+        if kind is sympy.Integral or kind is sympy.Sum:
+            return self._accumulated(kind, arguments[0], *arguments[1]._args)
+        return self._read_rare(expr, kind)
+
+    def _read_rare(self, expr: Expr, kind: type) -> Value:
+        arguments = expr._args
+        if kind in _CHOICES:
+            return self(self.chosen(expr))
+        if kind is Label:
+            return label(expr)
+        if kind is Bracket or kind is Root:
+            body, x, lo, hi = arguments[0], arguments[1], self(arguments[2]), self(arguments[3])
+            inside = self.on(self.under(x, span(lo, hi)))
+            return bind(Root, inside(body), x, lo, hi) if kind is Root else self.bracket(inside, body, x)
+        if kind is Slope:
+            return derivative(self(arguments[0]), arguments[1])
+        if kind is SimplexIntegral:
+            region, size = self.region, self(arguments[2])
+            for x in arguments[1].args:
+                region = region.binding(x, span(ZERO, size))
+            return simplex_integral(self.on(region)(arguments[0]), arguments[1].args, size)
+        if kind is sympy.floor:
+            inside_floor = self(arguments[0])
+            if inside_floor.is_infinite or is_integer(inside_floor, self.region):
+                return inside_floor
+            if not inside_floor.free:
+                return enclose.floor(inside_floor)
+        if expr in _CONSTANTS:
+            return _CONSTANTS[expr]
+        raise Unreadable(f"{kind.__name__} has no value here")
+
+    def bracket(self, inside: "Reader", body: Expr, x: Symbol) -> Value:
+        within, antiderivative = inside.region.ranges[x], inside(body)
+        ends = [limit(antiderivative, x, *end, self.region) for end in ((within.hi, -1), (within.lo, 1))]
+        if any(end.is_infinite for end in ends):
+            raise Undefined("an antiderivative with no finite limit")
+        return ends[0] - ends[1]
+
+    def under(self, x: Symbol, within: Range) -> Region:
+        """The region under an integral or sum. Limits that run backwards would make every claim about it true."""
+        if not isinstance(x, Symbol):
+            raise Unreadable("only a symbol can be integrated or summed over")
+        if (x, within) not in self.region.memo and holds(gap(within.lo, within.hi), NEGATIVE, self.region):
+            raise Undefined("limits that run backwards")
+        return self.region.binding(x, within)
+
+    def _accumulated(self, kind: type, body: Expr, x: Symbol, lo: Expr, hi: Expr) -> Value:
+        within = span(self(lo), self(hi), kind is sympy.Sum)
+        region = self.under(x, within)
+        try:
+            return bind(kind, self.on(region)(body), x, within.lo, within.hi)
+        except Undecided:
+            parts = cases(region, lambda part: self.on(part)(body), [x])
+        return total(
+            bind(kind, value, x, *part.ranges[x][:2]) if x in part.ranges else value for part, value in parts
+        )
+
+    def settled(self, value: Value) -> Value:
+        """`value` with 0^k replaced by 0 or 1."""
+        if NOUGHT not in value.powers:
+            return value
+        rest = Value(value.coefficient, {base: e for base, e in value.powers.items() if base is not NOUGHT})
+        return rest * ZERO ** direction(lift(value.powers[NOUGHT]), self.region)
+
+    def chosen(self, expr: Expr) -> Expr:
+        """The branch of a Cases, Abs, Min or Max that applies on this region."""
+        kind, arguments = type(expr), expr.args
+        if kind is Cases:
+            for value, event in (case.args for case in arguments):
+                if self.holds(event):
+                    return value
+            raise Unreadable("none of the cases applies")
+        if kind is sympy.Abs:
+            return nodes.negative(arguments[0]) if holds(self(arguments[0]), NEGATIVE, self.region) else arguments[0]
+        best = arguments[0]
+        for other in arguments[1:]:
+            if not self.holds(nodes.compare(best, "<=" if kind is sympy.Min else ">=", other)):
+                best = other
+        return best
+
+    def resolved(self, expr: Expr) -> Expr:
+        """`expr` as written, but with only the branches that apply on this region."""
+        if type(expr) in _CHOICES:
+            return self.resolved(self.chosen(expr))
+        if not expr.args or type(expr) in (Named, sympy.Integral, sympy.Sum):
+            return expr
+        arguments = tuple(map(self.resolved, expr.args))
+        return expr if arguments == expr.args else nodes.node(type(expr), *arguments)
+
+    def holds(self, event: Expr) -> bool:
+        kind = type(event)
+        if kind in OPERATORS:
+            return self._compared(self(event.args[0]), OPERATORS[kind], self(event.args[1]))
+        if kind is nodes.Negation:
+            return not self.holds(event.args[0])
+        if kind is nodes.AllOf or kind is nodes.AnyOf:
+            return self._joined(event.args, decisive=kind is nodes.AnyOf)
+        if event is S.true or event is S.false:
+            return bool(event)
+        raise Unreadable(f"{kind.__name__} is not an event")
+
+    def _joined(self, events: tuple[Expr, ...], decisive: bool) -> bool:
+        """One decisive event settles the whole, so the others need no cut."""
+        undecided = None
+        for event in events:
+            try:
+                if self.holds(event) == decisive:
+                    return decisive
+            except Undecided as error:
+                undecided = undecided or error
+        if undecided:
+            raise undecided
+        return not decisive
+
+    def _compared(self, left: Value, operator: str, right: Value) -> bool:
+        if any(base.kind is Label for side in (left, right) for base in side.powers):
+            if operator not in ("=", "!="):
+                raise Unreadable("labels can be compared only with = and !=")
+            return (left == right) == (operator == "=")
+        return holds(gap(right, left), WANTED_SIGNS[operator], self.region)
+
+
+def read(expr: Expr) -> Value:
+    """The value of an expression that needs no region and mentions no names."""
+    return Reader()(expr)
+
+

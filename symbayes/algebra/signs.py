@@ -1,0 +1,234 @@
+"""The signs that a value can take over a region, proved by factors, by monotonicity or by isolating roots."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+import sympy
+from flint import arb
+from sympy import Symbol
+
+from symbayes.algebra import asymptotics, enclose, zeros
+from symbayes.algebra.binding import substitute, unabbreviated
+from symbayes.algebra.calculus import base_derivative
+from symbayes.algebra.region import ANY, NEGATIVE, NIL, POSITIVE, Range, Region, Undecided, span
+from symbayes.algebra.sums import terms
+from symbayes.algebra.value import NOUGHT, UNBOUNDED, ZERO, Base, Undefined, Value, atom, lift
+from symbayes.steps.nodes import Label, Named, Phi, Root, SimplexIntegral, StudentCDF
+
+NOT_NEGATIVE, NOT_POSITIVE = POSITIVE | NIL, NEGATIVE | NIL
+_ALWAYS_POSITIVE = {sympy.Integer, sympy.exp, type(sympy.pi), UNBOUNDED.kind, Phi, StudentCDF}
+_MOST_BITS = 4096
+_MOST_DEPTH = 12
+
+
+def sign(value: Value, region: Region) -> int:
+    coefficient = value.coefficient
+    if not coefficient:
+        return NIL
+    result = POSITIVE if coefficient > 0 else NEGATIVE
+    for base, exponent in value.powers.items():
+        factor = base_sign(base, region)
+        if type(exponent) is Value and exponent.free and not _is_defined(exponent, region):
+            return ANY
+        if factor == POSITIVE:
+            continue
+        if factor & NIL and sign(lift(exponent), region) & NEGATIVE:
+            return ANY
+        if type(exponent) is not int:
+            if factor & NEGATIVE:
+                return ANY
+            factor |= POSITIVE
+        elif exponent % 2 == 0 and factor & NEGATIVE:
+            factor = factor & NIL | POSITIVE
+        result = _product(result, factor)
+    return result
+
+
+def _is_defined(value: Value, region: Region) -> bool:
+    return all(not base_sign(base, region) & NIL for base, e in value.powers.items() if type(e) is not Value and e < 0)
+
+
+def _flipped(signs: int) -> int:
+    return signs & NIL | (NEGATIVE if signs & POSITIVE else 0) | (POSITIVE if signs & NEGATIVE else 0)
+
+
+def _product(left: int, right: int) -> int:
+    return left & NIL | (right if left & POSITIVE else 0) | (_flipped(right) if left & NEGATIVE else 0)
+
+
+def holds(difference: Value, wanted: int, region: Region) -> bool:
+    """Whether the sign of `difference` is among `wanted` all over the region, or nowhere. Else raises `Undecided`.
+
+    Isolated zeros along a continuous random variable have probability 0, and are passed over.
+    """
+    signs = sign(difference, region)
+    if signs & NIL and signs != NIL and _zeros_are_negligible(difference, region):
+        signs &= ~NIL
+    if signs & wanted and signs & ~wanted:
+        raise Undecided(difference, wanted)
+    return bool(signs & wanted)
+
+
+def _zeros_are_negligible(value: Value, region: Region) -> bool:
+    continuous = {x for x, found in region.ranges.items() if found.random and not found.integer}
+    return all(base.free & continuous or not base_sign(base, region) & NIL for base in value.powers)
+
+
+def direction(value: Value, region: Region) -> int:
+    """1, 0 or −1, the same all over the region. Else raises `Undecided`."""
+    return 1 if holds(value, POSITIVE, region) else -1 if holds(value, NEGATIVE, region) else 0
+
+
+def gap(low: Value, high: Value) -> Value:
+    """`high − low`, where equal infinities are no distance apart."""
+    return ZERO if low == high else high if high.is_infinite else high - low
+
+
+def base_sign(base: Base, region: Region) -> int:
+    if base.kind in _ALWAYS_POSITIVE:
+        return POSITIVE
+    memo, key = (region.memo, base) if base.free else (base.memo, "sign")
+    if key not in memo:
+        memo[key] = ANY  # what a circular argument finds
+        depth = region.memo.get("depth", 0)
+        region.memo["depth"] = depth + 1
+        try:
+            if depth < _MOST_DEPTH:
+                memo[key] = _base_sign(base, region)
+        finally:
+            region.memo["depth"] = depth
+    found: int = memo[key]
+    return found
+
+
+def _base_sign(base: Base, region: Region) -> int:
+    kind = base.kind
+    if base is NOUGHT:
+        return NIL
+    if kind is Label:
+        return ANY
+    if kind is Symbol:
+        return _sign_from_ends(atom(base), base.args[0], region, POSITIVE)
+    if kind is Named:
+        return sign(base.args[1], region)
+    found = _sum_sign(base, region) if kind in (sympy.Add, sympy.Mul) else _function_sign(base, region)
+    return found if base.free or found in (POSITIVE, NEGATIVE) else _number_sign(atom(base)) & found
+
+
+def _function_sign(base: Base, region: Region) -> int:
+    kind = base.kind
+    if kind is SimplexIntegral:
+        return ANY
+    if kind in (sympy.Integral, sympy.Sum, Root):
+        body, x, lo, hi = base.args
+        if kind is Root:
+            return POSITIVE if not sign(lo, region) & NEGATIVE else ANY
+        width = sign(gap(lo, hi), region)
+        if width & NEGATIVE:
+            return ANY
+        inside = sign(body, region.binding(x, span(lo, hi, kind is sympy.Sum)))
+        return ANY if inside & POSITIVE and inside & NEGATIVE else inside | (width & NIL if kind is not sympy.Sum else 0)
+    arguments = [lift(argument) for argument in base.args]
+    first, last = arguments[0], arguments[-1]
+    if kind is sympy.log:
+        return sign(first - 1, region) if sign(first, region) == POSITIVE else ANY
+    if kind is sympy.betainc_regularized:
+        return sign(last - arguments[2], region)
+    positive = {
+        sympy.binomial: (first + 1, last + 1, first - last + 1),
+        sympy.factorial: (first + 1,),
+        sympy.zeta: (first - 1, last),
+        sympy.uppergamma: (last,),
+    }.get(kind, arguments)
+    return POSITIVE if all(sign(argument, region) == POSITIVE for argument in positive) else ANY
+
+
+def _number_sign(value: Value) -> int:
+    bits = 64
+    while bits <= _MOST_BITS:
+        ball: arb = enclose.ball_at(value, bits)
+        if ball > 0 or ball < 0:
+            return POSITIVE if ball > 0 else NEGATIVE
+        if bits == 256 and enclose.is_costly(value):
+            break
+        if bits == 64 and zeros.is_exactly_zero(value):
+            return NIL
+        bits *= 4
+    return ANY
+
+
+def _sum_sign(base: Base, region: Region) -> int:
+    each = [sign(term, region) for term in base.args]
+    for side in (POSITIVE, NEGATIVE):
+        if not any(found & _flipped(side) for found in each):
+            return side if side in each else side | NIL
+    if not base.free:
+        return ANY
+    if (opened := unabbreviated(atom(base))) != atom(base):
+        return sign(opened, region)
+    x = region.innermost(base.free)
+    within = region.range_of(x)
+    found = ANY
+    with suppress(NotImplementedError, Undefined, Undecided):
+        slope = base_derivative(base, x)
+        if x in slope.free and base.free == {x} and not (within.lo.free or within.hi.free):
+            with suppress(NotImplementedError):
+                return _sign_from_roots(base, x, within)
+        slopes = sign(slope, region)
+        if x not in slope.free or not (slopes & POSITIVE and slopes & NEGATIVE):
+            found = _sign_from_ends(atom(base), x, region, slopes)
+    return found
+
+
+def _sign_from_ends(value: Value, x: Symbol, region: Region, slope: int) -> int:
+    """For a value that is monotone in `x`, though perhaps in a direction that depends on outer symbols."""
+    within = region.range_of(x)
+    ends = []
+    for end, side, is_open in ((within.lo, 1, within.lo_open), (within.hi, -1, within.hi_open)):
+        ends.append((sign(asymptotics.limit(value, x, end, side, region), region), is_open and not slope & NIL))
+    found = (ends[0][0] | ends[1][0]) & ~NIL
+    if found == POSITIVE | NEGATIVE:
+        return ANY
+    return found | (NIL if not found or any(signs & NIL and not is_open for signs, is_open in ends) else 0)
+
+
+def _sign_from_roots(base: Base, x: Symbol, within: Range) -> int:
+    """Between its roots a continuous function of one symbol keeps the sign that it has at any one point."""
+    nowhere = Region()
+    roots = zeros.zeros_between(base, x, within.lo, within.hi, nowhere)
+    found = NIL if roots else 0
+    samples = [enclose.number_between(lo, hi) for lo, hi in pairwise([within.lo, *roots, within.hi])]
+    samples += [end for end, is_open in ((within.lo, within.lo_open), (within.hi, within.hi_open)) if not is_open]
+    for sample in samples:
+        found |= sign(substitute(atom(base), {x: sample}), nowhere)
+    return found
+
+
+def is_integer(value: Value, region: Region) -> bool:
+    """Whether `value` is evidently a whole number: a polynomial in whole symbols, with whole coefficients."""
+
+    def is_whole(base: Base) -> bool:
+        return base.kind is sympy.Integer or (base.kind is Symbol and region.range_of(base.args[0]).integer)
+
+    return all(
+        term.coefficient.q == 1 and all(is_whole(base) and type(e) is int and e > 0 for base, e in term.powers.items())
+        for term in terms(value)
+    )
+
+
+def is_continuous(value: Value, region: Region) -> bool:
+    """Whether `value` is defined all over the region: no pole, and no root or logarithm of a negative number."""
+    for base, exponent in value.powers.items():
+        if type(exponent) is Value and not is_continuous(exponent, region):
+            return False
+        if not base.free:
+            continue
+        if (type(exponent) is not int or exponent < 0) and sign(atom(base, exponent), region) == ANY:
+            if type(exponent) is not int or base_sign(base, region) & NIL:
+                return False
+        if base.kind is sympy.log and sign(base.args[0], region) != POSITIVE:
+            return False
+        inner = base.args[2:] if base.kind in (sympy.Integral, sympy.Sum, Root, SimplexIntegral) else base.args
+        if not all(is_continuous(part, region) for part in inner if type(part) is Value):
+            return False
+    return True

@@ -1,0 +1,210 @@
+"""All the real zeros of a value in one symbol: by formula where there is one, else isolated in ball arithmetic."""
+
+from collections.abc import Iterable
+from functools import cmp_to_key
+
+import sympy
+from flint import arb, ctx, fmpq, fmpq_poly
+from sympy import Symbol
+
+from symbayes.algebra import asymptotics, enclose, envelopes, equality, signs
+from symbayes.algebra.binding import bases_in, bind, substitute, unabbreviated
+from symbayes.algebra.calculus import derivative
+from symbayes.algebra.functions import exp, logarithm
+from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions, separate
+from symbayes.algebra.region import Region
+from symbayes.algebra.sums import total
+from symbayes.algebra.value import HALF, INFINITY, ZERO, Base, E, Value, atom, lift
+from symbayes.steps.nodes import Phi, Root, StudentCDF
+
+_MOST_BISECTIONS = 4_000
+_NO_ZEROS = {Phi, StudentCDF, sympy.gamma, sympy.beta, sympy.factorial, sympy.uppergamma}
+
+
+def is_exactly_zero(value: Value) -> bool:
+    return equality.equal(value, ZERO)
+
+
+def zeros_of(value: Value, x: Symbol, lo: Value, hi: Value, region: Region) -> list[Value]:
+    """The points strictly between `lo` and `hi` where a factor of `value` is zero, in order."""
+    bases = [base for base in value.powers if x in base.free]
+    return in_order((root for base in bases for root in zeros_between(base, x, lo, hi, region)), region)
+
+
+def zeros_between(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -> list[Value]:
+    """Raises `Undecided` if the answer depends on outer symbols, and NotImplementedError if there is no method."""
+    inside = []
+    for root in candidates(base, x, lo, hi, region):
+        if any(_is_same_root(root, end) for end in (lo, hi)):
+            continue
+        if signs.direction(signs.gap(lo, root), region) > 0 and signs.direction(signs.gap(root, hi), region) > 0:
+            inside.append(root)
+    return in_order(inside, region)
+
+
+def in_order(points: Iterable[Value], region: Region) -> list[Value]:
+    return sorted(dict.fromkeys(points), key=cmp_to_key(lambda a, b: signs.direction(signs.gap(b, a), region)))
+
+
+def _is_same_root(root: Value, end: Value) -> bool:
+    """An isolated root that is really a known end, which no precision would tell apart from it."""
+    base = next(iter(root.powers), None)
+    if base is None or base.kind is not Root or root != atom(base) or end.free or end.is_infinite:
+        return False
+    body, x, lo, hi = base.args
+    near = enclose.ball_at(lo, 64).union(enclose.ball_at(hi, 64)).contains(enclose.ball_at(end, 64))
+    return bool(near) and substitute(body, {x: end}).is_zero
+
+
+def candidates(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -> list[Value]:
+    """The zeros of a base between `lo` and `hi`, and perhaps others beyond them."""
+
+    def solve(value: Value) -> list[Value]:
+        return [root for inner in value.powers if x in inner.free for root in candidates(inner, x, lo, hi, region)]
+
+    if base.kind is Symbol:
+        return [ZERO]
+    if base.kind in _NO_ZEROS:
+        return []
+    if base.kind is sympy.log:
+        return solve(base.args[0] - 1)
+    if base.kind not in (sympy.Add, sympy.Mul):
+        raise NotImplementedError(f"the zeros of {base.kind.__name__}")
+    if (opened := unabbreviated(total(base.args))).powers != {base: 1}:
+        return solve(opened)
+    polynomial = base_coefficients(base, x)
+    if polynomial is not None and len(polynomial) <= 3:
+        return _by_formula(polynomial, region)
+    if (equations := _inverted(base, x, region)) is not None:
+        return [root for equation in equations for root in solve(equation)]
+    if polynomial is not None and not any(coefficient.powers for coefficient in polynomial):
+        if "roots" not in base.memo:
+            base.memo["roots"] = _polynomial_roots(fmpq_poly([c.coefficient for c in polynomial]), x)
+        return list(base.memo["roots"])
+    if base.free != {x} or lo.free or hi.free:
+        raise NotImplementedError("the zeros of a formula with symbols")
+    domain = _domain(base, x, lo, hi)
+    if ("roots", domain) not in base.memo:
+        with ctx.workprec(128):
+            base.memo["roots", domain] = _isolated(atom(base), x, *domain)
+    return list(base.memo["roots", domain])
+
+
+def _by_formula(polynomial: list[Value], region: Region) -> list[Value]:
+    *rest, leading = polynomial
+    if not rest:
+        return []
+    if not signs.direction(leading, region):
+        return _by_formula(rest, region)
+    if len(rest) == 1:
+        return [-rest[0] / leading]
+    centre = -rest[1] / (leading * 2)
+    square = centre**2 - rest[0] / leading
+    side = signs.direction(square, region)
+    return [] if side < 0 else [centre] if side == 0 else [centre - square**HALF, centre + square**HALF]
+
+
+def _inverted(base: Base, x: Symbol, region: Region) -> list[Value] | None:
+    """For A + B·g(x), where g is one power, exponential or logarithm: simpler equations with the same zeros."""
+    split = [separate(term, x) for term in base.args]
+    kernels = list(dict.fromkeys(kernel for _, kernel in split))
+    if len(kernels) != 2:
+        return None
+    first, second = (total(factor for factor, kernel in split if kernel == wanted) for wanted in kernels)
+    if not signs.direction(first, region) or not signs.direction(second, region):
+        return kernels
+    g, target = kernels[1] / kernels[0], -first / second
+    if all(x not in inner.free for inner in g.powers):
+        return [logarithm(g) - logarithm(target)] if signs.direction(target, region) > 0 else []
+    if len(g.powers) != 1:
+        return None
+    ((inner, exponent),) = g.powers.items()
+    if mentions(exponent, x):
+        return None
+    if exponent in (1, -1) and inner.kind is sympy.log:
+        return [inner.args[0] - exp(target**exponent)]
+    if exponent in (1, -1):
+        return None
+    side, is_odd = signs.direction(target, region), type(exponent) is int and exponent % 2 == 1
+    if side < 0 and not is_odd:
+        return []
+    size = (target * side) ** (lift(exponent) ** -1)
+    both = type(exponent) is int and not is_odd
+    return [atom(inner) - size * side, *([atom(inner) + size] if both else [])]
+
+
+def _polynomial_roots(polynomial: fmpq_poly, x: Symbol) -> list[Value]:
+    found = []
+    for factor, _ in polynomial.factor()[1]:
+        if factor.degree() <= 2:
+            found += _by_formula([lift(c) for c in factor.coeffs()], Region())
+            continue
+        body = from_polynomial(factor, x)
+        with ctx.workprec(64):
+            balls = [root.real for root, _ in factor.complex_roots() if root.imag == 0]
+        balls.sort(key=lambda ball: ball.mid())
+        for index, ball in enumerate(balls):
+            others = balls[:index] + balls[index + 1 :]
+            found.append(bind(Root, body, x, *_short_bracket(ball, others)))
+    return found
+
+
+def _short_bracket(ball: arb, others: list[arb]) -> tuple[Value, Value]:
+    """Decimals on either side of one root, as short as will keep the other roots out."""
+    lo, hi, unit = enclose.rational(ball.lower()), enclose.rational(ball.upper()), fmpq(1, 10)
+    while True:
+        below, above = (lo / unit).floor() * unit, (hi / unit).ceil() * unit
+        if all(enclose.rational(other.upper()) < below or enclose.rational(other.lower()) > above for other in others):
+            return lift(below), lift(above)
+        unit /= 10
+
+
+def _domain(base: Base, x: Symbol, lo: Value, hi: Value) -> tuple[Value, Value]:
+    """The widest interval around (lo, hi) with no branch point or pole, so that a root is always named the same way."""
+    nowhere = Region()
+    inner = [part for term in base.args for part in bases_in(term) if x in part.free and part is not E]
+    breaks = [
+        root
+        for part in inner
+        if part.kind in (Symbol, sympy.Add, sympy.Mul) and base_coefficients(part, x) is not None
+        for root in candidates(part, x, lo, hi, nowhere)
+        if not enclose.ball_near(atom(base), x, root).is_finite()
+    ]
+    below = [point for point in breaks if signs.direction(signs.gap(point, lo), nowhere) >= 0]
+    above = [point for point in breaks if signs.direction(signs.gap(hi, point), nowhere) >= 0]
+    if len(below) + len(above) < len(breaks):
+        raise NotImplementedError("the zeros of a formula with a break")
+    return in_order([-INFINITY, *below], nowhere)[-1], in_order([*above, INFINITY], nowhere)[0]
+
+
+def _isolated(value: Value, x: Symbol, lo: Value, hi: Value) -> list[Value]:
+    """Bisects until each part either cannot be zero, or is monotone and changes sign."""
+    slope = derivative(value, x)
+    start, stop = _clear_of_zeros(value, x, lo, 1), _clear_of_zeros(value, x, hi, -1)
+    pending, found = [(start, stop)] if start < stop else [], []
+    for _ in range(_MOST_BISECTIONS):
+        if not pending:
+            return found
+        a, b = pending.pop()
+        box = {x: arb(a).union(arb(b))}
+        heights = enclose.ball(value, box)
+        if heights > 0 or heights < 0:
+            continue
+        slopes, ends = enclose.ball(slope, box), enclose.ball(value, {x: arb(a)}) * enclose.ball(value, {x: arb(b)})
+        if (slopes > 0 or slopes < 0) and (ends > 0 or ends < 0):
+            found += [bind(Root, value, x, lift(a), lift(b))] if ends < 0 else []
+            continue
+        middle = a + (b - a) * fmpq(509, 1024)  # off centre, since roots are often round numbers
+        pending += [(middle, b), (a, middle)]
+    raise NotImplementedError("zeros that could not be isolated")
+
+
+def _clear_of_zeros(value: Value, x: Symbol, end: Value, side: int) -> fmpq:
+    """A point with no zero between it and `end`."""
+    position = asymptotics.approach(end, side)
+    far = substitute(value, {x: position})
+    for bits in (2, 4, 6, 8, 12, 16, 24, 32, 48, 64):
+        size, _ = envelopes.envelope(far, arb(2**bits))
+        if size > 0 or size < 0:
+            return enclose.rational(enclose.ball(position, {asymptotics.U: arb(2 ** (bits + 1))}).mid())
+    raise NotImplementedError("zeros near the end of a range")
