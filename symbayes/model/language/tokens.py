@@ -1,0 +1,183 @@
+"""Splits text into statements, each a list of tokens, and reads typeset characters as their ASCII forms."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from symbayes import limits
+from symbayes.errors import InputError, LimitExceeded, Place
+
+_SPELLINGS = {
+    "~": "∼ ˜ ～ ⁓",
+    "-": "− – — ‐ ‑",
+    "*": "· × ⋅ ∙ ∗",
+    "/": "÷ ⁄ ∕",
+    "^": "** ˆ",
+    "=": "==",
+    "<=": "≤ ⩽ ≦",
+    ">=": "≥ ⩾ ≧",
+    "!=": "≠",
+    "|": "∣",
+    "and": "&& & ∧ ∩",
+    "or": "|| ∨ ∪",
+    "not": "¬",
+    "in": "∈",
+    "oo": "∞",
+}
+_ASCII = {spelling: plain for plain, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_KINDS = dict.fromkeys(("=", "!=", "<", "<=", ">", ">="), "COMPARE") | {"in": "NAME", "oo": "NAME"}
+_KEYWORDS = frozenset(("if", "then", "else", "and", "or", "not"))
+_CLOSERS = {"(": ")", "[": "]"}
+_ADVICE = {
+    "{}": "Group with ( ), and write a list in [ ].",
+    ";": "Write one statement a line, separate values with commas, and write decimals with a point.",
+    "\"“”„'‘’": 'A label opens and closes with double quotes, on one line: "ill".',
+    "\\$": "Write plain names in place of LaTeX: theta, a/b, sqrt(x).",
+    "√": "Write sqrt(x).",
+    "½⅓⅔¼¾": "Write a fraction with a slash: 1/2.",
+    "∝": "For a density known up to a constant, write x ~ Density(formula, lo, hi).",
+    "≈": "Write = for a value, or ~ for a distribution.",
+    ".…": "Write every value out, with decimals as in 0.5.",
+}
+
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_INVISIBLE = "\ufeff\u200b\u2060\u2061\u2062"
+_SIGNS = "".join(spelling for spelling in _ASCII if not spelling.isascii())
+_NUMBER = r"(?:[0-9]++(?:\.(?!\.)[0-9]*+)?|\.[0-9]++)(?:[eE][-+−]?[0-9]++)?"
+_VALUE = rf'(?:[-−]?{_NUMBER}(?:/[0-9]++)?|"[^"\n]*+")'
+_ENTRY = rf"({_VALUE}|\[{_VALUE}(?:, ?{_VALUE})*+\])(?:: ?([0-9]++))?"
+_PLAIN_ENTRY = re.sub(r"\((?!\?)", "(?:", _ENTRY)
+DATA_VALUE, DATA_ENTRY = re.compile(_VALUE), re.compile(_ENTRY)
+
+# A long list of plain values is one DATA token, because the grammar would take seconds over 10⁵ of them.
+_TOKEN = re.compile(
+    rf"""(?P<TEXT>^[ \t]*+text[ \t]*+["“](?P<wording>.*?)["”](?=[ \t]*+(?:\#.*)?$))
+    |(?P<skip>[^\S\n]+|[{_INVISIBLE}]|\#.*)
+    |(?P<newline>\n\s*(?<=\n))
+    |(?P<DATA>\[\s*+(?:{_PLAIN_ENTRY.replace(" ", "[ ]")}\s*+(?:,\s*+|(?=\]))){{20,}}+\])
+    |(?P<NUMBER>{_NUMBER})
+    |(?P<LABEL>"[^"\n]*"|["“”„][^"“”\n]*["“”]|['‘][^'‘’"\n]*['’])
+    |(?P<RAISED>⁻?[{_RAISED}]+)
+    |(?P<sign>\*\*|[=!<>]=|&&|\|\||\.\.(?!\.)|[-+*/^~=<>!%|&,:()\[\]{_SIGNS}])
+    |(?P<NAME>(?:\w(?<![{_RAISED}])|[^\x00-\x7f\s{_SIGNS}{_RAISED}{_INVISIBLE}⁻“”„‘’])++)
+    |(?P<stray>.)""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+class Token(NamedTuple):
+    """`type` is a terminal of the grammar, in capitals, or else the sign or keyword itself."""
+
+    type: str
+    value: str
+    start: int
+    end: int
+
+
+class Source:
+    """The user's text. It is `numbered` when it is a whole model, whose lines have numbers.
+
+    >>> [[token.value for token in statement] for statement in Source("θ ∼ Beta(1, 2)  # prior").statements()]
+    [['θ', '~', 'Beta', '(', '1', ',', '2', ')']]
+    """
+
+    def __init__(self, text: str, numbered: bool = True) -> None:
+        if not isinstance(text, str):
+            raise InputError(f"Expected text in the model language, not {type(text).__name__}.")
+        if len(text) > limits.MODEL_CHARACTERS:
+            raise LimitExceeded(f"The text is past the limit of {limits.MODEL_CHARACTERS:,} characters.")
+        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.numbered = numbered
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def place(self, start: int, end: int) -> Place:
+        line = bisect_right(self._line_starts, start)
+        first = self._line_starts[line - 1]
+        last = self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.text)
+        text = self.text[first:last].replace("\t", " ")
+        return Place(text, line if self.numbered else None, start - first, max(1, min(end, last) - start))
+
+    def error(self, message: str, token: Token) -> InputError:
+        return InputError(message, self.place(token.start, token.end))
+
+    def statements(self) -> Iterator[list[Token]]:
+        """A statement ends with its line, unless the line breaks inside brackets, after a comma or beside one."""
+        statement: list[Token] = []
+        opened: list[Token] = []
+        broken = False
+        for token in self._tokens():
+            if token.type == "newline":
+                broken = bool(statement) and not (opened and statement[-1].type in (",", *_CLOSERS))
+                continue
+            if broken and not (opened and token.type in _CLOSERS.values()):
+                yield self._closed(statement, opened)
+                statement = []
+            broken = False
+            statement.append(token)
+            if token.type in _CLOSERS:
+                opened.append(token)
+            elif token.type in _CLOSERS.values():
+                self._match(opened.pop() if opened else None, token)
+        if statement:
+            yield self._closed(statement, opened)
+
+    def _closed(self, statement: list[Token], opened: list[Token]) -> list[Token]:
+        if opened:
+            bracket = opened[-1]
+            raise self.error(f"This {bracket.type} is never closed. Add the missing {_CLOSERS[bracket.type]}", bracket)
+        return statement
+
+    def _match(self, opener: Token | None, closer: Token) -> None:
+        if opener is None:
+            raise self.error(f"This {closer.type} closes nothing. Remove it, or add its opening bracket.", closer)
+        if (wanted := _CLOSERS[opener.type]) != closer.type:
+            raise self.error(f"The bracket {opener.type} must be closed with {wanted}, not {closer.type}", closer)
+
+    def _tokens(self) -> Iterator[Token]:
+        for count, match in enumerate(_TOKEN.finditer(self.text)):
+            # Spaces count here too, and a formula written out in full has a few signs for each of its parts.
+            if count > 4 * limits.MODEL_PARTS:
+                message = f"The model is past the limit of {limits.MODEL_PARTS:,} names, numbers and signs."
+                raise LimitExceeded(message, self.place(*match.span()))
+            if match.lastgroup != "skip":
+                yield self._token(match)
+
+    def _token(self, match: re.Match[str]) -> Token:
+        kind, text = str(match.lastgroup), match.group()
+        if kind == "sign":
+            text = _ASCII.get(text, text)
+            kind = _KINDS.get(text, text)
+        elif kind == "NAME":
+            text = self._name(text, match.start())
+            kind = text if text in _KEYWORDS else kind
+        elif kind == "RAISED":
+            text = unicodedata.normalize("NFKC", text)
+        elif kind == "TEXT":
+            return Token(kind, match["wording"], *match.span("wording"))
+        elif kind == "stray":
+            raise self._stray(match.start())
+        return Token(kind, text, *match.span())
+
+    def _name(self, text: str, start: int) -> str:
+        """Slides set θ as 𝜃 and μ as µ, so names are compared in Unicode's compatibility form."""
+        if text.isascii():
+            return text
+        for index, character in enumerate(text):
+            plain = unicodedata.normalize("NFKC", character)
+            if not ("_" * bool(index) + plain).isidentifier() or "<super>" in unicodedata.decomposition(character):
+                raise self._stray(start + index)
+        return unicodedata.normalize("NFKC", text)
+
+    def _stray(self, position: int) -> InputError:
+        character = self.text[position]
+        advice = next((advice for group, advice in _ADVICE.items() if character in group), "Remove or retype it.")
+        if "<super>" in unicodedata.decomposition(character):
+            advice = "Write a power with ^, as in h^n."
+        shown = character if character.isprintable() else f"U+{ord(character):04X}"
+        return InputError(f"The character {shown} has no meaning here. {advice}", self.place(position, position + 1))
