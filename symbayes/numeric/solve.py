@@ -22,7 +22,7 @@ def bracket_zero(
 ) -> arb:
     """A ball, tight to about the ambient precision, that holds a zero of the continuous `f` between `lo` and `hi`.
 
-    `f` is called at a precision of this function's choosing. The ends may be infinite; `rising` is needed when `f` has a
+    `f` is called at varying precision. The ends may be infinite; `rising` is needed when `f` has a
     sign at neither. `guess`, and a `scale` for its likely error, only save time. The result is not finite unless a
     change of sign, or an exact zero, was proved.
 
@@ -108,8 +108,9 @@ class _Search:
             return self.low.x
         if self.low.sign * self.high.sign >= 0:
             return arb.nan()
+        outer = max(self.low.x, self.high.x, key=abs)
         with ctx.workprec(ctx.prec // 2):
-            short = (self.low.x + 0).mid() if self.low.x * self.high.x > 0 else arb(0)
+            short = (+outer).mid()  # truncated towards 0, so it lands on any short dyadic number in the bracket
         if self._holds(short) and self._evaluate(short).y.is_zero():
             return short
         return spanning(self.low.x, self.high.x)

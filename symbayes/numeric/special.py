@@ -99,7 +99,8 @@ def _by_flint(routine: Callable[..., acb], x: arb, *parameters: arb) -> arb | No
 
 
 def _regularised_beta(x: acb, a: arb, b: arb) -> acb:
-    return x.beta_lower(a, b, regularized=1)
+    # Nearer to 1, FLINT transforms the series, which is slow for parameters close to whole numbers.
+    return x.beta_lower(a, b, regularized=1) if x.real < 0.7 else 1 - (1 - x).beta_lower(b, a, regularized=1)
 
 
 def _beta_tail(a: arb, b: arb, x: arb, upper: bool) -> arb:

@@ -76,7 +76,7 @@ def _tail(f: Integrand, x: arb, upper: bool) -> arb:
 
 
 def _lower_series(f: Integrand, x: arb) -> arb:
-    """w(x)/a · Σ ∏ (m + sk)x/(a + 1 + k). The ratios move steadily towards sx, so a geometric series bounds the rest."""
+    """w(x)/a · Σ ∏ (m + sk)x/(a + 1 + k). The ratios move steadily to sx, so a geometric series bounds the rest."""
     top, bottom, last_ratio = f.rate * x, f.a + 1, f.bend * x
     term, total, tolerance = arb(1), arb(0), arb(2) ** -ctx.prec
     for _ in range(4 * ctx.prec + 100):
