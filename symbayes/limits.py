@@ -44,3 +44,12 @@ LISTED_VALUES = 1_000_000
 
 NESTING = 100
 """Depth to which a formula nests, with its definitions written out."""
+
+CELL_DIGITS = 400
+"""Digits of a number in a table, counting those that its exponent stands for."""
+
+LABELS = 500_000
+"""Distinct labels in one column of a table."""
+
+CLASSES = 1_000
+"""Classes in a table."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -55,6 +56,14 @@ class Cells:
     def among(self, texts: Sequence[str]) -> Mask:
         """Which of the distinct texts are in `texts`."""
         return to_numpy(pc.is_in(self.texts, value_set=text_array(texts)))
+
+    def chosen(self, chosen: Mask) -> pa.Array:
+        """Some of the distinct texts."""
+        return self.texts.take(to_arrow(np.flatnonzero(chosen)))
+
+    def blanked(self, chosen: Mask) -> pa.Array:
+        """The distinct texts, with "" for the chosen ones."""
+        return pc.if_else(to_arrow(chosen.view(np.uint8)).cast(pa.bool_()), text_array([""])[0], self.texts)
 
     def first_row(self, chosen: Mask) -> int:
         """The first row that holds one of the chosen distinct texts."""
@@ -116,7 +125,7 @@ class Table:
     unit: str = "line"
     decimal_comma: bool = False
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         """The columns' names. A column with none goes by its number."""
         return tuple(
@@ -127,20 +136,19 @@ class Table:
     def place(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name_key(name): place for place, name in enumerate(self.columns)}
+
     def index(self, column: str) -> int:
-        return find_column(column, self.columns, self.name)
+        if name_key(column) not in self._places:
+            raise InputError(f"{self.name} has no column {quoted(column)}. {choices(column, self.columns, 'columns')}")
+        return self._places[name_key(column)]
 
 
 def name_key(name: str) -> str:
     """Column names match in any case, less outer spaces."""
     return name.strip().casefold()
-
-
-def find_column(column: str, columns: Sequence[str], owner: str) -> int:
-    keys = [name_key(name) for name in columns]
-    if name_key(column) not in keys:
-        raise InputError(f"{owner} has no column {quoted(column)}. {choices(column, columns, 'columns')}")
-    return keys.index(name_key(column))
 
 
 def choices(text: str, known: Sequence[str], plural: str) -> str:

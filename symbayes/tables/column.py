@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 
 from symbayes.tables.arrays import text_array
 from symbayes.tables.cells import Batch, Table
-from symbayes.tables.numbers import NUMBER, Marks, first_cell, not_a_number, value_of
+from symbayes.tables.numbers import Marks, read_values
 from symbayes.tables.sources import Reading, open_table
 
 
@@ -42,11 +43,10 @@ class Column:
         marks = Marks()
         for batch in self._batches:
             cells = batch.columns[0]
-            numbers = cells.matching(NUMBER)
-            if stray := first_cell(self._table, batch, 0, ~(numbers | cells.matching(r"-?\d+/0*[1-9]\d*"))):
-                raise not_a_number(stray, "Correct it, or remove its row.")
-            marks += Marks.of(self._table, batch, 0, numbers)
-            distinct = [value_of(text, f"A cell of {self._table.name}") for text in cells.distinct()]
+            none = np.zeros(len(cells.texts), np.bool_)
+            integers, denominator = read_values(self._table, batch, 0, none, "Correct it, or remove its row.")
+            marks += Marks.of(self._table, batch, 0)
+            distinct = [Fraction(integer, denominator) for integer in integers.tolist()]
             values += map(distinct.__getitem__, cells.codes.tolist())
         marks.require_clear()
         return values

@@ -1,16 +1,26 @@
 """Which cells are numbers, and their exact values."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from symbayes.errors import InputError
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from symbayes import limits
+from symbayes.errors import InputError, LimitExceeded
 from symbayes.exact import to_fraction
-from symbayes.tables.arrays import Mask
+from symbayes.tables.arrays import Integers, Mask, to_numpy
 from symbayes.tables.cells import Batch, Cells, Table, quoted
 
 _SIGN, _POWER = "[-+−]?", r"(?:[eE][-+]?\d+)?"
 NUMBER = rf"{_SIGN}(?:\d+\.?\d*|\.\d+|\d+,\d+){_POWER}"
+_PLAIN, _RATIO = r"-?\d+(?:[.,]\d+)?", r"-?\d+/0*[1-9]\d*"
+_INT64_DIGITS = 18
+
 MARKER = r"(?i:NA|N/A|#N/A|NaN|null|\?)"
 """What stands for a missing value among numbers."""
 
@@ -49,9 +59,13 @@ class Marks:
     grouped_point: Cell | None = None
 
     @classmethod
-    def of(cls, table: Table, batch: Batch, column: int, numbers: Mask) -> "Marks":
+    def of(cls, table: Table, batch: Batch, column: int) -> "Marks":
         cells = batch.columns[column]
-        commas, points = numbers & cells.matching(".*,.*"), numbers & cells.matching(r".*\..*")
+        commas, points = (to_numpy(pc.match_substring(cells.texts, mark)) for mark in ",.")
+        if not (commas.any() or points.any()):
+            return cls()
+        numbers = cells.matching(NUMBER)
+        commas, points = commas & numbers, points & numbers
         grouped = cells.matching(GROUPED) & (not table.decimal_comma or points)
         return cls(
             bool((commas & ~grouped).any()),
@@ -78,10 +92,47 @@ class Marks:
             )
 
 
+class Values(NamedTuple):
+    """The value of each distinct text of a column: `integers / denominator`, and 0 where it is missing."""
+
+    integers: NDArray[Any]
+    denominator: int
+
+
+def read_values(table: Table, batch: Batch, column: int, missing: Mask, advice: str) -> Values:
+    """Exact values, as int64 where that holds them. Text that is not `missing` and no number is an error."""
+    cells = batch.columns[column]
+    plain = cells.matching(_PLAIN) & (to_numpy(pc.binary_length(cells.texts)) <= _INT64_DIGITS) & ~missing
+    others = ~(plain | missing)
+    if others.any() and (stray := first_cell(table, batch, column, others & ~cells.matching(f"{NUMBER}|{_RATIO}"))):
+        raise not_a_number(stray, advice)
+    digits, places, length = _plain_digits(cells.chosen(plain))
+    name = f"A cell in column {quoted(table.columns[column])} of {table.name}"
+    rest = [value_of(text, name) for text in cells.chosen(others).to_pylist()]
+    most = int(places.max(initial=0))
+    denominator = math.lcm(10**most, *{value.denominator for value in rest})
+    scaled = [value.numerator * (denominator // value.denominator) for value in rest]
+    largest = max([10 ** int((length - places).max(initial=0)) * denominator, *map(abs, scaled)])
+    if max(largest // denominator, denominator) > 10**limits.CELL_DIGITS:
+        raise LimitExceeded(f"{name} is past the limit of {limits.CELL_DIGITS} digits. Rescale the column.")
+    integers = np.zeros(len(missing), np.int64 if largest < 2**62 else object)
+    integers[plain] = digits * np.array([denominator // 10**count for count in range(most + 1)], integers.dtype)[places]
+    integers[others] = scaled
+    return Values(integers, denominator)
+
+
 def not_a_number(cell: Cell, advice: str) -> InputError:
     if Cells.of([cell.text]).matching(GROUPED)[0]:
         return cell.error("has thousands separators. Save the column as plain numbers.")
     return cell.error(f"is not a number. {advice}")
+
+
+def _plain_digits(texts: pa.Array) -> tuple[Integers, Integers, Integers]:
+    """Each decimal's digits as a whole number, how many follow its mark, and how many there are."""
+    pointed = pc.replace_substring(texts, ",", ".")
+    digits = pc.replace_substring(pointed, ".", "")
+    point, length = to_numpy(pc.find_substring(pointed, ".")), to_numpy(pc.binary_length(digits))
+    return to_numpy(digits.cast(pa.int64())), np.where(point < 0, 0, length - point), length
 
 
 def value_of(text: str, name: str = "a cell") -> Fraction:
