@@ -165,7 +165,7 @@ class _Search:
             if not outer.is_finite():
                 return anchor + side * (unit + 2 * near * (near / unit))
             if inner == anchor and far > 4 * near:
-                return anchor + side * (far * (far / unit).min(0.5)).max(near)
+                return anchor + side * (far * (far / unit).min(0.5)).min(unit).max(near)
             if far > 4 * near:
                 return anchor + side * (near * far).sqrt()
         return None

@@ -128,12 +128,22 @@ def _gamma_tail(a: arb, x: arb, upper: bool) -> arb:
             if (x <= 0) != upper:
                 return arb(0)
             return a.gamma() if a > 0 else arb.nan()
-        if a.is_exact():
+        if a.is_exact() and a > 0:
             return tail(Integrand(a), x, upper=upper)
         # Either tail, divided by x^a, is monotonic in a.
-        return spanning(*(tail(Integrand(end), x, upper=upper) * x ** (a - end) for end in ends(a)))
+        orders = map(_off_pole, ends(a), (-1, 1))
+        return spanning(*(tail(Integrand(order), x, upper=upper) * x ** (a - order) for order in orders))
 
     if x.is_nan():
         return arb.nan()
     quick = _by_flint(acb.gamma_upper if upper else acb.gamma_lower, x, a) if _is_positive(x) else None
     return over_corners(at, x) if quick is None else quick
+
+
+def _off_pole(a: arb, side: int) -> arb:
+    """An exact `a`, moved very slightly to one side if Γ has a pole there."""
+    if a > 0 or not a.is_integer():
+        return a
+    bits = ctx.prec + GUARD_BITS
+    with ctx.workprec(2 * bits):
+        return ends(a + side * arb(2) ** -bits)[side > 0]

@@ -7,7 +7,7 @@ w′ = (a − mt)·w/p, with m = a + b or 1, and every error bound here follows 
 import math
 from dataclasses import dataclass
 
-from flint import acb, arb, ctx
+from flint import arb, ctx
 
 from symbayes.numeric.balls import accurately, binary_exponent
 
@@ -55,7 +55,10 @@ class Integrand:
 
 
 def tail(f: Integrand, x: arb, *, upper: bool, regularised: bool = False) -> arb:
-    """The integral below or above an exact x > 0, which for Beta is at most 1/2, with full relative accuracy."""
+    """The integral below or above an exact x > 0, which for Beta is at most 1/2, with full relative accuracy.
+
+    For the upper Gamma tail, `a` may be negative, but not a pole of Γ.
+    """
 
     def compute() -> arb:
         return _tail(f, x, upper) / f.total() if regularised else _tail(f, x, upper)
@@ -68,10 +71,8 @@ def _tail(f: Integrand, x: arb, upper: bool) -> arb:
     outward = -1 if f.drift(x).mid() > 0 else 1
     if not series_is_quick and (half_width := _window(f, x, outward)) is not None:
         part, is_upper = _taylor_tail(f, x, outward * half_width), outward > 0
-    elif f.a > 0:
+    else:
         part, is_upper = _lower_series(f, x), False
-    else:  # With no window, |a| and x are at most a few times the precision, where FLINT is quick.
-        return acb(x).gamma_upper(f.a).real
     return part if is_upper == upper else f.total() - part
 
 
@@ -86,7 +87,7 @@ def _lower_series(f: Integrand, x: arb) -> arb:
             top += last_ratio
             bottom += 1
         ratio = (top / bottom).max(last_ratio)
-        if ratio < 1 and (rest := term / (1 - ratio)) < tolerance * total:
+        if bottom > 0 and ratio < 1 and (rest := abs(term) / (1 - ratio)) <= tolerance * total.abs_upper():
             return (total + arb(0, rest)) * f.log_weight(x).exp() / f.a
     return arb.nan()
 

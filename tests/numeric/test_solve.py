@@ -60,6 +60,12 @@ def test_an_exact_zero_is_returned_exactly(zero):
     assert bracket_zero(lambda x: (x - zero) * (x + 3), -ONE, ONE) == zero
 
 
+@pytest.mark.parametrize("guess", [1e211, -1e211, 1e-211])
+def test_a_wild_guess_does_no_harm(guess):
+    ball = bracket_zero(lambda x: x - ONE / 3, -INF, INF, rising=True, guess=arb(guess))
+    assert ball.overlaps(ONE / 3) and ball.rad() < 1e-15
+
+
 def test_a_zero_at_0_that_rounding_hides():
     ball = bracket_zero(lambda x: (x + 1).exp() - ONE.exp(), -ONE, INF)
     assert ball.contains(0) and ball.rad() < 1e-14

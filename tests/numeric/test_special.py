@@ -113,11 +113,19 @@ def test_lower_gamma_matches_mpmath(a, means, bits):
     assert_tight(lambda: lower_gamma(arb(a), arb(x)), below, bits)
 
 
-@given(st.integers(-300, 3000).map(float) | st.floats(-300, 300).map(lambda a: round(a, 3)), magnitudes(-6, 4))
+@given(st.integers(-20, 3000).map(float) | st.floats(-300, 300).map(lambda a: round(a, 3)), magnitudes(-6, 4))
 def test_upper_gamma_matches_mpmath(a, x):
     with mpmath.workprec(900):
         truth = mpmath.gammainc(a, x)
     assert_tight(lambda: upper_gamma(arb(a), arb(x)), truth, 80)
+
+
+@given(st.integers(-400, 0) | st.integers(-(10**9), 0), magnitudes(-6, 4), precisions)
+def test_upper_gamma_of_negative_order_integrates_by_parts(a, point, bits):
+    x = arb(point)
+    with ctx.workprec(bits + 200):
+        truth = (a - 1) * upper_gamma(arb(a - 1), x) + x ** (a - 1) * (-x).exp()
+    assert_tight(lambda: upper_gamma(arb(a), x), truth, bits)
 
 
 @given(magnitudes(5, 12), st.floats(-40, 40))
