@@ -53,3 +53,6 @@ LABELS = 500_000
 
 CLASSES = 1_000
 """Classes in a table."""
+
+VARIED_RANGE = 10**18
+"""Values in the range of one `vary` line."""
