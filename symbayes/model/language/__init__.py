@@ -10,10 +10,11 @@ from symbayes.model.language.grammar import parse
 from symbayes.model.language.questions import read_question
 from symbayes.model.language.scope import Scope
 from symbayes.model.language.statements import only_statement, read_statements
+from symbayes.model.language.template import Template, parse_template
 from symbayes.model.language.tokens import Source
 from symbayes.model.model import Model, Question
 
-__all__ = ["parse_formula", "parse_model", "parse_question"]
+__all__ = ["Template", "parse_formula", "parse_model", "parse_question", "parse_template"]
 
 
 def parse_model(text: str, folder: Path | None = None, encoding: str = "utf-8") -> Model:

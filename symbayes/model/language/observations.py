@@ -7,6 +7,7 @@ from pathlib import Path
 from sympy import Eq, Expr, Ge, Gt, Le, Lt, S, Tuple
 
 from symbayes import limits
+from symbayes.model.language.columns import column_values
 from symbayes.model.language.data import data_entries, list_entries
 from symbayes.model.language.formulas import Formulas
 from symbayes.model.language.grammar import Phrase
@@ -29,8 +30,6 @@ def read_observation(formulas: Formulas, phrase: Phrase, folder: Path | None, en
     data = rest[1]
     with formulas.pointing_at(data):
         if data.kind == "call" and data.word == "column":
-            from symbayes.model.language.columns import column_values
-
             draws = _singly(column_values(formulas, variable, data, folder, encoding))
         else:
             draws = _draws(formulas, variable, data)
@@ -104,7 +103,11 @@ def _draws(formulas: Formulas, variable: Variable, data: Phrase) -> list[Draw]:
 def _singly(values: Sequence[Expr]) -> list[Draw]:
     """One draw for each value. Where there are too many to show one by one, all but the first few are tallied."""
     kept = len(values) if len(values) <= limits.SHOWN_UPDATES else _KEPT_IN_ORDER
-    tally = Counter(values[kept:])
+    rest = values[kept:]
+    shared = dict(zip(map(id, rest), rest, strict=True))
+    tally: Counter[Expr] = Counter()
+    for key, count in Counter(map(id, rest)).items():  # equal values are mostly one object, and SymPy hashes slowly
+        tally[shared[key]] += count
     return [*(Draw(value, S.One) for value in values[:kept]), *(Draw(value, number(n)) for value, n in tally.items())]
 
 

@@ -106,12 +106,12 @@ class Source:
     def error(self, message: str, token: Token) -> InputError:
         return InputError(message, self.place(token.start, token.end))
 
-    def statements(self) -> Iterator[list[Token]]:
+    def statements(self, start: int = 0, end: int = limits.MODEL_CHARACTERS) -> Iterator[list[Token]]:
         """A statement ends with its line, unless the line breaks inside brackets, after a comma or beside one."""
         statement: list[Token] = []
         opened: list[Token] = []
         broken = False
-        for token in self._tokens():
+        for token in self._tokens(start, end):
             if token.type == "newline":
                 broken = bool(statement) and not (opened and statement[-1].type in (",", *_CLOSERS))
                 continue
@@ -139,8 +139,8 @@ class Source:
         if (wanted := _CLOSERS[opener.type]) != closer.type:
             raise self.error(f"The bracket {opener.type} must be closed with {wanted}, not {closer.type}", closer)
 
-    def _tokens(self) -> Iterator[Token]:
-        for count, match in enumerate(_TOKEN.finditer(self.text)):
+    def _tokens(self, start: int, end: int) -> Iterator[Token]:
+        for count, match in enumerate(_TOKEN.finditer(self.text, start, end)):
             # Spaces count here too, and a formula written out in full has a few signs for each of its parts.
             if count > 4 * limits.MODEL_PARTS:
                 message = f"The model is past the limit of {limits.MODEL_PARTS:,} names, numbers and signs."
