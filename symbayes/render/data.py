@@ -28,7 +28,7 @@ def fragment(page: Page) -> str:
             "title": page.title,
             "status": page.checked.status.value,
             "problem": derivation.problem.saved(),
-            "symbols": sorted(symbols),
+            "symbols": sorted(name for name in symbols if write_exact(Symbol(name)) == name),
             "answers": [_answer_json(answer, verdict, symbols) for answer, verdict in answers],
             **page.extras(),
             "identities": page.checked.identities,

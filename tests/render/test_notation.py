@@ -32,7 +32,7 @@ def test_any_label_survives(text):
 @given(seeds)
 def test_sympify_reads_what_is_written(seed):
     expr = Grower(Random(seed)).tree(3)
-    symbols = {symbol.name: symbol for symbol in n.symbols_in(expr)}
+    symbols = {symbol.name: symbol for symbol in n.symbols_in(expr) if write_exact(symbol) == symbol.name}
     assert isinstance(sympy.sympify(write_exact(expr, symbols), dict(symbols)), sympy.Basic)
 
 

@@ -182,7 +182,7 @@ class _Reader:
             return self.law(arguments[0].name, arguments[1:])
         if FAMILY_NAME.fullmatch(name):
             return self.law(name, arguments)
-        head, numbers = NUMBERED_NAME.findall(name)[0] if name[-1].isdecimal() and "_" in name else (name, "")
+        head, numbers = NUMBERED_NAME.findall(name)[0]
         return self.named(head, [Integer(int(number)) for number in numbers.split("_")[1:]], arguments)
 
     def named(self, head: str, subscripts: list[Expr], arguments: list[Expr]) -> Expr:

@@ -42,7 +42,7 @@ CALLS: dict[str, tuple[type, int | None]] = {
 
 CONSTANTS = {"pi": S.Pi, "oo": S.Infinity, "True": S.true, "False": S.false, "data": nodes.DATA}
 FAMILY_NAME = re.compile(r"[A-Z][a-z][A-Za-z]+")
-NUMBERED_NAME = re.compile(r"(.+?)((?:_(?:0|[1-9][0-9]{0,17}))*)", re.DOTALL)
+NUMBERED_NAME = re.compile(r"(.+?)((?:_(?:0|[1-9][0-9]{0,17}))*)\Z", re.DOTALL)
 
 _TWO = S(2)
 
