@@ -56,3 +56,6 @@ CLASSES = 1_000
 
 VARIED_RANGE = 10**18
 """Values in the range of one `vary` line."""
+
+CHARTS = 60
+"""Charts in one plot."""
