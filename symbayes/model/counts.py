@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ class Tally:
 
     @cached_property
     def positions(self) -> Mapping[Key, int]:
-        return {key: position for position, key in enumerate(self.keys)}
+        return dict(zip(self.keys, range(len(self.keys)), strict=True))
 
     @cached_property
     def observed(self) -> ExactArray:
@@ -81,17 +82,32 @@ class Tally:
         """With exactly these keys, in this order. A new key has zeros."""
         return self if keys == self.keys else self._moved(keys, _picker(self.positions, keys, axis=1))
 
+    def _spread_over(self, wider: "Tally") -> "Tally":
+        """`with_keys(wider.keys)`, in time that hardly grows with the number of keys that this tally lacks."""
+        if self.keys == wider.keys:
+            return self
+        targets = [wider.positions[key] for key in self.keys]
+
+        def move(array: Array) -> Array:
+            spread = np.zeros((len(array), len(wider.keys)), array.dtype)
+            spread[:, targets] = array
+            return spread
+
+        return self._moved(wider.keys, move)
+
     def trimmed(self) -> "Tally":
         """With learnt keys in order, and only those of positive weight."""
         if not self.kind.learns_keys:
             return self
-        seen = np.flatnonzero(self.sums.nonzero().any(axis=0)).tolist()
-        return self.with_keys(in_order(map(self.keys.__getitem__, seen)))
+        seen = self.sums.nonzero().any(axis=0)
+        keys = tuple(compress(self.keys, seen.tolist()))
+        kept = replace(self, keys=keys) if len(keys) == len(seen) else self._moved(keys, lambda array: array[:, seen])
+        return kept.with_keys(in_order(keys))
 
     def _combined(self, other: "Tally", operation: Callable[[ExactArray, ExactArray], ExactArray]) -> "Tally":
         new = [key for key in other.keys if key not in self.positions] if other.keys != self.keys else []
-        keys = in_order([*self.keys, *new]) if new else self.keys
-        left, right = self.with_keys(keys), other.with_keys(keys)
+        left = self.with_keys(in_order([*self.keys, *new])) if new else self
+        keys, right = left.keys, other._spread_over(left)
         arrays = (operation(getattr(left, name), getattr(right, name)) for name in ARRAYS)
         return Tally(self.kind, keys, *arrays)
 

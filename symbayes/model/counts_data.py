@@ -30,7 +30,7 @@ def _written(array: ExactArray) -> Any:
         whole, rest = divmod(integer, denominator)
         return whole if not rest and abs(whole) < 2**53 else fraction_text(Fraction(integer, denominator))
 
-    return np.frompyfunc(write, 1, 1)(integers).tolist()
+    return np.asarray(np.frompyfunc(write, 1, 1)(integers)).tolist()
 
 
 def counts_from_data(data: Mapping[str, Any]) -> Counts:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ Array = NDArray[Any]
 _ROOM = 2**62  # Two integers below this add up without overflow.
 _CARRY = 31
 _MOST_FLOAT_TERMS = 32
+_GREATEST, _LEAST = np.maximum.reduce, np.minimum.reduce
 
 
 class Unit(NamedTuple):
@@ -35,8 +37,6 @@ class ExactArray:
     >>> (a + a).fractions().tolist(), a.sum(0).at()
     ([Fraction(2, 1), Fraction(2, 3)], Fraction(4, 3))
     """
-
-    __slots__ = ("_terms", "shape")
 
     def __init__(self, shape: tuple[int, ...], terms: Iterable[Term] = ()) -> None:
         """The sum of `terms`: arrays of that shape, holding whole numbers below 2^62. With none, all zeros."""
@@ -146,6 +146,24 @@ class ExactArray:
             return np.asarray(np.log(self.floats()))
 
 
+class Accumulator:
+    """Sums of whole numbers in floats, added to in place. The caller keeps each below 2⁵³, where they are exact."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._sums: dict[tuple[Unit, ...], Array] = {}
+
+    def __getitem__(self, units: tuple[Unit, ...]) -> Array:
+        """The flat array that counts multiples of the product of these units."""
+        if units not in self._sums:
+            self._sums[units] = np.zeros(math.prod(self._shape))
+        return self._sums[units]
+
+    def total(self) -> ExactArray:
+        terms = [(reduce(Unit.times, units), sums.reshape(self._shape)) for units, sums in self._sums.items()]
+        return ExactArray(self._shape, terms)
+
+
 def _halves(unit: Unit, integers: Array) -> list[Term]:
     return [(unit, integers & (2**_CARRY - 1)), (unit.times(Unit(_CARRY)), integers >> _CARRY)]
 
@@ -154,8 +172,7 @@ def largest(values: Array) -> Any:
     """The greatest absolute value, as a Python number."""
     if not values.size:
         return 0
-    high, low = values.max(keepdims=True), values.min(keepdims=True)
-    return max(np.asarray(high).item(), -np.asarray(low).item())
+    return max(_GREATEST(values, None, keepdims=True).item(), -_LEAST(values, None, keepdims=True).item())
 
 
 def integer_limbs(integers: Array, bits: int) -> Iterator[tuple[int, Array]]:

@@ -61,7 +61,7 @@ class Table:
         self.size = len(self.codes or self.keys)
         self.complement = settings.complement and tally.kind in (Kind.MULTINOMIAL, Kind.WORDS)
         self.normalised = self.complement and settings.normalised and self.size > 1
-        self._alpha = settings.alpha
+        self._alpha, self._outcomes = settings.alpha, 2 if tally.kind.is_binary else self.size
         self._factors: dict[tuple[int, int, bool], Fraction] = {}
 
     def position(self, key: Key) -> int | None:
@@ -72,18 +72,18 @@ class Table:
     @cached_property
     def arrays(self) -> tuple[ExactArray, ExactArray, ExactArray, ExactArray]:
         """The four parts of every `Entry`, each with a row for each class and either one column or one for each key."""
-        tally, uniform = self.tally, isinstance(self._alpha, Fraction)
+        tally, given = self.tally, self._alpha
         counts = tally.sums.sum(0) - tally.sums if self.complement else tally.sums
         totals = tally.observed if self.kind.is_binary else counts.sum(1)[:, None]
-        alpha = ExactArray.of([[self._alpha]] if uniform else [list(self._alpha)])  # type: ignore[arg-type]
-        if self.kind.is_binary:
-            alphas = alpha + alpha
+        if isinstance(given, Sequence):
+            alpha = ExactArray.of([list(given)])
+            alphas = alpha + alpha if self.kind.is_binary else alpha.sum(1)[:, None]
         else:
-            alphas = ExactArray.of([[self._alpha * self.size]]) if uniform else alpha.sum(1)[:, None]
+            alpha, alphas = ExactArray.of([[given]]), ExactArray.of([[given * self._outcomes]])
         empty = ~(totals.nonzero() | alphas.nonzero())
         if empty.any():
             alpha += ExactArray.of(empty.astype(int).tolist())
-            alphas += ExactArray.of((empty.astype(object) * (2 if self.kind.is_binary else self.size)).tolist())
+            alphas += ExactArray.of((empty.astype(object) * self._outcomes).tolist())
         return counts, alpha, totals, alphas
 
     def entry(self, label: int, position: int, present: bool = True) -> Entry:

@@ -15,7 +15,7 @@ Rows = slice | Array
 """A slice, or an array of row numbers."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Levels:
     """One label a row: `labels[code]`, or missing where the code is −1. Labels are distinct, and may be unused."""
 
@@ -33,7 +33,7 @@ class Levels:
         return None if code < 0 else {self.labels[code]: Fraction(1)}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Numbers:
     """Columns of numbers, `values / denominator`, with a row for each row and a column for each key.
 
@@ -60,7 +60,7 @@ class Numbers:
         return {key: exact_value(value) / self.denominator for key, value, gap in cells if not gap}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Sparse:
     """Compressed rows: row i has the keys at `codes[starts[i]:starts[i + 1]]`, and `starts[0]` is 0.
 
@@ -128,7 +128,28 @@ Block = Mapping[Key, Cells]
 """The same rows of several features, by name."""
 
 
-def take(block: Block, rows: Rows) -> dict[Key, Cells]:
+class LevelGrid(Mapping[Key, Cells]):
+    """A block of categorical features 0, 1, … that share their labels, and so are counted and scored at once.
+
+    No cell is missing.
+    """
+
+    def __init__(self, codes: Array, labels: Sequence[Key]) -> None:
+        self.codes, self.labels = codes, labels
+
+    def __getitem__(self, column: int) -> Levels:
+        return Levels(self.codes[:, column], self.labels)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(len(self)))
+
+    def __len__(self) -> int:
+        return int(self.codes.shape[1])
+
+
+def take(block: Block, rows: Rows) -> Block:
+    if isinstance(block, LevelGrid):
+        return LevelGrid(block.codes[rows], block.labels)
     return {name: cells.take(rows) for name, cells in block.items()}
 
 

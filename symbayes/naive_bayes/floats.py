@@ -8,11 +8,17 @@ import math
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from symbayes.model.exact_array import Array, Term, Unit, integer_limbs, largest
+from symbayes.model.exact_array import Array, Term, Unit, integer_limbs, largest, quotient
+
+ROUNDING = 2.0**-52
+"""Twice the unit roundoff, which leaves room for second-order terms and for the rounding of the bounds themselves."""
+
+Error = Any
+"""A bound for all scores, for each row of data, or for each score."""
 
 _DIGITS = 15
 _PLACES = 22  # The highest power of ten that a float holds exactly.
@@ -99,3 +105,9 @@ def _float_limbs(values: Array, bits: int) -> Iterator[tuple[int, Array]]:
         limb = np.trunc(np.ldexp(values, -shift))
         values = values - np.ldexp(limb, shift)
         yield shift, limb
+
+
+def as_floats(values: Array, denominator: int = 1) -> Array:
+    if values.dtype == object or denominator > 2**1000:
+        return np.asarray(np.frompyfunc(quotient, 2, 1)(values.astype(object), denominator), dtype=float)
+    return values.astype(float, copy=False) if denominator == 1 else values / float(denominator)

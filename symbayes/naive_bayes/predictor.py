@@ -1,28 +1,30 @@
 """Exact decisions at array speed: rows are scored in floating point, and only close calls are redone exactly."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from symbayes.model.counts import Key
 from symbayes.model.exact_array import Array, log_quotient
 from symbayes.model.smoothing import Fitted, Table
-from symbayes.naive_bayes.cells import Block, Numbers, Sparse, slices, take
-from symbayes.naive_bayes.scorers import ROUNDING, Error, NormalScorer, TableScorer
-from symbayes.naive_bayes.scores import Score, exact_scores, leaders, log_ratio
+from symbayes.naive_bayes.cells import Block, LevelGrid, Numbers, Sparse, slices, take
+from symbayes.naive_bayes.close_calls import settle
+from symbayes.naive_bayes.floats import ROUNDING, Error
+from symbayes.naive_bayes.normal_scorer import NormalScorer
+from symbayes.naive_bayes.scores import Score, exact_scores
+from symbayes.naive_bayes.table_scorer import GridScorer, TableScorer
+from symbayes.naive_bayes.threads import in_threads, thread_count
 
 TOLERANCE = 1e-7
 """A probability is redone exactly unless it is proved to be within this of the truth. It is usually far closer."""
 
 _NEGLIGIBLE = 40.0  # A class this far behind, in logarithms, does not move the others' probabilities.
 _CACHED_CELLS = 2**16
+_FEWEST_ROWS = 64
 
 
-@dataclass(frozen=True)
-class Predictions:
+class Predictions(NamedTuple):
     """What a model makes of some rows. Classes are given as positions in `Counts.classes`.
 
     `best` is the first of each row's highest classes, or −1 if every class scores 0. `tied_rows` lists the rows with
@@ -37,44 +39,65 @@ class Predictions:
     log_posterior: Array | None
 
 
+class _Doubts(NamedTuple):
+    """Rows to redo exactly, the classes that matter in each, and whether its probabilities are in doubt too."""
+
+    rows: Array
+    running: Array
+    blurred: Array
+
+
 class Predictor:
     """Scores blocks of rows under one model. A feature left out of a block is missing."""
 
     def __init__(self, fitted: Fitted) -> None:
         self.fitted = fitted
-        features = len(fitted.tables)
+        features, self._classes = len(fitted.tables), len(fitted.priors)
         with np.errstate(all="ignore"):
             self.scorers = {
                 name: TableScorer(table, features) if isinstance(table, Table) else NormalScorer(table, features)
                 for name, table in fitted.tables.items()
             }
+        self._tables = {name: scorer for name, scorer in self.scorers.items() if isinstance(scorer, TableScorer)}
+        self._grid: GridScorer | None = None
         priors = [0.0 if fitted.settings.complement else log_quotient(*p.as_integer_ratio()) for p in fitted.priors]
         self._log_priors = np.array(priors)[:, None]
         self._prior_error = ROUNDING * (features + 8) * (1 + max((abs(p) for p in priors if p > -math.inf), default=0))
-        self._tallier = np.array([np.ones(len(priors)), np.arange(len(priors))], dtype=np.float32)
+        # Times a column of flags, this gives how many classes are flagged, and the position of a lone one.
+        self._tallier = np.array([np.ones(self._classes), np.arange(self._classes)])
+        self._no_ties = np.empty(0, np.intp), np.empty((0, self._classes), bool)
 
     def scores(self, block: Block, row: int = 0) -> list[Score]:
         """The exact score of each class for one row."""
-        return self._exact(block, row, range(len(self._log_priors)))
+        return exact_scores(self.fitted, block, row, range(self._classes))
 
-    def _exact(self, block: Block, row: int, labels: Any) -> list[Score]:
-        sparse = {name: not isinstance(cells, Numbers) for name, cells in block.items()}
-        return exact_scores(self.fitted, {name: cells.row(row) for name, cells in block.items()}, sparse, labels)
-
-    def _chunks(self, block: Block, rows: int) -> Iterator[tuple[slice, Block]]:
-        widths = [len(self._log_priors) * 4]
-        for cells in block.values():
-            if isinstance(cells, Numbers):
-                widths.append(len(cells.keys))
-            elif isinstance(cells, Sparse):
-                widths.append(len(cells.codes) * len(self._log_priors) // max(4 * rows, 1))
-        step = max(_CACHED_CELLS // max(widths), 16)
-        if rows <= step:
-            yield slice(None), block
+    def _chunks(self, block: Block, rows: int) -> tuple[list[slice], int]:
+        """Runs of rows that fit in the cache, and how many threads should share them."""
+        widths, nonzero = [self._classes * 4], 0
+        if isinstance(block, LevelGrid):
+            widths.append(len(block) * self._classes // 2)
         else:
-            yield from ((chunk, take(block, chunk)) for chunk in slices(rows, step))
+            for cells in block.values():
+                if isinstance(cells, Numbers):
+                    widths.append(len(cells.keys))
+                elif isinstance(cells, Sparse) and cells.values is None:
+                    widths.append(len(cells.codes) * self._classes // (4 * rows + 1))
+                elif isinstance(cells, Sparse):
+                    nonzero += len(cells.codes)
+        step = max(_CACHED_CELLS * (4 if nonzero else 1) // max(widths), _FEWEST_ROWS)
+        return list(slices(rows, step)), thread_count(nonzero)
+
+    def _grid_scorer(self, grid: LevelGrid) -> GridScorer:
+        scorer = self._grid
+        if scorer is None or scorer.labels != grid.labels:
+            scorer = self._grid = GridScorer([self._tables[column] for column in grid], grid.labels)
+        return scorer
 
     def _float_scores(self, block: Block, rows: int) -> tuple[Array, Error]:
+        if isinstance(block, LevelGrid):
+            scores, error = self._grid_scorer(block).score(block)
+            scores += self._log_priors
+            return scores, error + self._prior_error
         scores, error = self._log_priors, self._prior_error
         for name, cells in block.items():
             part, part_error = self.scorers[name].score(cells)
@@ -82,62 +105,84 @@ class Predictor:
             scores, error = part, error + part_error
         return scores if block else np.tile(scores, rows), error
 
+    def unseen(self, block: Block) -> dict[Key, int]:
+        """For each feature that has any, how many of the block's labels or words the model does not know."""
+        if isinstance(block, LevelGrid) and self._grid_scorer(block).knows(block):
+            return {}
+        tables = self._tables
+        return {name: number for name in block if name in tables and (number := tables[name].unseen(block[name]))}
+
+    @np.errstate(all="ignore")
     def log_scores(self, block: Block, rows: int) -> Array:
         """The logarithm of prior times likelihood in floating point, with a row for each row."""
-        found = np.empty((rows, len(self._log_priors)))
-        with np.errstate(all="ignore"):
-            for chunk, cells in self._chunks(block, rows):
-                scores, _ = self._float_scores(cells, len(found[chunk]))
-                for name, scorer in self.scorers.items():
-                    if isinstance(scorer, NormalScorer) and name in cells:
-                        scores += scorer.shared(cells[name])
-                found[chunk] = scores.T
+        found = np.empty((rows, self._classes))
+        for chunk in self._chunks(block, rows)[0]:
+            cells = take(block, chunk)
+            scores, _ = self._float_scores(cells, len(found[chunk]))
+            for name, scorer in self.scorers.items():
+                if isinstance(scorer, NormalScorer) and name in cells:
+                    scores += scorer.shared(cells[name])
+            found[chunk] = scores.T
         return found
 
     def predict(self, block: Block, rows: int, *, posterior: bool = False) -> Predictions:
         """The class that exact arithmetic picks for each of the block's `rows` rows, and if asked the posterior."""
         best = np.empty(rows, np.intp)
-        logs = np.empty((rows, len(self._log_priors))) if posterior else None
-        open_rows, open_classes = [], []
-        with np.errstate(all="ignore"):
-            for chunk, cells in self._chunks(block, rows):
-                scores, error = self._float_scores(cells, len(best[chunk]))
-                floor = (scores - error).max(axis=0)
-                ceiling = scores + error
-                running = ~(ceiling < floor)  # An overflow gives NaN, which keeps every class in the running.
-                number, best[chunk] = self._tallier @ running.astype(np.float32)
-                doubtful = (number != 1) | ~np.isfinite(floor)
-                if logs is not None:
-                    scores -= scores.max(axis=0)
-                    scores -= np.log(np.exp(scores).sum(axis=0))
-                    logs[chunk] = scores.T
-                    if not np.max(error, initial=0) <= TOLERANCE / 2:
-                        near = ~(ceiling < floor - _NEGLIGIBLE)
-                        blurred = (near & ~np.less_equal(error, TOLERANCE / 2)).any(axis=0) & (near.sum(axis=0) > 1)
-                        doubtful |= blurred
-                        running |= blurred
-                if doubtful.any():
-                    where = np.flatnonzero(doubtful)
-                    open_rows.append(where + (chunk.start or 0))
-                    open_classes.append((running & (ceiling != -math.inf))[:, where].T)
-        unseen = {name: number for name, cells in block.items() if (number := self.scorers[name].unseen(cells))}
-        if not open_rows:
-            return Predictions(best, best[:0], np.empty((0, len(self._log_priors)), bool), unseen, logs)
-        where = np.concatenate(open_rows)
-        winners = self._redo(take(block, where), np.concatenate(open_classes), logs, where)
-        number = winners.sum(axis=1)
-        best[where] = np.where(number > 0, winners.argmax(axis=1), -1)
-        return Predictions(best, where[number > 1], winners[number > 1], unseen, logs)
+        logs = np.empty((rows, self._classes)) if posterior else None
 
-    def _redo(self, block: Block, running: Array, logs: Array | None, where: Array) -> Array:
-        """Marks the highest classes of each row, and corrects `logs[where]`."""
-        winners = np.zeros_like(running)
-        for row in np.flatnonzero(running.any(axis=1)).tolist():
-            labels = np.flatnonzero(running[row]) if logs is None else np.arange(running.shape[1])
-            scores = self._exact(block, row, labels.tolist())
-            top = leaders(scores)
-            winners[row, labels[top]] = True
-            if logs is not None:
-                gaps = np.array([log_ratio(score, scores[top[0]])[1] if top else math.nan for score in scores])
-                logs[where[row]] = gaps - np.log(np.exp(gaps).sum())
-        return winners
+        def decide(chunk: slice) -> _Doubts | None:
+            return self._decide(take(block, chunk), best[chunk], None if logs is None else logs[chunk], chunk.start)
+
+        if 0 < rows <= _FEWEST_ROWS:
+            found = [self._decide(block, best, logs, 0)]
+        else:
+            found = in_threads(decide, *self._chunks(block, rows))
+        if not any(found):
+            return Predictions(best, *self._no_ties, self.unseen(block), logs)
+        doubts = _Doubts(*map(np.concatenate, zip(*filter(None, found), strict=True)))
+        winners, gaps = settle(self.fitted, block, doubts.rows, doubts.running)
+        number = winners @ self._tallier[0]
+        best[doubts.rows] = np.where(number > 0, winners.argmax(axis=1), -1)
+        if logs is not None:
+            logs[doubts.rows] = _corrected(
+                logs[doubts.rows].T.copy(), gaps.T.copy(), winners.T.copy(), doubts.blurred
+            ).T
+        return Predictions(best, doubts.rows[number > 1], winners[number > 1], self.unseen(block), logs)
+
+    @np.errstate(all="ignore")
+    def _decide(self, block: Block, best: Array, logs: Array | None, start: int) -> _Doubts | None:
+        """Fills in `best` and `logs` for the rows that floating point can be trusted with."""
+        scores, error = self._float_scores(block, len(best))
+        floor, ceiling = np.maximum.reduce(scores - error), scores + error
+        beaten = ceiling < floor  # An overflow gives NaN, which beats nothing and is never beaten.
+        blurred = None
+        if logs is not None:
+            logs[:] = _normalised(scores).T
+            if not np.max(error) <= TOLERANCE / 2:
+                near = ~(ceiling < floor - _NEGLIGIBLE)
+                blurred = (near & ~np.less_equal(error, TOLERANCE / 2)).any(axis=0) & (near.sum(axis=0) > 1)
+                beaten &= ~blurred
+        running = ~beaten
+        number, best[:] = self._tallier.dot(running)
+        # Every row has a class in the running, so if the total is right then each has exactly one.
+        if np.count_nonzero(running) == len(best) and (self._classes > 1 or np.isfinite(floor).all()):
+            return None
+        rows = np.flatnonzero((number != 1) | ~np.isfinite(floor))
+        running &= ceiling != -math.inf
+        blurred = ~np.isfinite(floor) if blurred is None else blurred | ~np.isfinite(floor)
+        return _Doubts(rows + start, running.T[rows], blurred[rows])
+
+
+def _normalised(scores: Array) -> Array:
+    shifted: Array = scores - np.maximum.reduce(scores)
+    shifted -= np.log(np.add.reduce(np.exp(shifted)))
+    return shifted
+
+
+@np.errstate(all="ignore")
+def _corrected(logs: Array, gaps: Array, winners: Array, blurred: Array) -> Array:
+    """Log posteriors in which exactly the winners are highest, and those that were in doubt are exact."""
+    if blurred.any():
+        logs[:, blurred] = _normalised(gaps[:, blurred])
+    top = np.maximum.reduce(logs)
+    return np.where(winners, top, np.minimum(logs, top * (1 + 8 * ROUNDING)))

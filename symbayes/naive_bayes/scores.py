@@ -11,15 +11,13 @@ from typing import NamedTuple
 import flint
 
 from symbayes import limits
-from symbayes.model.counts import Key
+from symbayes.model.counts import Key, Kind
 from symbayes.model.exact_array import log_quotient
 from symbayes.model.smoothing import Fitted, Normals, Spread, Table
-
-Row = Mapping[Key, Mapping[Key, Fraction] | None]
-"""For each feature, what `Cells.row` gives: the amount or value of each key. None, or no entry, is missing."""
+from symbayes.naive_bayes.cells import Block, Numbers
 
 Power = tuple[Fraction, Fraction]
-_ONE = Fraction(1)
+_ZERO, _ONE = Fraction(0), Fraction(1)
 _CHEAP_BITS = 2**17  # Up to this size, multiplying a product out is quicker than taking logarithms.
 
 
@@ -38,10 +36,9 @@ def factors(table: Table, amounts: Mapping[Key, Fraction] | None, *, sparse: boo
     known = {position: amount for key, amount in amounts.items() if (position := table.position(key)) is not None}
     if not table.kind.is_binary:
         yield from (Factor(position, True, -n if table.complement else n) for position, n in known.items() if n)
-    elif known or table.kind != "one-hot":
+    elif known or table.kind is not Kind.ONE_HOT:
         for position in range(len(table.keys)) if sparse else known:
-            amount = known.get(position, Fraction(0))
-            amount = min(amount, _ONE)
+            amount = min(known.get(position, _ZERO), _ONE)
             if amount:
                 yield Factor(position, True, amount)
             if amount != 1:
@@ -102,24 +99,21 @@ def collected(powers: Iterable[Power]) -> tuple[Power, ...]:
     return tuple((Fraction(*base), Fraction(power)) for base, power in totals.items() if power and base != (1, 1))
 
 
-def exact_scores(fitted: Fitted, row: Row, sparse: Mapping[Key, bool], labels: Iterable[int]) -> list[Score]:
-    """Prior times likelihood for the classes at the positions `labels`. Complement scores have no prior."""
-    cells = [
-        (table, list(factors(table, row.get(name), sparse=sparse.get(name, True))))
-        for name, table in fitted.tables.items()
-        if isinstance(table, Table)
-    ]
-    values = [
-        (table, table.tally.positions[key], value)
-        for name, table in fitted.tables.items()
-        if isinstance(table, Normals)
-        for key, value in (row.get(name) or {}).items()
-    ]
+def exact_scores(fitted: Fitted, block: Block, row: int, labels: Iterable[int]) -> list[Score]:
+    """Prior times likelihood of one row, for the classes at the positions `labels`. Complement scores have no prior."""
+    discrete: list[tuple[Table, list[Factor]]] = []
+    values: list[tuple[Normals, int, Fraction]] = []
+    for name, cells in block.items():
+        table, cell = fitted.tables[name], cells.row(row)
+        if isinstance(table, Table):
+            discrete.append((table, list(factors(table, cell, sparse=not isinstance(cells, Numbers)))))
+        else:
+            values += [(table, table.tally.positions[key], value) for key, value in (cell or {}).items()]
     scores = []
     for label in labels:
         powers = [] if fitted.settings.complement else [(fitted.priors[label], _ONE)]
         root, exponent, normals = None, Fraction(0), 0
-        for table, found in cells:
+        for table, found in discrete:
             powers += [(table.probability(label, position, present), power) for position, present, power in found]
             if table.normalised:
                 root = Score(collected((table.probability(label, k), -_ONE) for k in range(table.size)))
@@ -133,6 +127,12 @@ def exact_scores(fitted: Fitted, row: Row, sparse: Mapping[Key, bool], labels: I
     return scores
 
 
+def divided(left: Score, right: Score) -> Score:
+    """left/right, for scores with the same root. `right` is not zero."""
+    powers = collected([*left.powers, *((base, -power) for base, power in right.powers)])
+    return Score(powers, left.exponent - right.exponent, left.normals - right.normals, left.root)
+
+
 def log_ratio(left: Score, right: Score) -> tuple[int, float]:
     """The sign of log(left/right), and its value as a float. `right` is not zero.
 
@@ -144,9 +144,8 @@ def log_ratio(left: Score, right: Score) -> tuple[int, float]:
     if left.root != right.root:
         ratio, below = left, right
     else:
-        powers = collected([*left.powers, *((base, -power) for base, power in right.powers)])
-        ratio, below = Score(powers, left.exponent - right.exponent, left.normals - right.normals, left.root), Score(())
-        if not powers and not ratio.exponent and not ratio.normals:
+        ratio, below = divided(left, right), Score(())
+        if not ratio.powers and not ratio.exponent and not ratio.normals:
             return 0, 0.0
         if ratio.is_rational and ratio.bits <= _CHEAP_BITS:
             value = ratio.fraction()

@@ -1,0 +1,184 @@
+"""A discrete feature's log likelihood in floating point, with a bound on its error.
+
+Scores have a row for each class and a column for each row of data. The bounds hold for any order of summation, and
+assume only that `log` is right to four units in the last place.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symbayes.model.counts import Key
+from symbayes.model.exact_array import Array, largest
+from symbayes.model.smoothing import Table
+from symbayes.naive_bayes.cells import Cells, LevelGrid, Levels, Numbers, Sparse
+from symbayes.naive_bayes.floats import ROUNDING, Error, as_floats
+
+_HEADROOM = 2.0**24  # Times this, a row's total overflows before its scores can, and its bound becomes infinite.
+
+
+class _Weights:
+    """A linear score: `present[key]` for each unit of a key, or `absent[key]` if a yes-or-no key is absent."""
+
+    def __init__(self, present: Array, absent: Array | None = None) -> None:
+        self.absent = absent
+        self.gain = present if absent is None else present - absent
+        self.base = None if absent is None else absent.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def _by_key(self) -> Array:
+        return np.ascontiguousarray(self.gain.T)
+
+    def score(self, cells: Numbers | Sparse, values: Array | None) -> Array:
+        """With `values` in place of the cells' own."""
+        if isinstance(cells, Numbers):
+            assert values is not None
+            scores: Array = self.gain @ values.T
+            if self.absent is not None:
+                scores += self.base if cells.missing is None else self.absent @ ~cells.missing.T
+            return scores
+        if values is None:
+            by_row = _row_sums(cells.starts, self._by_key.take(cells.codes, axis=0))
+        else:
+            from scipy.sparse import csr_array  # Only matrices that came from SciPy have values.
+
+            by_row = csr_array((values, cells.codes, cells.starts), (len(cells), len(self._by_key))) @ self._by_key
+        scores = np.ascontiguousarray(by_row.T)
+        if self.base is not None:
+            scores += self.base if cells.missing is None else self.base * ~cells.missing
+        return scores
+
+
+def _row_sums(starts: Array, terms: Array) -> Array:
+    sums = np.zeros((len(starts) - 1, *terms.shape[1:]))
+    filled = starts[1:] > starts[:-1]
+    sums[filled] = np.add.reduceat(terms, starts[:-1][filled], axis=0)
+    return sums
+
+
+class _Lookup(NamedTuple):
+    """For each of a block's labels, and last for a missing cell: its column of the weights, and its score."""
+
+    labels: Sequence[Key]
+    columns: Array
+    scores: Array
+    unknown: Array
+
+
+class TableScorer:
+    """Scores a discrete feature. `features` is how many scores will be added to this one.
+
+    `logs` holds the log probability of each key, and for yes-or-no keys that of its absence, with 0 in place of −inf.
+    """
+
+    def __init__(self, table: Table, features: int) -> None:
+        self.table, self._binary, self._learnt = table, table.kind.is_binary, table.kind.learns_keys
+        logs, bottom = _log_probabilities(table)
+        zeros = [np.isinf(log) for log in logs]
+        self._zeros = None
+        if any(zero.any() for zero in zeros):
+            self._zeros = _Weights(*(zero * 1.0 for zero in zeros))
+            logs = [np.where(zero, 0.0, log) for zero, log in zip(zeros, logs, strict=True)]
+        size = sum(map(largest, logs))
+        # Each logarithm of a top or a bottom is within 24·ROUNDING·(1 + its size).
+        entry_error = 50 * ROUNDING * len(logs) * (1 + size + largest(bottom))
+        if table.complement:
+            logs[0] = logs[0] / logs[0].sum(axis=1, keepdims=True) if table.normalised else -logs[0]
+        if table.normalised:
+            size, entry_error = 1.0, 3 * entry_error + ROUNDING * table.size
+        self.logs, self._weights = logs, _Weights(*logs)
+        self._term_error = ROUNDING * size
+        self._unit_error = entry_error + self._term_error * (features + 4)
+        terms = 2 * table.size if self._binary else 1
+        self.cell_error = terms * (self._unit_error + self._term_error * terms)
+        self._headroom = np.full(len(table.keys), _HEADROOM)
+        self._lookup: _Lookup | None = None
+
+    def look_up(self, labels: Sequence[Key]) -> _Lookup:
+        lookup = self._lookup
+        if lookup is None or labels is not lookup.labels:
+            nowhere = len(self.table.keys) + 1
+            found = [*map(self.table.position, labels), None]
+            columns = np.array([nowhere if at is None else at if at >= 0 else nowhere - 1 for at in found])
+            unknown = columns == nowhere
+            scores = _level_scores(self._weights, columns, unknown)
+            if self._zeros is not None:
+                scores[_level_scores(self._zeros, columns, unknown) > 0] = -math.inf
+            unknown[-1] = False
+            lookup = self._lookup = _Lookup(labels, columns, scores, unknown)
+        return lookup
+
+    def unseen(self, cells: Cells) -> int:
+        """How many of the labels or words in these cells the model does not know."""
+        if not self._learnt or isinstance(cells, Numbers):
+            return 0
+        unknown = self.look_up(cells.labels if isinstance(cells, Levels) else cells.keys).unknown
+        return int(np.count_nonzero(unknown[cells.codes])) if unknown.any() else 0
+
+    def score(self, cells: Cells) -> tuple[Array, Error]:
+        if isinstance(cells, Levels):
+            return self.look_up(cells.labels).scores.take(cells.codes, axis=1, mode="wrap"), self.cell_error
+        one = 1
+        if isinstance(cells, Numbers):
+            one = cells.denominator
+        elif self._learnt:
+            words = cells.distinct() if self._binary else cells
+            cells = Sparse(words.starts, self.look_up(words.keys).columns[words.codes], (), words.values, words.missing)
+        values = None if cells.values is None else as_floats(cells.values, one)
+        scores = self._weights.score(cells, values)
+        if self._zeros is not None:
+            # Only whether a value is 0, 1 or neither decides whether a factor of zero occurs.
+            signs = None if cells.values is None else ((cells.values > 0) * 1.0 + (cells.values >= one)) / 2
+            scores[self._zeros.score(cells, signs) > 0] = -math.inf
+        return scores, self.cell_error if self._binary else self._count_error(cells, values)
+
+    def _count_error(self, cells: Numbers | Sparse, values: Any) -> Error:
+        if isinstance(cells, Numbers):
+            terms, amounts = len(self._headroom), values.dot(self._headroom)
+        else:
+            terms = cells.lengths
+            amounts = (terms if values is None else _row_sums(cells.starts, values)) * _HEADROOM
+        return amounts * ((self._unit_error + self._term_error * terms) / _HEADROOM)
+
+
+def _log_probabilities(table: Table) -> tuple[list[Array], Array]:
+    """Those of presence and, for yes-or-no keys, of absence; and the logarithms of their denominators."""
+    counts, alpha, totals, alphas = table.arrays
+    bottom = (totals + alphas).logs() if table.size else np.zeros((1, 1))
+    tops = [counts, totals - counts] if table.kind.is_binary else [counts]
+    logs = [(top + alpha).logs() - bottom for top in tops]
+    if table.kind.learns_keys:
+        # One more column for a code that exists but was never seen, and one of zeros for unknown keys.
+        extra = np.zeros((counts.shape[0], 2))
+        if table.codes:
+            extra[:, :1] = alpha.logs() - bottom
+        logs = [np.hstack([log, extra]) for log in logs]
+    return logs, bottom
+
+
+def _level_scores(weights: _Weights, columns: Array, unknown: Array) -> Array:
+    gains = weights.gain.take(columns, axis=1)
+    return gains if weights.base is None else gains + weights.base * ~unknown
+
+
+class GridScorer:
+    """Scores all the columns of a `LevelGrid` with these labels in one look-up."""
+
+    def __init__(self, scorers: Sequence[TableScorer], labels: Sequence[Key]) -> None:
+        self.labels = labels
+        lookups = [scorer.look_up(labels) for scorer in scorers]
+        self._by_level = np.ascontiguousarray(np.hstack([lookup.scores for lookup in lookups]).T)
+        self._unknown = np.concatenate([lookup.unknown for lookup in lookups])
+        self._any_unknown = self._unknown.any()
+        self._offsets = np.arange(len(scorers))[:, None] * (len(labels) + 1)
+        self._error = sum(scorer.cell_error for scorer in scorers)
+
+    def score(self, grid: LevelGrid) -> tuple[Array, Error]:
+        terms = self._by_level.take(np.add(grid.codes.T, self._offsets, order="C"), axis=0)
+        return np.add.reduce(terms).T.copy(), self._error
+
+    def knows(self, grid: LevelGrid) -> bool:
+        return not (self._any_unknown and self._unknown.take(grid.codes + self._offsets.T).any())
