@@ -59,3 +59,9 @@ VARIED_RANGE = 10**18
 
 CHARTS = 60
 """Charts in one plot."""
+
+FRACTION_BITS = 4_000_000
+"""Bits of a Naive Bayes score that `predict_proba_exact` multiplies out; a larger one stays a SymPy expression."""
+
+DENSE_TABLE_CELLS = 50_000_000
+"""Cells of a CategoricalNB attribute that has a column for every code up to the highest."""
