@@ -164,7 +164,7 @@ class _Writer:
         head, subscripts, arguments = expr.head, self.each(expr.subscripts), self.each(expr.arguments)
         if expr.given:
             arguments[-1:] = [f"Given({', '.join([*(arguments[-1:] or ['()']), *self.each(expr.given)])})"]
-        names = [("_".join([head, *subscripts]), [])] if all(map(str.isdecimal, subscripts)) else []
+        names: list[tuple[str, list[str]]] = [("_".join([head, *subscripts]), [])] if all(map(str.isdecimal, subscripts)) else []
         indices = [f"At({', '.join(subscripts)})"] if subscripts else []
         for name, leading in [*names, (head, indices)]:
             spelling = NUMBERED_NAME.fullmatch(name)

@@ -1,0 +1,128 @@
+"""LaTeX: a fragment to paste into notes, or a whole document."""
+
+import re
+
+from symbayes.render.layout.boxes import NOTHING, printable
+from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
+from symbayes.render.layout.displays import Display
+from symbayes.render.layout.grids import Column, Grid
+from symbayes.render.layout.medium import Medium
+from symbayes.render.layout.prose import Run, with_breaks
+from symbayes.render.page import Page
+from symbayes.render.tex import TexMath, escaped
+
+# A fragment must fit the narrow page of a plain `article`.
+_ARTICLE, _HANDOUT = Medium(33), Medium(39.5)
+
+# What pdflatex cannot set in the T1 encoding: anything but Latin letters and common punctuation.
+_BEYOND_PDFLATEX = re.compile(r"[^\x00-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’‚“”„†‡•‰‹›€™]")
+
+_PDFLATEX = r"""% !TeX program = pdflatex
+\documentclass[11pt,fleqn]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern}
+"""
+_LUALATEX = r"""% !TeX program = lualatex
+% Compile with lualatex (in Overleaf: Menu, Compiler), since some text is in a script that pdflatex lacks.
+\documentclass[11pt,fleqn]{article}
+\usepackage{fontspec}
+\directlua{fallbacks = {}}
+\newcommand\fallback[1]{\IfFontExistsTF{#1}{\directlua{table.insert(fallbacks, "#1:mode=node;")}}{}}
+\fallback{CMU Serif} \fallback{Noto Serif} \fallback{DejaVu Serif} \fallback{Times New Roman}
+\fallback{Noto Serif CJK SC} \fallback{Songti SC} \fallback{SimSun} \fallback{FandolSong} \fallback{DejaVu Sans}
+\directlua{luaotfload.add_fallback("scripts", fallbacks)}
+\setmainfont{Latin Modern Roman}[RawFeature={fallback=scripts}]
+\tracinglostchars=3 % stop, rather than leave out a character that no font has
+"""
+_PREAMBLE = r"""\usepackage[textwidth=6.5in,vmargin=1in]{geometry}
+\usepackage{amsmath,amssymb,booktabs,longtable}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5em}
+\setlength{\mathindent}{1.5em}
+\setlength{\emergencystretch}{12em}
+\allowdisplaybreaks[1]
+\begin{document}
+"""
+
+
+def fragment(page: Page) -> str:
+    title = f"\\section*{{{_text(page.chosen_title)}}}\n\n" if page.chosen_title else ""
+    body = f"{title}\\begingroup\\setlength{{\\emergencystretch}}{{12em}}\\allowdisplaybreaks\n\n"
+    body += f"{_body(page, _ARTICLE)}\n\\endgroup\n"
+    engine = ", and lualatex with a font for its scripts" if _BEYOND_PDFLATEX.search(body) else ""
+    return f"% Needs amsmath, amssymb, booktabs and longtable{engine}.\n{body}"
+
+
+def document(page: Page) -> str:
+    title = f"\\begin{{center}}\\LARGE {_text(page.title)}\\end{{center}}\n\n" if page.title else ""
+    body = title + _body(page, _HANDOUT)
+    return f"{_LUALATEX if _BEYOND_PDFLATEX.search(body) else _PDFLATEX}{_PREAMBLE}\n{body}\n\\end{{document}}\n"
+
+
+def _text(text: str) -> str:
+    return escaped(with_breaks(printable(text)))
+
+
+def _body(page: Page, medium: Medium) -> str:
+    writer = _Writer()
+    pieces: list[str] = []
+    previous = None
+    for part in compose(page.checked, medium):
+        # A blank line before a display would add an empty line to the page.
+        joins = isinstance(part, Display) and isinstance(previous, Prose | Display)
+        pieces += ("\n" if joins else "\n\n", writer.part(part))
+        previous = part
+    return "".join(pieces[1:]) + "\n"
+
+
+class _Writer(TexMath):
+    def part(self, part: Part) -> str:
+        match part:
+            case Section(title, level):
+                return f"\\{'sub' * min(level, 2)}section*{{{self.run(title)}}}"
+            case Prose(run):
+                return self.run(run)
+            case Display():
+                return self.display(part)
+            case Grid():
+                return self.grid(part)
+            case Closing(text):
+                return f"\\begin{{flushleft}}\\small\\itshape {_text(text)}\\end{{flushleft}}"
+        return ""
+
+    def run(self, run: Run, tall: str = "") -> str:
+        return "".join(
+            _text(part) if isinstance(part, str) else f"${tall * part.tall}{self.formula(part)}$" for part in run
+        )
+
+    def display(self, display: Display) -> str:
+        rows = []
+        for left, right, note in display.lines:
+            start = "" if left is NOTHING else self.formula(left)
+            reason = note and f" \\tag*{{\\footnotesize {escaped(note)}}}"
+            rows.append(f"  {start} &{self.write(right).strip()}{reason}")
+        return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
+
+    def grid(self, grid: Grid) -> str:
+        def line(cells: list[Run]) -> str:
+            texts = (
+                "\\raggedright\\hspace{0pt}" * column.wraps + self.run(cell, r"\displaystyle ")
+                for cell, column in zip(cells, grid.columns, strict=True)
+            )
+            return " & ".join(texts) + (r" \tabularnewline" if grid.columns[-1].wraps else r" \\")
+
+        span = len(grid.columns)
+        caption = [f"\\multicolumn{{{span}}}{{c}}{{{self.caption(grid.caption)}}} \\\\*[0.5em]"] if grid.caption else []
+        head = [r"\toprule", *([line(grid.header), r"\midrule"] if grid.header else [])]
+        rows = ("\n\\addlinespace\n" if grid.tall else "\n").join(map(line, grid.rows))
+        foot = [r"\midrule", line(grid.footer)] if grid.footer else []
+        start = f"\\begin{{longtable}}{{{''.join(map(_column, grid.columns))}}}"
+        first = [*caption, *head, r"\endfirsthead"] if caption else []
+        return "\n".join([start, *first, *head, r"\endhead", rows, *foot, r"\bottomrule", r"\end{longtable}"])
+
+    def caption(self, run: Run) -> str:
+        return f"\\makebox[0pt]{{\\parbox[b]{{0.9\\linewidth}}{{\\centering {self.run(run)}}}}}"
+
+
+def _column(column: Column) -> str:
+    return f"p{{{column.width + 0.2:.1f}em}}" if column.wraps else column.align[0]

@@ -1,0 +1,1 @@
+"""Turns a checked derivation into lines and cells that fit a page, in no particular format."""

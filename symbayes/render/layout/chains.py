@@ -1,0 +1,56 @@
+"""Groups steps into chains, `a = b = c`, and decides which of their values a reader sees."""
+
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from symbayes.render.layout import boxes
+from symbayes.render.layout.boxes import Box
+from symbayes.render.layout.formulas import Formulas
+from symbayes.steps.step import Step
+
+EQUALS, ABOUT = boxes.relation("="), boxes.relation("≈")
+
+
+class Link(NamedTuple):
+    relation: Box
+    value: Box
+    reason: str = ""
+    unchecked: bool = False
+
+
+class Chain(NamedTuple):
+    left: Box
+    links: list[Link]
+    conditions: Sequence[Box] = ()
+
+
+def chains_of(steps: Sequence[Step], formulas: Formulas, unchecked: Container[int]) -> Iterator[Chain]:
+    """`unchecked` holds the ids of the steps that the checker could not decide."""
+    start = 0
+    for end in range(1, len(steps) + 1):
+        if end == len(steps) or formulas.box(steps[end].before) != formulas.box(steps[end - 1].after):
+            run, start = steps[start:end], end
+            left = formulas.box(run[0].before)
+            events = dict.fromkeys(event for step in run for event in step.given)
+            yield Chain(left, shown(left, links_of(run, formulas, unchecked), formulas), formulas.conditions(events))
+
+
+def links_of(steps: Sequence[Step], formulas: Formulas, unchecked: Container[int]) -> list[Link]:
+    return [
+        Link(boxes.relation(step.relation), formulas.box(step.after), step.reason, id(step) in unchecked)
+        for step in steps
+    ]
+
+
+def shown(left: Box, links: Sequence[Link], formulas: Formulas) -> list[Link]:
+    """The links, less those that repeat a value, or hold a very long integer when there is another form to show."""
+    long = [formulas.abbreviates(link.value) for link in links]
+    kept: list[Link] = []
+    for link, is_long in zip(links, long, strict=True):
+        repeats = link.value == (kept[-1].value if kept else left)
+        if not (link.relation == EQUALS and (repeats or (is_long and not all(long)))):
+            kept.append(link)
+    kept = kept or [links[-1]]
+    if len(kept) < len(links) and any(link.unchecked for link in links) and not any(link.unchecked for link in kept):
+        kept[-1] = kept[-1]._replace(unchecked=True)
+    return kept

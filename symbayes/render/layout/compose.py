@@ -1,0 +1,69 @@
+"""Turns the outline into the parts that every format prints."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from symbayes.render.layout import boxes
+from symbayes.render.layout.chains import Chain, Link, chains_of
+from symbayes.render.layout.displays import Display, displays_of
+from symbayes.render.layout.ending import answer_chains, closing_line
+from symbayes.render.layout.formulas import Formulas
+from symbayes.render.layout.grids import Grid, grids_of
+from symbayes.render.layout.medium import Medium
+from symbayes.render.layout.prose import Run, run_of, wrappable
+from symbayes.steps.derivation import Checked
+from symbayes.steps.outline import Block, Heading, Paragraph, Premises, Table, Working
+from symbayes.steps.step import Verdict
+
+
+class Section(NamedTuple):
+    title: Run
+    level: int
+
+
+class Prose(NamedTuple):
+    run: Run
+
+
+class Figure(NamedTuple):
+    """The place for the plots, in a format that shows them."""
+
+
+class Closing(NamedTuple):
+    text: str
+
+
+Part = Section | Prose | Display | Grid | Figure | Closing
+
+
+def compose(
+    checked: Checked, medium: Medium, outline: Sequence[Block] | None = None, figure: bool = False
+) -> Iterator[Part]:
+    """The parts of the whole outline, or of `outline` in its place, and then the ending."""
+    derivation = checked.derivation
+    formulas = Formulas(medium.flat)
+    verdicts = zip(derivation.steps, checked.verdicts, strict=True)
+    unchecked = {id(step) for step, verdict in verdicts if verdict is Verdict.UNCHECKED}
+    for block in derivation.outline if outline is None else outline:
+        match block:
+            case Heading(text, level):
+                yield Section(wrappable(run_of(text, formulas.small), medium.width * 0.6, medium), level)
+            case Paragraph(text):
+                yield Prose(wrappable(run_of(text, formulas.small), medium.width * 0.6, medium))
+            case Working(steps):
+                yield from displays_of(chains_of(steps, formulas, unchecked), medium)
+            case Premises(statements):
+                links = (
+                    Link(boxes.relation(line.relation), formulas.box(line.right), line.note) for line in statements
+                )
+                lefts = formulas.each(line.left for line in statements)
+                yield from displays_of((Chain(left, [link]) for left, link in zip(lefts, links, strict=True)), medium)
+            case Table():
+                yield from grids_of(block, formulas, unchecked, medium)
+    if len(derivation.answers) > 1 or (derivation.answers and outline is not None):
+        yield Section(("Answers",), 1)
+        yield from displays_of(answer_chains(checked, formulas), medium)
+    if figure:
+        yield Figure()
+    if closing := closing_line(checked):
+        yield Closing(closing)

@@ -1,0 +1,272 @@
+"""Lays out an expression literally: every node, in order, with nothing simplified."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import sympy
+from sympy import Basic, Rational, S, Symbol
+
+from symbayes.render.layout import arithmetic, boxes
+from symbayes.render.layout.arithmetic import ONE, as_factor, signed
+from symbayes.render.layout.boxes import (
+    NOTHING,
+    SPACE,
+    Box,
+    call,
+    fence,
+    joined,
+    label,
+    letter,
+    role_of,
+    row,
+    script,
+    word,
+)
+from symbayes.render.layout.names import head_box, symbol_box
+from symbayes.steps import nodes
+
+_INFINITY, _DOTS, _FACTORIAL = boxes.sign("∞", 1), boxes.sign("⋯", 1.4), boxes.sign("!", 0.28)
+_INTEGRAL, _SUM, _PRODUCT = Box("big", 1.2, True, "∫"), Box("big", 1.8, True, "∑"), Box("big", 1.6, True, "∏")
+_D, _E = letter("d"), letter("e")
+_LONGEST_EXPONENT = 7
+_MOST_STACKED_CASES = 12
+
+_CONSTANTS = {
+    S.Pi: letter("π"),
+    S.Exp1: _E,
+    S.Infinity: _INFINITY,
+    S.NegativeInfinity: signed(_INFINITY),
+    S.true: label("true"),
+    S.false: label("false"),
+}
+_HEADS = {
+    sympy.gamma: letter("Γ"),
+    sympy.uppergamma: letter("Γ"),
+    sympy.lowergamma: letter("γ"),
+    sympy.beta: word("B"),
+    sympy.zeta: letter("ζ"),
+    sympy.DiracDelta: letter("δ"),
+    sympy.Min: word("min"),
+    sympy.Max: word("max"),
+    nodes.Phi: letter("Φ"),
+}
+_FENCES = {sympy.Abs: "||", sympy.floor: "⌊⌋", sympy.ceiling: "⌈⌉", sympy.Tuple: "()"}
+_FLIPPED = {">": "<", ">=": "<="}
+
+
+class Formulas:
+    """Lays out the expressions of one document. With `flat`, as in exponents and plain text, fractions are slashed."""
+
+    def __init__(self, flat: bool = False) -> None:
+        self.flat = flat
+        self.small: Formulas = self if flat else Formulas(flat=True)
+        self.has_long_integers = False
+        # Steps share most of their parts. Each expression is kept with its box, so that its id stays its own.
+        self._known: dict[int, tuple[Box, Basic]] = {}
+
+    def box(self, expr: Basic) -> Box:
+        known = self._known.get(id(expr))
+        if known:
+            return known[0]
+        box = _LAYOUTS.get(type(expr), Formulas._other)(self, expr)
+        self._known[id(expr)] = box, expr
+        return box
+
+    def each(self, exprs: Iterable[Basic]) -> list[Box]:
+        return [self.box(expr) for expr in exprs]
+
+    def abbreviates(self, box: Box) -> bool:
+        return (self.has_long_integers or self.small.has_long_integers) and arithmetic.is_abbreviated(box)
+
+    def conditions(self, events: Iterable[Basic]) -> list[Box]:
+        """Events that all hold, with a lower and then an upper bound on one thing joined into a range."""
+        found: list[Box] = []
+        lower = None
+        for event in events:
+            bounds = _ascending(event)
+            if lower and bounds and lower[2] == bounds[0] and not isinstance(lower[2], Rational):
+                lo, middle, hi = self.each((lower[0], lower[2], bounds[2]))
+                found[-1] = row((lo, boxes.relation(lower[1]), middle, boxes.relation(bounds[1]), hi), "relation")
+                lower = None
+            else:
+                found.append(fence(self.box(event)) if isinstance(event, nodes.AnyOf) else self.box(event))
+                lower = bounds
+        return found
+
+    def _other(self, expr: Basic) -> Box:
+        kind = type(expr)
+        if isinstance(expr, Rational):
+            return self._rational(expr)
+        if isinstance(expr, Symbol):
+            return symbol_box(expr.name)
+        if expr.is_Atom:
+            return _CONSTANTS.get(expr) or label(str(expr))
+        if kind in nodes.OPERATORS:
+            left, right = self.each(expr.args)
+            return row((left, boxes.relation(nodes.OPERATORS[kind]), right), "relation")
+        if kind in _FENCES:
+            return fence(joined(self.each(expr.args)), _FENCES[kind])
+        return call(_HEADS.get(kind) or head_box(kind.__name__), *self.each(expr.args))
+
+    def _rational(self, value: Rational) -> Box:
+        size = self._natural(abs(value.p))
+        size = size if value.q == 1 else self._divided(size, self._natural(value.q))
+        return signed(size) if value.p < 0 else size
+
+    def _natural(self, value: int) -> Box:
+        box = arithmetic.natural(value)
+        self.has_long_integers |= box.kind != "number"
+        return box
+
+    def _divided(self, top: Box, bottom: Box) -> Box:
+        return arithmetic.slashed(top, bottom) if self.flat else boxes.fraction(top, bottom)
+
+    def _ratio(self, expr: Basic) -> Box:
+        # Small type is hard to read, so a fraction of numbers inside another is slashed.
+        top, bottom = (self.small.box(side) if isinstance(side, Rational) else self.box(side) for side in expr.args)
+        return self._divided(top, bottom)
+
+    def _power(self, expr: Basic) -> Box:
+        base, exponent = expr.args
+        if exponent is S.Half:
+            return boxes.root(self.box(base))
+        return arithmetic.raised(self.box(base), self.small.box(exponent))
+
+    def _exponential(self, expr: Basic) -> Box:
+        exponent = self.small.box(expr.args[0])
+        if exponent.tall or exponent.width > _LONGEST_EXPONENT:
+            return call(word("exp"), self.box(expr.args[0]))
+        return script(_E, above=exponent)
+
+    def _binomial(self, expr: Basic) -> Box:
+        top, bottom = self.small.each(expr.args)
+        return call(word("C"), top, bottom) if self.flat else boxes.binomial(top, bottom)
+
+    def _incomplete_beta(self, expr: Basic) -> Box:
+        a, b, lo, hi = expr.args
+
+        def up_to(end: Basic) -> Box:
+            if end is S.One:
+                return ONE
+            index = self.small.box(end)
+            if index.width > 2 * _LONGEST_EXPONENT:
+                return call(letter("I"), row((self.box(end), boxes.SEMICOLON, SPACE, self.box(a))), self.box(b))
+            return call(script(letter("I"), index), *self.small.each((a, b)))
+
+        return up_to(hi) if lo is S.Zero else arithmetic.total((up_to(hi), signed(up_to(lo))))
+
+    def _operand(self, box: Box) -> Box:
+        return box if role_of(box) == "signed" else as_factor(box)
+
+    def _integral(self, expr: Basic) -> Box:
+        body = self._operand(self.box(expr.args[0]))
+        for variable, *ends in expr.args[1:]:
+            head = script(_INTEGRAL, *self.small.each(ends))
+            body = row((head, boxes.THIN, body, boxes.THIN, _D, self.box(variable)), "operator")
+        return body
+
+    def _series(self, expr: Basic) -> Box:
+        body = as_factor(self.box(expr.args[0]))
+        for index, lo, hi in expr.args[1:]:
+            start = row((self.small.box(index), boxes.relation("="), self.small.box(lo)), "relation")
+            head = script(_SUM if isinstance(expr, sympy.Sum) else _PRODUCT, start, self.small.box(hi))
+            body = row((head, boxes.THIN, body), "operator")
+        return body
+
+    def _simplex_integral(self, expr: Basic) -> Box:
+        body, parts, total = self.box(expr.args[0]), self.small.each(expr.args[1].args), self.small.box(expr.args[2])
+        free = [row((_D, part)) for part in parts[:-1]]
+        parts, free = ([items[0], _DOTS, items[-1]] if len(items) > 3 else items for items in (parts, free))
+        head = script(_INTEGRAL, row((joined(parts, boxes.PLUS), boxes.relation("="), total), "relation"))
+        return row((head, boxes.THIN, self._operand(body), boxes.THIN, joined(free, boxes.THIN)), "operator")
+
+    def _bracket(self, expr: Basic) -> Box:
+        return script(fence(self.box(expr.args[0]), "[]"), *self.small.each(expr.args[2:]))
+
+    def _slope(self, expr: Basic) -> Box:
+        body, variable = self.each(expr.args)
+        under = row((_D, variable), "tight")
+        return row((self._divided(_D, under), boxes.THIN, arithmetic.as_base(body)), "operator")
+
+    def _student(self, expr: Basic) -> Box:
+        return call(script(letter("F"), script(letter("t"), self.small.box(expr.args[0]))), self.box(expr.args[1]))
+
+    def _root(self, expr: Basic) -> Box:
+        body, variable = self.each(expr.args[:2])
+        where = self._span(nodes.node(nodes.Span, *expr.args[2:]))
+        equation = row((body, boxes.relation("="), boxes.number("0")), "relation")
+        return joined((label("the"), variable, label("in"), where, label("with"), equation), SPACE)
+
+    def _span(self, expr: Basic) -> Box:
+        lo, hi = expr.args
+        delimiters = ("(" if lo is S.NegativeInfinity else "[") + (")" if hi is S.Infinity else "]")
+        return fence(joined(self.each(expr.args)), delimiters)
+
+    def _cases(self, expr: Basic) -> Box:
+        parts: list[Box] = []
+        for value, event in (branch.args for branch in expr.args):
+            condition = label("otherwise") if event is S.true else row((label("if"), SPACE, self.small.box(event)))
+            parts += (self.box(value), condition)
+        in_line = self.flat or len(expr.args) > _MOST_STACKED_CASES
+        return boxes.cases_in_line(tuple(parts)) if in_line else boxes.cases(tuple(parts))
+
+    def _named(self, expr: nodes.Named) -> Box:
+        head = head_box(expr.head)
+        if subscripts := expr.subscripts:
+            head = script(head, joined(self.small.each(subscripts)))
+        inside = [joined(self.small.each(part)) for part in (expr.arguments, expr.given) if part]
+        return (
+            call(head, joined(inside, boxes.BAR), delimiters="[]" if expr.head == "mean" else "()") if inside else head
+        )
+
+    def _law(self, expr: nodes.Law) -> Box:
+        setter = self if expr.family in ("Density", "Mass") else self.small
+        arguments = [
+            row((word(keyword), boxes.relation("="), value)) if keyword else value
+            for keyword, value in zip(expr.keywords, setter.each(expr.arguments), strict=True)
+        ]
+        return call(word(expr.family), *arguments)
+
+
+def _ascending(event: Basic) -> tuple[Basic, str, Basic] | None:
+    """An inequality as (smaller, operator, larger)."""
+    operator = nodes.OPERATORS.get(type(event), "")
+    if operator in _FLIPPED:
+        return event.args[1], _FLIPPED[operator], event.args[0]
+    return (event.args[0], operator, event.args[1]) if operator in _FLIPPED.values() else None
+
+
+_LAYOUTS: dict[type, Callable[[Formulas, Any], Box]] = {
+    sympy.Add: lambda self, expr: arithmetic.total(self.each(expr.args)),
+    sympy.Mul: lambda self, expr: arithmetic.product(self.each(expr.args)),
+    sympy.Pow: Formulas._power,
+    sympy.exp: Formulas._exponential,
+    sympy.binomial: Formulas._binomial,
+    sympy.factorial: lambda self, expr: row((arithmetic.as_base(self.box(expr.args[0])), _FACTORIAL), "tight"),
+    sympy.harmonic: lambda self, expr: script(
+        letter("H"), self.small.box(expr.args[0]), fence(self.small.box(expr.args[1])) if expr.args[1:] else NOTHING
+    ),
+    sympy.betainc_regularized: Formulas._incomplete_beta,
+    sympy.Integral: Formulas._integral,
+    sympy.Sum: Formulas._series,
+    sympy.Product: Formulas._series,
+    nodes.Ratio: Formulas._ratio,
+    nodes.Bracket: Formulas._bracket,
+    nodes.Slope: Formulas._slope,
+    nodes.SimplexIntegral: Formulas._simplex_integral,
+    nodes.StudentCDF: Formulas._student,
+    nodes.Root: Formulas._root,
+    nodes.AllOf: lambda self, expr: joined(self.conditions(expr.args), SPACE, label("and"), SPACE),
+    nodes.AnyOf: lambda self, expr: joined(self.each(expr.args), SPACE, label("or"), SPACE),
+    nodes.Negation: lambda self, expr: row((label("not"), SPACE, fence(self.box(expr.args[0])))),
+    nodes.Cases: Formulas._cases,
+    nodes.Span: Formulas._span,
+    nodes.SpanUnion: lambda self, expr: joined(self.each(expr.args), boxes.sign(" ∪ ", 1.12)),
+    nodes.Listing: lambda self, expr: joined(self.each(expr.args), boxes.COMMA, SPACE),
+    nodes.Weighted: lambda self, expr: joined(self.each(expr.args), boxes.COLON, boxes.AFTER_COMMA),
+    nodes.Label: lambda self, expr: label(expr.name),
+    nodes.Word: lambda self, expr: label(expr.name),
+    nodes.Rounded: lambda self, expr: arithmetic.decimal(expr.name),
+    nodes.Named: Formulas._named,
+    nodes.Law: Formulas._law,
+}

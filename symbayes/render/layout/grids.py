@@ -1,0 +1,111 @@
+"""Fits a table to the page: wide columns wrap, and too many columns continue in a further table."""
+
+from collections.abc import Container, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from symbayes.render.layout.boxes import NOTHING, Box, row
+from symbayes.render.layout.chains import EQUALS, links_of, shown
+from symbayes.render.layout.formulas import Formulas
+from symbayes.render.layout.medium import Medium
+from symbayes.render.layout.prose import Run, run_of, with_breaks, wrappable
+from symbayes.steps.outline import Cell, Result, Table
+
+COLUMN_GAP = 1.2
+
+
+class Column(NamedTuple):
+    align: Literal["left", "center", "right"]
+    width: float
+    wraps: bool
+
+
+class Grid(NamedTuple):
+    caption: Run
+    columns: list[Column]
+    header: list[Run]
+    rows: list[list[Run]]
+    footer: list[Run]
+
+    @property
+    def tall(self) -> bool:
+        return any(isinstance(part, Box) and part.tall for line in self.rows for cell in line for part in cell)
+
+
+def grids_of(table: Table, formulas: Formulas, unchecked: Container[int], medium: Medium) -> Iterator[Grid]:
+    lines = [table.header, *table.rows, table.footer]
+    count = max(map(len, lines))
+    runs = [[_cell_run(cell, formulas, unchecked) for cell in line] + [()] * (count - len(line)) for line in lines]
+    columns = list(zip(*runs, strict=True))
+    natural = [max(_width(cell, medium) for cell in column) for column in columns]
+    least = [max(_least_width(cell, medium) for cell in column) for column in columns]
+    least = [min(wide, max(narrow, 4)) for wide, narrow in zip(natural, least, strict=True)]
+    caption = wrappable(run_of(table.caption, formulas.small), medium.width / 2, medium)
+    for part, chosen in enumerate(_column_groups(least, medium.width)):
+        room = medium.width - COLUMN_GAP * len(chosen)
+        widths = _shared([natural[index] for index in chosen], [least[index] for index in chosen], room)
+        sizes = list(zip(chosen, widths, strict=True))
+        header, *rows, footer = [[wrappable(line[index], width, medium) for index, width in sizes] for line in runs]
+        yield Grid(
+            (*caption, " (continued)" if caption else "Continued") if part else caption,
+            [Column(_alignment(columns[index][1:], index), width, width < natural[index]) for index, width in sizes],
+            header if table.header else [],
+            rows,
+            footer if table.footer else [],
+        )
+
+
+def _cell_run(cell: Cell, formulas: Formulas, unchecked: Container[int]) -> Run:
+    if not isinstance(cell, Result):
+        return run_of(cell, formulas)
+    links = links_of(cell.steps, formulas, unchecked)
+    if not links:
+        return ()
+    visible = shown(NOTHING, links[-cell.shown :], formulas)
+    parts = [part for link in visible for part in (link.relation, link.value)]
+    parts = parts[1:] if parts[0] == EQUALS else parts
+    value = parts[0] if len(parts) == 1 else row(parts, "relation")
+    return (value, " (UNCHECKED)") if any(link.unchecked for link in links) else (value,)
+
+
+def _width(run: Run, medium: Medium) -> float:
+    return sum(medium.measure_text(part) if isinstance(part, str) else medium.measure(part) for part in run)
+
+
+def _least_width(run: Run, medium: Medium) -> float:
+    words = (word for part in run if isinstance(part, str) for word in with_breaks(part).replace("\u200b", " ").split())
+    formulas = (medium.measure(part) for part in run if isinstance(part, Box))
+    return min(medium.width * 0.42, max([0, *map(medium.measure_text, words), *formulas]))
+
+
+def _column_groups(least: Sequence[float], room: float) -> list[list[int]]:
+    """As few groups as fit, of about equal size. The first column names the rows, so each group repeats it."""
+
+    def filled(most: int) -> list[list[int]]:
+        groups = [[0]]
+        for index in range(1, len(least)):
+            width = sum(least[other] + COLUMN_GAP for other in (*groups[-1], index))
+            if len(groups[-1]) > 1 and (width > room or len(groups[-1]) > most):
+                groups.append([0])
+            groups[-1].append(index)
+        return groups
+
+    fewest = filled(len(least))
+    even = filled(-(-(len(least) - 1) // len(fewest)))
+    return even if len(even) == len(fewest) else fewest
+
+
+def _shared(natural: list[float], least: list[float], room: float) -> list[float]:
+    """Narrows the widest columns until all fit."""
+    cap = min(room, max(natural))
+    while True:
+        widths = [min(wide, max(cap, narrow)) for wide, narrow in zip(natural, least, strict=True)]
+        if sum(widths) <= room or cap <= 0:
+            return widths
+        cap -= 0.25
+
+
+def _alignment(cells: Sequence[Run], index: int) -> Literal["left", "center", "right"]:
+    parts = [part for cell in cells for part in cell]
+    if index and all(part.isdigit() if isinstance(part, str) else part.kind == "number" for part in parts):
+        return "right"
+    return "center" if index and all(isinstance(part, Box) and part.text != "relation" for part in parts) else "left"

@@ -1,0 +1,149 @@
+"""Markdown whose maths GitHub, Quarto, Jupyter and pandoc all read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symbayes.render.layout.boxes import NOTHING, printable, text_width
+from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
+from symbayes.render.layout.displays import NOTE_GAP, Display, Line
+from symbayes.render.layout.grids import Grid
+from symbayes.render.layout.medium import Medium
+from symbayes.render.layout.prose import Run
+from symbayes.render.page import Page
+from symbayes.render.tex import TexMath
+from symbayes.steps.outline import Block, Paragraph, Table, Unshown, Working
+
+SCREEN = Medium(40, note_size=1)
+_LINES_IN_A_DISPLAY = 12  # a display cannot break across pages
+_BRIEF_LINES, _BRIEF_ROWS = 150, 20
+
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+# Notebooks look for maths after the escapes are gone, but never across an element.
+_MATHS_OPENER = re.compile(r"\$|\\\\(?=\(|\\\[|begin|ref|eqref)")
+_BLOCK_OPENER = re.compile(r"^(\d+(?=[.)])|(?=[-+=:]))")
+# KaTeX, MathJax and pandoc disagree on escapes inside \text, but agree on these outside it.
+_OUTSIDE_TEXT = {
+    **{special: f"\\{special}" for special in "&%$#_"},
+    "{": r"\lbrace",
+    "}": r"\rbrace",
+    "\\": r"\backslash",
+    "<": r"\lt",
+    ">": r"\gt",
+    "|": r"\vert",
+    "*": r"\ast",
+    "~": r"\sim",
+    "^": r"\wedge",
+    "`": r"\backprime",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "∝": r"\propto",
+    "≈": r"\approx",
+    "×": r"\times",
+    "−": "-",
+    "·": r"\cdot",
+}
+_TEXT_PIECE = re.compile(f"([{re.escape(''.join(_OUTSIDE_TEXT))}]|(?<=-)(?=-)|(?<=')(?='))")
+
+
+def fragment(page: Page) -> str:
+    return "\n\n".join(blocks(page)) + "\n"
+
+
+document = fragment
+
+
+def blocks(
+    page: Page, medium: Medium = SCREEN, figure: str = "", outline: Sequence[Block] | None = None
+) -> Iterator[str]:
+    """The title and each part of the page. `figure` is the Markdown that shows its plots."""
+    writer = _Writer(medium)
+    if page.title:
+        yield f"# {escaped(printable(page.title))}"
+    for part in compose(page.checked, medium, outline, bool(figure)):
+        yield writer.part(part) or figure
+
+
+def brief(page: Page) -> str:
+    """The whole page if it is short; otherwise its start, its answers and how to see the rest."""
+    outline = [block for block in page.checked.derivation.outline if not isinstance(block, Unshown)]
+    if sum(map(_length, outline)) <= _BRIEF_LINES:
+        return fragment(page)
+    start: list[Block] = []
+    for block in outline:
+        if sum(map(_length, start)) > _BRIEF_LINES // 4:
+            break
+        if isinstance(block, Table) and len(block.rows) > _BRIEF_ROWS:
+            start.append(replace(block, rows=block.rows[:_BRIEF_ROWS], footer=()))
+            break
+        start.append(Working(block.steps[: _BRIEF_LINES // 4]) if isinstance(block, Working) else block)
+    rest = Paragraph(('… The rest is left out here. For all of it, use .markdown() or .save("solution.pdf").',))
+    return "\n\n".join(blocks(page, outline=[*start, rest])) + "\n"
+
+
+def _length(block: Block) -> int:
+    return len(block.steps) if isinstance(block, Working) else len(block.rows) if isinstance(block, Table) else 1
+
+
+def escaped(text: str) -> str:
+    r"""Markdown that shows `text` as typed.
+
+    >>> print(escaped("a|b <b>"))
+    a\|b &lt;b&gt;
+    """
+    text = re.sub(r"[\\`*_\[\]|~^#@{}]|:(?=\S)", r"\\\g<0>", text).translate(_ENTITIES)
+    return _MATHS_OPENER.sub(lambda found: f"<span>\\{found[0][-1]}</span>", text)
+
+
+class _Writer(TexMath):
+    thin = "\\ "  # GitHub would take the backslash off \, before it saw the maths
+
+    def __init__(self, medium: Medium) -> None:
+        super().__init__()
+        self.medium = medium
+
+    def label(self, text: str, command: str = "text") -> str:
+        pieces = _TEXT_PIECE.split(text)
+        written = (f"{{{_OUTSIDE_TEXT[x]}}}" if x in _OUTSIDE_TEXT else f"\\{command}{{{x}}}" for x in pieces if x)
+        return "".join(written) or "{}"
+
+    def part(self, part: Part) -> str:
+        match part:
+            case Section(title, level):
+                return f"{'#' * (level + 1)} {self.run(title)}"
+            case Prose(run):
+                return _BLOCK_OPENER.sub(r"\1\\", self.run(run)) or "&nbsp;"
+            case Display(lines):
+                starts = range(0, len(lines), _LINES_IN_A_DISPLAY)
+                return "\n\n".join(self.display(lines[start : start + _LINES_IN_A_DISPLAY]) for start in starts)
+            case Grid():
+                return self.grid(part)
+            case Closing(text):
+                return f"*{escaped(text)}*"
+        return ""
+
+    def run(self, run: Run, tall: str = "") -> str:
+        parts = (
+            escaped(part) if isinstance(part, str) else f"${tall * part.tall}{self.formula(part)}$" for part in run
+        )
+        return "".join(parts).replace("$$", "$ $").strip()
+
+    def display(self, lines: list[Line]) -> str:
+        widest = (max(line.left.width for line in lines), max(line.right.width for line in lines))
+        in_column = sum(widest) + NOTE_GAP + max(text_width(line.note) for line in lines) <= self.medium.width
+        rows = []
+        for left, right, note in lines:
+            reason = note and (" && " if in_column else r" \qquad ") + self.label(f"({note})")
+            rows.append(f"{'' if left is NOTHING else self.formula(left) + ' '}&{self.write(right).strip()}{reason}")
+        return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
+
+    def grid(self, grid: Grid) -> str:
+        def line(cells: list[Run]) -> str:
+            return "| " + " | ".join(self.run(cell, r"\displaystyle ") for cell in cells) + " |"
+
+        rule = "|".join({"left": ":--", "center": ":-:", "right": "--:"}[column.align] for column in grid.columns)
+        caption = [self.part(Prose(grid.caption)), ""] if grid.caption else []
+        rows = map(line, [*grid.rows, grid.footer] if grid.footer else grid.rows)
+        return "\n".join([*caption, line(grid.header or [()] * len(grid.columns)), f"|{rule}|", *rows])

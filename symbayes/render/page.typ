@@ -1,0 +1,56 @@
+// The page, and the helpers that pdf.py calls.
+#set page(paper: "a4", margin: (x: 2.25cm, y: 2.5cm), numbering: "1")
+#set text(font: "New Computer Modern", size: 11pt, hyphenate: false)
+#set par(spacing: 1em)
+#show heading: set text(size: 11pt)
+#show heading.where(level: 1): set text(size: 13pt)
+#show heading: set block(above: 1.6em, below: 0.9em)
+
+#let title-line(body) = block(width: 100%, below: 1.8em, align(center, text(17pt, body)))
+#let lead-in(body) = block(sticky: true, body)
+#let closing(body) = block(above: 1.6em, text(9.5pt, style: "italic", body))
+
+// Shrinks anything whose width was underestimated, so that nothing enters the margin.
+#let fitted(body) = layout(room => {
+  let width = measure(body).width
+  if width <= room.width { body } else { scale(room.width / width * 100%, reflow: true, box(width: width, body)) }
+})
+
+// Lines and cells take the height of their formulas, and no less than that of a bracket.
+#let spacious(body) = {
+  show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+  box(height: 1em, baseline: 0.25em)
+  body
+}
+
+#let working(..lines) = context pad(left: 1.5em, {
+  let margin = calc.max(..lines.pos().map(line => measure(line.at(0)).width))
+  for (left, right, note) in lines.pos() {
+    let formula = box(h(margin - measure(left).width) + left + right)
+    block(above: 0.6em, below: 0.6em, breakable: false, fitted(spacious({
+      formula
+      h(1em)
+      h(1fr)
+      box(text(9pt, fill: luma(30%), note))
+    })))
+  }
+})
+
+#let ruled(caption, columns, aligns, header, rows, footer) = {
+  if caption != none { block(width: 100%, sticky: true, above: 1.4em, below: 0.6em, align(center, caption)) }
+  let cells(line) = line.map(cell => table.cell(breakable: false, spacious(cell)))
+  let rule = table.hline(stroke: 0.4pt)
+  align(center, block(breakable: rows.len() > 12 * columns.len(), below: 1.4em, table(
+    columns: columns,
+    align: aligns.map(side => side + horizon),
+    stroke: none,
+    inset: (x: 0.55em, y: 0.3em),
+    table.hline(stroke: 0.8pt),
+    ..if header != () { (table.header(..cells(header), rule),) },
+    ..cells(rows),
+    ..if footer != () { (rule, ..cells(footer)) },
+    table.hline(stroke: 0.8pt),
+  )))
+}
+
+#let plot(source) = align(center, block(above: 1.6em, image(bytes(source), format: "svg", width: 88%)))

@@ -1,0 +1,131 @@
+"""PDF through Typst, which needs no TeX. Users' text reaches Typst only inside strings."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+
+from symbayes.errors import MissingTool
+from symbayes.render.layout import boxes
+from symbayes.render.layout.boxes import NOTHING, Box, printable
+from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
+from symbayes.render.layout.displays import Display
+from symbayes.render.layout.grids import Grid
+from symbayes.render.layout.medium import Medium
+from symbayes.render.layout.prose import Run, with_breaks
+from symbayes.render.page import Page
+from symbayes.render.plots import illustrations
+
+_PAPER = Medium(40)
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
+_SIGNS = {
+    **dict.fromkeys((NOTHING, boxes.TOUCHING, boxes.SPLIT, boxes.AFTER_COMMA), ""),
+    **dict.fromkeys((boxes.THIN, boxes.APART), "thin"),
+    boxes.SPACE: "space",
+    boxes.QUAD: "quad",
+    boxes.DOT: "dot.op",
+    boxes.OVER: r"thin \/ thin",
+    boxes.BAR: 'class("relation", bar.v)',
+    boxes.COLON: 'class("punctuation", colon)',
+    boxes.NEGATIVE: 'class("unary", minus)',
+}
+
+
+def document(page: Page) -> bytes:
+    try:
+        import typst
+    except ImportError:
+        raise MissingTool("A PDF needs Typst. Install it with: pip install 'symbayes[pdf]'") from None
+    pdf: bytes = typst.compile(source(page).encode("utf-8", "replace"), timestamp=0)
+    return pdf
+
+
+def source(page: Page) -> str:
+    """The Typst program for the page."""
+    title = printable(page.title)
+    lines = [files(__package__).joinpath("page.typ").read_text("utf-8"), f"#set document(title: {_string(title)})"]
+    lines += [f"#title-line({_run((title,))})"] if title else []
+    plots = "\n".join(f"#plot({_string(svg.decode())})" for svg in illustrations(page, "svg"))
+    parts = list(compose(page.checked, _PAPER, figure=True))
+    for part, following in zip(parts, [*parts[1:], None], strict=True):
+        lines.append(_part(part, isinstance(following, Display | Grid)) or plots)
+    return "\n\n".join(lines)
+
+
+def _string(text: str) -> str:
+    return f'"{text.translate(_ESCAPES)}"'
+
+
+def _array(items: Iterable[str]) -> str:
+    return f"({''.join(f'{item}, ' for item in items)})"
+
+
+def _part(part: Part, introduces: bool) -> str:
+    match part:
+        case Section(title, level):
+            return f"#heading(level: {level}, {_run(title)})"
+        case Prose(run):
+            return f"#{'lead-in' if introduces else 'par'}({_run(run)})"
+        case Display(lines):
+            sides = ((_displayed(left), _displayed(right, "zws "), _string(note)) for left, right, note in lines)
+            return f"#working{_array(map(_array, sides))}"
+        case Grid():
+            return _grid(part)
+        case Closing(text):
+            return f"#closing({_run((text,))})"
+    return ""
+
+
+def _grid(grid: Grid) -> str:
+    widths = _array(f"{column.width + 1.2:.1f}em" if column.wraps else "auto" for column in grid.columns)
+    sections = (grid.header, [cell for row in grid.rows for cell in row], grid.footer)
+    cells = ", ".join(_array(_run(cell, displayed=True) for cell in section) for section in sections)
+    caption = _run(grid.caption) if grid.caption else "none"
+    return f"#ruled({caption}, {widths}, {_array(column.align for column in grid.columns)}, {cells})"
+
+
+def _run(run: Run, displayed: bool = False) -> str:
+    parts = (
+        f"#{_string(with_breaks(part))};"
+        if isinstance(part, str)
+        else _displayed(part)
+        if displayed
+        else f"${_math(part)}$"
+        for part in run
+    )
+    return f"[{''.join(parts)}]"
+
+
+def _displayed(box: Box, start: str = "") -> str:
+    return "[]" if box is NOTHING else f"$display({start}{_math(box)})$"
+
+
+def _math(box: Box) -> str:
+    kind, text, parts = box.kind, box.text, [_math(part) for part in box.parts]
+    match kind:
+        case "row":
+            return " ".join(filter(None, parts)) or "zws"
+        case "sign":
+            return _SIGNS[box] if box in _SIGNS else _symbol(text.strip()) if text else ""
+        case "number" | "big":
+            return text
+        case "letter" if text.isascii() or "α" <= text <= "ω" or "Α" <= text <= "Ω":
+            return text
+        case "letter" | "name":
+            return f'class("normal", italic({_string(text)}))'
+        case "word" | "label":
+            return f'class("normal", upright({_string(text)}))'
+        case "delimiter":
+            return f"stretch({_symbol(text)}, size: #{2 if box.tall else 1}em)"
+        case "fence":
+            body = f"{_symbol(text[0])} {parts[0]} {_symbol(text[1])}"
+            return f"lr({body})" if box.tall or text == "||" else body
+        case "script":
+            places = "".join(f", {name}: {part}" for name, part in zip("bt", parts[1:], strict=True) if part)
+            return f"attach({parts[0]}{places})"
+        case "cases":
+            branches = (f"{value} & quad {event}" for value, event in zip(parts[::2], parts[1::2], strict=True))
+            return f"cases(gap: #0.5em, {', '.join(branches)})"
+    return f"{ {'root': 'sqrt', 'fraction': 'frac', 'binomial': 'binom'}[kind] }({', '.join(parts)})"
+
+
+def _symbol(character: str) -> str:
+    return f"\\{character}"

@@ -1,0 +1,109 @@
+"""Puts charts on axes, and figures into files."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from symbayes import limits
+from symbayes.errors import InputError, LimitExceeded, Unsupported
+from symbayes.render.page import Page
+from symbayes.render.plots.bars import bars_height, draw_bars
+from symbayes.render.plots.densities import draw_density, is_numeric
+from symbayes.steps.charts import BarChart, Chart
+
+WIDTH = 6.4
+"""Of a figure, in inches."""
+
+_DENSITY_HEIGHT = 3.7
+_PAGE_HEIGHT = 8
+_NO_DATES: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def draw_charts(charts: Sequence[Chart], ax: Axes | Sequence[Axes] | None = None) -> Axes | list[Axes]:
+    """Draws on the given axes, one for each chart, or on a new pyplot figure."""
+    charts = _required(charts)
+    if ax is None:
+        from matplotlib import pyplot
+
+        axes = _axes(pyplot.figure(), charts)
+    else:
+        axes = list(np.ravel(np.array(ax, dtype=object)))
+    if len(axes) < len(charts):
+        raise InputError(f"There are {len(charts)} charts. Pass a list of that many axes as ax, or leave ax out.")
+    for chart, place in zip(charts, axes, strict=False):
+        _draw(chart, place)
+    return axes[0] if len(charts) == 1 else axes[: len(charts)]
+
+
+def picture(charts: Sequence[Chart], kind: str) -> bytes:
+    """One figure with all the charts, as "png", "svg" or "pdf". The same charts give the same bytes."""
+    charts = _required(charts)
+    figure = Figure()
+    for chart, place in zip(charts, _axes(figure, charts), strict=True):
+        _draw(chart, place)
+    file = io.BytesIO()
+    with rc_context({"svg.hashsalt": "symbayes"}):
+        figure.savefig(file, format=kind, dpi=160, metadata=_NO_DATES.get(kind))
+    return file.getvalue()
+
+
+def illustrations(page: Page, kind: str) -> list[bytes]:
+    """A document's plots, each short enough for one page. A problem with nothing to plot has none."""
+    try:
+        charts = _drawable(page.charts())[: limits.CHARTS]
+    except InputError:
+        return []
+    groups: list[list[Chart]] = []
+    for chart in charts:
+        if not groups or not isinstance(chart, BarChart) or sum(_heights([*groups[-1], chart])) > _PAGE_HEIGHT / 2:
+            groups.append([])
+        groups[-1].append(chart)
+    return [picture(group, kind) for group in groups]
+
+
+def _drawable(charts: Sequence[Chart]) -> list[Chart]:
+    return [chart for chart in charts if (chart.categories if isinstance(chart, BarChart) else is_numeric(chart))]
+
+
+def _required(charts: Sequence[Chart]) -> list[Chart]:
+    drawable = _drawable(charts)
+    if not drawable:
+        raise Unsupported("There is nothing to plot: a plot needs a distribution with numbers in place of symbols.")
+    if len(drawable) > limits.CHARTS:
+        raise LimitExceeded(f"{len(drawable):,} charts are past the limit of {limits.CHARTS} in one plot.")
+    return drawable
+
+
+def _columns(charts: Sequence[Chart]) -> int:
+    return 2 if len(charts) > 3 else 1
+
+
+def _heights(charts: Sequence[Chart]) -> list[float]:
+    """Of each row of the figure."""
+    each = [
+        bars_height(chart)
+        if isinstance(chart, BarChart)
+        else _DENSITY_HEIGHT + 0.07 * min(16, len(chart.curves) + len(chart.shadings))
+        for chart in charts
+    ]
+    return [max(each[start : start + _columns(charts)]) for start in range(0, len(each), _columns(charts))]
+
+
+def _axes(figure: Figure, charts: Sequence[Chart]) -> list[Axes]:
+    heights, columns = _heights(charts), _columns(charts)
+    figure.set_size_inches(WIDTH * columns, sum(heights))
+    figure.set_layout_engine("constrained")
+    grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    return [figure.add_subplot(grid[index]) for index in range(len(charts))]
+
+
+def _draw(chart: Chart, ax: Axes) -> None:
+    if isinstance(chart, BarChart):
+        draw_bars(chart, ax)
+    else:
+        draw_density(chart, ax)

@@ -1,0 +1,58 @@
+"""The look that all charts share. Text is never read as mathtext, so labels show as typed."""
+
+import textwrap
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.font_manager import fontManager
+
+from symbayes.render.layout.boxes import printable
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
+GREY = "#777777"
+
+_CJK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "PingFang SC",
+    "Hiragino Sans",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+)
+
+
+@cache
+def text_style(size: int = 10) -> dict[str, Any]:
+    installed = {font.name for font in fontManager.ttflist}
+    families = ["DejaVu Sans", *(name for name in _CJK_FONTS if name in installed)]
+    return {"parse_math": False, "usetex": False, "fontfamily": families, "fontsize": size}
+
+
+def wrapped(text: str, width: int) -> str:
+    return textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
+
+
+def finish(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str = "", x: str = "", y: str = "") -> None:
+    """Adds the labels, and a legend under the axes, where it hides nothing."""
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_title(wrapped(title, 60), **text_style(11))
+    ax.set_xlabel(wrapped(x, 70), **text_style())
+    ax.set_ylabel(y, **text_style())
+    if entries:
+        labels = [wrapped(label, 28) for _, label in entries]
+        columns = max(1, min(len(labels), 64 // (8 + max(len(line) for text in labels for line in text.split("\n")))))
+        legend = ax.legend(
+            [artist for artist, _ in entries],
+            labels,
+            frameon=False,
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            borderaxespad=3.6,
+            ncols=columns,
+        )
+        for text in legend.get_texts():
+            text.set(**text_style(9))
