@@ -65,3 +65,6 @@ FRACTION_BITS = 4_000_000
 
 DENSE_TABLE_CELLS = 50_000_000
 """Cells of a CategoricalNB attribute that has a column for every code up to the highest."""
+
+SYMBOLS = 200
+"""Assumed symbols in one model."""
