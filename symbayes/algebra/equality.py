@@ -1,5 +1,7 @@
 """Deciding that two values are equal, by writing closed forms out until they cancel."""
 
+from collections.abc import Collection
+
 import sympy
 from flint import fmpq, fmpq_poly, fmpz
 from sympy import Symbol
@@ -47,12 +49,24 @@ def _with_logarithms(value: Value) -> Value:
     factors = [lift(value.coefficient)]
     for base, exponent in value.powers.items():
         constant, rest = split_constant(exponent)
-        if base is E or rest == 0 or not base.args:
+        if base is E:
+            factors.append(exp(lift(exponent)))
+        elif rest == 0:
             inner = atom(base) if base.kind is not sympy.Add else total(map(_with_logarithms, base.args))
             factors.append(inner**exponent)
         else:
             factors.append(atom(base) ** constant * exp(logarithm(atom(base)) * rest))
-    return product(factors)
+    joined = product(factors)
+    return joined / atom(E, joined.powers[E]) * exp(lift(joined.powers[E])) if E in joined.powers else joined
+
+
+def constant_multiple(value: Value, kernel: Value, variables: Collection[Symbol]) -> Value | None:
+    """`value / kernel`, if that can be shown to be free of the variables."""
+    quotient = value / kernel
+    for rewrite in (_cancelled, _with_logarithms):
+        if not quotient.free.isdisjoint(variables):
+            quotient = rewrite(quotient)
+    return quotient if quotient.free.isdisjoint(variables) else None
 
 
 def spelt_out(value: Value, reach: int = gammas.REACH) -> Value:

@@ -40,7 +40,7 @@ def exp(exponent: Value) -> Value:
         return ZERO if exponent.coefficient < 0 else exponent
     parts = terms(exponent) if "log(" in repr(exponent) else []
     logs = [(term, base) for term in parts for base, e in term.powers.items() if len(term.powers) == e == 1]
-    logs = [(term, base) for term, base in logs if base.kind is sympy.log]
+    logs = [(term, base) for term, base in logs if base.kind is sympy.log and sum(base in t.powers for t in parts) == 1]
     if logs:
         exponent = total([exponent, *(-term for term, _ in logs)])
     pulled = product(lift(base.args[0]) ** term.coefficient for term, base in logs)

@@ -181,6 +181,9 @@ class Reader:
 
     def holds(self, event: Expr) -> bool:
         kind = type(event)
+        if kind in (sympy.Eq, sympy.Ne) and type(event.args[0]) is type(event.args[1]) is sympy.Tuple:
+            pairs = zip(event.args[0], event.args[1], strict=True)
+            return self._joined(tuple(nodes.compare(a, "!=", b) for a, b in pairs), decisive=True) == (kind is sympy.Ne)
         if kind in OPERATORS:
             return self._compared(self(event.args[0]), OPERATORS[kind], self(event.args[1]))
         if kind is nodes.Negation:

@@ -1,0 +1,107 @@
+"""The integrals and sums inside a value: rewriting them where they stand, and telling whether they are finite."""
+
+from collections.abc import Callable
+
+import sympy
+from flint import fmpq_poly
+
+from symbayes import limits
+from symbayes.algebra.asymptotics import divergence
+from symbayes.algebra.binding import bound_variables, contains, map_bases, rebuild, substitute
+from symbayes.algebra.equality import beta_cdf_polynomial, spelt_out
+from symbayes.algebra.polynomials import from_polynomial, rational_polynomial
+from symbayes.algebra.region import Region, span
+from symbayes.algebra.signs import direction, is_continuous
+from symbayes.algebra.sums import terms
+from symbayes.algebra.value import ZERO, Base, Undefined, Value, atom, lift, variable
+from symbayes.steps.nodes import Named, SimplexIntegral
+
+ACCUMULATIONS = (sympy.Integral, sympy.Sum, SimplexIntegral)
+
+
+def region_under(base: Base, region: Region) -> Region:
+    if base.kind is not SimplexIntegral:
+        return region.binding(base.args[1], span(base.args[2], base.args[3], base.kind is sympy.Sum))
+    for x in bound_variables(base):
+        region = region.binding(x, span(ZERO, base.args[2]))
+    return region
+
+
+def holds_accumulation(base: Base) -> bool:
+    if "accumulates" not in base.memo:
+        base.memo["accumulates"] = base.kind is not Named and contains(atom(base), *ACCUMULATIONS)
+    return bool(base.memo["accumulates"])
+
+
+def rewrite_accumulations(value: Value, region: Region, rule: Callable[[Base, Region], Value | None]) -> Value:
+    """`value` with `rule` applied to each integral and sum, on the region where it stands, from the outside in."""
+
+    def deeper(part: Value) -> Value:
+        return rewrite_accumulations(part, region, rule)
+
+    def new_base(base: Base) -> Value | None:
+        if base.kind in ACCUMULATIONS:
+            found = rule(base, region)
+            if found is not None or not any(map(holds_accumulation, base.args[0].powers)):
+                return found
+            return rebuild(base, deeper, lambda body: rewrite_accumulations(body, region_under(base, region), rule))
+        return rebuild(base, deeper) if holds_accumulation(base) else None
+
+    return map_bases(value, new_base, lambda exponent: exponent)
+
+
+def infinite_sign(value: Value, region: Region) -> int:
+    """0 if every integral and sum in `value` converges; 1 or −1 if it is infinite. `Undefined` if it is ∞ − ∞."""
+    found = set()
+    for term in terms(value) if any(b.kind is sympy.Add and holds_accumulation(b) for b in value.powers) else [value]:
+        for base, exponent in term.powers.items():
+            side = _infinite_sign(base, region) if base.kind in (sympy.Integral, sympy.Sum) else 0
+            if side and exponent != 1:
+                raise Undefined("an infinite integral under a power")
+            found.add(side and side * direction(term / atom(base), region))
+    if found >= {1, -1}:
+        raise Undefined("infinity minus infinity")
+    return sum(found)
+
+
+def _infinite_sign(base: Base, region: Region) -> int:
+    body, x, lo, hi = base.args
+    inside, is_sum = region_under(base, region), base.kind is sympy.Sum
+    if side := infinite_sign(body, inside):
+        return side
+    if not is_continuous(body, inside):
+        raise NotImplementedError("a formula that is undefined somewhere in its range")
+    sides = {divergence(body, x, lo, 1, region, is_sum), divergence(body, x, hi, -1, region, is_sum)}
+    if sides >= {1, -1}:
+        raise Undefined("infinity minus infinity")
+    return sum(sides)
+
+
+def polynomial_integral(base: Base) -> Value | None:
+    """The integral of a polynomial with rational coefficients, by the power rule. I_x(a, b) counts if a, b are whole."""
+    body, x, lo, hi = base.args
+    if base.kind is not sympy.Integral or lo.is_infinite or hi.is_infinite or body.free - {x}:
+        return None
+    whole = fmpq_poly([1])
+    for factor, exponent in body.powers.items():
+        polynomial = _as_polynomial(factor, variable(x)) if type(exponent) is int and exponent > 0 else None
+        if polynomial is None or whole.degree() + polynomial.degree() * exponent > limits.POLYNOMIAL_DEGREE:
+            return None
+        whole *= polynomial**exponent
+    area = whole.integral()
+    if not (lo.powers or hi.powers):
+        return lift(area(hi.coefficient) - area(lo.coefficient))
+    antiderivative = from_polynomial(area, x)
+    return substitute(antiderivative, {x: hi}) - substitute(antiderivative, {x: lo})
+
+
+def _as_polynomial(base: Base, x: Value) -> fmpq_poly | None:
+    (symbol,) = x.free
+    if base.kind is not sympy.betainc_regularized:
+        return rational_polynomial(spelt_out(atom(base), limits.POLYNOMIAL_DEGREE), symbol)
+    a, b, lo, hi = base.args
+    ends = [rational_polynomial(lift(end), symbol) if end != 0 else fmpq_poly() for end in (lo, hi)]
+    if type(a) is not int or type(b) is not int or a + b > limits.POLYNOMIAL_DEGREE or any(end is None for end in ends):
+        return None
+    cdf = beta_cdf_polynomial(a, b)
+    return cdf(ends[1]) - cdf(ends[0])

@@ -1,0 +1,134 @@
+"""Where a density rises and falls, where it is highest, and its highest-density region."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import arb, ctx
+from sympy import Symbol
+
+from symbayes.algebra.asymptotics import limit, term_ratio
+from symbayes.algebra.binding import substitute
+from symbayes.algebra.calculus import log_derivative
+from symbayes.algebra.cases import cases
+from symbayes.algebra.enclose import ball, number_between
+from symbayes.algebra.region import Region, span
+from symbayes.algebra.signs import direction, gap
+from symbayes.algebra.value import Value
+from symbayes.errors import Unsupported
+from symbayes.numeric.solve import bracket_zero
+
+
+class Run(NamedTuple):
+    """From `lo` to `hi` the density rises (`trend` 1), falls (−1) or is level (0)."""
+
+    lo: Value
+    hi: Value
+    trend: int
+    density: Value
+    discrete: bool = False
+
+
+def slope_of(density: Value, x: Symbol, discrete: bool) -> Value:
+    """Something with the sign of the slope: f′/f, or f(x + 1)/f(x) − 1."""
+    return term_ratio(density, x) - 1 if discrete else log_derivative(density, x)
+
+
+def runs_of(density: Value, x: Symbol, region: Region) -> list[Run]:
+    if x in region.points:
+        return [Run(region.points[x], region.points[x], 0, density, discrete=True)]
+    lo, hi, discrete = region.ranges[x][:3]
+    slope = slope_of(density, x, discrete)
+    steps = region.narrowed(x, span(lo, hi - 1 if discrete and not hi.is_infinite else hi, discrete))
+    found: list[Run] = []
+    for cell, trend in cases(steps, lambda cell: direction(substitute(slope, cell.points), cell), [x]):
+        start, stop = cell.ranges[x][:2] if x in cell.ranges else (cell.points[x],) * 2
+        start = found.pop().lo if found and found[-1].trend == trend else start
+        found.append(Run(start, stop + 1 if discrete and not stop.is_infinite else stop, trend, density, discrete))
+    return found
+
+
+def height(run: Run, x: Symbol, at_top: bool, region: Region) -> Value:
+    """The density at the higher or the lower end of a run."""
+    end, side = (run.hi, -1) if (run.trend > 0) == at_top else (run.lo, 1)
+    return limit(run.density, x, end, side, region)
+
+
+def highest(runs: Sequence[Run], x: Symbol, region: Region) -> list[tuple[Value, Value]]:
+    """The points, or level stretches, where the density is greatest."""
+    peaks: dict[tuple[Value, Value], list[Run]] = {}
+    for index, run in enumerate(runs):
+        joined = [o for o in runs[max(index - 1, 0) : index + 2] if o is not run and o.density == run.density]
+        if any((o.lo == run.hi and o.trend > 0 <= run.trend) or (o.hi == run.lo and o.trend < 0 >= run.trend) for o in joined):
+            continue
+        where = (run.lo, run.hi) if run.trend == 0 else (run.hi, run.hi) if run.trend > 0 else (run.lo, run.lo)
+        peaks.setdefault(where, []).append(run)
+    if len(peaks) == 1:
+        return list(peaks)
+    best: list[tuple[Value, Value]] = []
+    top = None
+    for where, sides in peaks.items():
+        for run in sides:
+            level = height(run, x, True, region)
+            lead = 1 if top is None else direction(gap(top, level), region)
+            best, top = ([where], level) if lead > 0 else (best + [where] * (lead == 0 and where not in best), top)
+    return [(lo, hi) for lo, hi in best if lo != hi or not any(a != b and lo in (a, b) for a, b in best)]
+
+
+End = Value | arb
+"""An end of a highest-density interval: exact where it is an end of a run, else a ball."""
+
+
+def densest_spans(runs: Sequence[Run], cdfs: Sequence[Value], x: Symbol, mass: Value) -> list[tuple[End, End]] | None:
+    """Where the density is above the level that leaves `mass` above it. `cdfs` has the CDF on each run, in `x`.
+
+    Gives None if the ambient precision does not tell which runs the level crosses.
+    """
+    nowhere = Region()
+    tops = [height(run, x, True, nowhere) for run in runs]
+    bottoms = [height(run, x, False, nowhere) for run in runs]
+    last: dict[int, arb] = {}
+
+    def crossing(index: int, log_level: arb) -> End | None:
+        """The lowest point of a run that is above the level; None if none is."""
+        run, level = runs[index], log_level.exp()
+        if level >= ball(tops[index]):
+            return None
+        if level <= ball(bottoms[index]):
+            return run.lo if run.trend >= 0 else run.hi
+        if not ball(bottoms[index]) < level < ball(tops[index]):
+            return _ball_of(run.lo).union(_ball_of(run.hi))
+        found = bracket_zero(
+            lambda at: ball(run.density, {x: at}).log() - log_level, ball(run.lo), ball(run.hi), run.trend > 0, guess=last.get(index)
+        )
+        if found.is_finite():
+            last[index] = found.mid()
+        return found
+
+    def spans(log_level: arb) -> list[tuple[int, End, End]]:
+        ends = [(index, crossing(index, log_level)) for index in range(len(runs))]
+        return [(i, end, runs[i].hi) if runs[i].trend >= 0 else (i, runs[i].lo, end) for i, end in ends if end is not None]
+
+    def below(index: int, end: End, side: int) -> arb:
+        if isinstance(end, Value) and end.is_infinite:
+            return arb(side < 0)
+        return ball(limit(cdfs[index], x, end, side, nowhere)) if isinstance(end, Value) else ball(cdfs[index], {x: end})
+
+    def excess(log_level: arb) -> arb:
+        return sum((below(i, hi, -1) - below(i, lo, 1) for i, lo, hi in spans(log_level)), -ball(mass))
+
+    inner = [ball(run.density, {x: ball(number_between(run.lo, run.hi))}) for run in runs]
+    finite_tops = [ball(top) for top in tops if not top.is_infinite]
+    guess = max((size.mid() for size in finite_tops or inner)).log().mid() - 2
+    log_level = bracket_zero(excess, arb.neg_inf(), arb.pos_inf(), rising=False, guess=guess, scale=arb(1))
+    for run, top in zip(runs, tops, strict=True):
+        if run.trend == 0 and (len(runs) == 1 or not abs(ball(top).log() - log_level) > arb(2) ** (-ctx.prec // 2)):
+            raise Unsupported("The density is level where the region would end, so no one region is densest. Ask for interval(…).")
+    merged: list[tuple[End, End]] = []
+    for _, lo, hi in spans(log_level) if log_level.is_finite() else ():
+        is_joined = merged and isinstance(lo, Value) and isinstance(merged[-1][1], Value) and merged[-1][1] == lo
+        merged.append((merged.pop()[0] if is_joined else lo, hi))
+    return merged or None
+
+
+def _ball_of(end: End) -> arb:
+    return ball(end) if isinstance(end, Value) else end

@@ -1,0 +1,117 @@
+"""What the checker knows about a model: the meaning of each name, and which names answer its questions."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from sympy import Expr, Symbol
+
+from symbayes.algebra.region import Region
+from symbayes.algebra.sums import total
+from symbayes.check.claims import Claim, RuleCheck, require, require_equal
+from symbayes.check.rules import family, peaks, quantile
+from symbayes.model.meaning import Meaning
+from symbayes.model.model import Model
+from symbayes.model.questions import Questions
+from symbayes.model.regions import described
+from symbayes.model.stages import ROLES, Definition
+from symbayes.model.summaries import answer_name, asked, cdf_symbol, posterior_formula, written_out
+from symbayes.steps.derivation import Answer
+from symbayes.steps.nodes import Named, symbols_in
+from symbayes.steps.step import Rule, Step
+
+
+class ModelPremises:
+    def __init__(self, model: Model) -> None:
+        self.meaning = Meaning(model)
+        self.questions = Questions(self.meaning)
+        self.facts = self.meaning.facts
+        self._opened: Definition | None = None
+        self.rules: Mapping[Rule, RuleCheck] = {
+            Rule.DEFINITION: self._check_definition,
+            Rule.FAMILY: partial(family.check, self.questions),
+            Rule.QUANTILE: partial(quantile.check, self.questions),
+            Rule.MODE: partial(peaks.check_mode, self.questions),
+            Rule.HIGHEST_DENSITY: partial(peaks.check_highest_density, self.questions),
+        }
+
+    def region(self, step: Step) -> Region:
+        if step.rule is Rule.DEFINITION:
+            require(type(step.before) is Named, "it defines no name")
+            self._opened = self._define(step)
+            return self._opened.region
+        require(not step.given or step.rule not in self.rules, "it holds only under conditions")
+        return self._described(step)
+
+    def _described(self, step: Step) -> Region:
+        """A name's variable ranges even where no condition bounds it. `p` is a mass function, on whole numbers."""
+        names = [] if step.rule in self.rules and step.rule is not Rule.DEFINITION else _names_in(step.before)
+        free = {x for name in names if name.head in "fpL" for x in name.arguments if type(x) is Symbol}
+        free |= {x for name in names for x in symbols_in(name)} & {cdf_symbol(self.questions)}
+        if not step.given and not free:
+            return self.facts.everywhere
+        whole = {x for name in names if name.head == "p" for x in symbols_in(name)}
+        position = {x: index for index, x in enumerate(self.meaning.structure.owner)}
+        ordered = sorted(free, key=lambda x: (position.get(x, len(position)), x.name))
+        return described(step.given, self.facts.reader(), whole, ordered)
+
+    def _define(self, step: Step) -> Definition:
+        name, using = step.before, step.using
+        if name.head == "K" and name in self.meaning.constants:
+            return Definition(name, [self.facts.reader()(self.meaning.constants[name][0])], self.facts.everywhere)
+        if name.head == "C":  # a new name for a long constant
+            value = self.facts.reader()(step.after)
+            require(not self.facts.all(name) and value.free <= self.facts.everywhere.ranges.keys(), "it redefines a name")
+            return Definition(name, [value], self.facts.everywhere)
+        if not name.subscripts:
+            region = self._described(step)
+            return Definition(name, self.questions.define(name, region, using), region, step.given)
+        require(len(using) == 4 and all(part.is_Integer for part in using[1:]), "it does not say which stage it is of")
+        group, stop, index = using[1].p, using[2].p, using[3].p
+        require(using[0].is_Symbol and using[0].name in ROLES and 0 <= group < len(self.meaning.stages), "no such stage")
+        stage = self.meaning.stage(group, stop)
+        require(0 <= index < len(stage.cases), "the model has no such case")
+        return ROLES[using[0].name](stage, index)
+
+    def _check_definition(self, claim: Claim) -> None:
+        step, read, _ = claim
+        found = self._opened
+        assert found is not None
+        require(found.name == step.before and found.given == step.given, "the model gives it another name or range")
+        value = found.terms[0] if len(found.terms) == 1 else total(found.terms)
+        require_equal(value, read(step.after), read.region, "the model gives it another value")
+
+    def conclude(self, answers: Sequence[Answer], decimals: Mapping[object, object]) -> None:
+        for index, group in enumerate(self.meaning.structure.groups):
+            if group.draws:
+                self.meaning.pieces(index, given_data=True)
+        questions = asked(self.meaning)
+        require(len(answers) == len(questions), "a question has no answer")
+        for question, answer in zip(questions, answers, strict=True):
+            name = answer_name(question, self.questions)
+            require(answer.name == name, f"the answer to {question.text} is that of another question")
+            require(answer.decimal == decimals.get(name), f"the decimal for {question.text} is not the steps'")
+            if question.kind == "posterior":
+                self._conclude_posterior(answer, name)
+            else:
+                require(answer.family is None, "only a posterior has a family")
+                require(answer.decimal is not None or answer.exact is not None, f"{question.text} has no value")
+                self._conclude_exact(answer, name)
+
+    def _conclude_posterior(self, answer: Answer, name: Named) -> None:
+        formula = posterior_formula(self.questions, name.arguments[0])
+        require(answer.exact in (None, formula), "the posterior is not the steps'")
+        if answer.family is not None:
+            require(answer.family == written_out(name, self.questions), "the posterior's family is not the steps'")
+
+    def _conclude_exact(self, answer: Answer, name: Named) -> None:
+        if answer.exact is None:
+            return
+        fact, fault = self.facts.find(name), f"the value of {answer.ask} is not the steps'"
+        if fact.value is None:
+            require(answer.exact == written_out(name, self.questions), fault)
+        elif (stated := self.facts.reader()(answer.exact)) != fact.value:
+            require_equal(fact.value, stated, self.facts.everywhere, fault)
+
+
+def _names_in(expr: Expr) -> list[Named]:
+    return [expr] if type(expr) is Named else [name for part in expr.args for name in _names_in(part)]

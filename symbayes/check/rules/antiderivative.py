@@ -1,0 +1,44 @@
+"""The fundamental theorem of calculus: ∫f = [F] is checked by differentiating F, and [F] by its limits at the ends."""
+
+import sympy
+from sympy import Expr, Symbol
+
+from symbayes.algebra.binding import bases_in, bind
+from symbayes.algebra.calculus import derivative
+from symbayes.algebra.equality import constant_multiple
+from symbayes.algebra.integrals import polynomial_integral, rewrite_accumulations
+from symbayes.algebra.reading import Reader
+from symbayes.algebra.signs import is_continuous
+from symbayes.algebra.value import Value, atom
+from symbayes.check.claims import Claim, require, require_equal
+from symbayes.steps.nodes import Bracket, walk
+
+
+def check(claim: Claim) -> None:
+    step, read, _ = claim
+    before = read(step.before)
+    integrals = [base for base in bases_in(before) if base.kind is sympy.Integral]
+
+    class Differentiating(Reader):
+        def bracket(self, inside: Reader, body: Expr, x: Symbol) -> Value:
+            antiderivative, (lo, hi, *_) = inside(body), inside.region.ranges[x]
+            slope = derivative(antiderivative, x)
+            continuous = is_continuous(antiderivative, inside.region) and is_continuous(slope, inside.region)
+            require(continuous, "its antiderivative is not continuous between the limits")
+            for base in integrals:
+                if base.args[1:] == (x, lo, hi) and (factor := constant_multiple(slope, base.args[0], [x])):
+                    return factor * atom(base)
+            return bind(sympy.Integral, slope, x, lo, hi)
+
+    after = Differentiating(read.region, read.lookup)(step.after)
+    require_equal(before, after, read.region, "its antiderivative does not differentiate to the integrand")
+
+
+def check_evaluation(claim: Claim) -> None:
+    """Reading a bracket takes its limits. With no bracket, a polynomial is integrated here by the power rule."""
+    step, read, _ = claim
+    before, after = read(step.before), read(step.after)
+    if not any(type(part) is Bracket for part in walk(step.before)):
+        kept = set(bases_in(after))
+        before = rewrite_accumulations(before, read.region, lambda b, _: None if b in kept else polynomial_integral(b))
+    require_equal(before, after, read.region)

@@ -1,0 +1,62 @@
+"""A decimal, against an enclosure recomputed from the step's own expression. A fraction's decimal is checked exactly."""
+
+from collections.abc import Callable
+
+from flint import arb
+from sympy import Add, Expr, Mul, S
+
+from symbayes.algebra.enclose import ball
+from symbayes.algebra.equality import spelt_out
+from symbayes.algebra.reading import Reader
+from symbayes.algebra.value import ONE, Value
+from symbayes.check.claims import Claim, Unproved, require, require_equal
+from symbayes.exact import to_fraction
+from symbayes.numeric.rounding import agrees, refine
+from symbayes.steps.derivation import worst
+from symbayes.steps.nodes import Listing, Rounded, Span, SpanUnion, number
+from symbayes.steps.step import Relation, Verdict
+
+
+def check(claim: Claim) -> Verdict:
+    step, read, _ = claim
+    return _compare(step.before, step.after, read, exactly=step.relation is Relation.EQUAL)
+
+
+def _compare(exact: Expr, decimal: Expr, read: Reader, exactly: bool) -> Verdict:
+    if type(exact) in (Span, SpanUnion, Listing):
+        require(type(decimal) is type(exact) and len(decimal.args) == len(exact.args), "its two sides differ in shape")
+        return worst(_compare(a, b, read, exactly) for a, b in zip(exact.args, decimal.args, strict=True))
+    value = read(exact)
+    if type(decimal) is Add and len(decimal.args) == 2 and decimal.args[0] is S.One and type(decimal.args[1]) is Mul:
+        require(decimal.args[1].args[:-1] == (S.NegativeOne,), "its right side is not a decimal")
+        value, decimal = ONE - value, decimal.args[1].args[-1]
+    if type(decimal) is not Rounded or exactly:
+        shown = read(number(to_fraction(decimal.name)) if type(decimal) is Rounded else decimal)
+        require_equal(value, shown, read.region)
+        return Verdict.PROVED
+    require(not value.free and not value.is_infinite, "its left side is not a finite number")
+    if not value.powers:
+        require(agrees(decimal.name, value.coefficient), "its digits are wrong")
+        return Verdict.PROVED
+    return check_digits(decimal, lambda: ball(value), value)
+
+
+def check_digits(decimal: Rounded, enclose: Callable[[], arb], value: Value | None = None) -> Verdict:
+    attempts = 0
+
+    def attempt() -> bool | None:
+        nonlocal attempts
+        attempts += 1
+        if attempts == 3 and value is not None and not (exact := spelt_out(value)).powers:
+            return agrees(decimal.name, exact.coefficient)  # a tie, which no ball decides
+        return agrees(decimal.name, enclose())
+
+    found = refine(attempt, significant_digits(decimal))
+    if found is None:
+        raise Unproved("its digits could not be confirmed")
+    require(found, "its digits are wrong")
+    return Verdict.ENCLOSED
+
+
+def significant_digits(decimal: Rounded) -> int:
+    return max(1, len(decimal.name.partition("e")[0].replace(".", "").lstrip("-0")))

@@ -1,0 +1,48 @@
+"""A variable has a named distribution: the law's own density, from its declaration, matches wherever the variable lies.
+
+Both have total mass 1, so the law can have none anywhere else.
+"""
+
+from symbayes.algebra.reading import Reader
+from symbayes.algebra.region import Region
+from symbayes.algebra.signs import is_integer
+from symbayes.algebra.sums import total
+from symbayes.algebra.value import Value
+from symbayes.check.claims import Claim, require, require_equal
+from symbayes.model.families import BUILT_LAWS, FAMILIES
+from symbayes.model.laws import Spelling, spell
+from symbayes.model.likelihood import has_right_type, support_event
+from symbayes.model.questions import Questions
+from symbayes.model.summaries import density_name, is_vector, mass_name, vector_density
+from symbayes.steps.nodes import Law, Named, walk
+
+_FAULT = "that distribution has another density"
+
+
+def check(questions: Questions, claim: Claim) -> None:
+    step, read, _ = claim
+    require(type(step.before) is Named and step.before.arguments, "it names no variable")
+    x, facts = step.before.arguments[0], questions.facts
+    require(step.before == questions.name("posterior", x) and type(step.after) is Law, "it is not about a posterior")
+    families = {part.family for part in walk(step.after) if type(part) is Law}
+    require(families <= {*FAMILIES, *BUILT_LAWS}, "it names an unknown family")
+    spelling = spell(step.after, questions.meaning.structure.owner[x].components if is_vector(questions, x) else [x])
+    for need in spelling.requirements:
+        require(read.holds(need.event) and is_integer(read(need.whole), read.region), "a parameter is out of its domain")
+    if is_vector(questions, x):
+        name, region = vector_density(questions, x)
+        require(len(spelling.parts) == 1 and spelling.parts[0].simplex, _FAULT)
+        require_equal(facts.value(name, region), facts.reader(region)(spelling.parts[0].density), region, _FAULT)
+        return
+    support = questions.support(x)
+    for region in support.regions:
+        found = facts.value(density_name(questions, x, support), region)
+        require_equal(found, _height(spelling, facts.reader(region), support.discrete), region, _FAULT)
+    for point in support.points:
+        at: Region = facts.everywhere.pinned(x, point)
+        require_equal(facts.value(mass_name(questions, x, point)), _height(spelling, facts.reader(at), True), at, _FAULT)
+
+
+def _height(spelling: Spelling, read: Reader, is_mass: bool) -> Value:
+    parts = [part for part in spelling.parts if all(extent.discrete for extent in part.extents) == is_mass]
+    return total(read(part.density) for part in parts if has_right_type(part, read) and read.holds(support_event(part)))

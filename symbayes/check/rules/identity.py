@@ -1,0 +1,60 @@
+"""A listed integral or sum. `using` names each identity with its variable and parameters; its conditions are proved."""
+
+from contextlib import suppress
+
+from symbayes.algebra.binding import bound_variables
+from symbayes.algebra.equality import constant_multiple
+from symbayes.algebra.integrals import rewrite_accumulations
+from symbayes.algebra.region import Region, Undecided
+from symbayes.algebra.value import ZERO, Base, Undefined, Value, variable
+from symbayes.check.claims import Claim, Refuted, require, require_equal
+from symbayes.model.identities import BY_NAME, TITLES, Conditions, Instance, Unmet, dirichlet_integral
+from symbayes.steps.nodes import Named
+
+
+def check(claim: Claim) -> None:
+    step, read, trusted = claim
+    unused = list(step.using)
+    require(all(type(use) is Named and use.head in BY_NAME for use in unused), "it cites no listed identity")
+
+    def apply(base: Base, region: Region) -> Value | None:
+        """The first identity that fits. Those not yet used come first, so a long line is checked in one pass."""
+        for use in (*unused, *step.using):
+            with suppress(Unmet, Undecided, Undefined):
+                found = _value_by(use, base, claim, region)
+                if found is not None:
+                    trusted[TITLES[BY_NAME[use.head]]] = None
+                    unused[:] = [other for other in unused if other is not use]
+                    return found
+        return None
+
+    before = rewrite_accumulations(read(step.before), read.region, apply)
+    if unused:
+        raise Refuted(f"{TITLES[BY_NAME[unused[0].head]]} does not fit it, or a condition of that identity fails")
+    require_equal(before, read(step.after), read.region, "the identity gives another value")
+
+
+def _value_by(use: Named, base: Base, claim: Claim, region: Region) -> Value | None:
+    identity, variables, read = BY_NAME[use.head], bound_variables(base), claim.read.on(region)
+    if identity is dirichlet_integral:
+        size, *pairs = use.arguments
+        if tuple(pairs[::2]) != variables:
+            return None
+        parameters = [read(size), *map(read, pairs[1::2])]
+        arguments = [parameters[0], *(v for x, a in zip(variables, parameters[1:], strict=True) for v in (variable(x), a))]
+        limits = (ZERO, base.args[2])
+    else:
+        if use.arguments[:1] != variables:
+            return None
+        parameters = [read(argument) for argument in use.arguments[1:]]
+        arguments, limits = [variable(variables[0]), *parameters], base.args[2:]
+    require(len(arguments) == identity.__code__.co_argcount - 1 or identity is dirichlet_integral, "it miscites an identity")
+    if any(parameter.powers and not parameter.free.isdisjoint(variables) for parameter in parameters):
+        return None
+    instance: Instance = identity(Conditions(region), *arguments)
+    if instance.kind is not base.kind or (instance.lo, instance.hi) != limits:
+        return None
+    if instance.body.powers == base.args[0].powers:
+        return instance.value / instance.body.coefficient
+    factor = constant_multiple(base.args[0], instance.body, variables)
+    return None if factor is None else factor * instance.value

@@ -1,0 +1,60 @@
+"""A quantile is the least value whose CDF reaches p. It is checked against CDFs that earlier steps worked out."""
+
+from sympy import Expr, S
+
+from symbayes.algebra.asymptotics import limit
+from symbayes.algebra.binding import bind
+from symbayes.algebra.calculus import derivative
+from symbayes.algebra.enclose import ball
+from symbayes.algebra.reading import Reader
+from symbayes.algebra.region import NEGATIVE, POSITIVE, span
+from symbayes.algebra.signs import gap, holds
+from symbayes.algebra.value import ONE, Value
+from symbayes.check.claims import Claim, require, require_equal
+from symbayes.model.questions import Questions
+from symbayes.model.summaries import cdf_symbol
+from symbayes.numeric.rounding import refine
+from symbayes.steps.nodes import Named, Root, Span, compare
+
+
+def check(questions: Questions, claim: Claim) -> None:
+    step, read, _ = claim
+    name = step.before
+    require(type(name) is Named and name == questions.name(name.head, *name.arguments), "it is not about the posterior")
+    arguments = (*name.arguments, S.Half) if name.head == "median" else name.arguments
+    require(name.head in ("median", "quantile", "interval") and len(arguments) == 2, "it is not about a quantile")
+    formula, level = arguments[0], read(questions.model.unfold(arguments[1]))
+    require(holds(level, POSITIVE, read.region) and holds(ONE - level, POSITIVE, read.region), "its level is not in (0, 1)")
+    if name.head == "interval":
+        _check_interval(questions, formula, level, step.after, read)
+    elif step.using:
+        _check_crossing(questions, formula, level, claim)
+    else:
+        below, reached = (read(questions.name("P", compare(formula, sign, step.after))) for sign in ("<", "<="))
+        is_jump = holds(level - below, POSITIVE, read.region) and not holds(reached - level, NEGATIVE, read.region)
+        require(is_jump, "the CDF does not reach the level there")
+
+
+def _check_interval(questions: Questions, formula: Expr, mass: Value, ends: Expr, read: Reader) -> None:
+    require(type(ends) is Span, "it is not an interval")
+    for end, level in zip(ends.args, ((ONE - mass) / 2, (ONE + mass) / 2), strict=True):
+        require(type(end) is Named and len(end.arguments) == 2, "an end is not a quantile")
+        require(end == questions.name("quantile", formula, end.arguments[1]), "an end is not a quantile")
+        require_equal(read(end.arguments[1]), level, read.region, "an end is at the wrong level")
+
+
+def _check_crossing(questions: Questions, formula: Expr, level: Value, claim: Claim) -> None:
+    """`using` is a range on which the CDF has one analytic formula, so that it takes no value twice unless constant."""
+    step, read, _ = claim
+    require(len(step.using) == 2, "it does not say where the CDF crosses the level")
+    t, (lo, hi) = cdf_symbol(questions), map(read, step.using)
+    inside = read.under(t, span(lo, hi))
+    cdf, point = questions.facts.value(questions.name("P", compare(formula, "<=", t)), inside), read(step.after)
+    if type(step.after) is Root:
+        require(point == bind(Root, cdf - level, t, lo, hi) and t in cdf.free, "it solves another equation")
+        require(refine(lambda: ball(point).is_finite() or None, 4), "the CDF does not cross the level there")
+        return
+    require(holds(gap(lo, point), POSITIVE, read.region), "it lies outside the range of that CDF")
+    require(not holds(gap(point, hi), NEGATIVE, read.region), "it lies outside the range of that CDF")
+    require(holds(derivative(cdf, t), POSITIVE, inside), "the CDF is level there")
+    require_equal(limit(cdf, t, point, -1, read.region), level, read.region, "the CDF there is not the level")

@@ -1,0 +1,87 @@
+"""What has been worked out so far: for each name, its value and the region where that holds."""
+
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, Symbol
+
+from symbayes.algebra.binding import contains, substitute
+from symbayes.algebra.functions import abbreviation
+from symbayes.algebra.reading import Reader, Unreadable
+from symbayes.algebra.region import NEGATIVE, Region
+from symbayes.algebra.signs import gap, sign
+from symbayes.algebra.value import Value, variable
+from symbayes.algebra.writing import length
+from symbayes.steps.nodes import Named, Root
+
+LONG = 45
+"""A constant that takes more characters than this goes by its name in later lines."""
+
+
+class Fact(NamedTuple):
+    """`value` is None for what is not a number: an interval, a list of modes, a distribution."""
+
+    region: Region
+    written: Expr
+    value: Value | None
+
+
+class Facts:
+    """`everywhere` is the region of the problem's assumed symbols."""
+
+    def __init__(self, everywhere: Region) -> None:
+        self.everywhere = everywhere
+        self._known: dict[tuple[object, ...], list[Fact]] = {}
+        self._readers: dict[Region, Reader] = {}
+
+    def reader(self, region: Region | None = None) -> Reader:
+        region = region or self.everywhere
+        if region not in self._readers:
+            self._readers[region] = Reader(region, self.value)
+        return self._readers[region]
+
+    def record(self, name: Named, fact: Fact) -> None:
+        self._known.setdefault(_key(name), []).append(fact)
+
+    def all(self, name: Named) -> list[Fact]:
+        return self._known.get(_key(name), [])
+
+    def find(self, name: Named, region: Region | None = None) -> Fact:
+        region = region or self.everywhere
+        for fact in reversed(self.all(name)):
+            if fact.region is region or fact.region is self.everywhere or covers(fact.region, region):
+                return fact
+        raise Unreadable(f"it rests on {name.head}, which no earlier step has worked out")
+
+    def value(self, name: Named, region: Region | None = None) -> Value:
+        """The value of a name on a region; a long constant comes back abbreviated."""
+        fact = self.find(name, region)
+        value = fact.value
+        if value is None:
+            raise Unreadable(f"{name.head} is not a number")
+        if not value.powers:
+            return value if value.coefficient.height_bits() < 2 * LONG else abbreviation(name, value)
+        if not value.free <= self.everywhere.ranges.keys():
+            return substitute(value, region.points) if region else value
+        is_long = length(value) > LONG or contains(value, sympy.Integral, sympy.Sum, Root)
+        return abbreviation(name, value) if is_long else value
+
+
+def _key(name: Named) -> tuple[object, ...]:
+    head, subscripts, arguments, given = name._args
+    return head.name, subscripts._args, arguments._args, given._args
+
+
+def covers(outer: Region, inner: Region) -> bool:
+    """Whether every point of `inner` is shown to lie in `outer`, or on its edge."""
+    if ("within", outer) not in inner.memo:
+        inner.memo["within", outer] = all(inner.points.get(x) == at for x, at in outer.points.items()) and all(
+            inner.ranges.get(x) == within or _lies_between(x, within.lo, within.hi, inner)
+            for x, within in outer.ranges.items()
+        )
+    return bool(inner.memo["within", outer])
+
+
+def _lies_between(x: Symbol, lo: Value, hi: Value, region: Region) -> bool:
+    lo, at, hi = (substitute(value, region.points) for value in (lo, variable(x), hi))
+    return not (sign(gap(lo, at), region) | sign(gap(at, hi), region)) & NEGATIVE

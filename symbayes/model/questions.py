@@ -1,0 +1,242 @@
+"""What a model says the answers to questions are, as integrals that have not yet been worked out."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from symbayes.algebra.asymptotics import limit
+from symbayes.algebra.binding import substitute
+from symbayes.algebra.calculus import derivative
+from symbayes.algebra.cases import cases
+from symbayes.algebra.polynomials import coefficients
+from symbayes.algebra.reading import Reader, Unreadable
+from symbayes.algebra.region import POSITIVE, Region, Undecided, span, whole_line
+from symbayes.algebra.signs import direction, holds, is_integer
+from symbayes.algebra.value import HALF, INFINITY, ONE, Value, variable
+from symbayes.algebra.writing import write
+from symbayes.algebra.zeros import in_order, zeros_of
+from symbayes.errors import InputError
+from symbayes.model.expectation import Query, expectation
+from symbayes.model.meaning import Meaning
+from symbayes.model.model import Variable
+from symbayes.model.pieces import Piece, check_count, combined, extended, random_symbols
+from symbayes.steps import nodes
+from symbayes.steps.nodes import DATA, Named, Word, add, all_of, compare, mul, named, power, symbols_in
+
+COMPLEMENT = Word("complement")
+"""A hint: work a probability out as one minus that of the opposite event. Other hints give an order of integration."""
+
+_CHOICES = (nodes.Cases, sympy.Abs, sympy.Min, sympy.Max)
+
+
+class Support(NamedTuple):
+    """Where one variable lies: its point masses, and the regions on each of which it has one formula."""
+
+    points: list[Value]
+    regions: list[Region]
+    discrete: bool
+
+
+class Questions:
+    def __init__(self, meaning: Meaning) -> None:
+        self.meaning, self.model, self.facts = meaning, meaning.model, meaning.facts
+        self.data: tuple[Expr, ...] = (DATA,) if self.model.observations else ()
+        self._joints: dict[tuple[object, ...], list[Piece]] = {}
+
+    def name(self, head: str, *arguments: Expr) -> Named:
+        """A quantity given all the data."""
+        return named(head, *arguments, given=self.data)
+
+    def joint(self, variables: Sequence[Variable], given_data: bool = True) -> list[Piece]:
+        """The distribution of some variables, together with all that they depend on or are tied to."""
+        structure = self.meaning.structure
+        needed = structure.with_ancestors(variables)
+        key = (given_data, *(owner.symbol for owner in needed))
+        if key not in self._joints:
+            pieces = [Piece(self.facts.everywhere, ONE)]
+            for index, group in enumerate(structure.groups):
+                if any(owner in needed for owner in group.variables):
+                    pieces = combined(pieces, self.meaning.pieces(index, given_data))
+            for owner in (owner for owner in needed if owner in structure.predicted):
+                spelling = self.meaning.spelling(owner)
+                pieces = [new for piece in pieces for new in extended(piece, owner, spelling, self.facts)]
+                check_count(len(pieces))
+            self._joints[key] = pieces
+        return self._joints[key]
+
+    def define(self, name: Named, region: Region, hints: Sequence[Expr] = ()) -> list[Value]:
+        """The terms whose sum `name` is, on `region`."""
+        given_data = DATA in name.given or not self.data
+        conditions = [event for event in name.given if event != DATA]
+        head, arguments, reader = name.head, name.arguments, self.facts.reader(region)
+        if name.subscripts or len(arguments) != 1 or (conditions and head != "P") or len(conditions) > 1:
+            raise Unreadable(f"the model gives no meaning to this {head}")
+        (subject,) = arguments
+        if head == "P" and subject == DATA and not name.given:
+            return [self._evidence()]
+        if head == "P" and conditions:
+            rest = name.given[1:]
+            both, condition = named("P", all_of(subject, conditions[0]), given=rest), named("P", conditions[0], given=rest)
+            return [reader(both) / self._positive(condition)]
+        if head == "P" and COMPLEMENT in hints:
+            opposite = self._mean(S.One, nodes.node(nodes.Negation, subject), region, given_data, hints)
+            return [ONE, *(-term for term in opposite)]
+        if head == "P":
+            return self._mean(S.One, subject, region, given_data, hints)
+        if head == "mean":
+            return self._mean(subject, S.true, region, given_data, hints)
+        if head in ("f", "p") and given_data:
+            return self._density(subject, region, hints, discrete=head == "p")
+        return self._from_earlier(name, reader)
+
+    def _from_earlier(self, name: Named, reader: Reader) -> list[Value]:
+        (subject,) = name.arguments
+        if name.head == "variance":
+            second = reader(named("mean", power(subject, S(2)), given=name.given))
+            return [INFINITY] if second.is_infinite else [second, -reader(named("mean", subject, given=name.given)) ** 2]
+        if name.head == "sd":
+            variance = reader(named("variance", subject, given=name.given))
+            return [variance if variance.is_infinite else variance**HALF]
+        if name.head == "odds":
+            against = reader(named("P", nodes.node(nodes.Negation, subject), given=name.given))
+            return [INFINITY if against.is_zero else reader(named("P", subject, given=name.given)) / against]
+        if name.head == "BF":
+            prior, posterior = self._positive(named("odds", subject)), reader(self.name("odds", subject))
+            if prior.is_infinite:
+                raise Unreadable("a certain event has no Bayes factor")
+            return [posterior if posterior.is_infinite else posterior / prior]
+        raise Unreadable(f"the model gives no meaning to {name.head}")
+
+    def _positive(self, name: Named) -> Value:
+        value = self.facts.value(name)
+        if not holds(value, POSITIVE, self.facts.everywhere):
+            raise Unreadable("it divides by a probability of zero")
+        return value
+
+    def _evidence(self) -> Value:
+        found = ONE
+        for index, group in enumerate(self.meaning.structure.groups):
+            if group.draws:
+                if self.meaning.is_improper(index):
+                    raise InputError("An improper prior has no evidence. Give every parameter a proper prior.")
+                self.meaning.pieces(index, given_data=True)
+                for stage in self.meaning.stages[index][1:]:
+                    found *= self.facts.value(stage.name("Z"))
+        return found
+
+    def _mean(self, formula: Expr, event: Expr, region: Region, given_data: bool, hints: Sequence[Expr]) -> list[Value]:
+        formula, event = self.model.unfold(formula), self.model.unfold(event)
+        if type(formula) is sympy.Add and len(self.meaning.structure.mentioned(formula)) > 1:
+            return [term for part in formula.args for term in self._mean(part, event, region, given_data, hints)]
+        self.joint(self.meaning.structure.mentioned(formula, event), given_data)  # refuses arguments out of their domain
+        formula = self.with_declared_moments(formula, event)
+        pieces = self.joint(self.meaning.structure.mentioned(formula, event), given_data)
+        cutting = [event, *(part for part in nodes.walk(formula) if type(part) in _CHOICES)]
+        apart = {x for part in cutting for x in symbols_in(part)}
+        return expectation(pieces, Query(formula, event, region, hints, apart), self.facts)
+
+    def with_declared_moments(self, formula: Expr, event: Expr = S.true) -> Expr:
+        """The law of total expectation: a quadratic in a predicted variable needs only its family's two moments."""
+        structure = self.meaning.structure
+        for owner in reversed(structure.predicted):
+            others = [v for v in structure.mentioned(formula, event) if v is not owner]
+            parts, x = self.meaning.spelling(owner).parts, owner.symbol
+            if x not in symbols_in(formula) or x in symbols_in(event) or owner in structure.with_ancestors(others):
+                continue
+            polynomial = None
+            with suppress(Undecided):
+                polynomial = coefficients(self.facts.reader()(formula), x)
+            if polynomial is not None and len(polynomial) <= 3 and len(parts) == 1 and parts[0].moments:
+                mean, variance = parts[0].moments
+                moments = (S.One, mean, add(variance, power(mean, S(2))))
+                formula = add(*(mul(write(c), m) for c, m in zip(polynomial, moments, strict=False) if not c.is_zero))
+        return formula
+
+    def pieces_of(self, x: Symbol) -> list[Piece]:
+        """The joint distribution, with `x` as one of its variables even if the model defines it by a formula."""
+        pieces = self.joint(self.meaning.structure.mentioned(x))
+        formula = self.model.unfold(x)
+        if formula == x:
+            return pieces
+        return [
+            _changed_variable(piece._replace(region=cell), x, value)
+            for piece in pieces
+            for cell, value in cases(piece.region, lambda cell: self._monotone(formula, cell), random_symbols(piece.region))
+        ]
+
+    def _monotone(self, formula: Expr, region: Region) -> Value:
+        value = self.facts.reader(region)(formula)
+        if ranged := [y for y in random_symbols(region) if y in value.free]:
+            direction(derivative(value, ranged[-1]), region)
+        return value
+
+    def _density(self, subject: Expr, region: Region, hints: Sequence[Expr], discrete: bool) -> list[Value]:
+        """`subject` is a variable, which `region` places, or an equation that pins it."""
+        x = subject.args[0] if subject.is_Equality else subject
+        if subject.is_Equality:
+            region = region.pinned(x, self.facts.reader(region)(self.model.unfold(subject.args[1])))
+        if type(x) is not Symbol or not (x in region.ranges or x in region.points):
+            raise Unreadable("a density needs a range for its variable")
+        if discrete and not is_integer(self.facts.reader(region)(x), region):
+            return []
+        pieces = [piece for piece in self.pieces_of(x) if discrete != _is_continuous_in(piece, x)]
+        found = expectation(pieces, Query(S.One, S.true, region, hints), self.facts)
+        return found or expectation(pieces, Query(S.One, S.true, region, hints, closed_above=True), self.facts)
+
+    def support(self, x: Symbol) -> Support:
+        everywhere, pieces = self.facts.everywhere, self.pieces_of(x)
+        ranged = [piece.region.ranges[x] for piece in pieces if x in piece.region.ranges]
+        points = list(dict.fromkeys(piece.region.points[x] for piece in pieces if x in piece.region.points))
+        discrete = all(within.integer for within in ranged)
+        if any(point.free - everywhere.ranges.keys() for point in points) or any(w.integer != discrete for w in ranged):
+            raise NotImplementedError(f"the distribution of {x.name}, which mixes kinds of values")
+        if ranged and discrete:
+            if not all(is_integer(point, everywhere) for point in points):
+                raise NotImplementedError(f"the distribution of {x.name}, which mixes kinds of values")
+            points = []
+        elif not any(base.kind is nodes.Label for point in points for base in point.powers):
+            with suppress(Undecided):
+                points = in_order(points, everywhere)
+        line = everywhere.narrowed(x, whole_line(x, discrete)._replace(random=False))
+        cells = cases(line, lambda cell: self._density(x, _fixed(cell, x), (), discrete), [x]) if ranged else []
+        return Support(points, [_fixed(cell, x) for cell, terms in cells if terms], discrete)
+
+    def cdf_regions(self, formula: Expr, t: Symbol) -> list[Region]:
+        """The ranges of `t`, from low to high, on each of which P(formula ≤ t) has one formula."""
+        line = self.facts.everywhere.narrowed(t, whole_line(t)._replace(random=False))
+        event = compare(formula, "<=", t)
+        return [_fixed(cell, t) for cell, _ in cases(line, lambda c: self._mean(S.One, event, _fixed(c, t), True, ()), [t])]
+
+
+def _fixed(region: Region, x: Symbol) -> Region:
+    """A region in which `x` is held, not integrated over."""
+    if x not in region.ranges or not region.ranges[x].random:
+        return region
+    return Region({**region.ranges, x: region.ranges[x]._replace(random=False)}, region.points)
+
+
+def _is_continuous_in(piece: Piece, x: Symbol) -> bool:
+    return x in piece.region.ranges and not piece.region.ranges[x].integer
+
+
+def _changed_variable(piece: Piece, x: Symbol, value: Value) -> Piece:
+    """The piece in terms of `x` = `value`, which is monotone in the innermost variable that it mentions."""
+    region = piece.region
+    ranged = [y for y in random_symbols(region) if y in value.free]
+    if not ranged:
+        return piece._replace(region=Region(region.ranges, {**region.points, x: value}))
+    y = ranged[-1]
+    within, slope = region.ranges[y], derivative(value, y)
+    rises = direction(slope, region)
+    if any(y in simplex for simplex in piece.simplices) or (within.integer and slope not in (ONE, -ONE)):
+        raise NotImplementedError(f"the distribution of the formula {x.name}")
+    ends = [limit(value, y, within.lo, 1, region), limit(value, y, within.hi, -1, region)][::rises]
+    ranges = {(x if z == y else z): (span(*ends, within.integer) if z == y else old) for z, old in region.ranges.items()}  # type: ignore[call-arg,arg-type]
+    roots = zeros_of(value - variable(x), y, within.lo - 1 if within.integer and not within.lo.is_infinite else within.lo, within.hi + 1 if within.integer and not within.hi.is_infinite else within.hi, Region(ranges, region.points))
+    if len(roots) != 1:
+        raise NotImplementedError(f"the inverse of the formula {x.name}")
+    weight = substitute(piece.weight / (slope * rises), {y: roots[0]})
+    return Piece(Region(ranges, region.points).pinned(y, roots[0]), weight, piece.simplices)

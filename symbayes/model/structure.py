@@ -1,0 +1,59 @@
+"""Which variables depend on which, and the groups of them that the data tie together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sympy import Expr, Symbol
+
+from symbayes.model.model import Draw, Model, Observation, Variable
+from symbayes.steps.nodes import symbols_in
+
+
+@dataclass(frozen=True)
+class Group:
+    """Variables that are updated together, by these draws. Groups are independent, before and after the data."""
+
+    variables: tuple[Variable, ...]
+    draws: tuple[tuple[Observation, Draw], ...]
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        return tuple(x for variable in self.variables for x in variable.components)
+
+
+class Structure:
+    """`predicted` holds the variables that depend on others but that no observation depends on."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.owner = {x: variable for variable in model.variables for x in (variable.symbol, *variable.components)}
+        self.parents = {v.symbol: [p for p in self.mentioned(v.law) if p is not v] for v in model.variables}
+        observed = {observation.variable.symbol: observation.variable for observation in model.observations}
+        self.parameters = [v for v in self.with_ancestors(observed.values()) if v.symbol not in observed]
+        taken = {*observed, *(v.symbol for v in self.parameters)}
+        self.predicted = [v for v in model.variables if v.symbol not in taken and self.parents[v.symbol]]
+        sets = [{v.symbol} for v in model.variables if v.symbol not in taken and not self.parents[v.symbol]]
+        for variable in (*self.parameters, *observed.values()):
+            tied = {variable.symbol, *(parent.symbol for parent in self.parents[variable.symbol])}
+            sets = [other for other in sets if not other & tied] + [tied.union(*(s for s in sets if s & tied))]
+        position = {variable.symbol: index for index, variable in enumerate(model.variables)}
+        self.groups = [
+            Group(
+                tuple(v for v in model.variables if v.symbol in members and v.symbol not in observed),
+                tuple((o, draw) for o in model.observations if o.variable.symbol in members for draw in o.draws),
+            )
+            for members in sorted(sets, key=lambda members: min(map(position.__getitem__, members)))
+        ]
+
+    def mentioned(self, *exprs: Expr) -> list[Variable]:
+        """The variables that some formulas mention, in the order declared."""
+        symbols = {x for expr in exprs for x in symbols_in(self.model.unfold(expr))}
+        names = {self.owner[x].symbol for x in symbols if x in self.owner}
+        return [variable for variable in self.model.variables if variable.symbol in names]
+
+    def with_ancestors(self, variables: Iterable[Variable]) -> list[Variable]:
+        needed = {variable.symbol for variable in variables}
+        for variable in reversed(self.model.variables):
+            if variable.symbol in needed:
+                needed.update(parent.symbol for parent in self.parents[variable.symbol])
+        return [variable for variable in self.model.variables if variable.symbol in needed]

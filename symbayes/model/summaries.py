@@ -1,0 +1,195 @@
+"""The name of each question's answer, and the answers that are read off a density which the steps have worked out."""
+
+from collections.abc import Callable, Iterator
+from heapq import merge
+from itertools import count
+
+import sympy
+from flint import arb, ctx
+from sympy import Expr, S, Symbol
+
+from symbayes import limits
+from symbayes.algebra.binding import substitute, unabbreviated
+from symbayes.algebra.enclose import ball
+from symbayes.algebra.peaks import End, Run, densest_spans, highest, runs_of
+from symbayes.algebra.reading import Unreadable
+from symbayes.algebra.region import NEGATIVE, Region, span
+from symbayes.algebra.signs import direction, holds
+from symbayes.algebra.sums import total
+from symbayes.algebra.value import ONE, Value, lift, variable
+from symbayes.algebra.writing import write
+from symbayes.errors import LimitExceeded, Unsupported
+from symbayes.model.meaning import Meaning
+from symbayes.model.model import Question
+from symbayes.model.questions import Questions, Support
+from symbayes.model.regions import describe
+from symbayes.steps import nodes
+from symbayes.steps.nodes import DATA, Cases, Label, Named, add, all_of, compare, mul, named, node, subtract, vector
+
+_TIE_BITS = 200
+_LISTED_MODES = 2_000
+
+
+def asked(meaning: Meaning) -> list[Question]:
+    """The model's questions; with none, the posterior of each parameter."""
+    structure = meaning.structure
+    parameters = structure.parameters or [variable for group in structure.groups for variable in group.variables]
+    posteriors = [Question("posterior", (v.symbol,), text=f"posterior({v.symbol.name})") for v in parameters]
+    return list(meaning.model.questions) or posteriors or [Question("evidence", (), text="evidence()")]
+
+
+def answer_name(question: Question, questions: Questions) -> Named:
+    kind, arguments = question.kind, question.arguments
+    if kind == "evidence":
+        return named("P", DATA)
+    if kind == "bayes_factor":
+        return named("BF", *arguments)
+    if kind == "density":
+        head = "p" if questions.support(arguments[0]).discrete else "f"
+        return questions.name(head, compare(arguments[0], "=", arguments[1]))
+    if question.condition is not None:
+        return named(kind, *arguments, given=(question.condition, *questions.data))
+    return questions.name(kind, *arguments)
+
+
+def cdf_symbol(questions: Questions) -> Symbol:
+    """The argument of a CDF: `t`, unless the model uses that name."""
+    model = questions.model
+    taken = {x.name for x in (*questions.meaning.structure.owner, *questions.facts.everywhere.ranges, *dict(model.definitions))}
+    return Symbol(next(name for name in ("t", "u", "s", *(f"t_{n}" for n in range(len(taken)))) if name not in taken))
+
+
+def density_name(questions: Questions, x: Symbol, support: Support) -> Named:
+    return questions.name("p" if support.discrete else "f", x)
+
+
+def mass_name(questions: Questions, x: Symbol, point: Value) -> Named:
+    return questions.name("P", compare(x, "=", write(point)))
+
+
+def written_out(expr: Expr, questions: Questions, region: Region | None = None) -> Expr:
+    """`expr` with every name in it replaced by what the steps found."""
+    names = {part for part in nodes.walk(expr) if type(part) is Named}
+    return nodes.substitute(expr, {n: written_out(questions.facts.find(n, region).written, questions, region) for n in names})
+
+
+def vector_density(questions: Questions, x: Symbol) -> tuple[Named, Region]:
+    """The joint density of a vector parameter, where that is all that its group holds."""
+    for index, group in enumerate(questions.meaning.structure.groups):
+        if [owner.symbol for owner in group.variables] == [x] and len(questions.meaning.pieces(index, True)) == 1:
+            stage = questions.meaning.stages[index][-1]
+            return stage.name("f", 0), stage.cases[0].piece.region
+    raise Unsupported(f"Ask about one component of {x.name} at a time, such as posterior({x.name}[1]).")
+
+
+def is_vector(questions: Questions, x: Symbol) -> bool:
+    owner = questions.meaning.structure.owner.get(x)
+    return owner is not None and x not in owner.components
+
+
+def posterior_formula(questions: Questions, x: Symbol) -> Expr:
+    """The density or mass function of `x` as one expression, put together from the steps' results."""
+
+    def found(name: Named, region: Region | None = None) -> Expr:
+        return written_out(name, questions, region)
+
+    if is_vector(questions, x):
+        return found(*vector_density(questions, x))
+    support = questions.support(x)
+    name = density_name(questions, x, support)
+    pieces = [(found(name, region), all_of(*describe(region, [x]))) for region in support.regions]
+    masses = [(found(mass_name(questions, x, point)), write(point)) for point in support.points]
+    if support.discrete:
+        pieces, masses = pieces + [(mass, compare(x, "=", at)) for mass, at in masses], []
+    is_plain = len(pieces) == 1 and len(support.regions) == 1
+    spread = pieces[0][0] if is_plain else node(Cases, *map(vector, pieces), vector((S.Zero, S.true)))
+    return add(*(mul(mass, node(sympy.DiracDelta, subtract(x, at))) for mass, at in masses), spread)
+
+
+def _point_runs(questions: Questions, x: Symbol, support: Support) -> list[Run]:
+    return [Run(at, at, 0, questions.facts.value(mass_name(questions, x, at)), True) for at in support.points]
+
+
+def monotone_runs(questions: Questions, x: Symbol) -> list[Run]:
+    """A point mass outweighs any density, so where there are point masses only they count."""
+    support = questions.support(x)
+    found = _point_runs(questions, x, support)
+    for region in () if found else support.regions:
+        density = questions.facts.value(density_name(questions, x, support), region)
+        try:
+            found += runs_of(density, x, region)
+        except NotImplementedError:
+            lo, hi = region.ranges[x][:2]
+            if not support.discrete or lo.powers or hi.powers or (hi - lo).coefficient > _LISTED_MODES:
+                raise
+            values = map(lift, range(int(lo.coefficient.p), int(hi.coefficient.p) + 1))
+            found += [Run(at, at, 0, substitute(density, {x: at}), True) for at in values]
+    return found
+
+
+def modes(questions: Questions, x: Symbol) -> list[tuple[Value, Value]]:
+    """Each mode as (x, x), or a level stretch of them as (lo, hi)."""
+    runs = monotone_runs(questions, x)
+    found = highest(runs, x, questions.facts.everywhere)
+    if not runs[0].discrete:
+        return found
+    neighbours = [[(lo, lo), (hi, hi)] if lo != hi and hi - lo == ONE else [(lo, hi)] for lo, hi in found]
+    return list(dict.fromkeys(pair for pairs in neighbours for pair in pairs))
+
+
+def highest_density(questions: Questions, x: Symbol, mass: Value) -> Callable[[], list[tuple[End, End]] | None]:
+    """A routine that encloses the highest-density region at the ambient precision."""
+    support, runs, t = questions.support(x), monotone_runs(questions, x), cdf_symbol(questions)
+    if support.points and support.regions:
+        raise Unsupported(f"{x.name} has both point masses and a density, which cannot be ranked. Ask for interval(…).")
+    if mass.free or any(part.free - {x} for run in runs for part in (run.lo, run.hi, run.density)):
+        raise Unsupported("A highest-density region needs numbers, not symbols.")
+    if support.discrete:
+        likeliest = _likeliest_values(runs, x, mass)
+        return lambda: list(likeliest)
+    facts, cdfs = questions.facts, []
+    for run in runs:
+        cdf = facts.value(questions.name("P", compare(x, "<=", t)), facts.everywhere.binding(t, span(run.lo, run.hi)))
+        cdfs.append(substitute(cdf, {t: variable(x)}))
+    runs = [run._replace(density=unabbreviated(run.density)) for run in runs]
+    return lambda: densest_spans(runs, cdfs, x, mass)
+
+
+def _downhill(run: Run, x: Symbol) -> Iterator[tuple[arb, Value, Run]]:
+    start, stop, step = (run.hi, run.lo, -1) if run.trend > 0 else (run.lo, run.hi, 1)
+    if run.lo == run.hi:
+        yield -ball(run.density).mid(), start, run
+        return
+    if start.powers:
+        raise Unreadable("a run of whole numbers with no highest end")
+    for index in count(int(start.coefficient.p), step):
+        yield -ball(run.density, {x: arb(index)}).mid(), lift(index), run
+        if lift(index) == stop:
+            return
+
+
+def _likeliest_values(runs: list[Run], x: Symbol, mass: Value) -> list[tuple[Value, Value]]:
+    """The likeliest values until they hold `mass`, and any that tie with the last."""
+    nowhere, taken = Region(), dict[Value, Run]()
+
+    def chance(at: Value, run: Run) -> Value:
+        return substitute(run.density, {x: at})
+
+    with ctx.workprec(2 * _TIE_BITS):
+        short, last, margin = ball(mass), None, arb(2) ** -_TIE_BITS
+        for size, at, run in merge(*(_downhill(run, x) for run in runs), key=lambda entry: entry[0]):
+            if at in taken:
+                continue
+            if last and short < margin:
+                is_enough = short < -margin or not holds(total(map(chance, taken, taken.values())) - mass, NEGATIVE, nowhere)
+                if is_enough and (size / last[0] < 1 - margin or direction(chance(at, run) - chance(*last[1:]), nowhere)):
+                    break
+            taken[at], last, short = run, (size, at, run), short + size
+            if len(taken) > limits.SUM_TERMS // 10:
+                raise LimitExceeded(f"This region holds more values than the limit of {limits.SUM_TERMS // 10:,}.")
+        has_labels = any(base.kind is Label for at in taken for base in at.powers)
+        spans: list[tuple[Value, Value]] = []
+        for at in taken if has_labels else sorted(taken, key=lambda at: ball(at).mid()):
+            follows = spans and not at.powers and at.coefficient.q == 1 and spans[-1][1] == at - 1
+            spans.append((spans.pop()[0] if follows else at, at))
+    return spans
