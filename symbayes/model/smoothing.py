@@ -99,6 +99,9 @@ class Table:
             self._factors[index] = self.entry(*index).probability
         return self._factors[index]
 
+    def probabilities(self, label: int) -> dict[Key, Fraction]:
+        return {key: self.probability(label, position) for position, key in enumerate(self.keys)}
+
 
 class Spread(StrEnum):
     """Where a class's Gaussian variance comes from."""

@@ -27,9 +27,9 @@ _FEWEST_ROWS = 64
 class Predictions(NamedTuple):
     """What a model makes of some rows. Classes are given as positions in `Counts.classes`.
 
-    `best` is the first of each row's highest classes, or −1 if every class scores 0. `tied_rows` lists the rows with
-    several, and `tied_classes` has a row of booleans for each of those. `unseen` counts, for each feature that had
-    any, the labels or words that were skipped. `log_posterior` has a row for each row: NaN where `best` is −1.
+    `best` is the first of each row's highest classes, or −1 where all score 0; `impossible` counts those rows.
+    `tied_rows` lists the rows with several, and `tied_classes` has a row of booleans for each. `unseen` counts the
+    labels or words skipped in each feature that had any. `log_posterior` has a row for each row, NaN if impossible.
     """
 
     best: Array
@@ -37,6 +37,7 @@ class Predictions(NamedTuple):
     tied_classes: Array
     unseen: dict[Key, int]
     log_posterior: Array | None
+    impossible: int = 0
 
 
 class _Doubts(NamedTuple):
@@ -147,7 +148,8 @@ class Predictor:
             logs[doubts.rows] = _corrected(
                 logs[doubts.rows].T.copy(), gaps.T.copy(), winners.T.copy(), doubts.blurred
             ).T
-        return Predictions(best, doubts.rows[number > 1], winners[number > 1], self.unseen(block), logs)
+        tied, impossible = number > 1, int(np.count_nonzero(number == 0))
+        return Predictions(best, doubts.rows[tied], winners[tied], self.unseen(block), logs, impossible)
 
     @np.errstate(all="ignore")
     def _decide(self, block: Block, best: Array, logs: Array | None, start: int) -> _Doubts | None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from symbayes.errors import InputError
 from symbayes.model.counts import Key
 from symbayes.model.exact_array import Array, largest
 from symbayes.model.smoothing import Table
@@ -76,8 +77,13 @@ class TableScorer:
 
     def __init__(self, table: Table, features: int) -> None:
         self.table, self._binary, self._learnt = table, table.kind.is_binary, table.kind.learns_keys
-        logs, bottom = _log_probabilities(table)
+        logs, bottom = log_probabilities(table)
         zeros = [np.isinf(log) for log in logs]
+        if table.complement and zeros[0].any():
+            raise InputError(
+                "With alpha 0, a feature that no other class has gives a class an infinite complement weight. "
+                "Use an alpha above 0."
+            )
         self._zeros = None
         if any(zero.any() for zero in zeros):
             self._zeros = _Weights(*(zero * 1.0 for zero in zeros))
@@ -86,7 +92,7 @@ class TableScorer:
         # Each logarithm of a top or a bottom is within 24·ROUNDING·(1 + its size).
         entry_error = 50 * ROUNDING * len(logs) * (1 + size + largest(bottom))
         if table.complement:
-            logs[0] = logs[0] / logs[0].sum(axis=1, keepdims=True) if table.normalised else -logs[0]
+            logs[0] = complement_weights(table, logs[0])
         if table.normalised:
             size, entry_error = 1.0, 3 * entry_error + ROUNDING * table.size
         self.logs, self._weights = logs, _Weights(*logs)
@@ -144,7 +150,7 @@ class TableScorer:
         return amounts * ((self._unit_error + self._term_error * terms) / _HEADROOM)
 
 
-def _log_probabilities(table: Table) -> tuple[list[Array], Array]:
+def log_probabilities(table: Table) -> tuple[list[Array], Array]:
     """Those of presence and, for yes-or-no keys, of absence; and the logarithms of their denominators."""
     counts, alpha, totals, alphas = table.arrays
     bottom = (totals + alphas).logs() if table.size else np.zeros((1, 1))
@@ -157,6 +163,10 @@ def _log_probabilities(table: Table) -> tuple[list[Array], Array]:
             extra[:, :1] = alpha.logs() - bottom
         logs = [np.hstack([log, extra]) for log in logs]
     return logs, bottom
+
+
+def complement_weights(table: Table, logs: Array) -> Array:
+    return logs / logs.sum(axis=1, keepdims=True) if table.normalised else -logs
 
 
 def _level_scores(weights: _Weights, columns: Array, unknown: Array) -> Array:

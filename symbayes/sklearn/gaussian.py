@@ -1,0 +1,82 @@
+"""The estimator for measurements."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from symbayes.errors import InputError
+from symbayes.model.counts import Key, Kind
+from symbayes.model.exact_array import Array, quotient
+from symbayes.model.smoothing import Normal, Normals, Settings
+from symbayes.naive_bayes.cells import Block, Numbers
+from symbayes.sklearn import inputs
+from symbayes.sklearn.base import NaiveBayesEstimator, fitted_attribute
+from symbayes.sklearn.counted import FEATURE
+from symbayes.sklearn.learnt import Learnt, Model
+
+
+class GaussianNB(NaiveBayesEstimator):
+    """Naive Bayes with a normal distribution for each feature. Parameters and attributes are those of scikit-learn's.
+
+    >>> model = GaussianNB(var_smoothing=0).fit([[0], [2], [1], [3]], ["a", "a", "b", "b"])
+    >>> model.predict_proba_exact([[2]])[0, 1]
+    1/(exp(-1/2) + 1)
+    """
+
+    _needs_unweighted = True
+
+    def __init__(self, *, priors: Any = None, var_smoothing: Any = 1e-9) -> None:
+        self.priors = priors
+        self.var_smoothing = var_smoothing
+
+    def _block(self, X: Any, *, reset: bool) -> tuple[Block, int]:
+        X = inputs.matrix(self, X, reset=reset)
+        inputs.require_finite(self, X)
+        return {FEATURE: Numbers(X, range(X.shape[1]))}, len(X)
+
+    def _kinds(self, block: Block) -> Mapping[Key, Kind]:
+        return {FEATURE: Kind.GAUSSIAN}
+
+    def _model_of(self, learnt: Learnt) -> Model:
+        priors = None if self.priors is None else inputs.priors(self, "priors", learnt.counts.classes)
+        if priors is not None and not math.isclose(total := sum(priors.values()), 1, abs_tol=1.001e-5):
+            raise InputError(f"The sum of the priors should be 1. It is {float(total)}.")
+        smoothing = inputs.parameter(self, "var_smoothing", self.var_smoothing)
+        return Model(learnt, Settings(priors=priors, variance="population"), smoothing)
+
+    def _normals(self) -> list[list[Normal]]:
+        normals = self._model.fitted.tables[FEATURE]
+        assert isinstance(normals, Normals)
+        return normals.by_class
+
+    @fitted_attribute
+    def class_prior_(self) -> Array:
+        return _floats(self._model.fitted.priors)
+
+    @fitted_attribute
+    def epsilon_(self) -> float:
+        return quotient(*self._model.fitted.settings.added_variance.as_integer_ratio())
+
+    @fitted_attribute
+    def theta_(self) -> Array:
+        return _floats([[normal.mean for normal in row] for row in self._normals()])
+
+    @fitted_attribute
+    def var_(self) -> Array:
+        return _floats([[normal.variance for normal in row] for row in self._normals()])
+
+    @fitted_attribute
+    def tables_(self) -> dict[str, dict[Key, dict[str, Fraction]]]:
+        """`theta_` and `var_` as Fractions: feature → class → "mean" or "variance"."""
+        columns = (
+            [{"mean": n.mean, "variance": n.variance} for n in column] for column in zip(*self._normals(), strict=True)
+        )
+        return {self._feature_name(j): self._by_class(column.__getitem__) for j, column in enumerate(columns)}
+
+
+def _floats(fractions: Any) -> Array:
+    nearest = np.frompyfunc(lambda value: quotient(*value.as_integer_ratio()), 1, 1)
+    return np.asarray(nearest(np.array(fractions, dtype=object)), dtype=float)

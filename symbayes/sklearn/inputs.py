@@ -1,0 +1,167 @@
+"""Checks X, y and sample weights. Plain NumPy arrays take a short way; scikit-learn converts everything else."""
+
+import numbers
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.utils import assert_all_finite, check_array, column_or_1d
+from sklearn.utils.multiclass import unique_labels
+from sklearn.utils.validation import validate_data
+
+from symbayes.errors import InputError
+from symbayes.exact import to_fraction
+from symbayes.model.exact_array import Array, ExactArray
+from symbayes.naive_bayes.cells import Levels, Numbers, slices
+from symbayes.naive_bayes.floats import exact_value
+
+_CACHED_CELLS = 2**16
+_DENSE_LABELS = 2**16
+_LEAST, _GREATEST = np.minimum.reduce, np.maximum.reduce
+
+
+def matrix(estimator: Any, X: Any, *, reset: bool, sparse: bool = False, dtype: Any = "numeric") -> Any:
+    """X as a 2-D array or CSR matrix, with its width and feature names checked. It may still hold NaN."""
+    plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf"
+    if plain and "feature_names_in_" not in vars(estimator):
+        if reset:
+            estimator.n_features_in_ = X.shape[1]
+        if X.shape[1] == estimator.n_features_in_:
+            return X
+    accept = "csr" if sparse else False
+    checked = validate_data(estimator, X, reset=reset, accept_sparse=accept, dtype=dtype, ensure_all_finite=False)
+    # Lists of Fractions or None get past scikit-learn's conversion.
+    return checked.astype(float) if dtype == "numeric" and checked.dtype == object else checked
+
+
+def cached_rows(values: Array) -> Iterator[slice]:
+    return slices(len(values), max(_CACHED_CELLS * len(values) // max(values.size, 1), 1))
+
+
+def extremes(estimator: Any, values: Array) -> tuple[Any, Any]:
+    """The least and the greatest value, which must be finite."""
+    if values.size > _CACHED_CELLS:
+        pieces = values.T if values.flags.f_contiguous else values
+        lows, highs = zip(*(extremes_of(pieces[rows]) for rows in cached_rows(pieces)), strict=True)
+        low, high = np.min(lows), np.max(highs)
+    else:
+        low, high = extremes_of(values) if values.size else (0, 0)
+    if not -np.inf < low <= high < np.inf:
+        refuse_infinite(estimator, values)
+    return low, high
+
+
+def extremes_of(values: Array) -> tuple[Any, Any]:
+    return _LEAST(values, None), _GREATEST(values, None)
+
+
+def require_finite(estimator: Any, values: Array) -> None:
+    # A finite sum of squares proves it in one quick pass.
+    if values.dtype.kind == "f" and not (values.flags.c_contiguous and np.vdot(values, values) < np.inf):
+        extremes(estimator, values)
+
+
+def refuse_infinite(estimator: Any, values: Array) -> None:
+    where = np.argwhere(~np.isfinite(values))[0]
+    what = "NaN" if np.isnan(values[tuple(where)]) else "infinity"
+    raise InputError(
+        f"Input X contains {what}. {type(estimator).__name__} needs finite numbers: "
+        "impute or drop those cells, or use MixedNB, which skips missing ones."
+    )
+
+
+def require_nonnegative(estimator: Any, low: Any) -> None:
+    if low < 0:
+        name = type(estimator).__name__
+        raise InputError(f"Negative values in data passed to {name} (input X), such as {low}. Try GaussianNB.")
+
+
+def factorised(values: Array) -> tuple[Array, list[Any]]:
+    """The distinct values of a 1-D array, and the position of each value among them."""
+    if values.dtype == object:
+        cells = values.tolist()
+        positions = {label: position for position, label in enumerate(dict.fromkeys(cells))}
+        return np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)), list(positions)
+    if values.dtype.kind in "biu":
+        low, high = extremes_of(values)
+        if low >= 0 and high < _DENSE_LABELS:
+            codes = values.astype(np.intp, copy=False)
+            seen = np.bincount(codes) > 0
+            labels = seen.nonzero()[0].astype(values.dtype).tolist()
+            return codes if len(labels) == len(seen) else (seen.cumsum() - 1)[codes], labels
+    distinct = np.unique(values)
+    return distinct.searchsorted(values), distinct.tolist()
+
+
+def targets(estimator: Any, y: Any, rows: int) -> tuple[Levels, Array]:
+    """Each row's class, and the sorted classes as an array."""
+    if y is None:
+        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    if type(y) is not np.ndarray or y.ndim != 1 or y.dtype.kind == "c":
+        y = column_or_1d(y, warn=True)
+    if len(y) != rows:
+        raise InputError(f"Found input variables with inconsistent numbers of samples: {[rows, len(y)]}")
+    codes, labels = factorised(y)
+    classes = np.array(labels, dtype=y.dtype)
+    if y.dtype.kind not in "biuU":
+        assert_all_finite(classes, input_name="y")
+        if y.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
+            raise InputError("y mixes text with other values, or has a missing class. Give every row a class.")
+        classes = unique_labels(classes)
+    return Levels(codes, labels), classes
+
+
+def weights(sample_weight: Any, rows: int) -> Numbers | None:
+    if sample_weight is None:
+        return None
+    if issparse(sample_weight):
+        raise TypeError("sample_weight must be dense.")
+    values = np.full(rows, sample_weight) if isinstance(sample_weight, numbers.Number) else np.asarray(sample_weight)
+    if values.shape != (rows,):
+        raise InputError(f"sample_weight.shape == {values.shape}, expected {(rows,)}! Give one weight for each row.")
+    denominator = 1
+    if values.dtype == object:
+        values, denominator = ExactArray.of([_weight(value) for value in values.tolist()]).scaled()
+    else:
+        values = check_array(values, ensure_2d=False, input_name="sample_weight")
+    if values.min() < 0:
+        row = int(values.argmin())
+        raise InputError(f"Negative values in sample_weight, at position {row}. A weight is a frequency, from 0 up.")
+    return Numbers(values[:, None], ("weight",), denominator)
+
+
+def _weight(value: Any) -> Fraction:
+    finite = isinstance(value, float) and np.isfinite(value)
+    return exact_value(float(value)) if finite else to_fraction(value, "each sample_weight")
+
+
+def parameter(estimator: Any, name: str, value: Any) -> Fraction:
+    """A parameter, or one entry of it, that must be a nonnegative number."""
+    if type(value) is float and value.is_integer() and value >= 0:
+        return Fraction(int(value))
+    label = f"The {name!r} parameter of {type(estimator).__name__}"
+    if not isinstance(value, numbers.Real | Decimal) or (number := to_fraction(value, label)) < 0:
+        raise InputError(f"{label} must be a number in the range [0, inf). Got {value!r} instead.")
+    return number
+
+
+def flag(estimator: Any, name: str) -> bool:
+    value = getattr(estimator, name)
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"The {name!r} parameter of {type(estimator).__name__} must be a bool. Got {value!r} instead.")
+    return bool(value)
+
+
+def priors(estimator: Any, name: str, classes: tuple[Any, ...]) -> dict[Any, Fraction]:
+    given = np.asarray(getattr(estimator, name), dtype=object)
+    if given.shape != (len(classes),):
+        raise InputError(f"Number of priors must match number of classes. {name} needs {len(classes)}.")
+    if any(isinstance(prior, numbers.Real) and prior < 0 for prior in given):
+        raise InputError(f"Priors must be non-negative. Got {name}={given.tolist()}.")
+    exact = {label: parameter(estimator, name, prior) for label, prior in zip(classes, given, strict=True)}
+    if not any(exact.values()):
+        raise InputError(f"The sum of the priors should be 1. Every entry of {name} is 0.")
+    return exact

@@ -1,0 +1,111 @@
+"""Fits and predicts on Dask arrays and data frames, one partition at a time, on whichever scheduler is in use."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import reduce
+from operator import add
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import dask
+import dask.array
+import numpy as np
+from dask.delayed import delayed
+
+from symbayes.errors import InputError
+from symbayes.sklearn.learnt import Learnt
+
+if TYPE_CHECKING:
+    from symbayes.sklearn.base import NaiveBayesEstimator
+
+_MERGED_AT_ONCE = 8
+
+
+class _Share(NamedTuple):
+    """What some partitions taught, and an estimator that has recorded their width and feature names."""
+
+    learnt: Learnt
+    estimator: "NaiveBayesEstimator"
+
+
+def learn_partitions(estimator: "NaiveBayesEstimator", X: Any, y: Any, weights: Any, *, reset: bool) -> Learnt:
+    X = _whole_rows(X)
+    if y is None:
+        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    shared, parts = delayed(estimator, traverse=False), _parts(X)
+    columns = zip(parts, _aligned(y, X, "y"), _aligned(weights, X, "sample_weight"), strict=True)
+    shares = [delayed(_learn)(shared, *part, reset) for part in columns]
+    while len(shares) > 1:
+        shares = [delayed(_merge)(shares[i : i + _MERGED_AT_ONCE]) for i in range(0, len(shares), _MERGED_AT_ONCE)]
+    total: _Share | None = shares[0].compute()
+    if total is None:
+        raise InputError("X has no rows, and at least one is needed.")
+    vars(estimator).pop("feature_names_in_", None)
+    vars(estimator).update(vars(total.estimator))
+    return total.learnt
+
+
+def _learn(estimator: "NaiveBayesEstimator", X: Any, y: Any, weights: Any, reset: bool) -> _Share | None:
+    if not X.shape[0] and not len(y):
+        return None
+    estimator = copy(estimator)
+    return _Share(estimator._learn(X, y, weights, reset=reset), estimator)
+
+
+def _merge(shares: Sequence[_Share | None]) -> _Share | None:
+    found = [share for share in shares if share is not None]
+    return _Share(reduce(add, (share.learnt for share in found)), found[0].estimator) if found else None
+
+
+def _whole_rows(X: Any) -> Any:
+    if X.ndim != 2:
+        raise InputError(f"Expected a 2D array or a data frame, got {X.ndim}D. Reshape your data.")
+    return X.rechunk({1: -1}) if isinstance(X, dask.array.Array) else X
+
+
+def _parts(collection: Any) -> list[Any]:
+    return list(np.ravel(parts)) if isinstance(parts := collection.to_delayed(), np.ndarray) else list(parts)
+
+
+def _lengths(collection: Any) -> tuple[int, ...]:
+    """The rows in each partition. Unless an array knows them, this costs a pass over the data."""
+    if isinstance(collection, dask.array.Array) and not np.isnan(collection.shape[0]):
+        return tuple(collection.chunks[0])
+    return tuple(delayed([part.shape[0] for part in _parts(collection)]).compute())
+
+
+def _aligned(column: Any, X: Any, name: str) -> list[Any]:
+    """A column of values, split as the rows of X are."""
+    if column is None or np.isscalar(column):
+        return [column] * X.npartitions
+    if dask.is_dask_collection(column):
+        is_array = isinstance(column, dask.array.Array)
+        # Partitions of unknown size pair up in order, and each pair's sizes are compared when it is counted.
+        sized = is_array and isinstance(X, dask.array.Array) and not np.isnan(column.shape[0] + X.shape[0])
+        if not sized and column.npartitions == X.npartitions:
+            return _parts(column)
+        column = column.compute_chunk_sizes() if is_array and not sized else column
+        column = column if is_array else column.to_dask_array(lengths=True)
+    else:
+        column = dask.array.from_array(np.asarray(column), chunks=-1)
+    lengths = _lengths(X)
+    if len(column) != sum(lengths):
+        raise InputError(f"Found inconsistent numbers of samples: X has {sum(lengths)} and {name} has {len(column)}.")
+    return _parts(column.rechunk((lengths, *column.shape[1:])))
+
+
+def map_partitions(estimator: "NaiveBayesEstimator", method: str, X: Any) -> Any:
+    """A lazy Dask array of the method's results, under the model as it is now."""
+    X = _whole_rows(X)
+    dtypes = {"predict": estimator.classes_.dtype, "predict_ties": bool, "predict_proba_exact": object}
+    empty = np.empty((0,) if method == "predict" else (0, len(estimator.classes_)), dtypes.get(method, float))
+    shared, parts = delayed(copy(estimator), traverse=False), _parts(X)
+    lengths = X.chunks[0] if isinstance(X, dask.array.Array) else [np.nan] * len(parts)
+    results = [
+        dask.array.from_delayed(delayed(_call)(shared, method, part, empty), (rows, *empty.shape[1:]), meta=empty)
+        for part, rows in zip(parts, lengths, strict=True)
+    ]
+    return dask.array.concatenate(results)
+
+
+def _call(estimator: "NaiveBayesEstimator", method: str, X: Any, empty: Any) -> Any:
+    return getattr(estimator, method)(X) if X.shape[0] else empty
