@@ -32,7 +32,7 @@ def coin_model(
     questions: Sequence[str] = (),
     name: str = "h",
 ) -> Model:
-    """The model of a coin with bias `name`, given a sequence of tosses or two counts. Its first question is the posterior.
+    """A coin with bias `name`, given a sequence of tosses or two counts. Its first question is the posterior.
 
     Bare names in the counts and in the prior's parameters become assumed symbols. Questions may mention `next`.
 

@@ -47,13 +47,15 @@ def formula_text(expr: Expr, least: int = _CHOICE) -> str:
 
 
 def _assumption(assumption: Assumption) -> str:
-    words = ["assume", "integer" if assumption.integer else "real" if assumption.symbol.name == "integer" else ""]
+    words = ["assume integer" if assumption.integer else "assume"]
+    if assumption.symbol.name in ("pi", "π"):  # beside another symbol it would be read as the constant
+        words.insert(0, f"assume {assumption.symbol.name}\n")
     if assumption.lo != -oo:
         words += [formula_text(assumption.lo, _SUM), "<" if assumption.lo_open else "<="]
     words.append(assumption.symbol.name)
     if assumption.hi != oo:
         words += ["<" if assumption.hi_open else "<=", formula_text(assumption.hi, _SUM)]
-    return " ".join(filter(None, words))
+    return " ".join(words)
 
 
 def _declarations(model: Model) -> Iterator[str]:

@@ -43,7 +43,7 @@ def parse_question(text: str, model: Model) -> Question:
     tokens = only_statement(formulas.source, "question")
     phrase = parse(formulas.source, tokens, formulas.scope.meanings, call_first=True)
     observed = {observation.variable.symbol.name for observation in model.observations}
-    return read_question(formulas, phrase, formulas.spelled(tokens), observed)
+    return read_question(formulas, phrase, tokens, observed)
 
 
 def parse_formula(text: str, model: Model) -> Expr:

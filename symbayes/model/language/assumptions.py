@@ -1,14 +1,15 @@
 """Reads `assume` lines. Each comparison bounds the later of its symbols, so bounds mention only earlier ones."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import sympy
 from sympy import Expr, Symbol, oo
 
-from symbayes.errors import Unsupported
+from symbayes import limits
+from symbayes.errors import LimitExceeded, Unsupported
 from symbayes.model.language.formulas import Formulas
-from symbayes.model.language.grammar import Phrase
-from symbayes.model.language.names import CONSTANTS
+from symbayes.model.language.grammar import PI, Phrase
 from symbayes.model.language.reader import NUMBER
 from symbayes.model.language.supports import is_nonnegative
 from symbayes.model.model import Assumption
@@ -22,12 +23,19 @@ def read_assumption(formulas: Formulas, phrase: Phrase, integer: bool) -> None:
     for clause in phrase.parts[::2] if phrase.kind == "all" else [phrase]:
         if clause.kind not in ("name", "comparison"):
             raise formulas.error(f"An assumption gives a symbol its bounds. {_FORMS}", clause)
-        parts = clause.parts if clause.kind == "comparison" else [clause]
-        names = [side for side in parts[::2] if side.kind == "name"]
-        new = [side for side in names if side.word not in scope.meanings and side.word not in CONSTANTS]
+        sides = clause.parts[::2] if clause.kind == "comparison" else [clause]
+        signs = clause.parts[1::2]
+        names = [side for side in sides if side.kind == "name" and side.word != "oo"]
+        outer_pi = [side for side in (sides[0], sides[-1]) if side.kind == "name" and side.word in PI]
+        names = [side for side in names if side not in outer_pi or side.word in scope.meanings] or names
+        links = list(zip(pairwise(sides), signs, strict=True))
+        if signs and ">" in signs[0].value:  # from the least up, so that b > a > 0 shows b to be positive too
+            names.reverse()
+            links.reverse()
+        new = [side for side in names if side.word not in scope.meanings]
         for side in new:
             introduce(formulas, side, integer)
-        for left, sign, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+        for (left, right), sign in links:
             if sign.value in ("=", "!="):
                 raise formulas.error(f"An assumption uses < <= > or >=. For one value, write a = 2. {_FORMS}", sign)
             small, large = (left, right) if "<" in sign.value else (right, left)
@@ -39,12 +47,16 @@ def read_assumption(formulas: Formulas, phrase: Phrase, integer: bool) -> None:
 
 def introduce(formulas: Formulas, name: Phrase, integer: bool = False) -> None:
     formulas.check_new(name.parts[0])
+    if len(formulas.scope.assumptions) >= limits.SYMBOLS:
+        raise LimitExceeded(f"The model is past the limit of {limits.SYMBOLS} assumed symbols.", formulas.place(name))
     formulas.scope.assume(Assumption(Symbol(name.word), -oo, oo, integer=integer))
 
 
 def assume_order(formulas: Formulas, small: Phrase, large: Phrase, strict: bool) -> None:
     scope = formulas.scope
-    subject = _latest(formulas, [small, large], small._replace(end=large.end) if small.start < large.start else large)
+    subject = _latest(
+        formulas, [small, large], small._replace(start=min(small.start, large.start), end=max(small.end, large.end))
+    )
     lower = large.kind == "name" and large.word == subject.symbol.name
     other = small if lower else large
     bound = scope.unfold(formulas.read(other, NUMBER, infinite=True))
@@ -75,6 +87,11 @@ def narrow(formulas: Formulas, old: Assumption, bound: Expr, lower: bool, strict
             raise formulas.error(f"{name} is already in use. Move this bound up, to where {name} is first assumed.", at)
         new = replace(new, symbol=Symbol(name, nonnegative=True))
     scope.assume(new)
+
+
+def is_assumed_at_most(formulas: Formulas, small: Expr, large: Expr) -> bool:
+    low, high = (small, False), (large, False)
+    return _implies(formulas, high, low, lower=True) or _implies(formulas, low, high, lower=False)
 
 
 def _latest(formulas: Formulas, sides: list[Phrase], at: Phrase) -> Assumption:

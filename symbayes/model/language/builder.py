@@ -42,7 +42,7 @@ def build_model(formulas: Formulas, statements: Sequence[Statement], folder: Pat
     questions, claims = [], []
     for kind, _, clauses, phrases in statements:
         if kind in ("ask", "claim"):
-            question = read_question(formulas, phrases[0], formulas.spelled(clauses[0]), observed)
+            question = read_question(formulas, phrases[0], clauses[0], observed)
             if kind == "ask":
                 questions.append(question)
             else:

@@ -16,7 +16,7 @@ from symbayes.model.language.supports import possible_values
 from symbayes.model.language.tokens import Token
 from symbayes.model.source import formula_text
 from symbayes.steps import nodes
-from symbayes.steps.nodes import AnyOf, Cases, Label, Negation, node, vector
+from symbayes.steps.nodes import AnyOf, Cases, Label, Negation, node, number, vector
 
 _ADVICE = {
     (NUMBER, LABEL): 'Labels have no arithmetic. To turn one into a number, write: if x = "label" then 1 else 0.',
@@ -45,8 +45,8 @@ class Formulas(Reader):
         """Refuses a label that `holder` can never equal, since a slip in it would pass for an impossible event."""
         if not isinstance(value, Label) or isinstance(holder, Label):
             return
-        known = [label.name for label in possible_values(holder, self.scope) or ()]
-        if value.name not in known:
+        if value not in (labels := possible_values(holder, self.scope)):
+            known = [label.name for label in labels if isinstance(label, Label)]
             match = nearest(value.name, known)
             listed = ", ".join(f'"{label}"' for label in known[:10])
             advice = f'Did you mean "{match}"?' if match else f"Its labels are {listed}."
@@ -58,8 +58,10 @@ class Formulas(Reader):
         if self._depth > limits.NESTING:
             raise too_deep()
         self._depth += 1
-        expr = getattr(self, f"_{inner.kind}")(inner)
-        self._depth -= 1
+        try:
+            expr = getattr(self, f"_{inner.kind}")(inner)
+        finally:
+            self._depth -= 1
         if not infinite and (expr is oo or expr is S.NegativeInfinity):
             raise self.error("A finite number is needed here. oo can only be a bound, as in Density(1, 0, oo).", phrase)
         if not sorts or (sort := self.sort(expr)) in sorts:
@@ -86,6 +88,8 @@ class Formulas(Reader):
             self._use_builtin(name, phrase)
             return CONSTANTS[name]
         self.scope.used.add(phrase.word)
+        if type(meaning) is not Symbol and phrase.word not in self.scope.variables:
+            self.written_out[phrase.start] = meaning
         if isinstance(meaning, Tuple):
             self.scope.count_values(sum(len(item.args) or 1 for item in meaning))
         return meaning
@@ -235,7 +239,7 @@ class Formulas(Reader):
         if not symbols:
             return self._pick(items, index, "", position)
         selector: Symbol = min(symbols, key=str)
-        values = possible_values(selector, self.scope)
+        values = [number(value) if isinstance(value, int) else value for value in possible_values(selector, self.scope)]
         if len(symbols) > 1 or not values:
             advice = "a whole number, or depend on one variable that has a few numbered values"
             raise self.error(f"The position of an item must be {advice}.", position)

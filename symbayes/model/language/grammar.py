@@ -30,14 +30,15 @@ _GRAMMAR = """
     | atom RAISED -> raised
     | atom "[" any "]" -> item
     | "(" any ")" -> group
-    | "[" entries? "]" -> list
-    | CALLED "(" entries? ("|" any)? ")" -> call
+    | "[" (entries ","?)? "]" -> list
+    | CALLED "(" (entries ("," | "|" any)?)? ")" -> call
     | "if" any "then" any "else" any -> cases
-?entries: entry | entries "," entry?
+?entries: entry | entries "," entry
 ?entry: any | any ":" any
 %declare NUMBER NAME LABEL DATA RAISED CALLED COMPARE
 """
 _CHAINS = frozenset(("any", "all", "comparison", "sum", "product", "entries"))
+PI = ("pi", "π")
 LAW_NAMES = {name.casefold(): name for name in (*FAMILIES, *BUILT_LAWS)}
 _ADVICE = {
     ",": "Write decimals with a point (0.5), thousands with no comma (1000), and several values as a list: [1, 0].",
@@ -108,7 +109,10 @@ class _Tokenised(lark.lexer.Lexer):
         self.terminals = {terminal.pattern.value: terminal.name for terminal in configuration.terminals}
 
     def lex(self, tokens: Sequence[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
-        return (lark.Token(self.terminals.get(token.type, token.type), token) for token in tokens)
+        for token in tokens:
+            carrier = lark.Token(self.terminals.get(token.type, token.type), "")
+            carrier.value = token
+            yield carrier
 
 
 @cache
@@ -140,7 +144,8 @@ def _mark_calls(tokens: Sequence[Token], values: Container[str], call_first: boo
     for index, token in enumerate(tokens):
         if token.type in ("(", "["):
             before = index - 1
-            if marked[before].value not in values or (call_first and before == 0) or starts_inner_law(before):
+            multiplies = marked[before].value in values or marked[before].value in PI
+            if not multiplies or (call_first and before == 0) or starts_inner_law(before):
                 call(before)
             opened.append(index)
         elif token.type in (")", "]"):
@@ -159,5 +164,7 @@ def _syntax_error(source: Source, tokens: Sequence[Token], error: lark.Unexpecte
             return source.error(f"This choice is not finished. {_ADVICE['else']}", token)
         if ended or (len(kinds) > 1 and kinds[-2] not in ("NUMBER", "NAME", "LABEL", ")", "]")):
             return source.error(f"A value is missing {'after' if ended else 'before'} this {token.value}", token)
+    if source.text.startswith("//", token.start - 1):
+        return source.error("A comment starts with #.", token)
     advice = _ADVICE.get(token.type, "Look for a missing value before it, or a doubled sign.")
     return source.error(f"Did not expect {token.value[:20]} here. {advice}", token)

@@ -9,7 +9,7 @@ from symbayes import limits
 from symbayes.errors import LimitExceeded, Unsupported
 from symbayes.model.families import BUILT_LAWS, FAMILIES
 from symbayes.model.language.formulas import Formulas
-from symbayes.model.language.grammar import LAW_NAMES, Phrase
+from symbayes.model.language.grammar import LAW_NAMES, PI, Phrase
 from symbayes.model.language.reader import LABEL, LIST, NUMBER
 from symbayes.model.language.scope import nearest
 from symbayes.model.language.supports import support_of
@@ -79,7 +79,7 @@ def names_a_law(phrase: Phrase) -> bool:
 
 
 class Laws:
-    """`variable` is the one being declared. `prepare` sees each argument, with its parameter's name, before it is read."""
+    """`variable` is the one being declared. `prepare` sees each parameter's name and phrase before it is read."""
 
     def __init__(
         self, formulas: Formulas, variable: Symbol, prepare: Callable[[str, Phrase], None] | None = None
@@ -159,6 +159,8 @@ class Laws:
             given[parameter] = parameter, entry
         for parameter in free[len(unnamed) :]:
             if (family, parameter) not in _DEFAULTS:
+                if unnamed and unnamed[-1].kind == "product":
+                    advice += " Separate the arguments with commas."
                 if parameter == "start":
                     advice = "Add start=0 to count the failures before the first success, or start=1 to count trials."
                 raise self.error(f"{family} is missing its {parameter}. {advice}", phrase)
@@ -208,6 +210,8 @@ class Laws:
                 chosen = self.read(value, depth + 1)
                 support = support_of(chosen, self.formulas.scope)
                 kinds.add((support.labelled, support.length))
+            elif value.kind == "name" and self._is_bare_word(value.word):
+                raise self.error(f'Unknown name {value.word}. A label needs double quotes: "{value.word}".', value)
             else:
                 chosen = self._argument(family, "x", value, depth)
                 kinds.add((self.formulas.sort(chosen) == LABEL, None))
@@ -215,6 +219,10 @@ class Laws:
                 raise self.error(f"A {family} is over only numbers, only labels, or vectors of one length.", value)
             entries.append(node(Weighted, chosen, self._argument(family, "weight", weight, depth)))
         return entries
+
+    def _is_bare_word(self, word: str) -> bool:
+        scope = self.formulas.scope
+        return not self.prepare and not nearest(word, [*scope.meanings, *scope.declared_on, *PI])
 
     def _check_shape(self, made: Law, at: Phrase) -> None:
         first, last = made.arguments[0], made.arguments[-1]

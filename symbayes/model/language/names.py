@@ -42,8 +42,8 @@ QUESTIONS = {
 _ADVICE = {
     "e": "For the exponential function, write exp(x).",
     **dict.fromkeys(("inf", "infinity", "infty"), "Infinity is written oo."),
-    **dict.fromkeys(("true", "yes", "heads"), "For a Bernoulli variable, write 1."),
-    **dict.fromkeys(("false", "no", "tails"), "For a Bernoulli variable, write 0."),
+    **dict.fromkeys(("true", "yes", "heads", "h"), "For heads or a success, write 1."),
+    **dict.fromkeys(("false", "no", "tails", "t"), "For tails or a failure, write 0."),
 }
 _CALL_ADVICE = {
     "gamma": "The gamma function is gamma(x).",
@@ -76,15 +76,15 @@ def unknown_name(name: str, scope: Scope, called: bool = False) -> str:
 def _advice(name: str, scope: Scope, called: bool) -> str:
     if any(support.labelled and Label(name) in (support.values or ()) for support in scope.supports.values()):
         return f'A label needs double quotes: "{name}".'
-    if advice := (_CALL_ADVICE if called else _ADVICE).get(name.casefold()):
+    if name not in ("h", "t") and (advice := (_CALL_ADVICE if called else _ADVICE).get(name.casefold())):
         return advice
     for cut in range(1, min(len(name), 30)):
         if name[:cut] in scope.meanings and (name[cut:] in scope.meanings or name[cut:] in FUNCTIONS):
             return f"For a product, write {name[:cut]}*{name[cut:]}."
-    if match := nearest(name, [*(FUNCTIONS if called else CONSTANTS), *scope.meanings]):
+    if match := nearest(name, [*(FUNCTIONS if called else ()), *scope.meanings]):
         return f"Did you mean {match}?"
     if called and len(name) > 1:
         return f"The functions are {', '.join(FUNCTIONS)}."
     if not scope.declared_on:
-        return f"The names here are: {', '.join(list(scope.meanings)[:20])}."
+        return f"Use only {', '.join(list(scope.meanings)[:20]) or 'numbers'} here."
     return f"Declare it first, with {name[:60]} ~ DISTRIBUTION, {name[:60]} = FORMULA or assume {name[:60]} > 0."

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from sympy import Eq, Expr, Ge, Gt, Le, Lt, S, Tuple
+from sympy import Add, Eq, Expr, Ge, Gt, Integer, Le, Lt, Mul, S, Tuple
 
 from symbayes import limits
+from symbayes.model.language.assumptions import is_assumed_at_most
 from symbayes.model.language.columns import column_values
 from symbayes.model.language.data import data_entries, list_entries
 from symbayes.model.language.formulas import Formulas
 from symbayes.model.language.grammar import Phrase
 from symbayes.model.language.reader import EVENT, LABEL, LIST, NUMBER, literal
+from symbayes.model.language.supports import is_nonnegative
 from symbayes.model.model import Draw, Observation, Variable
-from symbayes.steps.nodes import number, vector
+from symbayes.steps.nodes import negative, number, vector, walk
 
 _KEPT_IN_ORDER = 200
 _FORMS = "Write, for example: observe y = 3, observe y = [1, 0, 1], or observe y >= 100."
@@ -38,20 +40,31 @@ def read_observation(formulas: Formulas, phrase: Phrase, folder: Path | None, en
 
 
 def read_count(formulas: Formulas, phrase: Phrase) -> Expr:
-    """How many times a value was seen: a whole number, or a formula in symbols that are assumed to be integers."""
+    """How many times a value was seen: a whole number, or sums and products of symbols that are assumed to be so."""
     count = formulas.read(phrase, NUMBER)
-    symbols, exact = formulas.scope.size(count).symbols, formulas.exact(count)
+    exact = formulas.exact(count)
     if exact is not None and exact >= 0 and exact.denominator == 1:
         return number(exact)
-    assumed = formulas.scope.assumptions
-    if not symbols or not all(symbol in assumed and assumed[symbol].integer for symbol in symbols):
-        advice = " Declare a symbolic count with: assume integer n >= 0." if symbols else ""
-        raise formulas.error(f"A count is a whole number, 0 or more, not {formulas.typed(phrase)}.{advice}", phrase)
-    return count
+    if exact is None and _is_symbolic_count(formulas, formulas.scope.unfold(count)):
+        return count
+    advice = " Declare symbols to show that it is, as in: assume integer 0 <= k <= n." if exact is None else ""
+    raise formulas.error(f"A count is a whole number, 0 or more, not {formulas.typed(phrase)}.{advice}", phrase)
+
+
+def _is_symbolic_count(formulas: Formulas, count: Expr) -> bool:
+    integers = {symbol for symbol, assumption in formulas.scope.assumptions.items() if assumption.integer}
+    if not all(isinstance(part, Add | Mul | Integer) or part in integers for part in walk(count)):
+        return False
+    if isinstance(count, Add) and len(count.args) == 2:
+        whole, less = count.args
+        taken = less.args[-1] if less.args else -less
+        if negative(taken) == less and is_assumed_at_most(formulas, taken, whole):
+            return True
+    return is_nonnegative(count, formulas.scope)
 
 
 def bounded_side(observation: Observation) -> str | None:
-    """ "lower" or "upper" for an observation that is one bound on its variable."""
+    """Which side, "lower" or "upper", an observation bounds, if it is one bound on its variable."""
     event = observation.draws[0].outcome if observation.draws else None
     if not isinstance(event, Lt | Le | Gt | Ge) or observation.variable.symbol not in event.args:
         return None
@@ -68,7 +81,7 @@ def _event(formulas: Formulas, phrase: Phrase) -> Observation:
     variable = variables[0]
     if isinstance(event, Eq):
         for side, other in (event.args, event.args[::-1]):
-            if side == variable.symbol and not formulas.scope.variables_in(other):
+            if side == variable.symbol:
                 _check_outcomes(formulas, variable, [Draw(other, S.One)], phrase)
                 event = other
     return Observation(variable, (Draw(event, S.One),), formulas.place(phrase))
@@ -76,7 +89,7 @@ def _event(formulas: Formulas, phrase: Phrase) -> Observation:
 
 def _several_variables(formulas: Formulas, variables: Sequence[Variable], at: Phrase) -> Exception:
     return formulas.error(
-        f"An observation compares one variable with known values, but this one rests on {variables[-1].symbol} too. "
+        f"An observation compares one variable with known values, but here {variables[-1].symbol} is random. "
         "Give each variable its own observe line, or condition a question with P(A | B).",
         at,
     )
@@ -95,7 +108,8 @@ def _draws(formulas: Formulas, variable: Variable, data: Phrase) -> list[Draw]:
         values, counts = list(value) if isinstance(value, Tuple) else [value], []
     if any(count is not None for count in counts):
         tally = zip(values, counts, strict=True)
-        return [Draw(value, S.One if count is None else count) for value, count in tally if count is not S.Zero]
+        draws = [Draw(value, S.One if count is None else count) for value, count in tally if count is not S.Zero]
+        return draws if any(draw.count is not S.One for draw in draws) else _singly([draw.outcome for draw in draws])
     one_vector = len(variable.components) > 1 and values and not isinstance(values[0], Tuple)
     return _singly([vector(values)] if one_vector else values)
 

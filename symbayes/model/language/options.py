@@ -12,10 +12,10 @@ from symbayes.model.language.builder import variable_of
 from symbayes.model.language.formulas import Formulas
 from symbayes.model.language.grammar import LAW_NAMES, Phrase, parse
 from symbayes.model.language.laws import Laws, names_a_law
-from symbayes.model.language.names import CONSTANTS, SYNONYMS
+from symbayes.model.language.names import CONSTANTS, FUNCTIONS, SYNONYMS
 from symbayes.model.language.observations import read_count
 from symbayes.model.language.questions import read_question
-from symbayes.model.language.scope import Scope
+from symbayes.model.language.scope import Scope, nearest
 from symbayes.model.language.statements import only_statement
 from symbayes.model.language.tokens import Source, Token
 from symbayes.model.model import Assumption, Question, Variable
@@ -78,7 +78,7 @@ class Options:
                         advice = f"For a further toss, ask about {further.symbol}, as in P({further.symbol} = 1)."
                         raise self.formulas.error(f"{toss.symbol} is observed. {advice}", token)
                 phrase = parse(self.formulas.source, tokens, self.scope.meanings, call_first=True)
-                questions.append(read_question(self.formulas, phrase, self.formulas.spelled(tokens), ()))
+                questions.append(read_question(self.formulas, phrase, tokens, ()))
         return questions
 
     @contextmanager
@@ -92,8 +92,10 @@ class Options:
     def _law(self, phrase: Phrase) -> Law:
         laws = Laws(self.formulas, Symbol(self.name), self._assume_parameter)
         mentioned = any(part.kind == "name" and part.word == self.name for part in phrase.walk())
-        word = phrase.kind == "name" and phrase.word.casefold() in LAW_NAMES
-        if names_a_law(phrase) or (not mentioned and (word or phrase.kind == "call")):
+        word = phrase.kind in ("name", "call") and len(phrase.word) > 2 and phrase.word not in FUNCTIONS
+        if names_a_law(phrase) or (
+            word and not mentioned and (phrase.kind == "call" or nearest(phrase.word, LAW_NAMES))
+        ):
             return laws.read(phrase)
         formula = laws.density(phrase)
         if not mentioned and formula != 1:

@@ -1,6 +1,6 @@
 """Reads the questions of `ask` and `claim` lines."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from sympy import Expr, Symbol, Tuple
 
@@ -10,6 +10,7 @@ from symbayes.model.language.laws import Laws, names_a_law
 from symbayes.model.language.names import QUESTIONS
 from symbayes.model.language.reader import EVENT, LABEL, LIST, NUMBER
 from symbayes.model.language.scope import nearest
+from symbayes.model.language.tokens import Token
 from symbayes.model.model import Question
 from symbayes.steps.nodes import vector
 
@@ -28,10 +29,11 @@ _OTHER_NAMES = {
     "quantile": "percentile",
 }
 _MEANT = {other: kind for kind, others in _OTHER_NAMES.items() for other in others.split()}
+_ADVICE = {"P": " Join events with and.", **dict.fromkeys(("interval", "hdi"), " For 95%, mass is 0.95.")}
 _OF_VECTORS = ("posterior", "mean", "mode", "density")
 
 
-def read_question(formulas: Formulas, phrase: Phrase, text: str, observed: Container[str]) -> Question:
+def read_question(formulas: Formulas, phrase: Phrase, tokens: Sequence[Token], observed: Container[str]) -> Question:
     kind, entries, given = _shape(formulas, phrase)
     arguments = [_argument(formulas, kind, role, entry) for role, entry in zip(QUESTIONS[kind], entries, strict=True)]
     if kind == "density":
@@ -45,10 +47,11 @@ def read_question(formulas: Formulas, phrase: Phrase, text: str, observed: Conta
         if (name := variable.symbol.name) in observed:
             raise formulas.error(
                 f"{name} is observed, so no question may name it. For a further draw, declare a new variable with the "
-                f"same distribution and ask about that. To condition on {name}, drop its observe line and ask P(A | B).",
+                f"same distribution and ask about that. To condition on {name}, drop its observe line and "
+                "ask P(A | B).",
                 phrase,
             )
-    return Question(kind, tuple(arguments), condition, text, formulas.place(phrase))
+    return Question(kind, tuple(arguments), condition, formulas.spelled(tokens), formulas.place(phrase))
 
 
 def read_claimed(formulas: Formulas, question: Question, phrase: Phrase) -> Expr:
@@ -78,16 +81,12 @@ def _shape(formulas: Formulas, phrase: Phrase) -> tuple[str, list[Phrase], Phras
         raise formulas.error(f"Unknown question {head.word[:60]}. {advice}", head.parts[0])
     kind = _KINDS[word]
     if given and given.kind == "name" and given.word == "data" and "data" not in formulas.scope.variables:
-        given = None
+        defined = formulas.scope.meanings.get("data")
+        given = given if defined is not None and formulas.sort(defined) == EVENT else None
     if given and kind != "P":
         raise formulas.error(f"Only P(A | B) takes a condition. {kind} is already given all that is observed.", given)
     if len(entries) != len(QUESTIONS[kind]):
-        advice = {
-            "P": " Join events with and.",
-            "interval": " For 95%, mass is 0.95.",
-            "hdi": " For 95%, mass is 0.95.",
-        }
-        raise formulas.error(f"{kind} is written {_usage(kind)}.{advice.get(kind, '')}", phrase)
+        raise formulas.error(f"{kind} is written {_usage(kind)}.{_ADVICE.get(kind, '')}", phrase)
     return kind, entries, given
 
 

@@ -23,6 +23,7 @@ class Reader:
     def __init__(self, source: Source, scope: Scope) -> None:
         self.source = source
         self.scope = scope
+        self.written_out: dict[int, Expr] = {}  # by position, the values of names that the model does not keep
 
     def place(self, at: Phrase | Token) -> Place:
         return self.source.place(at.start, at.end)
@@ -56,13 +57,12 @@ class Reader:
         return text if len(text) <= 60 else text[:57] + "..."
 
     def spelled(self, tokens: Sequence[Token]) -> str:
-        """The text of `tokens` on one line, with values in place of the names that the model does not keep."""
+        """The text of `tokens`, once read, on one line and with values in place of the names that are not kept."""
         pieces = []
         for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
             text = self.source.text[token.start : token.end].replace("\n", " ")
-            meaning = self.scope.meanings.get(token.value) if token.type == "NAME" else None
-            if meaning is not None and type(meaning) is not Symbol and token.value not in self.scope.variables:
-                text = formula_text(meaning)
+            if token.start in self.written_out:
+                text = formula_text(self.written_out[token.start])
                 left, right = before.type if before else ",", after.type if after else ","
                 apart = (*_SEPARATORS, *"+-*/^") if text.isdigit() else _SEPARATORS
                 if left not in apart or right not in apart or left in ")]" or right in "([":

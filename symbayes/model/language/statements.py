@@ -1,11 +1,12 @@
 """Sorts a text's statements by kind, and parses the phrases in each."""
 
 from collections.abc import Container, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from symbayes.errors import InputError
 from symbayes.model.language.grammar import LAW_NAMES, Phrase, parse
-from symbayes.model.language.names import CONSTANTS, QUESTIONS
+from symbayes.model.language.names import QUESTIONS
 from symbayes.model.language.scope import nearest
 from symbayes.model.language.tokens import Source, Token
 
@@ -32,7 +33,8 @@ class Statement(NamedTuple):
     @property
     def declares(self) -> list[Token]:
         if self.kind.startswith("assume"):
-            return [token for token in self.clauses[0] if token.type == "NAME" and token.value not in CONSTANTS]
+            pairs = pairwise([*self.clauses[0], self.head])
+            return [token for token, after in pairs if token.type == "NAME" and after.type != "("]
         return [self.head] if self.kind in ("~", "=", "vary") else []
 
 
@@ -79,6 +81,8 @@ def _sorted(source: Source, tokens: list[Token]) -> Statement:
         raise _unknown(source, tokens)
     if signs[:1] == ["|"] and "~" in signs and all(t.type in ("NAME", ",") for t in rest[1 : signs.index("~")]):
         rest = rest[signs.index("~") :]  # in `y | theta ~ ...` the distribution itself shows what y depends on
+    if keyword == "assume" and signs[1:2] == [","]:
+        raise source.error("Give each symbol its own assume line, as in: assume a > 0", rest[1])
     if rest and rest[0].value in ("~", "="):
         statement = Statement(rest[0].value, head, [rest[1:]])
     elif keyword == "assume" and len(rest) > 1 and signs[0] in ("integer", "real") and rest[1].type != "COMPARE":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,12 +21,12 @@ class Support(NamedTuple):
     """`values` holds every possible value, where those are few and plain to see. `length` is a vector's length."""
 
     nonnegative: bool
-    values: Sequence[Expr] | None = None
+    values: Collection[Expr | int] | None = None
     length: int | None = None
 
     @property
     def labelled(self) -> bool:
-        return bool(self.values and isinstance(self.values[0], Label))
+        return isinstance(next(iter(self.values or ()), None), Label)
 
 
 def support_of(law: Law, scope: Scope) -> Support:
@@ -35,7 +35,7 @@ def support_of(law: Law, scope: Scope) -> Support:
         case "Dirichlet" | "Multinomial":
             return Support(True, length=len(arguments[-1]))
         case "Categorical":
-            return Support(True, [number(value + 1) for value in range(len(arguments[0]))])
+            return Support(True, range(1, len(arguments[0]) + 1))
         case "Point":
             return _of_value(arguments[0], scope)
         case "Table":
@@ -56,8 +56,9 @@ def support_of(law: Law, scope: Scope) -> Support:
     return _between(substitute(family.lo, values), substitute(family.hi, values), family.discrete, scope)
 
 
-def possible_values(expr: Expr, scope: Scope) -> Sequence[Expr] | None:
-    return _of_value(expr, scope).values
+def possible_values(expr: Expr, scope: Scope) -> Collection[Expr | int]:
+    """Empty where the values are many, or not plain to see."""
+    return _of_value(expr, scope).values or ()
 
 
 def is_nonnegative(expr: Expr, scope: Scope) -> bool:
@@ -91,12 +92,13 @@ def _of_value(expr: Expr, scope: Scope) -> Support:
 def _between(lo: Expr, hi: Expr, discrete: bool, scope: Scope) -> Support:
     first, last = scope.size(lo).value, scope.size(hi).value
     few = isinstance(first, Fraction) and isinstance(last, Fraction) and last - first < limits.CASES
-    values = [number(value) for value in range(int(first or 0), int(last or 0) + 1)] if discrete and few else None
+    values = range(int(first or 0), int(last or 0) + 1) if discrete and few else None
     return Support(is_nonnegative(lo, scope), values)
 
 
 def _union(parts: Iterable[Support]) -> Support:
     supports = list(parts)
-    listed = all(support.values for support in supports)
-    values = list(dict.fromkeys(value for support in supports for value in support.values or ())) if listed else None
+    sizes = [len(support.values or ()) for support in supports]
+    listed = supports[0].labelled or (all(sizes) and sum(sizes) <= limits.CASES)
+    values = dict.fromkeys(value for support in supports for value in support.values or ()) if listed else None
     return Support(all(support.nonnegative for support in supports), values, supports[0].length)

@@ -55,8 +55,8 @@ DATA_VALUE, DATA_ENTRY = re.compile(_VALUE), re.compile(_ENTRY)
 # A long list of plain values is one DATA token, because the grammar would take seconds over 10⁵ of them.
 _TOKEN = re.compile(
     rf"""(?P<TEXT>^[ \t]*+text[ \t]*+["“](?P<wording>.*?)["”](?=[ \t]*+(?:\#.*)?$))
-    |(?P<skip>[^\S\n]+|[{_INVISIBLE}]|\#.*)
-    |(?P<newline>\n\s*(?<=\n))
+    |(?P<skip>(?:[^\S\n]++|[{_INVISIBLE}])++|\#.*)
+    |(?P<newline>\n(?:[^\S\n]*+(?:\#.*)?\n)*+)
     |(?P<DATA>\[\s*+(?:{_PLAIN_ENTRY.replace(" ", "[ ]")}\s*+(?:,\s*+|(?=\]))){{20,}}+\])
     |(?P<NUMBER>{_NUMBER})
     |(?P<LABEL>"[^"\n]*"|["“”„][^"“”\n]*["“”]|['‘][^'‘’"\n]*['’])
@@ -140,13 +140,15 @@ class Source:
             raise self.error(f"The bracket {opener.type} must be closed with {wanted}, not {closer.type}", closer)
 
     def _tokens(self, start: int, end: int) -> Iterator[Token]:
-        for count, match in enumerate(_TOKEN.finditer(self.text, start, end)):
-            # Spaces count here too, and a formula written out in full has a few signs for each of its parts.
-            if count > 4 * limits.MODEL_PARTS:
-                message = f"The model is past the limit of {limits.MODEL_PARTS:,} names, numbers and signs."
-                raise LimitExceeded(message, self.place(*match.span()))
-            if match.lastgroup != "skip":
-                yield self._token(match)
+        matches = (match for match in _TOKEN.finditer(self.text, start, end) if match.lastgroup != "skip")
+        for count, match in enumerate(matches):
+            if count >= limits.MODEL_PARTS:
+                raise LimitExceeded(
+                    f"The model is past the limit of {limits.MODEL_PARTS:,} names, numbers and signs. Give long data "
+                    "as one list of plain numbers or labels, with commas between them, or as a column(...).",
+                    self.place(*match.span()),
+                )
+            yield self._token(match)
 
     def _token(self, match: re.Match[str]) -> Token:
         kind, text = str(match.lastgroup), match.group()
