@@ -15,6 +15,7 @@ from symbayes.steps.nodes import Ratio
 
 Value = Fraction | float | None
 _HUGE = 10**300
+_DIGITS_IN_A_PART = 100  # working out a long number takes as long as many small parts do
 _LN10 = math.log(10)
 _FOLDS: Mapping[type, Callable[[Any, Any], Any]] = {
     Add: operator.add,
@@ -53,7 +54,7 @@ def measure(expr: Expr, defined: Mapping[Symbol, Size], level: int = 0) -> Size:
     if type(expr) is Symbol:
         return defined.get(expr) or Size(symbols=frozenset((expr,)))
     if not expr.args:
-        return Size(value=math.pi if expr is sympy.pi else None)
+        return Size(value=math.pi, digits=math.log10(math.pi)) if expr is sympy.pi else Size()
     if level >= limits.NESTING:
         raise too_deep()
     sizes, parts = [], 1
@@ -65,7 +66,8 @@ def measure(expr: Expr, defined: Mapping[Symbol, Size], level: int = 0) -> Size:
     if depth > limits.NESTING:
         raise too_deep()
     result, digits = _work_out(type(expr), sizes)
-    return Size(parts, depth, result, _checked(digits), frozenset().union(*(size.symbols for size in sizes)))
+    parts += int(_checked(digits)) // _DIGITS_IN_A_PART
+    return Size(parts, depth, result, digits, frozenset().union(*(size.symbols for size in sizes)))
 
 
 def check_parts(parts: int) -> None:
@@ -96,10 +98,12 @@ def _work_out(kind: type, sizes: Sequence[Size]) -> tuple[Value, float]:
     if (kind is Ratio and exact_zero[1]) or (kind is Pow and exact_zero[0] and (values[1] or 0) < 0):
         raise InputError("This divides by zero.")
     digits = _estimate(kind, sizes)
+    if kind not in _FOLDS:  # those are checked as they go, since their parts may cancel
+        _checked(digits)
     if any(value is None for value in values):
         return None, digits
     try:
-        value = _fold(kind, values) if kind in _FOLDS else _apply(kind, values, _checked(digits))
+        value = _fold(kind, values) if kind in _FOLDS else _apply(kind, values)
     except LimitExceeded:
         raise
     except (ArithmeticError, ValueError):
@@ -138,7 +142,7 @@ def _fold(kind: type, values: Sequence[Any]) -> Value:
     return total if exact else float(total)
 
 
-def _apply(kind: type, values: Sequence[Any], digits: float) -> Value:
+def _apply(kind: type, values: Sequence[Any]) -> Value:
     first, last = values[0], values[-1]
     whole = [isinstance(value, Fraction) and value.denominator == 1 for value in values]
     if kind is Pow and isinstance(first, Fraction) and whole[1]:
@@ -160,4 +164,4 @@ def _apply(kind: type, values: Sequence[Any], digits: float) -> Value:
     try:
         return estimates[kind](*map(_rough, values)) if kind in estimates else None
     except OverflowError:
-        return 10 ** min(digits, 300.0)
+        return float(_HUGE)

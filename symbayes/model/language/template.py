@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import ceil, floor
 from pathlib import Path
 
-from sympy import Expr, Tuple
+from sympy import Basic, Expr, Tuple
 
 from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded
@@ -85,7 +85,7 @@ class Template:
         if missing := [name for name in names if name not in values]:
             raise InputError(f"No value is given for the varied name {missing[0]}.")
         given = {name: values[name] for name in names}
-        return {name: v if isinstance(v, Expr) else number(to_fraction(v, name)) for name, v in given.items()}
+        return {name: v if isinstance(v, Basic) else number(to_fraction(v, name)) for name, v in given.items()}
 
     def _formulas(self, values: Values, position: int) -> Formulas:
         """A reader that knows the names varied before `position`, and the definitions that rest on those alone."""
