@@ -69,14 +69,14 @@ def _decimal_json(decimal: Expr) -> Any:
     if isinstance(decimal, Rational):
         return format(Context(_DEFAULT_DIGITS).divide(decimal.p, decimal.q), "g")
     if isinstance(decimal, Add):
-        return _one_minus(next(Decimal(part.name.lstrip("-")) for part in walk(decimal) if isinstance(part, Rounded)))
+        return _one_minus(next(part.name.lstrip("-") for part in walk(decimal) if isinstance(part, Rounded)))
     return write_exact(decimal)
 
 
-def _one_minus(gap: Decimal) -> str:
-    if gap.adjusted() < -_WRITTEN_PLACES:
+def _one_minus(gap: str) -> str:
+    if float(gap) < 10**-_WRITTEN_PLACES:
         return "0." + "9" * _WRITTEN_PLACES
-    return format(Context(_WRITTEN_PLACES + len(gap.as_tuple().digits) + 1).subtract(1, gap), "f")
+    return format(Context(_WRITTEN_PLACES + len(gap)).subtract(1, Decimal(gap)), "f")
 
 
 def _answer_json(answer: Answer, verdict: Verdict, symbols: Collection[str]) -> dict[str, Any]:

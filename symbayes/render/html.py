@@ -2,13 +2,12 @@
 
 from html import escape
 
-from symbayes.render.layout.boxes import printable
-from symbayes.render.markdown import SCREEN
+from symbayes.render.layout.boxes import Box, printable
 from symbayes.render.page import Page
-from symbayes.render.pandoc import converted
+from symbayes.render.pandoc import Writer, converted
 
 _STYLE = """
-body { max-width: 48em; margin: 2em auto; padding: 0 1em; font: 17px/1.5 "Latin Modern Roman", Georgia, serif; }
+body { max-width: 46em; margin: 2em auto; padding: 0 1em; font: 17px/1.5 "Latin Modern Roman", Georgia, serif; }
 h1 { text-align: center; font-weight: normal; font-size: 1.7em; }
 h2 { font-size: 1.25em; margin: 1.4em 0 0.5em; }
 h3 { font-size: 1em; }
@@ -22,13 +21,22 @@ mtd[columnalign="right"] { text-align: right; text-align: -webkit-right; }
 mtd:nth-child(4) { padding-left: 1.5em; font-size: 0.85em; color: #555; }
 table { margin: 1em auto; border-collapse: collapse; border-block: 1.5px solid; }
 th { font-weight: normal; border-bottom: 1px solid; }
+td math { math-style: normal; }
+caption { margin: 0.4em -8em; }
 td, th { padding: 0.25em 0.6em; }
 img { display: block; margin: 1em auto; max-width: 100%; }
 """
 
 
+class _Writer(Writer):
+    def compound(self, box: Box) -> str:
+        if box.kind == "fence" and not box.tall and box.text in ("()", "[]"):  # browsers pad a stretchy bracket
+            return f"{{{self.label(box.text[0])}{self.write(box.parts[0])}{self.label(box.text[1])}}}"
+        return super().compound(box)
+
+
 def document(page: Page) -> str:
-    body = converted(page, SCREEN, "svg", "--to", "html5", "--mathml", "--wrap=none").decode()
+    body = converted(page, _Writer(), "svg", "--to=html5", "--mathml", "--wrap=none", "--columns=100000").decode()
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

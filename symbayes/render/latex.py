@@ -68,9 +68,12 @@ def _body(page: Page, medium: Medium) -> str:
     pieces: list[str] = []
     previous = None
     for part in compose(page.checked, medium):
-        # A blank line before a display would add an empty line to the page.
+        # A display that does not continue a paragraph starts with an empty line.
         joins = isinstance(part, Display) and isinstance(previous, Prose | Display)
-        pieces += ("\n" if joins else "\n\n", writer.part(part))
+        gap = "\n" if joins else "\n\n"
+        if isinstance(part, Display) and isinstance(previous, Section):
+            gap = "\n\\vspace{-\\baselineskip}\n"
+        pieces += (gap, writer.part(part))
         previous = part
     return "".join(pieces[1:]) + "\n"
 

@@ -7,15 +7,14 @@ from dataclasses import replace
 from symbayes.render.layout.boxes import NOTHING, printable, text_width
 from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
 from symbayes.render.layout.displays import NOTE_GAP, Display, Line
-from symbayes.render.layout.grids import Grid
+from symbayes.render.layout.grids import Column, Grid
 from symbayes.render.layout.medium import Medium
 from symbayes.render.layout.prose import Run
 from symbayes.render.page import Page
 from symbayes.render.tex import TexMath
 from symbayes.steps.outline import Block, Paragraph, Table, Unshown, Working
 
-SCREEN = Medium(40, note_size=1)
-_LINES_IN_A_DISPLAY = 12  # a display cannot break across pages
+RULES = {"left": ":{}-", "center": ":{}:", "right": "-{}:"}
 _BRIEF_LINES, _BRIEF_ROWS = 150, 20
 
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -28,8 +27,8 @@ _OUTSIDE_TEXT = {
     "{": r"\lbrace",
     "}": r"\rbrace",
     "\\": r"\backslash",
-    "<": r"\lt",
-    ">": r"\gt",
+    "<": "<",
+    ">": ">",
     "|": r"\vert",
     "*": r"\ast",
     "~": r"\sim",
@@ -49,20 +48,17 @@ _TEXT_PIECE = re.compile(f"([{re.escape(''.join(_OUTSIDE_TEXT))}]|(?<=-)(?=-)|(?
 
 
 def fragment(page: Page) -> str:
-    return "\n\n".join(blocks(page)) + "\n"
+    return "\n\n".join(blocks(page, Writer())) + "\n"
 
 
 document = fragment
 
 
-def blocks(
-    page: Page, medium: Medium = SCREEN, figure: str = "", outline: Sequence[Block] | None = None
-) -> Iterator[str]:
+def blocks(page: Page, writer: "Writer", figure: str = "", outline: Sequence[Block] | None = None) -> Iterator[str]:
     """The title and each part of the page. `figure` is the Markdown that shows its plots."""
-    writer = _Writer(medium)
     if page.title:
         yield f"# {escaped(printable(page.title))}"
-    for part in compose(page.checked, medium, outline, bool(figure)):
+    for part in compose(page.checked, writer.medium, outline, bool(figure)):
         yield writer.part(part) or figure
 
 
@@ -80,7 +76,7 @@ def brief(page: Page) -> str:
             break
         start.append(Working(block.steps[: _BRIEF_LINES // 4]) if isinstance(block, Working) else block)
     rest = Paragraph(('… The rest is left out here. For all of it, use .markdown() or .save("solution.pdf").',))
-    return "\n\n".join(blocks(page, outline=[*start, rest])) + "\n"
+    return "\n\n".join(blocks(page, Writer(), outline=[*start, rest])) + "\n"
 
 
 def _length(block: Block) -> int:
@@ -97,12 +93,10 @@ def escaped(text: str) -> str:
     return _MATHS_OPENER.sub(lambda found: f"<span>\\{found[0][-1]}</span>", text)
 
 
-class _Writer(TexMath):
-    thin = "\\ "  # GitHub would take the backslash off \, before it saw the maths
-
-    def __init__(self, medium: Medium) -> None:
-        super().__init__()
-        self.medium = medium
+class Writer(TexMath):
+    medium = Medium(40, note_size=1)
+    lines_in_a_display = 12  # an equation cannot break across pages
+    thin, apart = "\\ ", " "  # GitHub would take the backslash off \, before it saw the maths
 
     def label(self, text: str, command: str = "text") -> str:
         pieces = _TEXT_PIECE.split(text)
@@ -116,8 +110,8 @@ class _Writer(TexMath):
             case Prose(run):
                 return _BLOCK_OPENER.sub(r"\1\\", self.run(run)) or "&nbsp;"
             case Display(lines):
-                starts = range(0, len(lines), _LINES_IN_A_DISPLAY)
-                return "\n\n".join(self.display(lines[start : start + _LINES_IN_A_DISPLAY]) for start in starts)
+                starts = range(0, len(lines), self.lines_in_a_display)
+                return "\n\n".join(self.display(lines[start : start + self.lines_in_a_display]) for start in starts)
             case Grid():
                 return self.grid(part)
             case Closing(text):
@@ -136,14 +130,19 @@ class _Writer(TexMath):
         rows = []
         for left, right, note in lines:
             reason = note and (" && " if in_column else r" \qquad ") + self.label(f"({note})")
-            rows.append(f"{'' if left is NOTHING else self.formula(left) + ' '}&{self.write(right).strip()}{reason}")
+            rows.append(f"{'' if left is NOTHING else self.formula(left) + ' '}&{self.formula(right)}{reason}")
         return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
 
     def grid(self, grid: Grid) -> str:
         def line(cells: list[Run]) -> str:
             return "| " + " | ".join(self.run(cell, r"\displaystyle ") for cell in cells) + " |"
 
-        rule = "|".join({"left": ":--", "center": ":-:", "right": "--:"}[column.align] for column in grid.columns)
-        caption = [self.part(Prose(grid.caption)), ""] if grid.caption else []
+        caption = [self.caption(grid.caption), ""] if grid.caption else []
         rows = map(line, [*grid.rows, grid.footer] if grid.footer else grid.rows)
-        return "\n".join([*caption, line(grid.header or [()] * len(grid.columns)), f"|{rule}|", *rows])
+        return "\n".join([*caption, line(grid.header or [()] * len(grid.columns)), self.rule(grid.columns), *rows])
+
+    def caption(self, run: Run) -> str:
+        return self.part(Prose(run))
+
+    def rule(self, columns: Sequence[Column]) -> str:
+        return f"|{'|'.join(RULES[column.align].format('-') for column in columns)}|"

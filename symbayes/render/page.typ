@@ -1,6 +1,6 @@
 // The page, and the helpers that pdf.py calls.
 #set page(paper: "a4", margin: (x: 2.25cm, y: 2.5cm), numbering: "1")
-#set text(font: "New Computer Modern", size: 11pt, hyphenate: false)
+#set text(font: "New Computer Modern", size: 11pt, hyphenate: false, ligatures: false)
 #set par(spacing: 1em)
 #show heading: set text(size: 11pt)
 #show heading.where(level: 1): set text(size: 13pt)

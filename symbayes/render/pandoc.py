@@ -1,20 +1,48 @@
 """Converts our Markdown with pandoc."""
 
 import base64
+import os
+import re
 import shutil
 import subprocess
 
 from symbayes.errors import MissingTool
 from symbayes.render import markdown
-from symbayes.render.layout.medium import Medium
+from symbayes.render.layout.boxes import NEGATIVE, Box
+from symbayes.render.layout.prose import Run
 from symbayes.render.page import Page
 from symbayes.render.plots import illustrations
 
+_ZERO_WIDTH = "\u200b"
 _MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml"}
-_READER = "commonmark+pipe_tables+tex_math_dollars+attributes"
+_READER = "markdown_strict+pipe_tables+table_captions+tex_math_dollars+link_attributes+all_symbols_escapable"
+_TEXT_ESCAPES = str.maketrans(
+    {**{special: f"\\{special}" for special in "&%$#_{}"}, "\\": r"\textbackslash{}", "~": r"\textasciitilde{}"}
+)
+_LIGATURE = re.compile(r"(?<=([-'`]))(?=\1)")
 
 
-def converted(page: Page, medium: Medium, pictures: str, *options: str) -> bytes:
+class Writer(markdown.Writer):
+    """Markdown for pandoc alone, which takes any label inside \\text."""
+
+    thin = apart = r"\,"
+    upright = "text"
+
+    def label(self, text: str, command: str = "text") -> str:
+        return f"\\{command}{{{_LIGATURE.sub(_ZERO_WIDTH, text).translate(_TEXT_ESCAPES)}}}"
+
+    def formula(self, box: Box) -> str:
+        """An operator with nothing on its left gets an unseen operand; LibreOffice would mark it as an error."""
+        first = box
+        while first.kind == "row" and first.parts:
+            first = first.parts[0]
+        return self.label(_ZERO_WIDTH) * (first.kind == "sign" and first is not NEGATIVE) + super().formula(box)
+
+    def caption(self, run: Run) -> str:
+        return f"Table: {self.run(run)}"
+
+
+def converted(page: Page, writer: Writer, pictures: str, *options: str) -> bytes:
     """Pandoc's output, given `options`, with the plots inside it as `pictures` ("png" or "svg")."""
     program = shutil.which("pandoc")
     if program is None:
@@ -24,9 +52,10 @@ def converted(page: Page, medium: Medium, pictures: str, *options: str) -> bytes
         )
     encoded = (base64.b64encode(picture).decode() for picture in illustrations(page, pictures))
     figure = "\n\n".join(f"![Plot](data:{_MEDIA_TYPES[pictures]};base64,{data}){{width=5.8in}}" for data in encoded)
-    text = "\n\n".join(markdown.blocks(page, medium, figure))
+    text = "\n\n".join(markdown.blocks(page, writer, figure))
     command = [program, "--from", _READER, "--output", "-", *options]
-    done = subprocess.run(command, input=text.encode("utf-8", "replace"), capture_output=True, check=False)
+    undated = {"SOURCE_DATE_EPOCH": "0", **os.environ}
+    done = subprocess.run(command, input=text.encode("utf-8", "replace"), capture_output=True, env=undated)
     if done.returncode:
         said = done.stderr.decode("utf-8", "replace").strip()
         raise MissingTool(f"pandoc failed; version 2.17 or later is needed. It said: {said}")

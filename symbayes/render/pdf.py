@@ -15,12 +15,14 @@ from symbayes.render.page import Page
 from symbayes.render.plots import illustrations
 
 _PAPER = Medium(40)
+_TOUCH = "/**/"  # separates two tokens; Typst would print a space that stood next to a string
+_EMPTY = '""'
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 _SIGNS = {
     **dict.fromkeys((NOTHING, boxes.TOUCHING, boxes.SPLIT, boxes.AFTER_COMMA), ""),
     **dict.fromkeys((boxes.THIN, boxes.APART), "thin"),
     boxes.SPACE: "space",
-    boxes.QUAD: "quad",
+    boxes.QUAD: f"quad{_TOUCH}{_EMPTY}",
     boxes.DOT: "dot.op",
     boxes.OVER: r"thin \/ thin",
     boxes.BAR: 'class("relation", bar.v)',
@@ -65,7 +67,9 @@ def _part(part: Part, introduces: bool) -> str:
         case Prose(run):
             return f"#{'lead-in' if introduces else 'par'}({_run(run)})"
         case Display(lines):
-            sides = ((_displayed(left), _displayed(right, "zws "), _string(note)) for left, right, note in lines)
+            sides = (
+                (_displayed(left), _displayed(right, _EMPTY + _TOUCH), _string(note)) for left, right, note in lines
+            )
             return f"#working{_array(map(_array, sides))}"
         case Grid():
             return _grid(part)
@@ -102,7 +106,7 @@ def _math(box: Box) -> str:
     kind, text, parts = box.kind, box.text, [_math(part) for part in box.parts]
     match kind:
         case "row":
-            return " ".join(filter(None, parts)) or "zws"
+            return _TOUCH.join(filter(None, parts)) or _EMPTY
         case "sign":
             return _SIGNS[box] if box in _SIGNS else _symbol(text.strip()) if text else ""
         case "number" | "big":
@@ -110,13 +114,13 @@ def _math(box: Box) -> str:
         case "letter" if text.isascii() or "α" <= text <= "ω" or "Α" <= text <= "Ω":
             return text
         case "letter" | "name":
-            return f'class("normal", italic({_string(text)}))'
+            return f"italic({_string(text)})"
         case "word" | "label":
-            return f'class("normal", upright({_string(text)}))'
+            return f"upright({_string(text)})"
         case "delimiter":
             return f"stretch({_symbol(text)}, size: #{2 if box.tall else 1}em)"
         case "fence":
-            body = f"{_symbol(text[0])} {parts[0]} {_symbol(text[1])}"
+            body = _TOUCH.join((_symbol(text[0]), parts[0], _symbol(text[1])))
             return f"lr({body})" if box.tall or text == "||" else body
         case "script":
             places = "".join(f", {name}: {part}" for name, part in zip("bt", parts[1:], strict=True) if part)

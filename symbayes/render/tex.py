@@ -73,13 +73,14 @@ def escaped(text: str) -> str:
 class TexMath:
     """Writes boxes as LaTeX maths."""
 
-    thin = r"\,"
+    thin = apart = r"\,"
+    upright = "mathrm"
 
     def __init__(self) -> None:
         self._known: dict[int, tuple[str, Box]] = {}
-        self._signs = {
+        self.signs = {
             **{gap.text: "" for gap in (NOTHING, boxes.TOUCHING, boxes.SPLIT)},
-            **{gap.text: self.thin for gap in (boxes.THIN, boxes.APART)},
+            boxes.THIN.text: self.thin, boxes.APART.text: self.apart,
             boxes.SPACE.text: "\\ ",
             boxes.QUAD.text: r"\quad ",
             boxes.AFTER_COMMA.text: " ",
@@ -98,15 +99,15 @@ class TexMath:
     def write(self, box: Box) -> str:
         kind, _, _, text, parts = box
         if kind == "sign" or kind == "big":
-            return self._signs.get(text, text)
+            return self.signs.get(text, text)
         if kind == "number":
             return text
         known = self._known.get(id(box))
         if not known:
-            known = self._known[id(box)] = self._compound(box) if parts or kind == "row" else self._leaf(box), box
+            known = self._known[id(box)] = self.compound(box) if parts or kind == "row" else self.leaf(box), box
         return known[0]
 
-    def _leaf(self, box: Box) -> str:
+    def leaf(self, box: Box) -> str:
         kind, text = box.kind, box.text
         if kind == "delimiter":
             return (r"\Big" if box.tall else r"\big") + _DELIMITERS.get(text, text)
@@ -116,9 +117,9 @@ class TexMath:
             return f"{_GREEK[text]} "
         if not (text.isascii() and text.isalnum()):
             return self.label(text, "textit")
-        return text if kind == "letter" else f"\\mathit{{{text}}}" if kind == "name" else f"\\mathrm{{{text}}}"
+        return text if kind == "letter" else f"\\mathit{{{text}}}" if kind == "name" else f"\\{self.upright}{{{text}}}"
 
-    def _compound(self, box: Box) -> str:
+    def compound(self, box: Box) -> str:
         kind, parts = box.kind, [self.write(part) for part in box.parts]
         if kind == "row":
             return "".join(parts)

@@ -53,7 +53,8 @@ def _formula(box: Box) -> str:
         case "root", (body,):
             return "√" + _grouped(body)
         case "script", (base, below, above):
-            return _formula(base) + _script(below, "_", _LOWERED) + _script(above, "^", _RAISED)
+            scripts = _script(below, "_", _LOWERED) + _script(above, "^", _RAISED)
+            return _formula(base) + scripts + (" " if base.kind == "big" else "")
         case "sign", _:
             return _GAPS.get(box, box.text)
     return box.text

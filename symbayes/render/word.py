@@ -1,9 +1,85 @@
-"""Word documents, with equations that Word can edit."""
+"""Word documents with editable equations, written so that LibreOffice shows them well too.
 
+Each display is a table, since LibreOffice cannot align the rows of one equation.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+
+from symbayes.render import pandoc
+from symbayes.render.layout import boxes
+from symbayes.render.layout.boxes import NOTHING, Box
+from symbayes.render.layout.displays import Line
+from symbayes.render.layout.grids import COLUMN_GAP, Alignment, Column
 from symbayes.render.layout.medium import Medium
+from symbayes.render.layout.prose import Run
+from symbayes.render.markdown import RULES, escaped
 from symbayes.render.page import Page
-from symbayes.render.pandoc import converted
+
+_PAGE_WIDTH, _NARROWEST_NOTE = 39, 7
+_WIDEST_FONT = 1.2
+# Pandoc centres every equation, whatever its paragraph asks for.
+_CENTRED = re.compile(rb'(<w:jc w:val="(\w+)" ?/></w:pPr><m:oMathPara><m:oMathParaPr><m:jc m:val=")center')
+_CELLS = b'<w:tcPr><w:vAlign w:val="center" /></w:tcPr>'
+_GAP = b'<w:p><w:pPr><w:spacing w:after="0" w:line="120" w:lineRule="exact" /></w:pPr></w:p>'
 
 
 def document(page: Page) -> bytes:
-    return converted(page, Medium(33, note_size=1), "png", "--to", "docx", "--shift-heading-level-by=-1")
+    # With --columns=1, the dashes under a table's header set its columns' widths.
+    made = pandoc.converted(page, _Writer(), "png", "--to=docx", "--shift-heading-level-by=-1", "--columns=1")
+    result = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(made)) as source, zipfile.ZipFile(result, "w") as target:
+        for entry in source.infolist():
+            content = source.read(entry)
+            if entry.filename == "word/document.xml":
+                content = _CENTRED.sub(rb"\1\2", content)
+                content = re.sub(rb"<w:tc>(?:<w:tcPr ?/>)?(?!<w:tcPr)", b"<w:tc>" + _CELLS, content)
+                content = content.replace(b"</w:tbl>", b"</w:tbl>" + _GAP)
+            target.writestr(entry, content)
+    return result.getvalue()
+
+
+class _Writer(pandoc.Writer):
+    medium = Medium(29.5, note_size=0.5)
+    lines_in_a_display = 1000
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.signs |= {sign.text: self.label(sign.text) for sign in (boxes.BAR, boxes.OVER, boxes.SPACE, boxes.QUAD)}
+
+    def label(self, text: str, command: str = "text") -> str:
+        return super().label(text.replace('"', "”"), command)
+
+    def leaf(self, box: Box) -> str:
+        return self.label(box.text) if box.kind == "delimiter" else super().leaf(box)
+
+    def compound(self, box: Box) -> str:
+        if box.kind == "fence" and box.text in ("(]", "[)", "||"):
+            return super().compound(box._replace(tall=True))
+        return super().compound(box)
+
+    def run(self, run: Run, tall: str = "") -> str:
+        if tall and len(run) == 1 and isinstance(run[0], Box):
+            return self.equation(run[0])
+        return super().run(run)
+
+    def equation(self, box: Box) -> str:
+        return "" if box is NOTHING else f"$${self.formula(box)}$$"
+
+    def display(self, lines: list[Line]) -> str:
+        left = max(line.left.width for line in lines) * _WIDEST_FONT + 2
+        right = max(line.right.width for line in lines) * _WIDEST_FONT + 1
+        widths = [left, right, _PAGE_WIDTH - left - right]
+        rows = [[self.equation(a), self.equation(b), note and f"*{escaped(note)}*"] for a, b, note in lines]
+        if widths[2] < _NARROWEST_NOTE:  # each note goes under its line
+            widths = [left, _PAGE_WIDTH - left]
+            rows = [row for *sides, note in rows for row in (sides, ["", note]) if any(row)]
+        sides: tuple[Alignment, ...] = ("right", "left", "right")
+        rule = self.rule([Column(side, width - COLUMN_GAP, False) for side, width in zip(sides, widths, strict=False)])
+        return "\n".join(["| " * len(widths) + "|", rule, *(f"| {' | '.join(row)} |" for row in rows)])
+
+    def rule(self, columns: Sequence[Column]) -> str:
+        dashes = (RULES[column.align].format("-" * round(4 * (column.width + COLUMN_GAP))) for column in columns)
+        return f"|{'|'.join(dashes)}|"

@@ -89,6 +89,8 @@ def _between(left: Box, right: Box) -> Box:
         first = first.parts[0]
     if before in ("product", "quotient") or after in ("product", "quotient") or first.kind in ("number", "fraction"):
         return DOT
+    if before == "letter" and left == first:
+        return DOT
     if left.kind == "number":
         return DOT if left.text in ("0", "1") else TOUCHING if first.kind in ("letter", "fence", "root") else APART
     if first.kind in ("name", "label") or (left.parts[0] if before == "script" else left).kind in ("name", "label"):

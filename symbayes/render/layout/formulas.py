@@ -162,7 +162,7 @@ class Formulas:
         body = self._operand(self.box(expr.args[0]))
         for variable, *ends in expr.args[1:]:
             head = script(_INTEGRAL, *self.small.each(ends))
-            body = row((head, boxes.THIN, body, boxes.THIN, _D, self.box(variable)), "operator")
+            body = row((head, body, boxes.THIN, _D, self.box(variable)), "operator")
         return body
 
     def _series(self, expr: Basic) -> Box:
@@ -170,7 +170,7 @@ class Formulas:
         for index, lo, hi in expr.args[1:]:
             start = row((self.small.box(index), boxes.relation("="), self.small.box(lo)), "relation")
             head = script(_SUM if isinstance(expr, sympy.Sum) else _PRODUCT, start, self.small.box(hi))
-            body = row((head, boxes.THIN, body), "operator")
+            body = row((head, body), "operator")
         return body
 
     def _simplex_integral(self, expr: Basic) -> Box:
@@ -178,7 +178,7 @@ class Formulas:
         free = [row((_D, part)) for part in parts[:-1]]
         parts, free = ([items[0], _DOTS, items[-1]] if len(items) > 3 else items for items in (parts, free))
         head = script(_INTEGRAL, row((joined(parts, boxes.PLUS), boxes.relation("="), total), "relation"))
-        return row((head, boxes.THIN, self._operand(body), boxes.THIN, joined(free, boxes.THIN)), "operator")
+        return row((head, self._operand(body), boxes.THIN, joined(free, boxes.THIN)), "operator")
 
     def _bracket(self, expr: Basic) -> Box:
         return script(fence(self.box(expr.args[0]), "[]"), *self.small.each(expr.args[2:]))

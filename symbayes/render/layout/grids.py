@@ -10,11 +10,12 @@ from symbayes.render.layout.medium import Medium
 from symbayes.render.layout.prose import Run, run_of, with_breaks, wrappable
 from symbayes.steps.outline import Cell, Result, Table
 
+Alignment = Literal["left", "center", "right"]
 COLUMN_GAP = 1.2
 
 
 class Column(NamedTuple):
-    align: Literal["left", "center", "right"]
+    align: Alignment
     width: float
     wraps: bool
 
@@ -104,7 +105,7 @@ def _shared(natural: list[float], least: list[float], room: float) -> list[float
         cap -= 0.25
 
 
-def _alignment(cells: Sequence[Run], index: int) -> Literal["left", "center", "right"]:
+def _alignment(cells: Sequence[Run], index: int) -> Alignment:
     parts = [part for cell in cells for part in cell]
     if index and all(part.isdigit() if isinstance(part, str) else part.kind == "number" for part in parts):
         return "right"
