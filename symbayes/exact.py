@@ -50,3 +50,16 @@ def fraction_text(value: Fraction) -> str:
     """`3/4`, or `3` for a whole number, at any size."""
     top = integer_text(value.numerator)
     return top if value.denominator == 1 else f"{top}/{integer_text(value.denominator)}"
+
+
+def number_text(value: Fraction) -> str:
+    """A decimal where one ends soon, and else a fraction.
+
+    >>> number_text(Fraction(-1, 8)), number_text(Fraction(2, 3))
+    ('-0.125', '2/3')
+    """
+    places = next((count for count in range(25) if 10**count % value.denominator == 0), 0)
+    if not places:
+        return fraction_text(value)
+    digits = integer_text(int(abs(value) * 10**places)).zfill(places + 1)
+    return f"{'-' * (value < 0)}{digits[:-places]}.{digits[-places:]}"
