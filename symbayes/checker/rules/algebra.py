@@ -1,7 +1,7 @@
 """Exact identities between products of powers. Reading a derivative differentiates it, so that needs no more."""
 
 from symbayes.algebra.equality import constant_multiple
-from symbayes.check.claims import Claim, require, require_equal
+from symbayes.checker.claims import Claim, require, require_equal
 
 
 def check_equal(claim: Claim) -> None:

@@ -8,7 +8,7 @@ from symbayes.algebra.region import Region
 from symbayes.algebra.signs import is_integer
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import Value
-from symbayes.check.claims import Claim, require, require_equal
+from symbayes.checker.claims import Claim, require, require_equal
 from symbayes.model.families import BUILT_LAWS, FAMILIES
 from symbayes.model.laws import Spelling, spell
 from symbayes.model.likelihood import has_right_type, support_event
@@ -28,7 +28,9 @@ def check(questions: Questions, claim: Claim) -> None:
     require(families <= {*FAMILIES, *BUILT_LAWS}, "it names an unknown family")
     spelling = spell(step.after, questions.meaning.structure.owner[x].components if is_vector(questions, x) else [x])
     for need in spelling.requirements:
-        require(read.holds(need.event) and is_integer(read(need.whole), read.region), "a parameter is out of its domain")
+        require(
+            read.holds(need.event) and is_integer(read(need.whole), read.region), "a parameter is out of its domain"
+        )
     if is_vector(questions, x):
         name, region = vector_density(questions, x)
         require(len(spelling.parts) == 1 and spelling.parts[0].simplex, _FAULT)
@@ -40,7 +42,9 @@ def check(questions: Questions, claim: Claim) -> None:
         require_equal(found, _height(spelling, facts.reader(region), support.discrete), region, _FAULT)
     for point in support.points:
         at: Region = facts.everywhere.pinned(x, point)
-        require_equal(facts.value(mass_name(questions, x, point)), _height(spelling, facts.reader(at), True), at, _FAULT)
+        require_equal(
+            facts.value(mass_name(questions, x, point)), _height(spelling, facts.reader(at), True), at, _FAULT
+        )
 
 
 def _height(spelling: Spelling, read: Reader, is_mass: bool) -> Value:

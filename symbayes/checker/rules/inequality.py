@@ -4,7 +4,7 @@ from symbayes.algebra.cases import cases
 from symbayes.algebra.reading import WANTED_SIGNS
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.signs import gap, sign
-from symbayes.check.claims import Claim, require
+from symbayes.checker.claims import Claim, require
 
 
 def check(claim: Claim) -> None:
@@ -20,6 +20,8 @@ def check(claim: Claim) -> None:
         return bool(signs & wanted)
 
     parts = cases(read.region, holds_on, list(read.region.ranges))
-    cuts = [(x, part.ranges[x].lo) for part, _ in parts[1:] for x in part.ranges if part.ranges[x] != read.region.ranges[x]]
+    cuts = [
+        (x, part.ranges[x].lo) for part, _ in parts[1:] for x in part.ranges if part.ranges[x] != read.region.ranges[x]
+    ]
     at_cuts = [holds_on(read.region.pinned(x, point)) for x, point in cuts]
     require(all(found for _, found in parts) and all(at_cuts), "the inequality fails")

@@ -2,7 +2,7 @@
 
 from symbayes.algebra.integrals import infinite_sign
 from symbayes.algebra.value import INFINITY
-from symbayes.check.claims import Claim, require
+from symbayes.checker.claims import Claim, require
 
 
 def check(claim: Claim) -> None:

@@ -10,7 +10,7 @@ from symbayes.algebra.reading import Reader
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import Base, Undefined, Value, atom
-from symbayes.check.claims import Claim, require, require_equal
+from symbayes.checker.claims import Claim, require, require_equal
 
 
 def check(claim: Claim) -> None:
@@ -32,7 +32,9 @@ def _checked_parts(base: Base, parts: Expr, read: Reader, factor: Value) -> Valu
     values = [read(part) / factor for part in (parts.args if type(parts) is Add else (parts,))]
     integrands = []
     for value in values:
-        found = [b for b, e in value.powers.items() if b.kind in ACCUMULATIONS and e == 1 and b.args[1:] == base.args[1:]]
+        found = [
+            b for b, e in value.powers.items() if b.kind in ACCUMULATIONS and e == 1 and b.args[1:] == base.args[1:]
+        ]
         require(found and found[0].kind is base.kind, "a part is not over the same range")
         constant = value / atom(found[0])
         require(constant.free.isdisjoint(bound_variables(base)), "a factor that varies is taken outside")

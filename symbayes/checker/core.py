@@ -1,23 +1,29 @@
 """The checker: each step by its rule, each line of working from its name, and each answer from its line."""
 
 from importlib import import_module
+from itertools import islice
 
 from sympy import Expr
 
 from symbayes.algebra.reading import Unreadable
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import Undefined
-from symbayes.check.claims import Claim, Premises, Refuted, Unproved, require
-from symbayes.check.rules import RELATIONS, RULES
+from symbayes.checker.claims import Claim, Premises, Refuted, Unproved, require
+from symbayes.checker.rules import RELATIONS, RULES
 from symbayes.errors import CheckFailed
 from symbayes.model.facts import Fact
-from symbayes.steps.derivation import Checked, Derivation, worst
+from symbayes.steps.derivation import Checked, Derivation, Several, worst
 from symbayes.steps.nodes import Law, Listing, Named, Span, SpanUnion, walk
 from symbayes.steps.notation import write_exact
+from symbayes.steps.outline import Unshown
 from symbayes.steps.step import Relation, Rule, Step, Verdict
 
 # The premises of each kind of problem, by the name of the problem's class; loaded only when needed.
-_PREMISES = {"Model": "model_premises:ModelPremises"}
+_PREMISES = {
+    "Model": "model_premises:ModelPremises",
+    "Classification": "naive_bayes:ClassificationPremises",
+    "Confusion": "naive_bayes:ConfusionPremises",
+}
 _NOT_NUMBERS = (Span, SpanUnion, Listing, Law)
 
 
@@ -32,12 +38,17 @@ class StepRefuted(CheckFailed):
         return str(self.args[0])
 
 
-def check(derivation: Derivation) -> Checked:
-    """A verdict on every step and answer. Raises `StepRefuted` at the first that is false or does not follow."""
+def check(derivation: Derivation, first: int = 0) -> Checked:
+    """A verdict on every step and answer. Raises `StepRefuted` at the first that is false or does not follow.
+
+    `first` is the index of its first step, where it is part of a longer document.
+    """
+    if isinstance(derivation.problem, Several):
+        return _check_several(derivation, derivation.problem)
     module, name = _PREMISES[type(derivation.problem).__name__].split(":")
-    checker = _Checker(getattr(import_module(f"symbayes.check.{module}"), name)(derivation.problem))
+    checker = _Checker(getattr(import_module(f"symbayes.checker.{module}"), name)(derivation.problem))
     verdicts = []
-    for index, step in enumerate(derivation.steps):
+    for index, step in enumerate(derivation.steps, first):
         try:
             verdicts.append(checker.take(step))
         except (Refuted, Unreadable, Undefined) as fault:
@@ -54,6 +65,23 @@ def check(derivation: Derivation) -> Checked:
         floor = Verdict.UNCHECKED if Verdict.UNCHECKED in verdicts else Verdict.PROVED
     answers = [worst([floor, Verdict.ENCLOSED if a.exact is None else floor]) for a in derivation.answers]
     return Checked(derivation, tuple(verdicts), tuple(answers), tuple(checker.trusted))
+
+
+def _check_several(derivation: Derivation, several: Several) -> Checked:
+    steps, answers, parts = iter(derivation.steps), iter(derivation.answers), list[Checked]()
+    for problem, step_count, answer_count in several.parts:
+        part = Derivation(
+            "", problem, (Unshown(tuple(islice(steps, step_count))),), tuple(islice(answers, answer_count))
+        )
+        parts.append(check(part, sum(len(done.verdicts) for done in parts)))
+    if next(steps, None) or next(answers, None):
+        raise StepRefuted("Some steps or answers belong to none of the problems.", None)
+    return Checked(
+        derivation,
+        tuple(verdict for part in parts for verdict in part.verdicts),
+        tuple(verdict for part in parts for verdict in part.answer_verdicts),
+        tuple(dict.fromkeys(title for part in parts for title in part.identities)),
+    )
 
 
 class _Checker:
@@ -98,7 +126,9 @@ class _Checker:
         if step.rule in self.premises.rules:
             self._name = step.before if type(step.before) is Named else None
         elif step.rule is not Rule.INEQUALITY:
-            require(any(type(part) is Named for part in walk(step.before)), "it does not follow on from the step before")
+            require(
+                any(type(part) is Named for part in walk(step.before)), "it does not follow on from the step before"
+            )
         self._region: Region = self.premises.region(step)
 
     def close_line(self) -> None:

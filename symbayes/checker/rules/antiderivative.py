@@ -10,7 +10,7 @@ from symbayes.algebra.integrals import polynomial_integral, rewrite_accumulation
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import is_continuous
 from symbayes.algebra.value import Value, atom
-from symbayes.check.claims import Claim, require, require_equal
+from symbayes.checker.claims import Claim, require, require_equal
 from symbayes.steps.nodes import Bracket, walk
 
 

@@ -1,7 +1,7 @@
 """The rules that hold in every kind of problem, one file for each."""
 
-from symbayes.check.claims import RuleCheck
-from symbayes.check.rules import algebra, antiderivative, divergence, enclosure, identity, inequality, linearity
+from symbayes.checker.claims import RuleCheck
+from symbayes.checker.rules import algebra, antiderivative, divergence, enclosure, identity, inequality, linearity
 from symbayes.steps.step import Relation, Rule
 
 RULES: dict[Rule, RuleCheck] = {

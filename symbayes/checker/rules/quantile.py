@@ -10,7 +10,7 @@ from symbayes.algebra.reading import Reader
 from symbayes.algebra.region import NEGATIVE, POSITIVE, span
 from symbayes.algebra.signs import gap, holds
 from symbayes.algebra.value import ONE, Value
-from symbayes.check.claims import Claim, require, require_equal
+from symbayes.checker.claims import Claim, require, require_equal
 from symbayes.model.questions import Questions
 from symbayes.model.summaries import cdf_symbol
 from symbayes.numeric.rounding import refine
@@ -24,7 +24,9 @@ def check(questions: Questions, claim: Claim) -> None:
     arguments = (*name.arguments, S.Half) if name.head == "median" else name.arguments
     require(name.head in ("median", "quantile", "interval") and len(arguments) == 2, "it is not about a quantile")
     formula, level = arguments[0], read(questions.model.unfold(arguments[1]))
-    require(holds(level, POSITIVE, read.region) and holds(ONE - level, POSITIVE, read.region), "its level is not in (0, 1)")
+    require(
+        holds(level, POSITIVE, read.region) and holds(ONE - level, POSITIVE, read.region), "its level is not in (0, 1)"
+    )
     if name.head == "interval":
         _check_interval(questions, formula, level, step.after, read)
     elif step.using:

@@ -5,10 +5,10 @@ from functools import partial
 
 from sympy import Expr, Symbol
 
-from symbayes.algebra.region import Region
+from symbayes.algebra.region import Region, span
 from symbayes.algebra.sums import total
-from symbayes.check.claims import Claim, RuleCheck, require, require_equal
-from symbayes.check.rules import family, peaks, quantile
+from symbayes.checker.claims import Claim, RuleCheck, require, require_equal
+from symbayes.checker.rules import family, peaks, quantile
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Model
 from symbayes.model.questions import Questions
@@ -52,7 +52,12 @@ class ModelPremises:
         whole = {x for name in names if name.head == "p" for x in symbols_in(name)}
         position = {x: index for index, x in enumerate(self.meaning.structure.owner)}
         ordered = sorted(free, key=lambda x: (position.get(x, len(position)), x.name))
-        return described(step.given, self.facts.reader(), whole, ordered)
+        region = described(step.given, self.facts.reader(), whole, ordered)
+        if step.rule is not Rule.DEFINITION:
+            return region
+        # A density or a CDF is defined inside each range; where two ranges meet, either formula will do.
+        opened = {x: span(*found[:3])._replace(random=False) for x, found in region.ranges.items() if x in free}
+        return Region({**region.ranges, **opened}, region.points)
 
     def _define(self, step: Step) -> Definition:
         name, using = step.before, step.using
@@ -60,14 +65,18 @@ class ModelPremises:
             return Definition(name, [self.facts.reader()(self.meaning.constants[name][0])], self.facts.everywhere)
         if name.head == "C":  # a new name for a long constant
             value = self.facts.reader()(step.after)
-            require(not self.facts.all(name) and value.free <= self.facts.everywhere.ranges.keys(), "it redefines a name")
+            require(
+                not self.facts.all(name) and value.free <= self.facts.everywhere.ranges.keys(), "it redefines a name"
+            )
             return Definition(name, [value], self.facts.everywhere)
         if not name.subscripts:
             region = self._described(step)
             return Definition(name, self.questions.define(name, region, using), region, step.given)
         require(len(using) == 4 and all(part.is_Integer for part in using[1:]), "it does not say which stage it is of")
         group, stop, index = using[1].p, using[2].p, using[3].p
-        require(using[0].is_Symbol and using[0].name in ROLES and 0 <= group < len(self.meaning.stages), "no such stage")
+        require(
+            using[0].is_Symbol and using[0].name in ROLES and 0 <= group < len(self.meaning.stages), "no such stage"
+        )
         stage = self.meaning.stage(group, stop)
         require(0 <= index < len(stage.cases), "the model has no such case")
         return ROLES[using[0].name](stage, index)

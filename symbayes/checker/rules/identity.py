@@ -7,7 +7,7 @@ from symbayes.algebra.equality import constant_multiple
 from symbayes.algebra.integrals import rewrite_accumulations
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import ZERO, Base, Undefined, Value, variable
-from symbayes.check.claims import Claim, Refuted, require, require_equal
+from symbayes.checker.claims import Claim, Refuted, require, require_equal
 from symbayes.model.identities import BY_NAME, TITLES, Conditions, Instance, Unmet, dirichlet_integral
 from symbayes.steps.nodes import Named
 
@@ -41,14 +41,19 @@ def _value_by(use: Named, base: Base, claim: Claim, region: Region) -> Value | N
         if tuple(pairs[::2]) != variables:
             return None
         parameters = [read(size), *map(read, pairs[1::2])]
-        arguments = [parameters[0], *(v for x, a in zip(variables, parameters[1:], strict=True) for v in (variable(x), a))]
+        arguments = [
+            parameters[0],
+            *(v for x, a in zip(variables, parameters[1:], strict=True) for v in (variable(x), a)),
+        ]
         limits = (ZERO, base.args[2])
     else:
         if use.arguments[:1] != variables:
             return None
         parameters = [read(argument) for argument in use.arguments[1:]]
         arguments, limits = [variable(variables[0]), *parameters], base.args[2:]
-    require(len(arguments) == identity.__code__.co_argcount - 1 or identity is dirichlet_integral, "it miscites an identity")
+    require(
+        len(arguments) == identity.__code__.co_argcount - 1 or identity is dirichlet_integral, "it miscites an identity"
+    )
     if any(parameter.powers and not parameter.free.isdisjoint(variables) for parameter in parameters):
         return None
     instance: Instance = identity(Conditions(region), *arguments)

@@ -1,5 +1,5 @@
 """From steps to verdicts. Nothing here imports the code that makes steps."""
 
-from symbayes.check.core import check
+from symbayes.checker.core import check
 
 __all__ = ["check"]

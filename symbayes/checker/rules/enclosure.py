@@ -9,7 +9,7 @@ from symbayes.algebra.enclose import ball
 from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.value import ONE, Value
-from symbayes.check.claims import Claim, Unproved, require, require_equal
+from symbayes.checker.claims import Claim, Unproved, require, require_equal
 from symbayes.exact import to_fraction
 from symbayes.numeric.rounding import agrees, refine
 from symbayes.steps.derivation import worst

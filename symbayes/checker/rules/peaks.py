@@ -7,8 +7,8 @@ from sympy import Expr
 
 from symbayes.algebra.peaks import End
 from symbayes.algebra.value import Value
-from symbayes.check.claims import Claim, Unproved, require, require_equal
-from symbayes.check.rules.enclosure import check_digits, significant_digits
+from symbayes.checker.claims import Claim, Unproved, require, require_equal
+from symbayes.checker.rules.enclosure import check_digits, significant_digits
 from symbayes.model.questions import Questions
 from symbayes.model.summaries import highest_density, modes
 from symbayes.numeric.rounding import refine
