@@ -5,9 +5,21 @@ from typing import Any
 
 # Loaded on first use, so that a program pays only for the parts that it calls.
 _HOMES = {
+    "Answer": "api.answers",
+    "Beta": "api.coin",
+    "Coin": "api.coin",
+    "Point": "api.coin",
+    "Posterior": "api.answers",
+    "Solution": "api.solution",
+    "coin": "api.coin",
+    "compare_priors": "api.coin",
+    "derive": "api.solution",
+    "h": "api.coin",
+    "simulate": "api.coin",
     "CheckFailed": "errors",
     "InputError": "errors",
     "LimitExceeded": "errors",
+    "NaiveBayes": "api.naive_bayes",
     "SymbayesError": "errors",
     "Unsupported": "errors",
 }
@@ -23,3 +35,8 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext symbayes` adds the `%%bayes` cell magic."""
+    import_module("symbayes.api.magic").register(shell)

@@ -68,3 +68,9 @@ DENSE_TABLE_CELLS = 50_000_000
 
 SYMBOLS = 200
 """Assumed symbols in one model."""
+
+SIMULATED_TOSSES = 10_000_000
+"""Tosses of one simulated coin."""
+
+EXPANDED_DEGREE = 50_000
+"""Degree of a posterior that is asked for as a polynomial, or with its constant written out."""

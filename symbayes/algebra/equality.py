@@ -137,7 +137,11 @@ def _finite_beta(a: Scalar, b: Scalar, lo: Scalar, hi: Scalar, reach: int) -> Va
 
 
 def _polynomial_at(polynomial: fmpq_poly, point: Value) -> Value:
-    return substitute(from_polynomial(polynomial, _X), {_X: point}) if point.powers else lift(polynomial(point.coefficient))
+    return (
+        substitute(from_polynomial(polynomial, _X), {_X: point})
+        if point.powers
+        else lift(polynomial(point.coefficient))
+    )
 
 
 def _finite_sum(body: Value, k: Symbol, lo: Value, hi: Value, reach: int) -> Value | None:

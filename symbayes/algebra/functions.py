@@ -89,7 +89,9 @@ def _factorial(n: Scalar) -> Value:
 
 def _is_short_binomial(n: int, k: int) -> bool:
     k = min(k, n - k)
-    return k < 2 or (k < SHORT_BITS and n < 2**SHORT_BITS and lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) < _SHORT)
+    return k < 2 or (
+        k < SHORT_BITS and n < 2**SHORT_BITS and lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) < _SHORT
+    )
 
 
 def _whole_binomial(n: int, k: int) -> Value:

@@ -58,7 +58,10 @@ def highest(runs: Sequence[Run], x: Symbol, region: Region) -> list[tuple[Value,
     peaks: dict[tuple[Value, Value], list[Run]] = {}
     for index, run in enumerate(runs):
         joined = [o for o in runs[max(index - 1, 0) : index + 2] if o is not run and o.density == run.density]
-        if any((o.lo == run.hi and o.trend > 0 <= run.trend) or (o.hi == run.lo and o.trend < 0 >= run.trend) for o in joined):
+        if any(
+            (o.lo == run.hi and o.trend > 0 <= run.trend) or (o.hi == run.lo and o.trend < 0 >= run.trend)
+            for o in joined
+        ):
             continue
         where = (run.lo, run.hi) if run.trend == 0 else (run.hi, run.hi) if run.trend > 0 else (run.lo, run.lo)
         peaks.setdefault(where, []).append(run)
@@ -98,7 +101,11 @@ def densest_spans(runs: Sequence[Run], cdfs: Sequence[Value], x: Symbol, mass: V
         if not ball(bottoms[index]) < level < ball(tops[index]):
             return _ball_of(run.lo).union(_ball_of(run.hi))
         found = bracket_zero(
-            lambda at: ball(run.density, {x: at}).log() - log_level, ball(run.lo), ball(run.hi), run.trend > 0, guess=last.get(index)
+            lambda at: ball(run.density, {x: at}).log() - log_level,
+            ball(run.lo),
+            ball(run.hi),
+            run.trend > 0,
+            guess=last.get(index),
         )
         if found.is_finite():
             last[index] = found.mid()
@@ -106,12 +113,16 @@ def densest_spans(runs: Sequence[Run], cdfs: Sequence[Value], x: Symbol, mass: V
 
     def spans(log_level: arb) -> list[tuple[int, End, End]]:
         ends = [(index, crossing(index, log_level)) for index in range(len(runs))]
-        return [(i, end, runs[i].hi) if runs[i].trend >= 0 else (i, runs[i].lo, end) for i, end in ends if end is not None]
+        return [
+            (i, end, runs[i].hi) if runs[i].trend >= 0 else (i, runs[i].lo, end) for i, end in ends if end is not None
+        ]
 
     def below(index: int, end: End, side: int) -> arb:
         if isinstance(end, Value) and end.is_infinite:
             return arb(side < 0)
-        return ball(limit(cdfs[index], x, end, side, nowhere)) if isinstance(end, Value) else ball(cdfs[index], {x: end})
+        return (
+            ball(limit(cdfs[index], x, end, side, nowhere)) if isinstance(end, Value) else ball(cdfs[index], {x: end})
+        )
 
     def excess(log_level: arb) -> arb:
         return sum((below(i, hi, -1) - below(i, lo, 1) for i, lo, hi in spans(log_level)), -ball(mass))
@@ -122,7 +133,9 @@ def densest_spans(runs: Sequence[Run], cdfs: Sequence[Value], x: Symbol, mass: V
     log_level = bracket_zero(excess, arb.neg_inf(), arb.pos_inf(), rising=False, guess=guess, scale=arb(1))
     for run, top in zip(runs, tops, strict=True):
         if run.trend == 0 and (len(runs) == 1 or not abs(ball(top).log() - log_level) > arb(2) ** (-ctx.prec // 2)):
-            raise Unsupported("The density is level where the region would end, so no one region is densest. Ask for interval(…).")
+            raise Unsupported(
+                "The density is level where the region would end, so no one region is densest. Ask for interval(…)."
+            )
     merged: list[tuple[End, End]] = []
     for _, lo, hi in spans(log_level) if log_level.is_finite() else ():
         is_joined = merged and isinstance(lo, Value) and isinstance(merged[-1][1], Value) and merged[-1][1] == lo

@@ -143,9 +143,7 @@ class Reader:
             return bind(kind, self.on(region)(body), x, within.lo, within.hi)
         except Undecided:
             parts = cases(region, lambda part: self.on(part)(body), [x])
-        return total(
-            bind(kind, value, x, *part.ranges[x][:2]) if x in part.ranges else value for part, value in parts
-        )
+        return total(bind(kind, value, x, *part.ranges[x][:2]) if x in part.ranges else value for part, value in parts)
 
     def settled(self, value: Value) -> Value:
         """`value` with 0^k replaced by 0 or 1."""
@@ -218,5 +216,3 @@ class Reader:
 def read(expr: Expr) -> Value:
     """The value of an expression that needs no region and mentions no names."""
     return Reader()(expr)
-
-

@@ -85,7 +85,12 @@ def _tail(body: Value, k: Symbol, start: int, at: "enclose.Point") -> arb:
     if start < 2 or not all(at[y].is_integer() for y in body.free - {k}):
         return arb(0, "inf")
     body = unabbreviated(substitute(body, {y: lift(enclose.rational(at[y])) for y in body.free - {k}}))
-    body = product(_above(base, k, start) ** e if _is_bounded(base, e, k) else atom(base, e) for base, e in body.powers.items()) * body.coefficient
+    body = (
+        product(
+            _above(base, k, start) ** e if _is_bounded(base, e, k) else atom(base, e) for base, e in body.powers.items()
+        )
+        * body.coefficient
+    )
     ratio = substitute(asymptotics.term_ratio(body, k), {k: variable(asymptotics.U)})
     most = envelopes.bounds(ratio, arb(start)).abs_upper()
     if not most < 1:

@@ -10,9 +10,10 @@ from sympy import Symbol
 from symbayes.algebra import asymptotics, enclose, zeros
 from symbayes.algebra.binding import substitute, unabbreviated
 from symbayes.algebra.calculus import base_derivative
+from symbayes.algebra.polynomials import vertex_form
 from symbayes.algebra.region import ANY, NEGATIVE, NIL, POSITIVE, Range, Region, Undecided, span
 from symbayes.algebra.sums import terms
-from symbayes.algebra.value import NOUGHT, UNBOUNDED, ZERO, Base, Undefined, Value, atom, lift
+from symbayes.algebra.value import INFINITY, NOUGHT, UNBOUNDED, ZERO, Base, Undefined, Value, atom, lift, variable
 from symbayes.steps.nodes import Label, Named, Phi, Root, SimplexIntegral, StudentCDF
 
 NOT_NEGATIVE, NOT_POSITIVE = POSITIVE | NIL, NEGATIVE | NIL
@@ -127,7 +128,9 @@ def _function_sign(base: Base, region: Region) -> int:
         if width & NEGATIVE:
             return ANY
         inside = sign(body, region.binding(x, span(lo, hi, kind is sympy.Sum)))
-        return ANY if inside & POSITIVE and inside & NEGATIVE else inside | (width & NIL if kind is not sympy.Sum else 0)
+        return (
+            ANY if inside & POSITIVE and inside & NEGATIVE else inside | (width & NIL if kind is not sympy.Sum else 0)
+        )
     arguments = [lift(argument) for argument in base.args]
     first, last = arguments[0], arguments[-1]
     if kind is sympy.log:
@@ -171,13 +174,35 @@ def _sum_sign(base: Base, region: Region) -> int:
     found = ANY
     with suppress(NotImplementedError, Undefined, Undecided):
         slope = base_derivative(base, x)
-        if x in slope.free and base.free == {x} and not (within.lo.free or within.hi.free):
+        if x in slope.free and base.free == {x}:
             with suppress(NotImplementedError):
-                return _sign_from_roots(base, x, within)
+                found = _sign_from_roots(base, x, _widened(within, region))
+                if found in (POSITIVE, NEGATIVE) or not (within.lo.free or within.hi.free):
+                    return found
+        elif x in slope.free and (vertex := vertex_form(atom(base), x)):
+            leading, lowest = sign(vertex[0], region), sign(vertex[3], region)
+            if leading == lowest and leading in (POSITIVE, NEGATIVE):
+                return leading
         slopes = sign(slope, region)
         if x not in slope.free or not (slopes & POSITIVE and slopes & NEGATIVE):
-            found = _sign_from_ends(atom(base), x, region, slopes)
+            found &= _sign_from_ends(atom(base), x, region, slopes)
     return found
+
+
+def _widened(within: Range, region: Region) -> Range:
+    """A range with numbers for ends, that holds one whose ends are symbols."""
+    lo, hi = within.lo, within.hi
+    if lo.free:
+        lo = _widened(region.range_of(*lo.free), region).lo if _is_symbol(lo) else -INFINITY
+    if hi.free:
+        hi = _widened(region.range_of(*hi.free), region).hi if _is_symbol(hi) else INFINITY
+    return within._replace(
+        lo=lo, hi=hi, lo_open=within.lo_open or lo.is_infinite, hi_open=within.hi_open or hi.is_infinite
+    )
+
+
+def _is_symbol(value: Value) -> bool:
+    return len(value.free) == 1 and value == variable(*value.free)
 
 
 def _sign_from_ends(value: Value, x: Symbol, region: Region, slope: int) -> int:

@@ -204,7 +204,9 @@ def atom(base: Base, exponent: Scalar = 1) -> Value:
 
 
 def symbol_base(symbol: Symbol) -> Base:
-    return _BASES.get((Symbol, (symbol,))) or base_of(Symbol, (symbol,), bool(symbol.is_nonnegative), frozenset([symbol]))
+    return _BASES.get((Symbol, (symbol,))) or base_of(
+        Symbol, (symbol,), bool(symbol.is_nonnegative), frozenset([symbol])
+    )
 
 
 def variable(symbol: Symbol) -> Value:

@@ -17,6 +17,7 @@ from symbayes.steps import nodes
 from symbayes.steps.nodes import Label, Named, Root, SimplexIntegral, add, mul, negative, node, power, ratio
 
 _BINDERS = (sympy.Integral, sympy.Sum, SimplexIntegral)
+_INCOMPLETE = (sympy.uppergamma, sympy.lowergamma, sympy.betainc_regularized)  # long once explained
 _RANKS: dict[Any, int] = {type(sympy.pi): 0, Named: 1, sympy.binomial: 2, Symbol: 4, sympy.Add: 5, sympy.Mul: 5}
 (_PI,) = PI.powers
 
@@ -24,7 +25,9 @@ _RANKS: dict[Any, int] = {type(sympy.pi): 0, Named: 1, sympy.binomial: 2, Symbol
 def rational(number: int | fmpq) -> Expr:
     if type(number) is int:
         return sympy.Integer(number)
-    return nodes.number(int(number.p)) if number.q == 1 else sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
+    return (
+        nodes.number(int(number.p)) if number.q == 1 else sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
+    )
 
 
 class Writer:
@@ -105,7 +108,9 @@ class Writer:
         return found
 
     def _reads_better_turned(self, base: Base) -> bool:
-        if all(term.coefficient > 0 for term in base.args) or any(b.kind in _BINDERS for t in base.args for b in t.powers):
+        if all(term.coefficient > 0 for term in base.args) or any(
+            b.kind in _BINDERS for t in base.args for b in t.powers
+        ):
             return False
         signs = base_sign(base, self.region)
         if signs & POSITIVE and signs & NEGATIVE:
@@ -150,7 +155,9 @@ class Writer:
             inside *= fmpq(prime) ** int((term.coefficient / unit).p)
         unit, inside = (unit, inside) if inside > 1 else (-unit, 1 / inside)
         others = _in_reading_order([term for term in parts if all(term is not found for found, _ in logs)])
-        return add(*[self(term, shown) for term in others], _assembled(unit, [node(sympy.log, rational(inside))], [], []))
+        return add(
+            *[self(term, shown) for term in others], _assembled(unit, [node(sympy.log, rational(inside))], [], [])
+        )
 
     def _exponentials(self, exponent: Value) -> list[tuple[Any, Expr, Scalar]]:
         """e to a power, with the square completed where the exponent is a quadratic in a variable."""
@@ -166,7 +173,9 @@ class Writer:
         is_variable = not exponent.free.isdisjoint(self.variables)
         return [((is_variable, 6, "a"), node(sympy.exp, self(exponent)), 1)]
 
-    def _prime_powers(self, coefficient: fmpq, primes: dict[Base, Scalar]) -> tuple[fmpq, list[tuple[Any, Expr, Scalar]]]:
+    def _prime_powers(
+        self, coefficient: fmpq, primes: dict[Base, Scalar]
+    ) -> tuple[fmpq, list[tuple[Any, Expr, Scalar]]]:
         """Primes whose exponents are in proportion go under one exponent: √6, √(2π), (99/100)^N."""
         half = HALF.coefficient
         pi_exponent = primes.pop(_PI, None)
@@ -182,7 +191,9 @@ class Writer:
                 under *= prime
             if pi_exponent != half:
                 coefficient *= under
-            placed.append(((False, 0, ""), sympy.pi if under == 1 else mul(rational(int(under)), sympy.pi), pi_exponent))
+            placed.append(
+                ((False, 0, ""), sympy.pi if under == 1 else mul(rational(int(under)), sympy.pi), pi_exponent)
+            )
         for shape, members in groups.items():
             unit, inside = fmpq(0), fmpq(1)
             for _, count in members:
@@ -194,7 +205,9 @@ class Writer:
                 inside *= fmpq(prime) ** int((count / unit).p)
             if inside.p == 1 or (shape.powers and shape.coefficient * unit < 0):
                 inside, unit = 1 / inside, -unit
-            placed.append(((not shape.free.isdisjoint(self.variables), -1, ""), rational(inside), (shape * unit).scalar))
+            placed.append(
+                ((not shape.free.isdisjoint(self.variables), -1, ""), rational(inside), (shape * unit).scalar)
+            )
         return coefficient, placed
 
 
@@ -247,5 +260,5 @@ def length(value: Scalar) -> int:
     found = length(value.coefficient)
     for base, exponent in value.powers.items():
         inside = () if base.kind is Named else (x for x in base.args if isinstance(x, Value | int | fmpq))
-        found += 2 + sum(map(length, inside)) + (exponent != 1) * length(exponent)
+        found += (30 if base.kind in _INCOMPLETE else 2) + sum(map(length, inside)) + (exponent != 1) * length(exponent)
     return found

@@ -12,7 +12,12 @@ import typer
 from symbayes.errors import CheckFailed, InputError
 
 # Each command's function or Typer group, as "module:name" in this package. Only the one that is run gets imported.
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {
+    "coin": "coin:coin",
+    "simulate": "coin:simulate",
+    "derive": "derive:derive",
+    "nb": "nb:app",
+}
 
 BAD_INPUT, OUR_FAULT, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
 

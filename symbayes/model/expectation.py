@@ -57,14 +57,23 @@ class _Arranged:
         outer = query.outer
         self.constraints: list[tuple[Value, int]] = []
         position = {x: index for index, x in enumerate(query.order)}
-        ordered = sorted(random_symbols(piece.region), key=lambda x: (not self._is_outer(x), position.get(x, len(position))))
+        ordered = sorted(
+            random_symbols(piece.region), key=lambda x: (not self._is_outer(x), position.get(x, len(position)))
+        )
         ranges = dict(piece.region.ranges)
         self.simplices, self.sizes, pinned = self._split_simplices(ordered, ranges)
         gathered = [x for simplex in self.simplices for x in simplex]
         inner = [x for x in ordered if not self._is_outer(x) and x not in pinned and x not in gathered]
         depth = {x: index for index, x in enumerate(inner)}
-        in_order = all(depth.get(y, -1) < depth.get(x, 0) for x in ordered if x in depth or self._is_outer(x) for y in _bounds(ranges[x]))
-        in_order = in_order and not any(_bounds(ranges[x]) & set(ordered) for x in inner if any(map(self._is_outer, ordered)))
+        in_order = all(
+            depth.get(y, -1) < depth.get(x, 0)
+            for x in ordered
+            if x in depth or self._is_outer(x)
+            for y in _bounds(ranges[x])
+        )
+        in_order = in_order and not any(
+            _bounds(ranges[x]) & set(ordered) for x in inner if any(map(self._is_outer, ordered))
+        )
         arranged = dict(outer.ranges)
         for x in ordered:
             if self._is_outer(x) or (x in depth and not in_order and _bounds(ranges[x]) & set(ordered)):
@@ -119,7 +128,9 @@ class _Arranged:
         found = []
         for cell, value in cases(self.region, self._integrand, self.cuttable):
             for part in () if value.is_zero else listed(cell, _LISTED_TERMS, self.cuttable):
-                for inner, integrand in [(cell, value)] if part is cell else cases(part, self._integrand, self.cuttable):
+                for inner, integrand in (
+                    [(cell, value)] if part is cell else cases(part, self._integrand, self.cuttable)
+                ):
                     sizes = [substitute(size, inner.points) for size in self.sizes]
                     found.append(accumulated(integrand, inner, self.simplices, sizes))
         return found

@@ -59,10 +59,12 @@ class Facts:
         value = fact.value
         if value is None:
             raise Unreadable(f"{name.head} is not a number")
+        if fact.region is not self.everywhere:
+            return substitute(value, region.points) if region and region.points else value
         if not value.powers:
             return value if value.coefficient.height_bits() < 2 * LONG else abbreviation(name, value)
-        if not value.free <= self.everywhere.ranges.keys():
-            return substitute(value, region.points) if region else value
+        if value.is_infinite:
+            return value
         is_long = length(value) > LONG or contains(value, sympy.Integral, sympy.Sum, Root)
         return abbreviation(name, value) if is_long else value
 

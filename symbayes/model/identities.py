@@ -98,7 +98,9 @@ def beta_integral(need: Conditions, x: Value, a: Value, b: Value) -> Instance:
     return Instance(x ** (a - 1) * (ONE - x) ** (b - 1), ZERO, ONE, _beta(a, b))
 
 
-def incomplete_beta(need: Conditions, x: Value, a: Value, b: Value, p: Value, q: Value, lo: Value, hi: Value) -> Instance:
+def incomplete_beta(
+    need: Conditions, x: Value, a: Value, b: Value, p: Value, q: Value, lo: Value, hi: Value
+) -> Instance:
     need.positive(a, b, q - p)
     need.in_order(p, lo, hi, q)
     share = _beta_between(a, b, (lo - p) / (q - p), (hi - p) / (q - p))
@@ -112,7 +114,9 @@ def beta_prime(need: Conditions, x: Value, a: Value, b: Value, p: Value, q: Valu
     return Instance((x - p) ** (a - 1) * (x - q) ** (-a - b), lo, hi, (p - q) ** -b * _beta(a, b) * share)
 
 
-def gamma_integral(need: Conditions, x: Value, a: Value, b: Value, k: Value, p: Value, lo: Value, hi: Value) -> Instance:
+def gamma_integral(
+    need: Conditions, x: Value, a: Value, b: Value, k: Value, p: Value, lo: Value, hi: Value
+) -> Instance:
     need.positive(b)
     need.nonzero(k)
     need.in_order(p, lo, hi)
@@ -178,7 +182,9 @@ def dirichlet_integral(need: Conditions, size: Value, *pairs: Value) -> Instance
     return Instance(body, ZERO, size, area, SimplexIntegral)
 
 
-def beta_comparison(need: Conditions, x: Value, a: Value, b: Value, c: Value, d: Value, upper: Value, by_c: Value) -> Instance:
+def beta_comparison(
+    need: Conditions, x: Value, a: Value, b: Value, c: Value, d: Value, upper: Value, by_c: Value
+) -> Instance:
     """A Beta kernel times a tail of Beta(c, d), as a finite sum over c or over d."""
     need.positive(a, b, c, d)
     is_upper, sums_over_c, j = bool(need.count(upper)), bool(need.count(by_c)), variable(_J)
@@ -219,35 +225,36 @@ def geometric_series(need: Conditions, k: Value, r: Value, lo: Value, hi: Value)
     return Instance(r**k, lo, hi, (r**lo - (ZERO if hi.is_infinite else r ** (hi + 1))) / (ONE - r), sympy.Sum)
 
 
-def _skipped(need: Conditions, start: Value, lo: Value) -> Value | None:
-    """How many of a series' first terms are left out, or None if none are."""
+def _share(need: Conditions, tail: Callable[[Value], Value], start: Value, lo: Value, hi: Value, end: Value) -> Value:
+    """The share of a series from `start` to `end` that lies from `lo` to `hi`; `tail(n)` is that past n terms."""
     need.whole(lo - start)
-    return lo - start if direction(lo - start, need.region) > 0 else None
+    need.in_order(lo, hi, end)
+    share = tail(lo - start) if direction(lo - start, need.region) > 0 else ONE
+    if hi == end:
+        return share
+    need.positive(hi + 1 - start, gap(hi, end))
+    return share - tail(hi + 1 - start)
 
 
-def exponential_series(need: Conditions, k: Value, r: Value, start: Value, lo: Value) -> Instance:
+def exponential_series(need: Conditions, k: Value, r: Value, start: Value, lo: Value, hi: Value) -> Instance:
     need.positive(r)
-    skipped = _skipped(need, start, lo)
-    share = ONE if skipped is None else apply(sympy.lowergamma, skipped, r) / _gamma(skipped)
-    return Instance(r ** (k - start) / apply(sympy.factorial, k - start), lo, INFINITY, exp(r) * share, sympy.Sum)
+    share = _share(need, lambda n: apply(sympy.lowergamma, n, r) / _gamma(n), start, lo, hi, INFINITY)
+    return Instance(r ** (k - start) / apply(sympy.factorial, k - start), lo, hi, exp(r) * share, sympy.Sum)
 
 
-def binomial_theorem(need: Conditions, k: Value, r: Value, n: Value, start: Value, lo: Value) -> Instance:
+def binomial_theorem(need: Conditions, k: Value, r: Value, n: Value, start: Value, lo: Value, hi: Value) -> Instance:
     need.positive(r)
     need.whole(n)
     need.in_order(ZERO, n)
-    need.in_order(lo, start + n)
-    skipped = _skipped(need, start, lo)
-    share = ONE if skipped is None else _beta_between(skipped, n - skipped + 1, ZERO, r / (r + 1))
-    return Instance(apply(sympy.binomial, n, k - start) * r ** (k - start), lo, start + n, (r + 1) ** n * share, sympy.Sum)
+    share = _share(need, lambda m: _beta_between(m, n - m + 1, ZERO, r / (r + 1)), start, lo, hi, start + n)
+    return Instance(apply(sympy.binomial, n, k - start) * r ** (k - start), lo, hi, (r + 1) ** n * share, sympy.Sum)
 
 
-def binomial_series(need: Conditions, k: Value, r: Value, s: Value, start: Value, lo: Value) -> Instance:
+def binomial_series(need: Conditions, k: Value, r: Value, s: Value, start: Value, lo: Value, hi: Value) -> Instance:
     need.positive(r, ONE - r, s, lo - start + s)
-    skipped = _skipped(need, start, lo)
-    share = ONE if skipped is None else _beta_between(skipped, s, ZERO, r)
+    share = _share(need, lambda n: _beta_between(n, s, ZERO, r), start, lo, hi, INFINITY)
     body = _gamma(k - start + s) / apply(sympy.factorial, k - start) * r ** (k - start)
-    return Instance(body, lo, INFINITY, _gamma(s) * (ONE - r) ** -s * share, sympy.Sum)
+    return Instance(body, lo, hi, _gamma(s) * (ONE - r) ** -s * share, sympy.Sum)
 
 
 def telescoping_sum(need: Conditions, k: Value, a: Value, b: Value, lo: Value, hi: Value) -> Instance:
@@ -257,7 +264,9 @@ def telescoping_sum(need: Conditions, k: Value, a: Value, b: Value, lo: Value, h
     def tail(first: Value) -> Value:
         return _gamma(first + a) * (first + b - 1) / (_gamma(first + b) * (b - a - 1))
 
-    return Instance(_gamma(k + a) / _gamma(k + b), lo, hi, tail(lo) - (ZERO if hi.is_infinite else tail(hi + 1)), sympy.Sum)
+    return Instance(
+        _gamma(k + a) / _gamma(k + b), lo, hi, tail(lo) - (ZERO if hi.is_infinite else tail(hi + 1)), sympy.Sum
+    )
 
 
 def power_sum(need: Conditions, k: Value, power: Value, lo: Value, hi: Value) -> Instance:

@@ -154,7 +154,9 @@ class _Speller:
         ]
 
     def _triangular(self, lo: Expr, peak: Expr, hi: Expr) -> list[Part]:
-        self.require("lo <= peak <= hi and lo < hi", compare(lo, "<=", peak), compare(peak, "<=", hi), compare(lo, "<", hi))
+        self.require(
+            "lo <= peak <= hi and lo < hi", compare(lo, "<=", peak), compare(peak, "<=", hi), compare(lo, "<", hi)
+        )
         x, width = self.x, subtract(hi, lo)
         rising = ratio(mul(S(2), subtract(x, lo)), mul(width, subtract(peak, lo)))
         falling = ratio(mul(S(2), subtract(hi, x)), mul(width, subtract(hi, peak)))
@@ -200,7 +202,9 @@ class _Speller:
     def _vector(self, size: Expr) -> list[tuple[Symbol, Expr]]:
         """Each component with what the earlier ones leave of `size`."""
         if len(self.components) < 2:
-            raise Unsupported(f"{self.family} needs at least two components, and cannot be part of another distribution.")
+            raise Unsupported(
+                f"{self.family} needs at least two components, and cannot be part of another distribution."
+            )
         return [(x, add(size, *map(nodes.negative, self.components[:i]))) for i, x in enumerate(self.components)]
 
     def _dirichlet(self, counts: Expr) -> list[Part]:

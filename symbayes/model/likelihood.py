@@ -88,14 +88,18 @@ def _chance(owner: Variable, spelling: Spelling, outcome: Expr, reader: Reader) 
     masses, densities = list[Value](), list[Value]()
     for part in spelling.parts:
         if part.simplex:
-            raise Unsupported("A Dirichlet variable cannot be observed. Observe counts from a Multinomial.", owner.place)
+            raise Unsupported(
+                "A Dirichlet variable cannot be observed. Observe counts from a Multinomial.", owner.place
+            )
         for extent in part.extents:
             if extent.discrete and at(extent.symbol).free and not has_right_type(part, at):
                 raise Unsupported(f"{owner.symbol.name} is a whole number: declare its value with assume integer.")
         if has_right_type(part, at) and at.holds(support_event(part)):
             is_mass = all(extent.discrete for extent in part.extents)
             (masses if is_mass else densities).append(at(part.density))
-    has_atom = any(not point[1].atoms(Symbol) for part in spelling.parts for point in part.points if at.holds(support_event(part)))
+    has_atom = any(
+        not point[1].atoms(Symbol) for part in spelling.parts for point in part.points if at.holds(support_event(part))
+    )
     return total(masses if has_atom or not densities or not total(masses).is_zero else densities)
 
 

@@ -13,11 +13,13 @@ from symbayes.algebra.region import NEGATIVE, Region, span
 from symbayes.algebra.signs import gap, holds, is_continuous, is_integer
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import ONE, Undefined, Value, atom, variable
+from symbayes.algebra.writing import write
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.model.facts import Facts
 from symbayes.model.laws import Part, Spelling
 from symbayes.model.model import Variable
 from symbayes.model.regions import describe
+from symbayes.steps import nodes
 from symbayes.steps.nodes import Label, mul
 from symbayes.steps.notation import write_exact
 
@@ -116,7 +118,7 @@ def extended(piece: Piece, owner: Variable, spelling: Spelling, facts: Facts, li
         density = reader(part.density)
         if part.is_formula:
             _check_formula(owner, density, region)
-        written = reader.resolved(part.density)
+        written = nodes.substitute(reader.resolved(part.density), {x: write(at) for x, at in region.points.items()})
         simplices = (*piece.simplices, part.simplex) if part.simplex else piece.simplices
         weight = weight_on(piece.weight, reader) * density
         return Piece(region, weight, simplices, written if piece.written is S.One else mul(piece.written, written))

@@ -79,7 +79,10 @@ class Questions:
             return [self._evidence()]
         if head == "P" and conditions:
             rest = name.given[1:]
-            both, condition = named("P", all_of(subject, conditions[0]), given=rest), named("P", conditions[0], given=rest)
+            both, condition = (
+                named("P", all_of(subject, conditions[0]), given=rest),
+                named("P", conditions[0], given=rest),
+            )
             return [reader(both) / self._positive(condition)]
         if head == "P" and COMPLEMENT in hints:
             opposite = self._mean(S.One, nodes.node(nodes.Negation, subject), region, given_data, hints)
@@ -96,7 +99,9 @@ class Questions:
         (subject,) = name.arguments
         if name.head == "variance":
             second = reader(named("mean", power(subject, S(2)), given=name.given))
-            return [INFINITY] if second.is_infinite else [second, -reader(named("mean", subject, given=name.given)) ** 2]
+            return (
+                [INFINITY] if second.is_infinite else [second, -(reader(named("mean", subject, given=name.given)) ** 2)]
+            )
         if name.head == "sd":
             variance = reader(named("variance", subject, given=name.given))
             return [variance if variance.is_infinite else variance**HALF]
@@ -131,7 +136,9 @@ class Questions:
         formula, event = self.model.unfold(formula), self.model.unfold(event)
         if type(formula) is sympy.Add and len(self.meaning.structure.mentioned(formula)) > 1:
             return [term for part in formula.args for term in self._mean(part, event, region, given_data, hints)]
-        self.joint(self.meaning.structure.mentioned(formula, event), given_data)  # refuses arguments out of their domain
+        self.joint(
+            self.meaning.structure.mentioned(formula, event), given_data
+        )  # refuses arguments out of their domain
         formula = self.with_declared_moments(formula, event)
         pieces = self.joint(self.meaning.structure.mentioned(formula, event), given_data)
         cutting = [event, *(part for part in nodes.walk(formula) if type(part) in _CHOICES)]
@@ -164,7 +171,9 @@ class Questions:
         return [
             _changed_variable(piece._replace(region=cell), x, value)
             for piece in pieces
-            for cell, value in cases(piece.region, lambda cell: self._monotone(formula, cell), random_symbols(piece.region))
+            for cell, value in cases(
+                piece.region, lambda cell: self._monotone(formula, cell), random_symbols(piece.region)
+            )
         ]
 
     def _monotone(self, formula: Expr, region: Region) -> Value:
@@ -208,7 +217,9 @@ class Questions:
         """The ranges of `t`, from low to high, on each of which P(formula ≤ t) has one formula."""
         line = self.facts.everywhere.narrowed(t, whole_line(t)._replace(random=False))
         event = compare(formula, "<=", t)
-        return [_fixed(cell, t) for cell, _ in cases(line, lambda c: self._mean(S.One, event, _fixed(c, t), True, ()), [t])]
+        return [
+            _fixed(cell, t) for cell, _ in cases(line, lambda c: self._mean(S.One, event, _fixed(c, t), True, ()), [t])
+        ]
 
 
 def _fixed(region: Region, x: Symbol) -> Region:
@@ -234,8 +245,16 @@ def _changed_variable(piece: Piece, x: Symbol, value: Value) -> Piece:
     if any(y in simplex for simplex in piece.simplices) or (within.integer and slope not in (ONE, -ONE)):
         raise NotImplementedError(f"the distribution of the formula {x.name}")
     ends = [limit(value, y, within.lo, 1, region), limit(value, y, within.hi, -1, region)][::rises]
-    ranges = {(x if z == y else z): (span(*ends, within.integer) if z == y else old) for z, old in region.ranges.items()}  # type: ignore[call-arg,arg-type]
-    roots = zeros_of(value - variable(x), y, within.lo - 1 if within.integer and not within.lo.is_infinite else within.lo, within.hi + 1 if within.integer and not within.hi.is_infinite else within.hi, Region(ranges, region.points))
+    ranges = {
+        (x if z == y else z): (span(*ends, within.integer) if z == y else old) for z, old in region.ranges.items()
+    }  # type: ignore[call-arg,arg-type]
+    roots = zeros_of(
+        value - variable(x),
+        y,
+        within.lo - 1 if within.integer and not within.lo.is_infinite else within.lo,
+        within.hi + 1 if within.integer and not within.hi.is_infinite else within.hi,
+        Region(ranges, region.points),
+    )
     if len(roots) != 1:
         raise NotImplementedError(f"the inverse of the formula {x.name}")
     weight = substitute(piece.weight / (slope * rises), {y: roots[0]})

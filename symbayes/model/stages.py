@@ -68,7 +68,14 @@ class Stage:
         given: tuple[Expr, ...] = ()
         if self.is_reshaped and any(x in piece.region.ranges for x in self.symbols):
             given = describe(piece.region, [x for x in self.symbols if all(x not in s for s in piece.simplices)])
-        return Definition(self.name(head, index), [value], piece.region, given)
+        return Definition(self.name(head, index), [value], self._unpinned(piece.region), given)
+
+    def _unpinned(self, region: Region) -> Region:
+        """Pinned values are already in a case's formulas, so those hold whatever the pinned variables are."""
+        if len(region.ranges) == len(self.facts.everywhere.ranges):
+            return self.facts.everywhere
+        found: Region = region.memo.setdefault("unpinned", Region(region.ranges)) if region.points else region
+        return found
 
     def prior(self, index: int) -> Definition:
         """The case's weight before this stage's draws."""

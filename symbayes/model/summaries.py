@@ -23,6 +23,7 @@ from symbayes.model.meaning import Meaning
 from symbayes.model.model import Question
 from symbayes.model.questions import Questions, Support
 from symbayes.model.regions import describe
+from symbayes.model.stages import Stage
 from symbayes.steps import nodes
 from symbayes.steps.nodes import DATA, Cases, Label, Named, add, all_of, compare, mul, named, node, subtract, vector
 
@@ -55,7 +56,10 @@ def answer_name(question: Question, questions: Questions) -> Named:
 def cdf_symbol(questions: Questions) -> Symbol:
     """The argument of a CDF: `t`, unless the model uses that name."""
     model = questions.model
-    taken = {x.name for x in (*questions.meaning.structure.owner, *questions.facts.everywhere.ranges, *dict(model.definitions))}
+    taken = {
+        x.name
+        for x in (*questions.meaning.structure.owner, *questions.facts.everywhere.ranges, *dict(model.definitions))
+    }
     return Symbol(next(name for name in ("t", "u", "s", *(f"t_{n}" for n in range(len(taken)))) if name not in taken))
 
 
@@ -69,8 +73,11 @@ def mass_name(questions: Questions, x: Symbol, point: Value) -> Named:
 
 def written_out(expr: Expr, questions: Questions, region: Region | None = None) -> Expr:
     """`expr` with every name in it replaced by what the steps found."""
-    names = {part for part in nodes.walk(expr) if type(part) is Named}
-    return nodes.substitute(expr, {n: written_out(questions.facts.find(n, region).written, questions, region) for n in names})
+    if type(expr) is Named:
+        return written_out(questions.facts.find(expr, region).written, questions, region)
+    if type(expr) is nodes.Root or not any(type(part) is Named for part in nodes.walk(expr)):
+        return expr
+    return node(type(expr), *(written_out(part, questions, region) for part in expr.args))
 
 
 def vector_density(questions: Questions, x: Symbol) -> tuple[Named, Region]:
@@ -104,6 +111,20 @@ def posterior_formula(questions: Questions, x: Symbol) -> Expr:
     is_plain = len(pieces) == 1 and len(support.regions) == 1
     spread = pieces[0][0] if is_plain else node(Cases, *map(vector, pieces), vector((S.Zero, S.true)))
     return add(*(mul(mass, node(sympy.DiracDelta, subtract(x, at))) for mass, at in masses), spread)
+
+
+def stage_formula(stage: Stage, questions: Questions) -> Expr:
+    """A stage's distribution of its one variable, as one expression."""
+    (x,), parts = stage.symbols, []
+    for index, (piece, _) in enumerate(stage.cases):
+        weight = written_out(stage.name("f", index), questions, piece.region)
+        if x in piece.region.points:
+            parts.append(mul(weight, node(sympy.DiracDelta, subtract(x, write(piece.region.points[x])))))
+        elif len(stage.cases) > 1:
+            parts.append(node(Cases, vector((weight, all_of(*describe(piece.region, [x])))), vector((S.Zero, S.true))))
+        else:
+            parts.append(weight)
+    return add(*parts)
 
 
 def _point_runs(questions: Questions, x: Symbol, support: Support) -> list[Run]:
@@ -181,8 +202,12 @@ def _likeliest_values(runs: list[Run], x: Symbol, mass: Value) -> list[tuple[Val
             if at in taken:
                 continue
             if last and short < margin:
-                is_enough = short < -margin or not holds(total(map(chance, taken, taken.values())) - mass, NEGATIVE, nowhere)
-                if is_enough and (size / last[0] < 1 - margin or direction(chance(at, run) - chance(*last[1:]), nowhere)):
+                is_enough = short < -margin or not holds(
+                    total(map(chance, taken, taken.values())) - mass, NEGATIVE, nowhere
+                )
+                if is_enough and (
+                    size / last[0] < 1 - margin or direction(chance(at, run) - chance(*last[1:]), nowhere)
+                ):
                     break
             taken[at], last, short = run, (size, at, run), short + size
             if len(taken) > limits.SUM_TERMS // 10:

@@ -62,3 +62,16 @@ class Checked:
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=list(Verdict).index, default=Verdict.PROVED)
+
+
+@dataclass(frozen=True)
+class Several:
+    """Problems solved one after another, each with its number of steps and of answers."""
+
+    parts: tuple[tuple[Problem, int, int], ...]
+
+    def saved(self) -> Mapping[str, Any]:
+        parts = [
+            {"problem": problem.saved(), "steps": steps, "answers": answers} for problem, steps, answers in self.parts
+        ]
+        return {"kind": "several", "parts": parts}

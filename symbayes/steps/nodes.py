@@ -220,6 +220,12 @@ def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Expr:
     """`expr` with whole subexpressions replaced, and nothing simplified."""
     if expr in values:
         return values[expr]
+    if type(expr) in (Integral, Sum) and (bound := expr.args[1].args[0]) in values:
+        body, (_, lo, hi) = expr.args[0], expr.args[1].args
+        inner = {old: new for old, new in values.items() if old != bound}
+        return node(
+            type(expr), substitute(body, inner), _new(Tuple, bound, substitute(lo, values), substitute(hi, values))
+        )
     arguments = tuple(substitute(argument, values) for argument in expr.args)
     unchanged = all(new is old for new, old in zip(arguments, expr.args, strict=True))
     return expr if unchanged else node(type(expr), *arguments)

@@ -1,0 +1,209 @@
+"""The coin in Python: a short spelling of one model, and several priors side by side."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Self
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.api.answers import to_python
+from symbayes.api.document import Document
+from symbayes.api.solution import Solution
+from symbayes.errors import InputError
+from symbayes.exact import fraction_text, to_fraction
+from symbayes.model.coin import UNIFORM_PRIOR, Tosses, coin_model
+from symbayes.model.model import Model, Variable
+from symbayes.model.summaries import stage_formula, written_out
+from symbayes.numeric.rounding import round_fraction
+from symbayes.solver.updating import Steps, Update
+from symbayes.solver.wording import CoinWording
+from symbayes.steps.charts import Chart, DensityChart
+from symbayes.steps.nodes import law
+from symbayes.steps.notation import write_exact
+from symbayes.steps.outline import Paragraph
+
+h = sympy.Symbol("h")
+"""The coin's bias."""
+
+TossesLike = str | bytes | Iterable[object] | Tosses
+
+
+def _formula(value: object, name: str) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, sympy.Expr | sympy.Poly) and not value.is_Number:
+        expr = value.as_expr()
+        return str(write_exact(expr.xreplace({x: sympy.Rational(str(x)) for x in expr.atoms(sympy.Float)})))
+    return fraction_text(to_fraction(value, name))
+
+
+def Beta(a: object, b: object) -> str:
+    """The Beta prior. Its parameters are numbers, or names that stay symbolic.
+
+    >>> Beta(0.5, "b")
+    'Beta(1/2, b)'
+    """
+    return f"Beta({_formula(a, 'a')}, {_formula(b, 'b')})"
+
+
+def Point(x: object) -> str:
+    """Certainty that the bias is `x`."""
+    return f"Point({_formula(x, 'x')})"
+
+
+@dataclass(frozen=True)
+class CoinUpdate:
+    """One use of Bayes' rule. `evidence` is that of these tosses, given the earlier ones."""
+
+    observed: str
+    written_evidence: Expr
+    written_posterior: Expr
+
+    @property
+    def evidence(self) -> Expr:
+        return to_python(self.written_evidence)
+
+    @property
+    def posterior(self) -> Expr:
+        return to_python(self.written_posterior)
+
+
+class Coin(Solution):
+    wording = CoinWording()
+
+    @cached_property
+    def updates(self) -> tuple[CoinUpdate, ...]:
+        return tuple(map(self._update, self._solved.updates))
+
+    def _update(self, update: Update) -> CoinUpdate:
+        questions, (_, draw) = self._solved.desk.questions, update.draws[0]
+        if len(update.draws) == 1 and draw.count is S.One:
+            observed = "H" if draw.outcome is S.One else "T"
+        else:
+            observed = "".join(p if isinstance(p, str) else write_exact(p) for p in self.wording.summary(update.draws))
+        evidence = written_out(update.stage.name("Z"), questions)
+        return CoinUpdate(observed, evidence, stage_formula(update.stage, questions))
+
+    def _extras(self) -> Mapping[str, Any]:
+        exact = [(u.observed, write_exact(u.written_evidence), write_exact(u.written_posterior)) for u in self.updates]
+        return {"updates": [dict(zip(("observed", "evidence", "posterior"), row, strict=True)) for row in exact]}
+
+    def _asking(self, question: str) -> Model:
+        bias = self.model.variables[0].symbol
+        further = sympy.Symbol("next", nonnegative=True)
+        model = replace(
+            self.model, variables=(*self.model.variables[:2], Variable(further, (further,), law("Bernoulli", [bias])))
+        )
+        from symbayes.model.language import parse_question
+
+        return replace(model, questions=(parse_question(question, model),))
+
+    def update(self, tosses: TossesLike | None = None, *, heads: int | None = None, tails: int | None = None) -> "Coin":
+        """A new derivation with more tosses; this one is unchanged.
+
+        >>> coin("HH").update("T").posterior.family
+        'Beta(3, 2)'
+        """
+        more = coin_model(tosses=tosses, heads=heads, tails=tails)
+        if more.assumptions:
+            raise InputError("update takes tosses or whole numbers. Give symbolic counts to sb.coin.")
+        (seen,) = self.model.observations
+        model = replace(self.model, observations=(replace(seen, draws=seen.draws + more.observations[0].draws),))
+        return Coin(model, steps=self._steps, digits=self._digits)
+
+
+def coin(
+    tosses: TossesLike | None = None,
+    *,
+    heads: int | str | None = None,
+    tails: int | str | None = None,
+    prior: str | Expr = UNIFORM_PRIOR,
+    ask: str | Sequence[str] = (),
+    steps: Steps = "auto",
+    digits: int | None = None,
+    name: str = "h",
+) -> Coin:
+    """The posterior of a coin's bias, from a sequence of tosses or from counts, derived and checked.
+
+    >>> d = coin("HHT")
+    >>> d.posterior.density, [update.evidence for update in d.updates], d.status
+    (12*h**2*(1 - h), [1/2, 2/3, 1/4], 'proved')
+    >>> coin(heads=0, tails=0).posterior.family
+    'Beta(1, 1)'
+    """
+    model = coin_model(
+        tosses=tosses, heads=heads, tails=tails, prior=_formula(prior, "prior"), questions=ask, name=name
+    )
+    return Coin(model, steps=steps, digits=digits)
+
+
+def compare_priors(tosses: TossesLike | None = None, *, priors: Sequence[str | Expr], **options: Any) -> Document:
+    """The same tosses under several priors, side by side. It takes the options of `coin`."""
+    from symbayes.api.comparison import compared
+
+    texts = [_formula(prior, "prior") for prior in priors]
+    tosses = tosses if tosses is None or isinstance(tosses, str | bytes | Tosses) else list(tosses)
+    asks = [options.pop("ask")] if isinstance(options.get("ask"), str) else list(options.pop("ask", ()))
+    bias = options.get("name", "h")
+    asks = list(dict.fromkeys([f"mean({bias})", f"sd({bias})", *asks]))
+    options["steps"] = "none" if options.get("steps", "auto") == "auto" else options["steps"]
+    return compared(texts, [coin(tosses, prior=text, ask=asks, **options) for text in texts])
+
+
+class SimulatedCoin(Coin):
+    """A coin whose true `bias` is known, because it was drawn from the prior with `seed`."""
+
+    bias: Fraction
+    seed: int
+
+    def revealed(self, bias: Fraction, seed: int) -> Self:
+        self.bias, self.seed = bias, seed
+        derivation, shown = self.checked.derivation, round_fraction(bias, self._digits or 4)
+        note = f"This coin was drawn from the prior, with seed {seed}. Its true bias is {shown}; the working does not use that."
+        outline = (derivation.outline[0], Paragraph((note,)), *derivation.outline[1:])
+        self._solved = replace(self._solved, sections=tuple(start + 1 for start in self._solved.sections))
+        self.page = replace(self.page, checked=replace(self.checked, derivation=replace(derivation, outline=outline)))
+        return self
+
+    def _with_digits(self, digits: int) -> Self:
+        return (
+            type(self)(self.model, steps=self._steps, digits=digits)
+            .revealed(self.bias, self.seed)
+            .titled(self.page.title)
+        )
+
+    def _charts(self) -> Sequence[Chart]:
+        marks = (("true bias", float(self.bias)),)
+        return [
+            replace(c, marks=marks) if isinstance(c, DensityChart) and i == 0 else c
+            for i, c in enumerate(super()._charts())
+        ]
+
+    def _extras(self) -> Mapping[str, Any]:
+        return {**super()._extras(), "seed": self.seed, "true_bias": round_fraction(self.bias, self._digits or 15)}
+
+
+def simulate(
+    tosses: int = 10,
+    *,
+    prior: str | Expr = UNIFORM_PRIOR,
+    seed: int = 0,
+    ask: str | Sequence[str] = (),
+    steps: Steps = "auto",
+    digits: int | None = None,
+    name: str = "h",
+) -> SimulatedCoin:
+    """Draws a coin from the prior, tosses it, and derives the posterior. The same seed gives the same coin.
+
+    >>> simulate(5, prior=Point(1), seed=3).posterior.family
+    'Point(1)'
+    """
+    from symbayes.solver.simulation import simulate_tosses
+
+    text = _formula(prior, "prior")
+    bias, sequence = simulate_tosses(coin_model(prior=text, name=name), tosses, seed)
+    model = coin_model(tosses=Tosses(sequence), prior=text, questions=ask, name=name)
+    return SimulatedCoin(model, steps=steps, digits=digits).revealed(bias, seed)

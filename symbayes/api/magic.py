@@ -1,0 +1,28 @@
+"""The `%%bayes` cell magic."""
+
+from typing import Any
+
+from IPython.core.error import UsageError
+from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
+
+from symbayes.api.solution import Solution, derive
+from symbayes.errors import InputError
+
+
+def register(shell: Any) -> None:
+    @magic_arguments(name="bayes")  # type: ignore[untyped-decorator]
+    @argument("name", nargs="?", help="A variable to keep the solution in.")  # type: ignore[untyped-decorator]
+    @argument("--steps", choices=("all", "auto", "none"), default="auto")  # type: ignore[untyped-decorator]
+    @argument("--digits", type=int)  # type: ignore[untyped-decorator]
+    def bayes(line: str, cell: str) -> Solution:
+        """Solves the model in the cell, and shows the working."""
+        options = parse_argstring(bayes, line)
+        try:
+            solution = derive("\n" + cell, steps=options.steps, digits=options.digits)  # line 1 is the magic's own
+        except InputError as error:
+            raise UsageError(str(error)) from None
+        if options.name:
+            shell.user_ns[options.name] = solution
+        return solution
+
+    shell.register_magic_function(bayes, "cell")

@@ -1,0 +1,131 @@
+"""A solved model in Python: its working, its posteriors, and answers to further questions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from symbayes import limits
+from symbayes.api.answers import Answer, Posterior
+from symbayes.api.document import Document
+from symbayes.checker import check
+from symbayes.errors import InputError, LimitExceeded
+from symbayes.files import FilePath
+from symbayes.model.model import Model
+from symbayes.solver.solve import solve
+from symbayes.solver.updating import Steps
+from symbayes.solver.wording import Wording
+from symbayes.steps.charts import Chart
+from symbayes.steps.outline import Unshown, steps_of
+
+JSON_DIGITS = 15
+
+
+class Solution(Document):
+    """A model, solved and checked. `digits` is for its decimals: by default 4 on a page and 15 in JSON."""
+
+    wording = Wording()
+
+    def __init__(self, model: Model, *, steps: Steps = "auto", digits: int | None = None) -> None:
+        if steps not in get_args(Steps):
+            raise InputError(f"steps must be all, auto or none, not {steps!r}.")
+        if digits is not None and (not isinstance(digits, int) or digits < 1):
+            raise InputError(f"digits must be a whole number from 1 up, not {digits!r}.")
+        if digits is not None and digits > limits.DIGITS:
+            raise LimitExceeded(f"{digits} digits is past the limit of {limits.DIGITS:,}.")
+        self.model, self._steps, self._digits = model, steps, digits
+        self._solved = solve(model, steps, digits or 4, self.wording)
+        super().__init__(check(self._solved.derivation), self._charts, self._extras)
+
+    def _charts(self) -> Sequence[Chart]:
+        from symbayes.solver.charts import charts_of
+
+        return charts_of(self._solved, self.wording)
+
+    def _extras(self) -> Mapping[str, Any]:
+        return {}
+
+    def _with_digits(self, digits: int) -> Self:
+        return type(self)(self.model, steps=self._steps, digits=digits).titled(self.page.title)
+
+    def json(self) -> str:
+        return super().json() if self._digits else self._with_digits(JSON_DIGITS).json()
+
+    def save(self, path: FilePath) -> None:
+        wants_digits = not self._digits and Path(path).suffix.lower() == ".json"
+        Document.save(self._with_digits(JSON_DIGITS) if wants_digits else self, path)
+
+    @cached_property
+    def answers(self) -> tuple[Answer, ...]:
+        """One for each question, in order."""
+        return tuple(self._answer(index) for index in range(len(self.checked.derivation.answers)))
+
+    def _answer(self, index: int) -> Answer:
+        """One answer as a document of its own. It keeps every step, but shows only its own."""
+        derivation, starts = self.checked.derivation, (*self._solved.sections, None)
+        outline, start, stop = derivation.outline, starts[index], starts[index + 1]
+        before, after = (Unshown(tuple(steps_of(part))) for part in (outline[:start], outline[stop:] if stop else ()))
+        page = replace(
+            derivation, title=derivation.answers[index].ask, outline=(before, *outline[start:stop][1:], after)
+        )
+        return Answer(replace(self.checked, derivation=page), index, self._charts)
+
+    def ask(self, question: str, digits: int | None = None) -> Answer:
+        """The answer to one more question, with its own checked working. Its decimal has 15 digits by default.
+
+        >>> import symbayes as sb
+        >>> sb.coin("HHT").ask("P(h > 1/2)").exact
+        11/16
+        """
+        digits = digits or self._digits or JSON_DIGITS
+        return Solution(self._asking(question), steps="none", digits=digits).answers[0]
+
+    def _asking(self, question: str) -> Model:
+        from symbayes.model.language import parse_question
+
+        return replace(self.model, questions=(parse_question(question, self.model),), claims=())
+
+    @cached_property
+    def posteriors(self) -> Mapping[str, Posterior]:
+        """The posterior of each variable that is not observed, by its name."""
+        observed = {observation.variable.symbol for observation in self.model.observations}
+        names = [variable.symbol.name for variable in self.model.variables if variable.symbol not in observed]
+        return {name: Posterior(self, name) for name in names}
+
+    @property
+    def posterior(self) -> Posterior:
+        """The posterior of the model's one parameter."""
+        structure = self._solved.desk.meaning.structure
+        names = [v.symbol.name for v in structure.parameters or [v for g in structure.groups for v in g.variables]]
+        if len(names) != 1:
+            raise InputError(
+                f"This model has {len(names)} parameters. Choose one from .posteriors: {', '.join(self.posteriors)}."
+            )
+        return self.posteriors[names[0]]
+
+
+def derive(model: str | Path, *, steps: Steps = "auto", digits: int | None = None, encoding: str = "utf-8") -> Solution:
+    """Solves a model, given as text or as the `Path` of a file.
+
+    >>> solution = derive('''
+    ...     rate ~ Gamma(3, rate=5)
+    ...     y ~ Poisson(2 rate)
+    ...     observe y = 3
+    ...     ask mean(rate)
+    ... ''')
+    >>> solution.answers[0].exact, solution.posterior.family
+    (6/7, 'Gamma(6, rate=7)')
+    """
+    return Solution(read_model(model, encoding), steps=steps, digits=digits)
+
+
+def read_model(model: str | Path, encoding: str = "utf-8") -> Model:
+    from symbayes.model.language import parse_model
+    from symbayes.model.textfiles import read_text
+
+    if isinstance(model, Path):
+        return parse_model(read_text(model, encoding), model.parent, encoding)
+    if not isinstance(model, str):
+        raise InputError(f"A model is text or a pathlib.Path, not {type(model).__name__}.")
+    return parse_model(model, encoding=encoding)

@@ -1,0 +1,131 @@
+"""Means, probabilities and densities: sets up each integral, and finds an order of integration that works out."""
+
+from collections.abc import Iterator
+from itertools import islice, permutations
+
+import sympy
+from sympy import Expr, Symbol
+
+from symbayes.algebra.binding import bases_in
+from symbayes.algebra.integrals import ACCUMULATIONS
+from symbayes.algebra.region import Region, Undecided
+from symbayes.algebra.value import Value
+from symbayes.model.pieces import random_symbols
+from symbayes.model.questions import COMPLEMENT
+from symbayes.solver import refusals
+from symbayes.solver.desk import Desk, Line
+from symbayes.solver.integrator import work_out
+from symbayes.steps import nodes
+from symbayes.steps.nodes import DATA, Named, mul
+from symbayes.steps.step import Rule
+
+_CLOSED, _FINITE_SUM, _ENCLOSED, _OPEN = range(4)
+_MOST_ORDERS = 24
+_LONG_LINE = 1_500
+_REASONS = {"mean": "definition of the mean", "P": "total over the event", "f": "", "p": ""}
+
+
+def average(
+    desk: Desk, name: Named, region: Region | None = None, given: tuple[Expr, ...] = (), keep: bool = True
+) -> Line:
+    """The line that works out a mean, a probability or a density. Without `keep` it is a trial, and leaves no fact."""
+    best: tuple[tuple[int, int], Line] | None = None
+    failure: Exception | None = None
+    for hints in _routes(desk, name):
+        line = desk.line(name, region, given)
+        line.is_trial = True
+        try:
+            parts = desk.questions.define(name, line.region, hints)
+            line.then(
+                Rule.DEFINITION, _with_names(desk, name, parts) or line.write.sum(parts), _REASONS[name.head], hints
+            )
+            work_out(line, parts)
+        except (Undecided, NotImplementedError) as error:
+            failure = failure or error
+            continue
+        rank = _rank(line.value, desk), sum(1 for step in line.steps for _ in nodes.walk(step.after)) > _LONG_LINE
+        if best is None or rank < best[0]:
+            best = rank, line
+        if rank[0] <= _FINITE_SUM and not rank[1]:
+            break
+    if best is None:
+        raise failure or refusals.no_method("this question")
+    if best[0][0] == _OPEN and name.head not in "fp":
+        has_symbols = best[1].value.free & desk.facts.everywhere.ranges.keys()
+        raise refusals.no_method(
+            "an integral with symbols in it and no closed form" if has_symbols else "an integral over several variables"
+        )
+    line = best[1]
+    line.is_trial = not keep
+    return line.close(line.value)
+
+
+def _rank(value: Value, desk: Desk) -> int:
+    """How good a result is: an integral that is left must be in one variable, so that it can be enclosed."""
+    found = _CLOSED
+    indices = {base.args[1] for base in bases_in(value) if base.kind is sympy.Sum}
+    for base in bases_in(value):
+        if base.kind not in ACCUMULATIONS:
+            continue
+        if base.kind is sympy.Sum and not (base.args[2].is_infinite or base.args[3].is_infinite):
+            found = max(found, _FINITE_SUM)
+            continue
+        is_nested = any(inner.kind is sympy.Integral for inner in bases_in(base.args[0]))
+        has_symbols = base.kind not in (sympy.Sum, sympy.Integral) or base.args[0].free - {base.args[1]} - indices
+        is_open = is_nested or has_symbols or base.free & desk.facts.everywhere.ranges.keys()
+        found = max(found, _OPEN if is_open else _ENCLOSED)
+    return found
+
+
+def _routes(desk: Desk, name: Named) -> Iterator[tuple[Expr, ...]]:
+    """Orders of integration, outermost first. A forecast is best left until its parameters are integrated out."""
+    structure = desk.meaning.structure
+    subject = desk.meaning.model.unfold(name.arguments[0])
+    needed = structure.with_ancestors(structure.mentioned(subject))
+    groups = [group for group in structure.groups if any(owner in needed for owner in group.variables)]
+    tied = [x for group in groups for x in group.symbols] + [
+        x for v in needed if v in structure.predicted for x in v.components
+    ]
+    mentions = [part for part in nodes.walk(subject) if type(part) is Symbol and part in tied]
+    asked = sorted(dict.fromkeys(x for x in tied if x in mentions), key=lambda x: -mentions.count(x))
+    rest = [x for x in tied if x not in asked]
+    orders: list[tuple[Expr, ...]] = [()]
+    if len(tied) > 1:
+        forecasts = [x for x in reversed(rest) if structure.owner[x] in structure.predicted]
+        is_forecast = any(structure.owner[x] in structure.predicted for x in asked)
+        outer = list(islice(permutations(asked), _MOST_ORDERS // 4))
+        orders = [(*order, *forecasts, *rest) for order in outer] + [(*rest, *order) for order in outer]
+        orders += [(*asked, *reversed(rest)), (*reversed(rest), *asked)]
+        if not is_forecast and name.head == "mean" and len(asked) < 2:
+            orders.insert(0, tuple(tied))
+    for order in dict.fromkeys(tuple(dict.fromkeys(order)) for order in orders):
+        yield order
+        if name.head == "P" and any(structure.owner[x].law.family in _UNBOUNDED_COUNTS for x in asked):
+            yield (*order, COMPLEMENT)
+
+
+_UNBOUNDED_COUNTS = ("Poisson", "Geometric", "NegativeBinomial", "Mass", "Mixture", "Truncated")
+
+
+def _with_names(desk: Desk, name: Named, parts: list[Value]) -> Expr | None:
+    """For one variable with one formula: the integral with the density still by its name, ∫ θ·f₁(θ) dθ."""
+    structure, subject = desk.meaning.structure, desk.meaning.model.unfold(name.arguments[0])
+    owners = structure.mentioned(subject)
+    index = next((i for i, group in enumerate(structure.groups) if list(group.variables) == owners), None)
+    areas = [base for part in parts for base in part.powers if base.kind in (sympy.Integral, sympy.Sum)]
+    if index is None or len(parts) != 1 or len(areas) != 1 or name.head not in ("P", "mean"):
+        return None
+    stage = desk.meaning.stages[index][-1 if DATA in name.given else 0]
+    has_choice = any(type(part) in (nodes.Cases, sympy.Abs, sympy.Min, sympy.Max) for part in nodes.walk(subject))
+    if (
+        len(stage.cases) > 1
+        or len(random_symbols(stage.cases[0].piece.region)) != 1
+        or (has_choice and name.head == "mean")
+    ):
+        return None
+    _, x, lo, hi = areas[0].args
+    if (lo.free | hi.free) - desk.facts.everywhere.ranges.keys():
+        return None
+    density, write = stage.name("f", 0), desk.writer()
+    over = nodes.integral if areas[0].kind is sympy.Integral else nodes.summation
+    return over(density if name.head == "P" else mul(subject, density), x, write.spread(lo), write.spread(hi))

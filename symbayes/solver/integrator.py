@@ -1,0 +1,162 @@
+"""Works out the integrals and sums in a line, innermost first, by the first rule that fits each."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import sympy
+from sympy import Expr
+
+from symbayes.algebra.binding import bind, simplex_integral
+from symbayes.algebra.integrals import (
+    ACCUMULATIONS,
+    holds_accumulation,
+    infinite_sign,
+    polynomial_integral,
+    region_under,
+    rewrite_accumulations,
+)
+from symbayes.algebra.region import Region, Undecided
+from symbayes.algebra.sums import collect, terms, total
+from symbayes.algebra.value import INFINITY, Base, Value, atom
+from symbayes.algebra.writing import Writer, length
+from symbayes.solver.antiderivatives import elementary, short_polynomial
+from symbayes.solver.desk import Line
+from symbayes.solver.kernels import Kernel, Plan
+from symbayes.solver.matching import by_dirichlet, by_identity
+from symbayes.solver.simplify import SHOWN_DIGITS, has_closed_form, simplest
+from symbayes.solver.splitting import splittings
+from symbayes.steps.nodes import SimplexIntegral, compare
+from symbayes.steps.step import Rule
+
+_SHOWN_PARTS = 8
+_MOST_PARTS = 64
+_MOST_DEPTH = 2
+_RULE_ORDER = (Rule.LINEARITY, Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.EVALUATION)
+
+
+def work_out(line: Line, parts: Sequence[Value]) -> Value:
+    """Continues a line whose last expression is the sum of `parts`. Gives that sum as the rules left it, untidied."""
+    parts, is_written = list(parts), False
+    while plans := dict(found for part in parts for found in _ready(part, line.region, line.write, line.desk.plans)):
+        rule = min((plan.rule for plan in plans.values()), key=_RULE_ORDER.index)
+        chosen = {base: plan for base, plan in plans.items() if plan.rule is rule}
+        _apply(line, parts, chosen, is_written)
+        parts = [
+            rewrite_accumulations(p, line.region, lambda b, _: chosen[b].value if b in chosen else None) for p in parts
+        ]  # noqa: B023
+        parts, is_written = [part for part in parts if not part.is_zero], rule is Rule.LINEARITY
+    has_variables = any(not part.free <= line.desk.facts.everywhere.ranges.keys() for part in parts)
+    raw = parts[0] if len(parts) == 1 else total(parts)
+    if any(map(holds_accumulation, raw.powers)) and not has_closed_form(raw) and (side := _infinite(raw, line.region)):
+        line.then(Rule.ALGEBRA, line.write.sum(parts))
+        line.then(Rule.DIVERGENCE, line.write(INFINITY * side), "it diverges")
+        line.close(INFINITY * side)
+        return line.value
+    value = simplest(raw, has_variables)
+    written = line.write(value)
+    if len(parts) > 1:
+        parts = collect(simplest(part, has_variables) for part in parts)
+        if len(parts) > 1 and sum(map(length, parts)) <= max(3 * SHOWN_DIGITS, length(value)):
+            line.then(Rule.ALGEBRA, line.write.sum(parts))
+        if length(value) > max(SHOWN_DIGITS, sum(map(length, parts))) or (
+            value.powers and len(terms(value)) >= len(parts) > 1
+        ):
+            written = line.write.sum(parts)
+    line.then(Rule.ALGEBRA, written).close(value).parts = parts
+    return raw
+
+
+def _infinite(value: Value, region: Region) -> int:
+    try:
+        return infinite_sign(value, region)
+    except NotImplementedError as error:
+        if "undefined" in str(error):
+            raise
+        return 0  # an enclosure, if one is found, will show that it is finite
+
+
+def _apply(line: Line, parts: list[Value], chosen: dict[Base, Plan], is_written: bool) -> None:
+    def shown(forms: dict[Base, Expr | None]) -> Expr:
+        return line.write.sum(parts, {base: form for base, form in forms.items() if form is not None})
+
+    first = next(iter(chosen.values()))
+    if any(plan.expanded is not None for plan in chosen.values()):
+        line.then(Rule.ALGEBRA, shown({base: plan.expanded for base, plan in chosen.items()}), "multiply out")
+    elif not is_written:
+        line.then(Rule.ALGEBRA, line.write.sum(parts))
+    reason = first.reason if len(chosen) == 1 else ", ".join(dict.fromkeys(plan.reason for plan in chosen.values()))
+    using = tuple(plan.using for plan in chosen.values() if plan.using is not None)
+    line.then(first.rule, shown({base: plan.shown for base, plan in chosen.items()}), reason, using)
+    if first.rule is Rule.ANTIDERIVATIVE:
+        line.then(
+            Rule.EVALUATION, shown({base: plan.evaluated for base, plan in chosen.items()}), "evaluate at the ends"
+        )
+
+
+def _ready(value: Value, region: Region, write: Writer, memo: dict[object, object]) -> Iterator[tuple[Base, Plan]]:
+    """The innermost integrals and sums that some rule fits."""
+    for base in value.powers:
+        if base.kind in ACCUMULATIONS:
+            inner = []
+            if any(map(holds_accumulation, base.args[0].powers)):
+                under = region_under(base, region)
+                inner = list(_ready(base.args[0], under, write.on(under, *_bound(base)), memo))
+            if inner:
+                yield from inner
+            elif plan := _plan(base, region, write, memo):
+                yield base, plan
+        elif base.kind is not sympy.beta and holds_accumulation(base):
+            for argument in base.args:
+                if type(argument) is Value:
+                    yield from _ready(argument, region, write, memo)
+
+
+def _bound(base: Base) -> tuple[sympy.Symbol, ...]:
+    return tuple(base.args[1]) if base.kind is SimplexIntegral else (base.args[1],)
+
+
+def _plan(base: Base, region: Region, write: Writer, memo: dict[object, object], depth: int = 0) -> Plan | None:
+    if (base, region) not in memo:
+        memo[base, region] = None
+        with suppress(Undecided, NotImplementedError):
+            memo[base, region] = _new_plan(base, region, write, memo, depth)
+    plan = memo[base, region]
+    return plan if isinstance(plan, Plan) else None
+
+
+def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, object], depth: int) -> Plan | None:
+    def split(bodies: list[Value]) -> Plan | None:
+        rebuilt = simplex_integral if base.kind is SimplexIntegral else lambda *arguments: bind(base.kind, *arguments)
+        parts = [rebuilt(body, *base.args[1:]) for body in bodies]
+        inner = [
+            found
+            for part in parts
+            for found in part.powers
+            if found.kind is base.kind and found.args[1:] == base.args[1:]
+        ]
+        if base in inner or not all(_plan(found, region, write, memo, depth + 1) for found in inner):
+            return None
+        shown = write.sum(parts)
+        return Plan(Rule.LINEARITY, total(parts), shown, "term by term", compare(write(atom(base)), "=", shown))
+
+    if base.kind is SimplexIntegral:
+        bodies = terms(base.args[0])
+        return by_dirichlet(base, region, write) or (split(bodies) if 1 < len(bodies) <= 4 * _MOST_PARTS else None)
+    kernel, is_integral = Kernel(base, region, write), base.kind is sympy.Integral
+    if (
+        plan := (is_integral and short_polynomial(kernel))
+        or by_identity(kernel)
+        or (is_integral and elementary(kernel))
+    ):
+        return plan
+    if depth >= _MOST_DEPTH or (not is_integral and not base.free and _is_short_sum(kernel)):
+        return None
+    if plan := next(filter(None, map(split, splittings(kernel, _SHOWN_PARTS))), None):
+        return plan
+    if (area := polynomial_integral(base)) is not None:
+        return Plan(Rule.EVALUATION, area, write(area), "a polynomial, term by term")
+    return next(filter(None, map(split, splittings(kernel, _MOST_PARTS))), None) if base.free else None
+
+
+def _is_short_sum(kernel: Kernel) -> bool:
+    return not (kernel.lo.powers or kernel.hi.powers) and bool((kernel.hi - kernel.lo).coefficient < 100)

@@ -1,0 +1,204 @@
+"""Finds a listed identity that fits an integral or a sum. The guesses may be loose, since each is tried in full."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Expr
+
+from symbayes.algebra.asymptotics import term_ratio
+from symbayes.algebra.equality import constant_multiple
+from symbayes.algebra.functions import logarithm
+from symbayes.algebra.polynomials import base_coefficients, coefficients, separate, vertex_form
+from symbayes.algebra.region import Region, Undecided
+from symbayes.algebra.signs import direction
+from symbayes.algebra.value import ONE, ZERO, Base, Undefined, Value, atom, lift, symbol_base, variable
+from symbayes.algebra.writing import Writer
+from symbayes.model import identities as listed
+from symbayes.model.identities import TITLES, Conditions, Identity, Unmet
+from symbayes.solver.kernels import Kernel, Linear, Plan
+from symbayes.steps.nodes import Phi, mul, named, node, power, ratio
+from symbayes.steps.step import Rule
+
+Guess = tuple[Identity, tuple[Value, ...]]
+
+_CHEAP_SUM = 400
+_FITS_NOT = (Unmet, Undecided, Undefined)
+
+
+def by_identity(kernel: Kernel) -> Plan | None:
+    guesses = _sum_guesses(kernel) if kernel.base.kind is sympy.Sum else _integral_guesses(kernel)
+    for identity, parameters in guesses:
+        try:
+            instance = identity(Conditions(kernel.region), kernel.at, *parameters)
+            is_same = instance.body.powers == kernel.body.powers
+            factor = (
+                ONE / instance.body.coefficient
+                if is_same
+                else constant_multiple(kernel.body, instance.body, [kernel.x])
+            )
+        except _FITS_NOT:
+            continue
+        if factor is not None and (instance.lo, instance.hi) == (kernel.lo, kernel.hi):
+            write, value = kernel.write, instance.value * factor
+            written = [write.spread(parameter) for parameter in parameters]
+            shown = _unevaluated(identity, parameters, written) if factor == ONE else None
+            citation = named(identity.__name__, kernel.x, *written)
+            return Plan(Rule.IDENTITY, value, write(value) if shown is None else shown, _reason(identity), citation)
+    return None
+
+
+def _reason(identity: Identity) -> str:
+    return TITLES[identity].removeprefix("the ")
+
+
+def _unevaluated(identity: Identity, parameters: tuple[Value, ...], written: list[Expr]) -> Expr | None:
+    """The two commonest results as a textbook first writes them: B(3, 2), and Γ(6)/7⁶."""
+    if identity is listed.beta_integral:
+        return node(sympy.beta, *written)
+    if identity is listed.gamma_integral and parameters[2:5] == (ONE, ZERO, ZERO) and parameters[5].is_infinite:
+        gamma = node(sympy.gamma, written[0])
+        return gamma if parameters[1] == ONE else ratio(gamma, power(written[1], written[0]))
+    return None
+
+
+def by_dirichlet(base: Base, region: Region, write: Writer) -> Plan | None:
+    body, variables, size = base.args
+    counts = [lift(body.powers.get(symbol_base(x), 0)) + 1 for x in variables]
+    pairs = [value for x, count in zip(variables, counts, strict=True) for value in (variable(x), count)]
+    try:
+        instance = listed.dirichlet_integral(Conditions(region), size, *pairs)
+    except _FITS_NOT:
+        return None
+    if instance.body != body or any(not count.free.isdisjoint(variables) for count in counts):
+        return None
+    together = sum(counts[1:], counts[0])
+    shown = ratio(mul(*(node(sympy.gamma, write(count)) for count in counts)), node(sympy.gamma, write(together)))
+    shown = shown if size == ONE else mul(shown, write(size ** (together - 1)))
+    citation = named(listed.dirichlet_integral.__name__, write(size), *map(write, pairs))
+    return Plan(Rule.IDENTITY, instance.value, shown, _reason(listed.dirichlet_integral), citation)
+
+
+def _plus_one(factor: Linear | None) -> Value:
+    exponent = factor.exponent if factor else 0
+    return lift(exponent + 1)
+
+
+def _integral_guesses(kernel: Kernel) -> Iterator[Guess]:
+    if len(kernel.linear) > 2 or len(kernel.others) > 1:
+        return
+    if kernel.others:
+        ((other, exponent),) = kernel.others.items()
+        yield from _comparisons(kernel, other) if exponent == 1 else ()
+        yield from _student(kernel, other, lift(exponent))
+    elif not kernel.exponent.is_zero:
+        yield from _exponentials(kernel) if len(kernel.linear) < 2 else ()
+    elif len(kernel.linear) == 2:
+        first, second = kernel.linear
+        if first.side < 0 < second.side:
+            if first.root.is_zero and kernel.lo.is_zero and second.root == ONE and kernel.hi == ONE:
+                yield listed.beta_integral, (_plus_one(first), _plus_one(second))
+            yield (
+                listed.incomplete_beta,
+                (_plus_one(first), _plus_one(second), first.root, second.root, kernel.lo, kernel.hi),
+            )
+        for near, far in ((first, second), (second, first)):
+            shapes = _plus_one(near), -_plus_one(near) - far.exponent
+            yield listed.beta_prime, (*shapes, near.root, far.root, kernel.lo, kernel.hi)
+
+
+def _exponentials(kernel: Kernel) -> Iterator[Guess]:
+    factor, x, ends = next(iter(kernel.linear), None), kernel.x, (kernel.lo, kernel.hi)
+    if vertex := vertex_form(kernel.exponent, x):
+        bell = vertex[2], (vertex[0] * -2) ** -1
+        if vertex[1] == kernel.at:
+            yield listed.gaussian_integral, (*bell, _plus_one(factor) - 1)
+        elif vertex[1] == logarithm(kernel.at):
+            yield listed.log_normal, (_plus_one(factor), *bell, *ends)
+    rate, shape = separate(kernel.exponent, x)
+    if (line := coefficients(kernel.exponent, x)) and len(line) == 2:
+        if factor and (kernel.lo == factor.root and kernel.hi.is_infinite or factor.exponent not in (1, 2)):
+            yield listed.gamma_integral, (_plus_one(factor), -line[1], ONE, factor.root, *ends)
+    elif len(shape.powers) == 1 and (line := base_coefficients(next(iter(shape.powers)), x)) and len(line) == 2:
+        k = lift(*shape.powers.values())
+        if not (k == ONE * 2 and (factor is None or factor.exponent in (1, 2)) and not kernel.hi.is_infinite):
+            yield listed.gamma_integral, (_plus_one(factor), -rate * line[1] ** k, k, -line[0] / line[1], *ends)
+
+
+def _student(kernel: Kernel, quadratic: Base, exponent: Value) -> Iterator[Guess]:
+    vertex = vertex_form(atom(quadratic), kernel.x) if quadratic.kind in (sympy.Add, sympy.Mul) else None
+    if vertex and vertex[1] == kernel.at and kernel.exponent.is_zero and len(kernel.linear) < 2:
+        shape = vertex[2], vertex[3] / vertex[0], -exponent
+        yield listed.student_integral, (*shape, _plus_one(next(iter(kernel.linear), None)) - 1)
+        yield listed.incomplete_student, (*shape, kernel.lo, kernel.hi)
+
+
+def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
+    """A density times another's CDF: the probability that one variable exceeds the other."""
+    arguments, x = [lift(a) for a in cdf.args] if cdf.kind not in (sympy.Sum, sympy.Integral) else [], kernel.x
+    sides = {factor.side: factor for factor in kernel.linear}
+    if cdf.kind is sympy.betainc_regularized:
+        c, d, lo, _ = arguments
+        is_upper = not lo.is_zero
+        direct = c if is_upper else d
+        other = d if is_upper else c
+        turn = not (direct.powers or other.powers) and direct.coefficient > max(_CHEAP_SUM, 2 * other.coefficient)
+        for by_c in (is_upper != turn, is_upper == turn):
+            yield (
+                listed.beta_comparison,
+                (_plus_one(sides.get(-1)), _plus_one(sides.get(1)), c, d, lift(int(is_upper)), lift(int(by_c))),
+            )
+    elif kernel.exponent.is_zero:
+        return
+    elif cdf.kind in (sympy.lowergamma, sympy.uppergamma):
+        rates, is_upper = (-kernel.exponent / kernel.at, arguments[1] / kernel.at), cdf.kind is sympy.uppergamma
+        if all(x not in rate.free for rate in rates):
+            yield (
+                listed.gamma_comparison,
+                (_plus_one(sides.get(-1)), rates[0], arguments[0], rates[1], lift(int(is_upper))),
+            )
+    elif (
+        cdf.kind is Phi
+        and (vertex := vertex_form(kernel.exponent, x))
+        and len(line := coefficients(arguments[0], x) or []) == 2
+    ):
+        degree = _plus_one(next(iter(kernel.linear), None)) - 1
+        yield listed.gaussian_comparison, (vertex[2], (vertex[0] * -2) ** -1, degree, line[1], line[0])
+
+
+def ratio_form(body: Value, k: sympy.Symbol) -> tuple[Value, list[Value], list[Value]] | None:
+    """t(k + 1)/t(k) as (r, [a, …], [b, …]), meaning r·∏(k + a)/∏(k + b)."""
+    scale, varying = separate(term_ratio(body, k), k)
+    above, below = list[Value](), list[Value]()
+    for base, exponent in varying.powers.items():
+        line = base_coefficients(base, k) if base.kind in (sympy.Symbol, sympy.Add) else None
+        if not line or len(line) != 2 or exponent not in (1, -1):
+            return None
+        (above if exponent == 1 else below).append(line[0] / line[1])
+        scale *= line[1] ** exponent
+    return scale, above, below
+
+
+def _sum_guesses(kernel: Kernel) -> Iterator[Guess]:
+    ends = kernel.lo, kernel.hi
+    if not kernel.others and kernel.exponent.is_zero and len(kernel.linear) < 2:
+        root, exponent, _ = next(iter(kernel.linear), Linear(ZERO, 0, 0))
+        if type(exponent) is int and exponent >= 0:
+            yield listed.power_sum, (lift(exponent), *ends)
+        else:
+            yield listed.zeta_sum, (-lift(exponent), -root, *ends)
+    form = ratio_form(kernel.body, kernel.x)
+    if form is None or len(form[1]) > 1 or len(form[2]) > 1:
+        return
+    r, above, below = form
+    if not above and not below:
+        yield listed.geometric_series, (r, *ends)
+    elif above and below and r == ONE:
+        yield listed.telescoping_sum, (above[0], below[0], *ends)
+    elif below and (kernel.base.free or kernel.hi.is_infinite or (kernel.hi - kernel.lo).coefficient > _CHEAP_SUM):
+        start = ONE - below[0]
+        if not above:
+            yield listed.exponential_series, (r, start, *ends)
+        elif direction(r, kernel.region) < 0:
+            yield listed.binomial_theorem, (-r, -above[0] - start, start, *ends)
+        else:
+            yield listed.binomial_series, (r, above[0] + start, start, *ends)

@@ -1,0 +1,128 @@
+"""Questions whose answer is one number: moments, probabilities, odds and the evidence."""
+
+from sympy import Expr, S
+
+from symbayes.algebra.region import POSITIVE
+from symbayes.algebra.signs import holds
+from symbayes.algebra.value import Undefined
+from symbayes.errors import InputError
+from symbayes.model.pieces import plain
+from symbayes.solver.averages import average
+from symbayes.solver.desk import Desk
+from symbayes.solver.integrator import work_out
+from symbayes.steps.nodes import Named, Negation, all_of, mul, named, node, power, ratio, substitute, subtract, walk
+from symbayes.steps.step import Rule
+
+
+def shown(desk: Desk, name: Named, *sentence: str | Expr) -> None:
+    """Works out a mean or a probability on the page, unless an earlier question did."""
+    if desk.knows(name):
+        return
+    try:
+        line = average(desk, name)
+    except Undefined as error:
+        subject = plain(name.arguments[0])
+        raise InputError(
+            f"The {'mean' if name.head == 'mean' else 'probability'} of {subject} does not exist: it involves {error}."
+        ) from None
+    desk.say(*sentence)
+    desk.show(line.with_decimal(name.head == "P", always=True))
+    desk.results[name] = line
+
+
+def _from_earlier(desk: Desk, name: Named, first: Expr, probability: bool = False) -> None:
+    """A quantity that is a formula in others: first by their names, then by their values."""
+    if desk.knows(name):
+        return
+    line = desk.line(name)
+    parts = desk.questions.define(name, line.region)
+    if any(part.is_infinite for part in parts):
+        line.then(Rule.DEFINITION, S.Infinity).close(parts[0])
+    else:
+        line.then(Rule.DEFINITION, first)
+        values = {
+            part: line.write(desk.facts.value(part)) for part in walk(first) if type(part) is Named and desk.knows(part)
+        }
+        work_out(line.then(Rule.ALGEBRA, substitute(first, values)), parts)
+    desk.show(line.with_decimal(probability, always=True))
+    desk.results[name] = line
+
+
+def mean(desk: Desk, name: Named) -> None:
+    (formula,) = name.arguments
+    unfolded = desk.meaning.model.unfold(formula)
+    if desk.questions.with_declared_moments(unfolded) is not unfolded:
+        sentence = "The mean of a forecast is its mean given the parameters, averaged over their distribution."
+    else:
+        sentence = "The mean weighs each value by its probability."
+    shown(desk, name, sentence)
+
+
+def variance(desk: Desk, name: Named) -> None:
+    (formula,) = name.arguments
+    first, second = (named("mean", subject, given=name.given) for subject in (formula, power(formula, S(2))))
+    shown(desk, first, "First, the mean.")
+    shown(desk, second, "The variance is the mean of the square, less the square of the mean.")
+    _from_earlier(desk, name, subtract(second, power(first, S(2))))
+
+
+def sd(desk: Desk, name: Named) -> None:
+    squared = named("variance", *name.arguments, given=name.given)
+    variance(desk, squared)
+    desk.say("The standard deviation is the square root of the variance.")
+    _from_earlier(desk, name, power(squared, S.Half))
+
+
+def probability(desk: Desk, name: Named) -> None:
+    data = desk.questions.data
+    if name.given == data:
+        shown(desk, name, "A probability is the total of the distribution over the event.")
+        return
+    event, condition = name.arguments[0], name.given[0]
+    both, alone = named("P", all_of(event, condition), given=data), named("P", condition, given=data)
+    shown(desk, alone, "First, the probability of the condition.")
+    if not holds(desk.facts.value(alone), POSITIVE, desk.facts.everywhere):
+        advice = "To condition on the exact value of a continuous variable, use observe."
+        raise InputError(f"The condition {plain(condition)} has probability zero. {advice}")
+    shown(desk, both, "Then that of the event and the condition together.")
+    desk.say("The conditional probability is their ratio.")
+    _from_earlier(desk, name, ratio(both, alone), probability=True)
+
+
+def evidence(desk: Desk, name: Named) -> None:
+    factors = [stage.name("Z") for stages in desk.meaning.stages for stage in stages[1:]]
+    if len(factors) > 1:
+        desk.say(
+            "Each update's evidence is given the data before it, so the evidence for all the data is their product."
+        )
+    else:
+        desk.say("The evidence is the probability, or density, of the data before they were seen.")
+    if len(factors) > 12 and not desk.knows(name):
+        line = desk.line(name)
+        parts = desk.questions.define(name, line.region)
+        work_out(line.then(Rule.DEFINITION, line.write.sum(parts)), parts)
+        desk.show(line.with_decimal(always=True))
+        desk.results[name] = line
+    _from_earlier(desk, name, mul(*factors))
+
+
+def bayes_factor(desk: Desk, name: Named) -> None:
+    (event,) = name.arguments
+    odds = []
+    for given, when in (((), "Before"), (desk.questions.data, "After")):
+        sides = [named("P", side, given=given) for side in (event, node(Negation, event))]
+        shown(desk, sides[0], f"{when} the data, the probability of the event:")
+        shown(desk, sides[1], "And that of its opposite:")
+        if not given and any(desk.facts.value(side).is_zero for side in sides):
+            advice = "Give both some prior probability, for instance with Mixture(Point(…): 1, …: 1)."
+            raise InputError(
+                f"{plain(event)} or its opposite has prior probability zero, so it has no Bayes factor. {advice}"
+            )
+        odds.append(named("odds", event, given=given))
+        _from_earlier(desk, odds[-1], ratio(*sides))
+    desk.say("The Bayes factor is the posterior odds over the prior odds.")
+    _from_earlier(desk, name, ratio(odds[1], odds[0]))
+
+
+def density(desk: Desk, name: Named) -> None:
+    shown(desk, name, "The density there, with any other variables integrated out:")

@@ -1,0 +1,302 @@
+"""Tells the story of each group of variables: its prior, then each update, as lines of working or as a Bayes table."""
+
+from sympy import Expr
+
+from symbayes.algebra.polynomials import vertex_form
+from symbayes.algebra.value import E, Value
+from symbayes.algebra.writing import length
+from symbayes.model.likelihood import is_event
+from symbayes.model.pieces import random_symbols
+from symbayes.model.regions import describe
+from symbayes.model.stages import Stage
+from symbayes.solver import refusals
+from symbayes.solver.desk import Desk, Line, steps_in
+from symbayes.solver.integrator import work_out
+from symbayes.solver.problem import explain_family
+from symbayes.solver.recognition import recognise, recognise_vector
+from symbayes.solver.simplify import SHOWN_DIGITS, simplest
+from symbayes.solver.updating import EVIDENCE, ONE_AT_A_TIME, WEIGHT, Steps, Update, Updater, stops
+from symbayes.solver.wording import Wording, count_of
+from symbayes.steps.nodes import Law, all_of, mul, ratio
+from symbayes.steps.outline import Cell, Result, Table, Text, Unshown, steps_of
+from symbayes.steps.step import Relation, Rule
+
+_SHOWN_CASES = 12
+_SHOWN_ROWS = 100
+
+
+def derive_group(desk: Desk, wording: Wording, index: int, steps: Steps) -> list[Update]:
+    group = desk.meaning.structure.groups[index]
+    prior = Updater(desk, wording, index, 0)
+    refusals.refuse_coupling(desk.meaning, prior.stage)
+    if group.variables:
+        _prior(desk, prior, is_in_table=bool(group.draws) and _is_table(prior.stage))
+    updates, position, suffix = [], 0, len(desk.meaning.structure.groups) > 1
+    for stop in stops(group.draws, steps if _suits_single_steps(desk, prior, index, steps) else "none"):
+        updater = Updater(desk, wording, index, stop)
+        stage = updater.stage
+        if all(case.likelihood.is_zero for case in stage.cases):  # type: ignore[union-attr]
+            raise refusals.impossible(desk.meaning, updater.draws)
+        refusals.refuse_coupling(desk.meaning, stage)
+        desk.heading(
+            *wording.heading(updater.draws, position, len(updater.draws) == len(group.draws)), level=1 + suffix
+        )
+        if not group.variables:
+            desk.say("Nothing unknown bears on these, so they only scale the evidence.")
+            desk.show(*updater.likelihood(0), updater.share(0))
+        elif _is_table(stage):
+            _bayes_table(desk, updater, len(updates))
+        elif len(stage.cases) > 1:
+            _by_cases(desk, updater)
+        else:
+            _one_formula(desk, updater, len(updates))
+        updates.append(Update(updater.draws, stage))
+        position += count_of(updater.draws) or 0
+    return updates
+
+
+def _suits_single_steps(desk: Desk, prior: Updater, index: int, steps: Steps) -> bool:
+    """An improper prior may need all the data to become proper. Long stages are repeated only when asked for."""
+    if desk.meaning.is_improper(index) or not prior.stage.symbols:
+        return False
+    if steps == "all" or _is_table(prior.stage) or not prior.wording.shows_kernels:
+        return steps == "all" or len(prior.stage.cases) == 1 or _is_table(prior.stage)
+    group = desk.meaning.structure.groups[index]
+    families = {observation.variable.law.family for observation, _ in group.draws[: 2 * ONE_AT_A_TIME]}
+    is_plain = len(prior.stage.cases) == 1 and len(group.variables) == 1 and not families & {"StudentT", "Mixture"}
+    return (
+        is_plain
+        and group.variables[0].law.family not in ("StudentT", "LogNormal", "Truncated")
+        and not any(is_event(draw.outcome) for _, draw in group.draws[:ONE_AT_A_TIME])
+    )
+
+
+def _is_table(stage: Stage) -> bool:
+    return bool(stage.symbols) and not any(random_symbols(case.piece.region) for case in stage.cases)
+
+
+def _prior(desk: Desk, updater: Updater, is_in_table: bool) -> None:
+    stage = updater.stage
+    lines = [updater.prior(index) for index in range(len(stage.cases))]
+    if is_in_table:
+        if len(desk.meaning.structure.groups) > 1:
+            desk.heading("Learning about ", *updater.variables)
+        desk.hide(*lines)
+        return
+    desk.heading("The prior of ", *updater.variables)
+    if _is_table(stage):
+        rows = tuple((*_hypothesis(desk, stage, index), Result(tuple(line.steps))) for index, line in enumerate(lines))
+        show_table(desk, Table((*((x,) for x in stage.symbols), ("Probability",)), rows))
+        return
+    is_discrete = all(
+        within.integer for case in stage.cases for within in case.piece.region.ranges.values() if within.random
+    )
+    what = "mass function" if is_discrete else "density"
+    if len(lines) == 1:
+        desk.say(
+            f"Before any {updater.wording.many}, what we believe about ", *updater.variables, f" is the prior {what}."
+        )
+    else:
+        desk.say(f"The prior is the sum of {len(lines):,} cases. Each has its own formula, with its weight included.")
+    _show_some(desk, [[line] for line in lines])
+
+
+def _show_some(desk: Desk, groups: list[list[Line]]) -> None:
+    shown = groups if len(groups) <= _SHOWN_CASES else groups[:3]
+    desk.show(*(line for lines in shown for line in lines))
+    if len(shown) < len(groups):
+        desk.hide(*(line for lines in groups[3:] for line in lines))
+        desk.say(f"The other {len(groups) - 3:,} cases go the same way; they are checked, but not shown.")
+
+
+def show_table(desk: Desk, table: Table) -> None:
+    if len(table.rows) <= _SHOWN_ROWS:
+        desk.outline.append(table)
+    else:
+        desk.outline.append(Unshown(tuple(steps_of([table]))))
+        desk.say(f"The table has {len(table.rows):,} rows; they are checked, but not shown.")
+
+
+def _hypothesis(desk: Desk, stage: Stage, index: int) -> list[Text]:
+    return [(desk.writer()(stage.cases[index].piece.region.points[x]),) for x in stage.symbols]
+
+
+def result_cell(*lines: Line) -> Result:
+    """A value with its decimal; only the decimal where the exact value is long."""
+    line = lines[-1]
+    return Result(steps_in(lines), 2 if line.decimal is not None and length(line.value) <= SHOWN_DIGITS // 2 else 1)
+
+
+def _with_decimal_if_long(line: Line) -> Line:
+    return line.with_decimal() if line.decimal is None and length(line.value) > SHOWN_DIGITS // 2 else line
+
+
+def _evidence(updater: Updater) -> Line:
+    definition = updater.stage.evidence()
+    line = updater.opened(EVIDENCE, definition, 0)
+    work_out(line, definition.terms)
+    return line.with_decimal() if line.value.powers else _with_decimal_if_long(line)
+
+
+def _bayes_table(desk: Desk, updater: Updater, earlier: int) -> None:
+    stage, cases = updater.stage, range(len(updater.stage.cases))
+    priors = [result_cell(_with_decimal_if_long(updater.prior(index))) for index in cases]
+    likelihoods = [
+        result_cell(*lines[:-1], _with_decimal_if_long(lines[-1])) for lines in map(updater.likelihood, cases)
+    ]
+    products = [result_cell(_with_decimal_if_long(updater.share(index))) for index in cases]
+    footer: tuple[Cell, ...] = ()
+    if len(cases) > 1:
+        footer = (("Total",), *[()] * (len(stage.symbols) + 1), result_cell(_evidence(updater)), ())
+    posteriors = [
+        result_cell(*lines[:-1], lines[-1].with_decimal(probability=True)) for lines in map(updater.posterior, cases)
+    ]
+    if earlier == 0:
+        desk.say(
+            "Each row is one hypothesis. Its product is its prior times the likelihood that it gives to what was seen. "
+            "The products add up to the evidence, and dividing by that gives the posterior."
+        )
+    if len(cases) == 1:
+        desk.say(
+            "Here one value has all the prior probability. Its product is the whole evidence, so no data can move it."
+        )
+    header = (*((x,) for x in stage.symbols), ("Prior",), ("Likelihood",), ("Product",), ("Posterior",))
+    columns = zip(priors, likelihoods, products, posteriors, strict=True)
+    rows = tuple((*_hypothesis(desk, stage, index), *cells) for index, cells in enumerate(columns))
+    show_table(desk, Table(header, rows, footer=footer, by_column=True))
+
+
+def _by_cases(desk: Desk, updater: Updater) -> None:
+    stage, cases = updater.stage, range(len(updater.stage.cases))
+    desk.say(*updater.wording.likelihood(updater.draws, updater.variables))
+    likelihoods = [updater.likelihood(index) for index in cases]
+    if all(lines[-1].value == likelihoods[0][-1].value for lines in likelihoods):
+        desk.say("It has the same formula in every case.")
+        desk.show(*likelihoods[0])
+        desk.hide(*(line for lines in likelihoods[1:] for line in lines))
+    else:
+        _show_some(desk, likelihoods)
+    desk.say("Each case gives a part of the evidence: likelihood times prior, taken over that case.")
+    _show_some(desk, [[updater.share(index)] for index in cases])
+    desk.say("The evidence is their sum.")
+    desk.show(_evidence(updater))
+    desk.say("A case's updated weight is its share of the evidence.")
+    rows = []
+    for index in cases:
+        definition = stage.weight(index)
+        line = updater.opened(WEIGHT, definition, index, ratio(stage.name("Z", index), stage.name("Z")))
+        value = simplest(definition.terms[0])
+        line.then(Rule.ALGEBRA, line.write(value)).close(value).with_decimal(probability=True)
+        where = describe(stage.cases[index].piece.region, stage.symbols)
+        rows.append(
+            ((f"{index + 1}",), (all_of(*where),) if where else ("everywhere",), (definition.name,), result_cell(line))
+        )
+    show_table(desk, Table((("Case",), ("Where",), ("Weight",), ("Value",)), tuple(rows)))
+    desk.say("Bayes' rule gives the posterior case by case.")
+    _show_some(desk, [updater.posterior(index) for index in cases])
+
+
+def _one_formula(desk: Desk, updater: Updater, earlier: int) -> None:
+    wording, stage, before = updater.wording, updater.stage, updater.before
+    if earlier >= ONE_AT_A_TIME and len(updater.draws) == 1:
+        desk.show(*updater.likelihood(0), updater.share(0), *updater.posterior(0))
+        return
+    has_names = (
+        before is not None
+        and len(before.cases) == 1
+        and before.cases[0].piece.region.points == stage.cases[0].piece.region.points
+    )
+    restated = []
+    if earlier and has_names and before and not wording.shows_kernels:
+        fact = desk.facts.find(before.name("f", 0), stage.cases[0].piece.region)
+        desk.say("The last posterior is now the prior.")
+        given = describe(fact.region, stage.symbols)
+        restated = [desk.line(before.name("f", 0), fact.region, given).then(Rule.ALGEBRA, fact.written, "the prior")]
+    desk.say(*wording.likelihood(updater.draws, updater.variables))
+    if stage.is_reshaped:
+        desk.say("It is zero outside the range shown, so the posterior is too.")
+    desk.show(*restated, *updater.likelihood(0))
+    if wording.shows_kernels and has_names:
+        _kernel(desk, updater)
+    elif not earlier:
+        desk.say(
+            f"The evidence is the chance of the {wording.one if count_of(updater.draws) == 1 else wording.many}: the likelihood, averaged over the prior."
+        )
+    else:
+        desk.say("Average it over the prior for the evidence.")
+    desk.show(updater.share(0, with_names=has_names and earlier == 0 and not wording.shows_kernels))
+    desk.say("Dividing by the evidence makes the posterior's total 1." if not earlier else "Divide by the evidence.")
+    desk.show(*updater.posterior(0, with_names=has_names and earlier == 0))
+    if (
+        wording.shows_kernels
+        and len(random_symbols(stage.cases[0].piece.region)) == 2
+        and not stage.cases[0].piece.simplices
+    ):
+        _factorise(desk, updater)
+
+
+def _kernel(desk: Desk, updater: Updater) -> None:
+    """The teacher's route: see the shape first, then justify the constant."""
+    piece = updater.stage.cases[0].piece
+    variables, (_, kernel) = random_symbols(piece.region), updater.kernel(0)
+    given = describe(piece.region, [x for x in variables if not piece.simplices] or variables)
+    line = desk.line(updater.named_product(), piece.region, given)
+    line.then(Rule.ALGEBRA, updater.product(0))
+    has_square = _is_quadratic(updater.stage.joint(0) / piece.weight, variables) and _is_quadratic(
+        piece.weight, variables
+    )
+    if has_square:
+        line.then(Rule.ALGEBRA, line.write(updater.stage.joint(0)), "complete the square")
+    line.then(Rule.PROPORTION, line.write(kernel), "drop constant factors", tuple(variables), Relation.PROPORTIONAL)
+    desk.say("The posterior is proportional to likelihood times prior.")
+    desk.show(line)
+    family: Law | None = None
+    if len(variables) == 1:
+        match = recognise(kernel, variables[0], piece.region, desk.writer())
+        family = match.law if match else None
+    elif piece.simplices == (tuple(variables),):
+        family = recognise_vector(kernel, piece.simplices[0], desk.writer())
+    if family is not None:
+        desk.say("This is the kernel of ", family, ".")
+        explain_family(desk, family)
+    desk.say("The constant that is missing comes from the evidence.")
+
+
+def _is_quadratic(value: Value, variables: list[Expr]) -> bool:
+    exponent = value.powers.get(E)
+    return isinstance(exponent, Value) and any(x in exponent.free and vertex_form(exponent, x) for x in variables)
+
+
+def _factorise(desk: Desk, updater: Updater) -> None:
+    """Names a joint posterior of two variables as one family times another, such as the normal–inverse-Gamma."""
+    name, region = updater.stage.name("f", 0), updater.stage.cases[0].piece.region
+    density, variables = desk.facts.value(name, region), random_symbols(region)
+    for outer, inner in (variables, variables[::-1]):
+        conditional = recognise(density, inner, region, desk.writer(region))
+        marginal = conditional and recognise(density / conditional.density, outer, region, desk.writer())
+        if conditional and marginal and outer not in region.ranges[inner].lo.free | region.ranges[inner].hi.free:
+            if inner in region.ranges[outer].lo.free | region.ranges[outer].hi.free:
+                continue
+            is_dependent = outer in conditional.density.free
+            families = "–".join(_in_words(match.law.family) for match in (conditional, marginal))
+            desk.say(
+                f"This is a {families} distribution: " if is_dependent else "The two are independent: ",
+                outer,
+                " follows ",
+                marginal.law,
+            )
+            desk.say(
+                "and, given " if is_dependent else "and ",
+                *((outer, ", ") if is_dependent else ()),
+                inner,
+                " follows ",
+                conditional.law,
+                ".",
+            )
+            line = desk.line(name, region, describe(region, variables))
+            desk.show(line.then(Rule.ALGEBRA, mul(marginal.written, conditional.written)))
+            return
+
+
+def _in_words(family: str) -> str:
+    return {"Normal": "normal", "InverseGamma": "inverse-Gamma"}.get(family, family)

@@ -1,0 +1,119 @@
+"""The opening of a derivation: the problem as posed, and the totals that normalise its priors."""
+
+from sympy import Expr, S, Symbol
+
+from symbayes.algebra.cases import cases
+from symbayes.algebra.region import span
+from symbayes.algebra.value import ONE, Undefined
+from symbayes.errors import InputError
+from symbayes.model.families import FAMILIES, Family, X
+from symbayes.model.laws import family_arguments
+from symbayes.model.model import Assumption, Variable
+from symbayes.model.pieces import Piece, extended
+from symbayes.model.regions import describe
+from symbayes.solver.desk import Desk, listing
+from symbayes.solver.integrator import work_out
+from symbayes.solver.wording import CoinWording, Wording
+from symbayes.steps import nodes
+from symbayes.steps.nodes import Law, Named, all_of, compare, law, walk
+from symbayes.steps.outline import Premises, Statement, Text
+from symbayes.steps.step import Relation, Rule
+
+
+def state_problem(desk: Desk, wording: Wording) -> None:
+    model = desk.meaning.model
+    desk.heading("The model")
+    if isinstance(wording, CoinWording):
+        bias = model.variables[0].symbol
+        desk.say(
+            "A coin lands heads with unknown probability ", bias, ". A toss counts as 1 for heads and 0 for tails."
+        )
+    lines = [Statement(v.symbol, "~", v.law) for v in model.variables]
+    for symbol, formula in reversed(model.definitions):
+        users = [i for i, line in enumerate(lines) if symbol in nodes.symbols_in(line.right)]
+        lines.insert(min(users, default=len(lines)), Statement(symbol, "=", formula))
+    desk.outline.append(Premises(tuple(lines)))
+    if model.assumptions:
+        desk.say("We assume that ", *_joined([_assumed(found) for found in model.assumptions]), ".")
+    if observed := [wording.data(observation) for observation in model.observations if observation.draws]:
+        shown = observed if len(observed) <= 30 else [*observed[:29], (f"{len(observed) - 29:,} more",)]
+        desk.say("We observe ", *_joined(shown), ".")
+    laws = {part.family: part for v in model.variables for part in walk(v.law) if type(part) is Law}
+    for name, found in laws.items():
+        if name in FAMILIES and not (isinstance(wording, CoinWording) and name == "Bernoulli"):
+            explain_family(desk, found)
+
+
+def _joined(texts: list[Text]) -> Text:
+    marks = listing(["" for _ in texts])[1::2]
+    return tuple(part for text, mark in zip(texts, (*marks, ""), strict=True) for part in (*text, mark))
+
+
+def _assumed(found: Assumption) -> Text:
+    bounds = (
+        [compare(found.lo, "<" if found.lo_open else "<=", found.symbol)] if found.lo.is_infinite is not True else []
+    )
+    if found.hi is not S.Infinity:
+        bounds.append(compare(found.symbol, "<" if found.hi_open else "<=", found.hi))
+    elif bounds:
+        bounds = [compare(found.symbol, ">" if found.lo_open else ">=", found.lo)]
+    kind = " is a whole number" if found.integer else "" if bounds else " is any real number"
+    return (all_of(*bounds) if bounds else found.symbol, kind)
+
+
+def explain_family(desk: Desk, used: Law) -> None:
+    """Books disagree on parameters, so each family's are stated where it is first used."""
+    if used.family not in FAMILIES or used.family in desk.explained:
+        return
+    desk.explained.add(used.family)
+    family: Family = FAMILIES[used.family]
+    names = [Symbol(word) if word else p for word, p in zip(used.keywords, family.parameters, strict=True)]
+    general = law(family.name, names, used.keywords)
+    values = family_arguments(family, general)
+    ends = [nodes.substitute(end, values) for end in (family.lo, family.hi)]
+    bounds = [compare(a, "<=", b) for a, b in ((ends[0], X), (X, ends[1])) if not (a.is_infinite or b.is_infinite)]
+    kind = " has mass function " if family.discrete else " has density "
+    where: Text = (" for whole " if family.discrete else " for ", all_of(*bounds)) if bounds else ()
+    desk.say(law(family.name, general.arguments), kind, nodes.substitute(family.density, values), *where, ".")
+
+
+def normalise(desk: Desk) -> None:
+    meaning, facts = desk.meaning, desk.facts
+    for name, (total, owner, _) in meaning.constants.items():
+        if name is _first_constant(desk, owner):
+            extended(Piece(facts.everywhere, ONE), owner, meaning.unnormalised(owner), facts)  # refuses a bad formula
+            desk.heading("Normalising the distribution of ", owner.symbol)
+            _show_nonnegative(desk, owner)
+        try:
+            value = facts.reader()(total)
+        except Undefined as error:
+            raise InputError(f"The distribution of {owner.symbol.name} involves {error}.", owner.place) from None
+        line = desk.line(name).then(Rule.DEFINITION, facts.reader().resolved(total), "the total")
+        work_out(line, [value])
+        if line.value.is_zero:
+            advice = "Change its formula, weights or range so that some values are possible."
+            raise InputError(f"The prior of {owner.symbol.name} is zero everywhere. {advice}", owner.place)
+        if line.value.is_infinite:
+            desk.say(
+                "The total is infinite, so this prior is improper. It is used as it stands, which is allowed if the posterior is proper."
+            )
+        else:
+            desk.say("Probabilities must add up to 1, so we divide by the total.")
+        desk.show(line.with_decimal() if line.value.powers else line)
+
+
+def _first_constant(desk: Desk, owner: Variable) -> Named:
+    return next(name for name, (_, variable, _) in desk.meaning.constants.items() if variable is owner)
+
+
+def _show_nonnegative(desk: Desk, owner: Variable) -> None:
+    if owner.law.family not in ("Density", "Mass"):
+        return
+    formula, lo, hi = map(desk.meaning.model.unfold, owner.law.arguments)
+    read, x = desk.facts.reader(), owner.symbol
+    region = desk.facts.everywhere.narrowed(x, span(read(lo), read(hi)))
+    if owner.law.family == "Density" and len(cases(region, lambda cell: read.on(cell)(formula), [x])) == 1:
+        given: tuple[Expr, ...] = describe(region, [x], strict=True)
+        line = desk.line(formula, region, given)
+        desk.say("A density is never negative. The formula's roots, isolated exactly, show that this one is not.")
+        desk.show(line.then(Rule.INEQUALITY, S.Zero, relation=Relation.AT_LEAST))

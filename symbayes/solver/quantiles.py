@@ -1,0 +1,177 @@
+"""Medians, quantiles and central intervals: the least value at which the CDF reaches a level."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from sympy import Expr
+
+from symbayes.algebra.asymptotics import limit
+from symbayes.algebra.binding import bases_in, bind, substitute, unabbreviated
+from symbayes.algebra.calculus import derivative
+from symbayes.algebra.equality import equal
+from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided
+from symbayes.algebra.signs import holds
+from symbayes.algebra.value import HALF, ONE, Undefined, Value, lift
+from symbayes.algebra.zeros import zeros_of
+from symbayes.errors import InputError
+from symbayes.model.pieces import plain
+from symbayes.model.regions import describe
+from symbayes.model.summaries import cdf_symbol
+from symbayes.solver import refusals
+from symbayes.solver.averages import average
+from symbayes.solver.desk import Desk, Line
+from symbayes.solver.moments import shown
+from symbayes.solver.simplify import has_closed_form, simplest
+from symbayes.steps.nodes import Named, Phi, Root, Span, StudentCDF, compare, node, subtract
+from symbayes.steps.step import Relation, Rule
+
+
+def level_of(desk: Desk, level: Expr, what: str) -> Value:
+    value, everywhere = desk.facts.reader()(desk.meaning.model.unfold(level)), desk.facts.everywhere
+    if value.free - everywhere.ranges.keys() or not (
+        holds(value, POSITIVE, everywhere) and holds(ONE - value, POSITIVE, everywhere)
+    ):
+        raise InputError(f"{what} must lie strictly between 0 and 1, such as 0.95, not {plain(level)}.")
+    return value
+
+
+def cdf_line(desk: Desk, formula: Expr, region: Region, keep: bool = True) -> Line:
+    t = cdf_symbol(desk.questions)
+    name = desk.questions.name("P", compare(formula, "<=", t))
+    return average(desk, name, region, describe(region, [t], strict=True), keep)
+
+
+def show_cdf(desk: Desk, formula: Expr, region: Region) -> Value:
+    t = cdf_symbol(desk.questions)
+    name = desk.questions.name("P", compare(formula, "<=", t))
+    if not any(fact.region.ranges.get(t) == region.ranges[t] for fact in desk.facts.all(name)):
+        desk.say("The CDF is the probability of lying at or below ", t, ".")
+        desk.show(cdf_line(desk, formula, region))
+    return desk.facts.value(name, region)
+
+
+def quantile(desk: Desk, name: Named) -> None:
+    if desk.knows(name):
+        return
+    formula = name.arguments[0]
+    level = level_of(desk, name.arguments[1], "The level of a quantile") if name.head == "quantile" else HALF
+    values = _whole_values(desk, formula)
+    line = _by_search(desk, name, level, *values) if values else _by_cdf(desk, name, level)
+    desk.show(line.with_decimal(always=True))
+    desk.results[name] = line
+
+
+def interval(desk: Desk, name: Named) -> None:
+    formula, mass = name.arguments[0], level_of(desk, name.arguments[1], "The mass of an interval")
+    desk.say("A central interval leaves the same probability in each tail, so its ends are two quantiles.")
+    ends = [desk.questions.name("quantile", formula, desk.writer()(level / 2)) for level in (ONE - mass, ONE + mass)]
+    for end in ends:
+        quantile(desk, end)
+    line = desk.line(name).then(Rule.QUANTILE, node(Span, *ends)).close(None)
+    decimals = [desk.results[end].decimal for end in ends]
+    if None not in decimals:
+        line.decimal = node(Span, *decimals)
+        is_exact = all(desk.results[end].steps[-1].relation is Relation.EQUAL for end in ends)
+        line.then(Rule.ENCLOSURE, line.decimal, relation=Relation.EQUAL if is_exact else Relation.APPROXIMATE)
+    desk.show(line)
+    desk.results[name] = line
+
+
+def _reaches(desk: Desk, formula: Expr, value: Value, level: Value, operator: str = "<=") -> bool:
+    name = desk.questions.name("P", compare(formula, operator, desk.writer()(value)))
+    return not holds(average(desk, name, keep=False).value - level, NEGATIVE, desk.facts.everywhere)
+
+
+def _whole_values(desk: Desk, formula: Expr) -> tuple[Callable[[int], Value], int | None, int | None] | None:
+    """For a monotone formula in one variable that runs over whole numbers: its values in order, by an index."""
+    owners = desk.meaning.structure.mentioned(formula)
+    pieces = desk.questions.joint(owners)
+    ranged = [(x, piece.region) for piece in pieces for v in owners for x in v.components if x in piece.region.ranges]
+    if not any(region.ranges[x].integer for x, region in ranged):
+        return None
+    value = desk.facts.reader()(desk.meaning.model.unfold(formula))
+    if len(value.free) != 1:
+        raise refusals.no_method("a quantile of a formula in several discrete variables or in symbols")
+    (x,) = value.free
+    ends = [
+        end
+        for piece in pieces
+        for end in (piece.region.ranges[x][:2] if x in piece.region.ranges else [piece.region.points[x]])
+    ]
+    numbers = [int(end.coefficient.floor()) for end in ends if not end.powers]
+    lo = None if any(end.powers and end.coefficient < 0 for end in ends) else min(numbers, default=0)
+    hi = None if any(end.powers and end.coefficient > 0 for end in ends) else max(numbers, default=0)
+    if holds(derivative(value, x), POSITIVE, ranged[0][1]):
+        return (lambda k: substitute(value, {x: lift(k)})), lo, hi
+    return (lambda k: substitute(value, {x: lift(-k)})), None if hi is None else -hi, None if lo is None else -lo
+
+
+def _by_search(
+    desk: Desk, name: Named, level: Value, value_at: Callable[[int], Value], lo: int | None, hi: int | None
+) -> Line:
+    def reaches(index: int) -> bool:
+        return _reaches(desk, name.arguments[0], value_at(index), level)
+
+    stride = 1
+    while lo is None or hi is None:
+        probe = lo + stride if lo is not None else hi - stride if hi is not None else 0
+        lo, hi = (lo, probe) if reaches(probe) else (probe + 1, hi)
+        stride *= 2
+    while lo < hi:
+        middle = (lo + hi) // 2
+        lo, hi = (lo, middle) if reaches(middle) else (middle + 1, hi)
+    return _at_jump(desk, name, value_at(lo))
+
+
+def _at_jump(desk: Desk, name: Named, value: Value) -> Line:
+    written = desk.writer()(value)
+    below, reached = (desk.questions.name("P", compare(name.arguments[0], sign, written)) for sign in ("<", "<="))
+    shown(desk, below, "Below ", written, " the CDF is still short of the level.")
+    shown(desk, reached, "At ", written, " it reaches the level.")
+    return desk.line(name).then(Rule.QUANTILE, written, "the least value that reaches it").close(value)
+
+
+def _by_cdf(desk: Desk, name: Named, level: Value) -> Line:
+    formula, t, everywhere = name.arguments[0], cdf_symbol(desk.questions), desk.facts.everywhere
+    regions = desk.questions.cdf_regions(formula, t)
+    lo, hi = 0, len(regions) - 1
+    while lo < hi:  # the first region by whose upper end the CDF has reached the level
+        middle = (lo + hi) // 2
+        lo, hi = (lo, middle) if _reaches(desk, formula, regions[middle].ranges[t].hi, level) else (middle + 1, hi)
+    start, stop = regions[lo].ranges[t][:2]
+    if not stop.is_infinite and not _reaches(desk, formula, stop, level, "<"):
+        return _at_jump(desk, name, stop)
+    cdf, write = show_cdf(desk, formula, regions[lo]), desk.writer()
+    using = write(start), write(stop)
+    exact = _solved(cdf, level, regions[lo], t, everywhere)
+    if exact is not None:
+        return desk.line(name).then(Rule.QUANTILE, write(exact), "solve for the level", using).close(exact)
+    root = bind(Root, cdf - level, t, start, stop)
+    if root.free:
+        raise refusals.no_method("a quantile with symbols in it and no closed form")
+    equation = subtract(desk.questions.name("P", compare(formula, "<=", t)), write(level))
+    return desk.line(name).then(Rule.QUANTILE, node(Root, equation, t, *using), "", using).close(root)
+
+
+def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Region) -> Value | None:
+    """The quantile in closed form: by formula, at the end of the range, or at a centre of symmetry."""
+    lo, hi = region.ranges[t][:2]
+
+    def roots(value: Value) -> list[Value]:
+        return zeros_of(value, t, lo, hi, everywhere)
+
+    guesses: list[Callable[[], list[Value]]] = [lambda: [] if hi.is_infinite else [hi]]
+    bases = [base for base in bases_in(cdf) if t in base.free]
+    special = [base for base in bases if base.kind.__name__ in ("betainc_regularized", "Phi", "StudentCDF")]
+    if level == HALF:
+        centres = [lift(base.args[-1]) - (0 if base.kind in (Phi, StudentCDF) else HALF) for base in special]
+        guesses += [lambda centre=centre: roots(centre) for centre in centres if t in centre.free]  # type: ignore[misc]
+    if not special and has_closed_form(cdf):
+        guesses.append(lambda: roots(unabbreviated(cdf) - level))
+    for guess in guesses:
+        with suppress(Undecided, NotImplementedError, Undefined):
+            for point in filter(has_closed_form, guess()):
+                if equal(limit(cdf, t, point, -1, everywhere), level):
+                    holds(derivative(cdf, t), POSITIVE, region)
+                    return simplest(point)
+    return None

@@ -1,0 +1,99 @@
+"""Says why a model has no answer, or is past what symbayes solves."""
+
+from contextlib import suppress
+
+from sympy import Symbol
+
+from symbayes.algebra.region import Undecided
+from symbayes.algebra.sums import terms
+from symbayes.algebra.value import Value
+from symbayes.algebra.writing import write
+from symbayes.errors import InputError, Unsupported
+from symbayes.model.families import FAMILIES
+from symbayes.model.laws import family_arguments
+from symbayes.model.likelihood import has_right_type, is_event, pinned_at, support_event
+from symbayes.model.meaning import Meaning
+from symbayes.model.pieces import plain
+from symbayes.model.stages import Stage
+from symbayes.solver.wording import Draws, seen
+from symbayes.steps.nodes import symbols_in
+
+SAMPLER = "A sampler such as PyMC or Stan can approximate it."
+
+
+def impossible(meaning: Meaning, draws: Draws) -> InputError:
+    """The error for draws that have probability zero."""
+    for observation, (outcome, _) in dict.fromkeys(draws):
+        owner, outcome = observation.variable, meaning.model.unfold(outcome)
+        with suppress(Undecided):
+            at = None if is_event(outcome) else pinned_at(owner, outcome, meaning.facts.reader())
+            parts = meaning.spelling(owner).parts
+            if at and not any(has_right_type(part, at) and at.holds(support_event(part)) for part in parts):
+                message = f"{plain(seen(observation, outcome))} is outside the support of {owner.law.family}"
+                return InputError(
+                    f"{message}, whatever the parameters are. Check the value and the distribution.", observation.place
+                )
+    observation, draw = draws[-1]
+    what = f"The observation {plain(seen(observation, draw.outcome))} has" if len(draws) == 1 else "The data have"
+    advice = "Check the data, or give the prior some weight on values that can produce them."
+    return InputError(
+        f"{what} probability zero under the prior, so the evidence is 0 and there is no posterior. {advice}",
+        observation.place,
+    )
+
+
+def improper_posterior(draws: Draws) -> InputError:
+    advice = "Use a proper prior, or observe more data."
+    return InputError(
+        f"The posterior is improper: prior × likelihood has an infinite total. {advice}", draws[-1][0].place
+    )
+
+
+def undecided(difference: Value) -> InputError:
+    names = sorted(x.name for x in difference.free)
+    shown = plain(write(difference))
+    if not names:
+        return Unsupported(f"The answer depends on whether {shown} is zero, which could not be decided.")
+    advice = f"If that turns on a symbol, bound it with a line such as: assume {names[0]} > 1"
+    return Unsupported(f"The answer depends on the sign of {shown}, which the model does not settle. {advice}")
+
+
+def no_method(what: object) -> InputError:
+    return Unsupported(f"This is unsupported: symbayes has no guaranteed method for {what}. {SAMPLER}")
+
+
+def refuse_coupling(meaning: Meaning, stage: Stage) -> None:
+    """Continuous parameters must factor apart, but for a simplex, or a normal's mean with its spread."""
+    for piece, likelihood in stage.cases:
+        region = piece.region
+        continuous = {x for x in stage.symbols if x in region.ranges and not region.ranges[x].integer}
+        if len(continuous) < 2:
+            continue
+        joint = piece.weight if likelihood is None else piece.weight * likelihood
+        allowed = [*map(set, piece.simplices), *_means_with_spreads(meaning)]
+        links = [{x} | region.ranges[x].lo.free | region.ranges[x].hi.free for x in continuous]
+        for base, exponent in joint.powers.items():
+            links += (
+                [base.free | term.free for term in terms(exponent)] if type(exponent) is Value else [set(base.free)]
+            )
+        for link in (link & continuous for link in links):
+            if len(link) > 1 and not any(link <= pair for pair in allowed):
+                names = " and ".join(x.name for x in stage.symbols if x in link)
+                place = meaning.structure.owner[next(x for x in reversed(stage.symbols) if x in link)].place
+                message = (
+                    f"This is unsupported: {names} depend on each other, as in a hierarchical model or a regression."
+                )
+                raise Unsupported(f"{message} {SAMPLER}", place)
+
+
+def _means_with_spreads(meaning: Meaning) -> list[set[Symbol]]:
+    pairs = []
+    for observation in meaning.model.observations:
+        law = meaning.model.unfold(observation.variable.law)
+        if law.family in FAMILIES and [p.name for p in FAMILIES[law.family].parameters] == ["mean", "variance"]:
+            sides = [
+                symbols_in(value) & meaning.structure.owner.keys()
+                for value in family_arguments(FAMILIES[law.family], law).values()
+            ]
+            pairs += [sides[0] | sides[1]] if len(sides[0]) == len(sides[1]) == 1 else []
+    return pairs

@@ -1,0 +1,51 @@
+"""Choosing, among equal forms of a value, the one to show."""
+
+import sympy
+
+from symbayes.algebra import gammas
+from symbayes.algebra.binding import bases_in, unabbreviated
+from symbayes.algebra.equality import spelt_out
+from symbayes.algebra.integrals import ACCUMULATIONS
+from symbayes.algebra.value import Value
+from symbayes.algebra.writing import length
+from symbayes.steps.nodes import Root
+
+SHOWN_DIGITS = 62
+"""A fraction up to about this long is written out; a longer one keeps its closed form."""
+
+_SHOWN_REACH = 400
+_FORMULA_REACH = 8
+_EXACT_REACH = 1_200
+
+
+def simplest(value: Value, has_variables: bool = False) -> Value:
+    if not value.powers or value.is_infinite:
+        return value
+    forms = [value]
+    if any(map(gammas.is_gamma, value.powers)):
+        forms.insert(0, gammas.aligned([value], _SHOWN_REACH)[0])
+        if not forms[0].powers and forms[0].coefficient.height_bits() < SHOWN_DIGITS * 3 // 2:
+            return forms[0]
+    forms.append(spelt_out(value, _FORMULA_REACH if has_variables else _SHOWN_REACH))
+    if not forms[-1].powers and length(forms[-1]) <= SHOWN_DIGITS:
+        return forms[-1]
+    return min(reversed(forms), key=length)
+
+
+def has_closed_form(value: Value) -> bool:
+    """A finite sum counts as closed; an integral, an infinite sum or an unnamed root does not."""
+    unresolved = (base for base in bases_in(unabbreviated(value)) if base.kind in (Root, *ACCUMULATIONS))
+    return all(b.kind is sympy.Sum and not (b.args[2].is_infinite or b.args[3].is_infinite) for b in unresolved)
+
+
+def exact_form(value: Value) -> Value | None:
+    """The value with no names in it, as a fraction where that is cheap; None if it has no closed form."""
+    if not value.powers:
+        return value
+    if not has_closed_form(value):
+        return None
+    opened = unabbreviated(value)
+    if value.free:
+        return min(opened, simplest(opened), key=length)
+    spelt = spelt_out(opened, _EXACT_REACH)
+    return spelt if not spelt.powers or length(spelt) < length(opened) else opened

@@ -1,0 +1,116 @@
+"""A whole derivation: the problem, each group's updates, and each question's answer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sympy import Expr, Integral, Sum, oo
+
+from symbayes.algebra.reading import Unreadable
+from symbayes.algebra.region import Undecided
+from symbayes.algebra.value import Undefined
+from symbayes.errors import InputError, Place
+from symbayes.model.meaning import Meaning
+from symbayes.model.model import Model, Question
+from symbayes.model.summaries import answer_name, asked, posterior_formula, written_out
+from symbayes.solver import moments, quantiles, refusals, shapes
+from symbayes.solver.desk import Desk
+from symbayes.solver.posterior import derive_group
+from symbayes.solver.problem import normalise, state_problem
+from symbayes.solver.simplify import exact_form
+from symbayes.solver.updating import Steps, Update
+from symbayes.solver.wording import Wording
+from symbayes.steps.derivation import Answer, Derivation
+from symbayes.steps.nodes import Named, Root, walk
+
+_ANSWERS: dict[str, tuple[str, Callable[[Desk, Named], None]]] = {
+    "posterior": ("The distribution of ", shapes.posterior),
+    "mode": ("The mode: ", shapes.mode),
+    "hdi": ("A highest-density region: ", shapes.hdi),
+    "mean": ("A mean: ", moments.mean),
+    "variance": ("A variance: ", moments.variance),
+    "sd": ("A standard deviation: ", moments.sd),
+    "P": ("A probability: ", moments.probability),
+    "density": ("A density: ", moments.density),
+    "evidence": ("The evidence: ", moments.evidence),
+    "bayes_factor": ("A Bayes factor: ", moments.bayes_factor),
+    "median": ("The median: ", quantiles.quantile),
+    "quantile": ("A quantile: ", quantiles.quantile),
+    "interval": ("A central interval: ", quantiles.interval),
+}
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A derivation, not yet checked. `sections` gives the place in its outline where each answer's working starts."""
+
+    derivation: Derivation
+    updates: tuple[Update, ...]
+    sections: tuple[int, ...]
+    desk: Desk
+
+
+def solve(model: Model, steps: Steps = "auto", digits: int = 4, wording: Wording | None = None) -> Solution:
+    wording, answers, sections = wording or Wording(), [], []
+    with explained_failures():
+        desk = Desk(Meaning(model), digits)
+        state_problem(desk, wording)
+        normalise(desk)
+        groups = range(len(desk.meaning.structure.groups))
+        updates = [update for index in groups for update in derive_group(desk, wording, index, steps)]
+    for question in asked(desk.meaning):
+        sections.append(len(desk.outline))
+        with explained_failures(question.place):
+            answers.append(_answer(desk, question))
+    return Solution(
+        Derivation(wording.title, model, tuple(desk.outline), tuple(answers)), tuple(updates), tuple(sections), desk
+    )
+
+
+@contextmanager
+def explained_failures(place: Place | None = None) -> Iterator[None]:
+    """Turns the algebra's ways of giving up into errors that a user can act on."""
+    try:
+        try:
+            yield
+        except Undecided as error:
+            raise refusals.undecided(error.difference) from None
+        except NotImplementedError as error:
+            raise refusals.no_method(error) from None
+        except (Undefined, Unreadable) as error:
+            raise InputError(
+                f"This has no answer, since it involves {error}."
+                if isinstance(error, Undefined)
+                else f"This has no answer: {error}."
+            ) from None
+    except InputError as error:
+        error.place = error.place or place
+        raise
+
+
+def _answer(desk: Desk, question: Question) -> Answer:
+    name, (heading, work) = answer_name(question, desk.questions), _ANSWERS[question.kind]
+    is_posterior = question.kind == "posterior"
+    if is_posterior:
+        is_forecast = desk.meaning.structure.owner.get(name.arguments[0]) in desk.meaning.structure.predicted
+        heading = "The predictive distribution of " if is_forecast else "The posterior of " if name.given else heading
+    desk.heading(heading, name.arguments[0] if is_posterior else name)
+    if desk.knows(name):
+        desk.say("This was worked out above.")
+    elif name not in desk.results:
+        work(desk, name)
+    if is_posterior:
+        formula = posterior_formula(desk.questions, name.arguments[0])
+        family = written_out(name, desk.questions) if desk.knows(name) else None
+        return Answer(question.text, name, formula if _is_closed(formula) else None, family=family)
+    line, exact = desk.results[name], None
+    if desk.knows(name) and (value := desk.facts.find(name).value) is not None:
+        form = exact_form(value)
+        exact = None if form is None else desk.writer()(form)
+    elif desk.knows(name) and _is_closed(written := written_out(name, desk.questions)):
+        exact = written
+    return Answer(question.text, name, exact, line.decimal)
+
+
+def _is_closed(expr: Expr) -> bool:
+    return not any(type(part) in (Root, Integral) or (type(part) is Sum and oo in part.args[1]) for part in walk(expr))

@@ -1,0 +1,179 @@
+"""From prior to posterior: which draws go together, and Bayes' rule for a distribution with one formula."""
+
+from typing import Literal, NamedTuple
+
+import sympy
+from sympy import Expr, Integer, S, Symbol
+
+from symbayes import limits
+from symbayes.algebra.binding import pull_constant
+from symbayes.algebra.integrals import ACCUMULATIONS
+from symbayes.algebra.value import ONE, E, Value
+from symbayes.algebra.writing import length
+from symbayes.errors import LimitExceeded
+from symbayes.model.likelihood import is_event
+from symbayes.model.stages import Definition, Stage
+from symbayes.solver import refusals
+from symbayes.solver.desk import Desk, Line, listing
+from symbayes.solver.integrator import work_out
+from symbayes.solver.simplify import has_closed_form, simplest
+from symbayes.solver.wording import Draws, Wording, count_of
+from symbayes.steps import nodes
+from symbayes.steps.nodes import Word, mul, power, ratio
+from symbayes.steps.step import Rule
+
+Steps = Literal["all", "auto", "none"]
+
+ONE_AT_A_TIME = 12
+SHOWN_FIRST = 3
+
+
+class Update(NamedTuple):
+    """One use of Bayes' rule: the draws that it took in, and the stage that it led to."""
+
+    draws: Draws
+    stage: Stage
+
+
+def stops(draws: Draws, steps: Steps) -> list[int]:
+    """After how many of the draws each update ends."""
+    singles = next((index for index, (_, draw) in enumerate(draws) if draw.count is not S.One), len(draws))
+    if steps == "all" and singles and (count_of(draws) or 0) > limits.SHOWN_UPDATES:
+        advice = "Use --steps auto, which takes most of them in one step."
+        raise LimitExceeded(f"--steps all is past its limit of {limits.SHOWN_UPDATES:,} observations. {advice}")
+    if steps == "none" or (steps == "auto" and singles < min(SHOWN_FIRST, len(draws))):
+        singles = 0
+    elif steps == "auto" and (len(draws) > ONE_AT_A_TIME or singles < len(draws)):
+        singles = SHOWN_FIRST
+    return sorted({*range(1, singles + 1), len(draws)} - {0})
+
+
+class Updater:
+    """Writes the lines of one stage. Each opens with the model's own definition, which the checker recomputes."""
+
+    def __init__(self, desk: Desk, wording: Wording, group: int, stop: int) -> None:
+        self.desk, self.wording = desk, wording
+        stages = desk.meaning.stages[group]
+        self.start = stages[-1].stop if stages else 0
+        self.before = stages[-1] if stages else None
+        self.stage = desk.meaning.stage(group, stop)
+        self.draws = desk.meaning.structure.groups[group].draws[self.start : stop]
+        self.variables = listing([owner.symbol for owner in desk.meaning.structure.groups[group].variables])
+        self._where = Integer(group), Integer(stop)
+        self._areas: dict[int, Value] = {}
+
+    def opened(
+        self, role: Word, definition: Definition, index: int, first: Expr | None = None, reason: str = ""
+    ) -> Line:
+        line = self.desk.line(definition.name, definition.region, definition.given)
+        first = line.write.sum(definition.terms) if first is None else first
+        return line.then(Rule.DEFINITION, first, reason, (role, *self._where, Integer(index)))
+
+    def prior(self, index: int) -> Line:
+        definition, piece = self.stage.prior(index), self.stage.cases[index].piece
+        line = self.opened(PRIOR, definition, index, piece.written if self.stage.stop == 0 else None)
+        work_out(line, definition.terms)
+        return line
+
+    def likelihood(self, index: int) -> list[Line]:
+        definition = self.stage.likelihood(index)
+        (value,) = definition.terms
+        if any(base.kind in ACCUMULATIONS for base in value.powers) or any(
+            is_event(d.outcome) for _, d in self.draws[:50]
+        ):
+            line = self.opened(LIKELIHOOD, definition, index)
+            work_out(line, [value])
+            return [line]
+        value, lines = self.desk.with_short_constant(value) if value.free else (value, [])
+        short = definition._replace(terms=[value])
+        line = self.opened(LIKELIHOOD, short, index, self._as_declared(index) if self.wording.shows_kernels else None)
+        return [*lines, line.then(Rule.ALGEBRA, line.write(value)).close(value)]
+
+    def _as_declared(self, index: int) -> Expr | None:
+        """For a few draws, the families' own formulas with the data put in."""
+        meaning, region, factors = self.desk.meaning, self.stage.cases[index].piece.region, []
+        if len(self.draws) > 3 or self.stage.cases[index].likelihood == ONE * 0:
+            return None
+        for observation, (outcome, count) in self.draws:
+            owner, parts = observation.variable, meaning.spelling(observation.variable).parts
+            if len(parts) != 1 or owner.law.family in ("Bernoulli", "Density", "Mass", "Truncated") or count is S.Zero:
+                return None
+            values = dict(zip(owner.components, outcome.args if len(owner.components) > 1 else [outcome], strict=True))
+            values |= {x: self.desk.writer()(at) for x, at in region.points.items()}
+            density = self.desk.facts.reader(region).resolved(parts[0].density)
+            factors.append(power(meaning.model.unfold(nodes.substitute(density, values)), count))
+        return mul(*factors)
+
+    def product(self, index: int) -> Expr:
+        """Likelihood times prior, side by side."""
+        piece = self.stage.cases[index].piece
+        likelihood = self.desk.facts.find(self.stage.name("L", index), piece.region).written
+        if self.before and len(self.before.cases) == 1 and not self.stage.is_reshaped:
+            return mul(likelihood, self.desk.facts.find(self.before.name("f", 0), piece.region).written)
+        return mul(likelihood, self.desk.writer(piece.region)(piece.weight))
+
+    def named_product(self) -> Expr:
+        assert self.before is not None
+        return mul(self.stage.name("L", 0), self.before.name("f", 0))
+
+    def _over_case(self, integrand: Expr, index: int) -> Expr:
+        piece, write = self.stage.cases[index].piece, self.desk.writer()
+        for simplex in piece.simplices:
+            integrand = nodes.node(nodes.SimplexIntegral, integrand, nodes.vector(simplex), S.One)
+        for x in reversed(list(piece.region.ranges)):
+            if (within := piece.region.ranges[x]).random and all(x not in simplex for simplex in piece.simplices):
+                over = nodes.summation if within.integer else nodes.integral
+                integrand = over(integrand, x, write.spread(within.lo), write.spread(within.hi))
+        return integrand
+
+    def share(self, index: int, with_names: bool = False) -> Line:
+        definition, spelt = self.stage.share(index), self._over_case(self.product(index), index)
+        first = self._over_case(self.named_product(), index) if with_names else spelt
+        line = self.opened(SHARE, definition, index, first, "the evidence" if len(self.stage.cases) == 1 else "")
+        line.then(Rule.ALGEBRA, spelt)
+        self._areas[index] = work_out(line, definition.terms)
+        if line.value.is_infinite:
+            raise refusals.improper_posterior(self.draws)
+        if line.value.free - self.desk.facts.everywhere.ranges.keys() or (
+            line.value.free and not has_closed_form(line.value)
+        ):
+            raise refusals.no_method("an integral with symbols in it and no closed form")
+        return line.with_decimal() if line.value.powers else line
+
+    def kernel(self, index: int) -> tuple[Value, Value]:
+        """Likelihood times prior, as a constant and a kernel."""
+        constant, kernel = self.stage.joint(index), ONE
+        for x in self.stage.symbols:
+            constant, factor = pull_constant(constant, x)
+            kernel *= factor
+        return constant, kernel
+
+    def posterior(self, index: int, with_names: bool = False) -> list[Line]:
+        stage, facts = self.stage, self.desk.facts
+        definition, evidence = stage.posterior(index), stage.name("Z")
+        (value,), divisor = definition.terms, facts.value(evidence)
+        if value.free and self._areas[index].powers:  # the kernel over its own integral is often the shorter form
+            share = ONE if len(stage.cases) == 1 else facts.value(stage.name("w", index))
+            by_kernel = share * stage.joint(index) / self._areas[index]
+            value = min((by_kernel, value), key=_size) if has_closed_form(by_kernel) else value
+        value = simplest(value, has_variables=bool(value.free)) if _is_worth_tidying(value) else value
+        value, lines = self.desk.with_short_constant(value) if value.free else (value, [])
+        spelt = ratio(self.product(index), self.desk.writer()(divisor))
+        first = ratio(self.named_product(), evidence) if with_names else spelt
+        line = self.opened(POSTERIOR, definition, index, first, "Bayes' rule").then(Rule.ALGEBRA, spelt)
+        return [*lines, line.then(Rule.ALGEBRA, line.write(value)).close(value)]
+
+
+PRIOR, LIKELIHOOD, SHARE, EVIDENCE, WEIGHT, POSTERIOR = map(
+    Word, ("prior", "likelihood", "share", "evidence", "weight", "posterior")
+)
+
+
+def _size(value: Value) -> int:
+    """A closed form reads better than a name, unless it is much longer."""
+    return length(value) + 40 * any(base.kind is nodes.Named for base in value.powers)
+
+
+def _is_worth_tidying(value: Value) -> bool:
+    constants = [base for base in value.powers if base.kind not in (Symbol, sympy.Add) and base is not E]
+    return len(constants) > 1 or (bool(constants) and (not value.free or value.coefficient != 1))
