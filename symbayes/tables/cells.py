@@ -134,7 +134,7 @@ class Table:
         )
 
     def place(self, line: int) -> str:
-        return f"{self.name}, {self.unit} {line}"
+        return f"{self.name}, {self.unit} {line}" if self.unit else self.name
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -1,0 +1,203 @@
+"""The documents that Naive Bayes gives: a model's tables, one row's explanation, and an evaluation."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from sympy import Expr
+
+from symbayes import limits
+from symbayes.api.document import Document
+from symbayes.checker import check
+from symbayes.errors import InputError
+from symbayes.exact import fraction_text, integer_text
+from symbayes.model import classification_names as names
+from symbayes.model.counts import Key
+from symbayes.model.smoothing import Fitted
+from symbayes.naive_bayes.cells import Block as OneRow
+from symbayes.naive_bayes.pages import explanation, openings, results, tables
+from symbayes.naive_bayes.tabular.encoding import Encoder
+from symbayes.naive_bayes.tabular.evaluation import Results
+from symbayes.naive_bayes.tabular.model import TableModel
+from symbayes.naive_bayes.tabular.parts import Part
+from symbayes.naive_bayes.tabular.predicting import require_known_columns, require_known_labels
+from symbayes.render.data import number_json
+from symbayes.steps.notation import to_sympy
+from symbayes.steps.outline import Block
+from symbayes.tables import Batch, Cells, Table
+from symbayes.tables.cells import name_key
+from symbayes.tables.header import column_names
+
+if TYPE_CHECKING:
+    import pandas
+
+    from symbayes.api.naive_bayes import ColumnTable
+
+_TYPESET_ROWS, _TYPESET_TABLES = 30, 20
+
+
+def _checked_digits(digits: int) -> int:
+    if not isinstance(digits, int) or not 1 <= digits <= limits.DIGITS:
+        raise InputError(f"digits must be a whole number from 1 to the limit of {limits.DIGITS:,}, not {digits!r}.")
+    return digits
+
+
+def _as_text(data: Any) -> Any:
+    return fraction_text(data) if isinstance(data, Fraction) else {k: _as_text(v) for k, v in data.items()}
+
+
+def _as_count(weight: Fraction) -> int | str:
+    return weight.numerator if weight.denominator == 1 else fraction_text(weight)
+
+
+class ModelTables(Document):
+    """A fitted model's counts and probabilities, with their arithmetic."""
+
+    def __init__(self, model: TableModel, digits: int = 4) -> None:
+        title = f"Naive Bayes for {openings.column_name(model.schema.target.name)}"
+        page = tables.model_page(model.fitted, _checked_digits(digits), title, openings.model_opening(model))
+        super().__init__(check(page), partial(tables.model_charts, model.fitted), partial(_model_json, model))
+
+
+def _model_json(model: TableModel) -> dict[str, Any]:
+    return {
+        "rows": model.fitted.counts.rows,
+        "target": model.schema.target.name,
+        "kinds": {column.name: column.kind.value for column in model.schema.columns},
+        "priors": _as_text(model.priors()),
+        "tables": _as_text(model.tables()),
+    }
+
+
+class Explanation(Document):
+    """Why a row gets its class. `scores` and `posterior` hold Fractions, or SymPy expressions where they must."""
+
+    def __init__(
+        self, fitted: Fitted, block: OneRow, digits: int = 4, title: str = "Naive Bayes", opening: Sequence[Block] = ()
+    ) -> None:
+        self._page = explanation.Explanation(fitted, block, _checked_digits(digits), title, opening)
+        self._classes = fitted.counts.classes
+        self.prediction: Key = self._page.prediction
+        self.tied: list[Key] = self._page.tied
+        super().__init__(check(self._page.derivation), self._page.charts, self._json)
+
+    @property
+    def scores(self) -> dict[Key, Fraction | Expr]:
+        """Prior times likelihood, for each class."""
+        return {
+            cls: score.fraction() if score.is_rational else to_sympy(self._page.lines.values[names.score(cls)])
+            for cls, score in zip(self._classes, self._page.scores, strict=True)
+        }
+
+    @property
+    def posterior(self) -> dict[Key, Fraction | Expr]:
+        scores = self.scores
+        total = sum(scores.values())
+        return {cls: score / total for cls, score in scores.items()}
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Each class's exact score and posterior."""
+        import pandas
+
+        return pandas.DataFrame({"score": self.scores, "posterior": self.posterior}).rename_axis("class")
+
+    def _json(self) -> dict[str, Any]:
+        values, decimals = self._page.lines.values, self._page.lines.decimals
+        numbers = {
+            key: {str(cls): number_json(values[name(cls)], decimals[name(cls)]) for cls in self._classes}
+            for key, name in (("scores", names.score), ("posterior", names.posterior))
+        }
+        return {**numbers, "prediction": str(self.prediction), "tied": list(map(str, self.tied))}
+
+
+def explain_given(model: TableModel, given: Sequence[tuple[str, str]], digits: int) -> Explanation:
+    """For pairs of a column and its cell's text. A label that training never saw is an error."""
+    table = given_table(given)
+    return _explain(model, table, next(table.batches()), "The row to classify:", digits, given=True)
+
+
+def given_table(given: Sequence[tuple[str, str]]) -> Table:
+    columns = tuple(Cells.of([text]) for _, text in given)
+    header = column_names([name for name, _ in given], "The given row")
+    return Table("The given row", header, lambda: iter([Batch(columns, range(1, 2))]), unit="")
+
+
+def explain_row(model: TableModel, part: Part, number: int, trained: bool, digits: int) -> Explanation:
+    """For a part that holds one row, which is row `number` of its table."""
+    source = f"This is row {number:,} of the table, which {'was' if trained else 'was not'} among the training rows."
+    return _explain(model, part.table, next(iter(part)), source, digits, given=False)
+
+
+def _explain(model: TableModel, table: Table, batch: Batch, source: str, digits: int, *, given: bool) -> Explanation:
+    encoder = Encoder(model.schema, table, partial=given)
+    if given:
+        require_known_columns(model.schema, table)
+        encoder.require_clear_numbers([batch])
+    block = encoder.block(batch)
+    if given:
+        require_known_labels(model, block)
+    texts = {name_key(name): cells[0] for name, cells in zip(table.columns, batch.columns, strict=False)}
+    cells = {column.name: texts.get(name_key(column.name), "") for column in model.schema.columns}
+    row, target = explanation.row_of(model.fitted, block), openings.column_name(model.schema.target.name)
+    opening = list(openings.row_opening(model, cells, row, source))
+    return Explanation(model.fitted, block, digits, f"Predicting {target} with Naive Bayes", opening)
+
+
+class Evaluation(Document):
+    """How a model did on rows that it was not trained on. `confusion` is true class, then predicted class, to count."""
+
+    def __init__(self, found: Results, digits: int = 4) -> None:
+        self._found, self._counts = found, found.confusion()
+        self.correct, self.total = self._counts.correct, self._counts.total
+        self.accuracy = self.correct / self.total
+        self.confusion = self._counts.cells
+        title = f"Testing Naive Bayes for {openings.column_name(found.model.schema.target.name)}"
+        opening, closing = list(openings.results_opening(found)), list(openings.results_closing(found))
+        page = results.results_page(self._counts, _checked_digits(digits), title, opening, closing)
+        super().__init__(check(page), partial(results.results_charts, self._counts), self._json)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The confusion table."""
+        import pandas
+
+        return pandas.DataFrame.from_dict(self.confusion, orient="index").rename_axis("true", columns="predicted")
+
+    def _json(self) -> dict[str, Any]:
+        cells = self.confusion
+        sizes = {cls: sum(row.values(), Fraction(0)) for cls, row in cells.items()}
+        chosen = {cls: sum((row[cls] for row in cells.values()), Fraction(0)) for cls in cells}
+
+        def shares(wholes: Mapping[str, Fraction]) -> dict[str, str | None]:
+            return {cls: fraction_text(cells[cls][cls] / whole) if whole else None for cls, whole in wholes.items()}
+
+        return {
+            "correct": _as_count(self.correct),
+            "total": _as_count(self.total),
+            "accuracy": fraction_text(self.accuracy),
+            "baseline": fraction_text(sizes[self._counts.guess] / self.total),
+            "confusion": {true: {guess or "": _as_count(n) for guess, n in row.items()} for true, row in cells.items()},
+            "precision": shares(chosen),
+            "recall": shares(sizes),
+            "misclassified": [mistake._asdict() for mistake in self._found.mistakes],
+        }
+
+
+def typeset(columns: Sequence["ColumnTable"]) -> str:
+    """Tables of fractions as Markdown, for a notebook."""
+    from symbayes.render.markdown import escaped
+
+    def fraction(value: Fraction) -> str:
+        top, bottom = integer_text(value.numerator), integer_text(value.denominator)
+        return f"${top}$" if bottom == "1" else f"$\\dfrac{{{top}}}{{{bottom}}}$"
+
+    parts = []
+    for table in columns[:_TYPESET_TABLES]:
+        levels = list(next(iter(table.values())))
+        rows = [[escaped(" ".join(text.split())) for text in (table.name, *table)], [":--", *[":-:"] * len(table)]]
+        for level in levels[:_TYPESET_ROWS]:
+            rows.append([escaped(" ".join(level.split())), *(fraction(by_level[level]) for by_level in table.values())])
+        parts.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
+        parts += [f"… and {len(levels) - _TYPESET_ROWS:,} more rows."] * (len(levels) > _TYPESET_ROWS)
+    parts += [f"… and {len(columns) - _TYPESET_TABLES:,} more columns."] * (len(columns) > _TYPESET_TABLES)
+    return "\n\n".join(parts)

@@ -1,0 +1,156 @@
+"""A Naive Bayes problem as the checker is told it: counts and settings, a row to classify, or the results of a test."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from symbayes.errors import InputError, LimitExceeded
+from symbayes.exact import fraction_text, to_fraction
+from symbayes.model.counts import Counts, Key, Kind
+from symbayes.model.counts_data import counts_from_data, counts_to_data
+from symbayes.model.smoothing import Fitted, Settings
+
+KIND = "naive-bayes"
+
+Row = Mapping[Key, Mapping[Key, Fraction]]
+"""For each feature that is not missing, the amount or value of each key: 1 for a level, a word's count, a number.
+
+Under one-hot and word-presence a key that is not named is absent. Under the other kinds it is missing.
+"""
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Classification:
+    """A model, and the row that it is asked about, if any."""
+
+    fitted: Fitted
+    row: Row | None = None
+
+    def saved(self) -> dict[str, Any]:
+        row = self.row and [[name, [[k, fraction_text(v)] for k, v in cell.items()]] for name, cell in self.row.items()]
+        return {"kind": KIND, **fitted_to_data(self.fitted), "row": None if self.row is None else row or []}
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """The weight of the test rows of each true class that got each prediction; None is no prediction.
+
+    `guess` is the commonest class in training.
+    """
+
+    cells: Mapping[str, Mapping[str | None, Fraction]]
+    guess: str
+
+    @property
+    def correct(self) -> Fraction:
+        return sum((row[true] for true, row in self.cells.items()), Fraction(0))
+
+    @property
+    def total(self) -> Fraction:
+        return sum((weight for row in self.cells.values() for weight in row.values()), Fraction(0))
+
+    def saved(self) -> dict[str, Any]:
+        cells = [[true, guess, fraction_text(n)] for true, row in self.cells.items() for guess, n in row.items()]
+        return {"kind": KIND, "confusion": cells, "guess": self.guess}
+
+
+def problem_from_data(data: Mapping[str, Any]) -> Classification | Confusion:
+    """The inverse of `saved`. Raises InputError for damaged data."""
+    with reporting_damage("The saved problem"):
+        if "confusion" in data:
+            cells: dict[str, dict[str | None, Fraction]] = {}
+            for true, predicted, weight in data["confusion"]:
+                cells.setdefault(typed(true, str), {})[predicted and typed(predicted, str)] = _amount(weight)
+            require(any(any(row.values()) for row in cells.values()), "no row was tested")
+            return Confusion(cells, typed(data["guess"], str))
+        fitted = fitted_from_data(data)
+        return Classification(fitted, None if data["row"] is None else _row(data["row"], fitted.counts))
+
+
+def _row(data: Any, counts: Counts) -> Row:
+    row = {name: {key: to_fraction(value) for key, value in cell} for name, cell in data}
+    for name, cell in row.items():
+        kind = counts.features[name].kind
+        require(kind is Kind.GAUSSIAN or min(cell.values(), default=0) >= 0, "the row has a negative count")
+        require(kind not in (Kind.CATEGORICAL, Kind.ONE_HOT) or [*cell.values()] == [1], "a cell is not one level")
+    return row
+
+
+def fitted_to_data(fitted: Fitted) -> dict[str, Any]:
+    settings = fitted.settings
+    alpha, priors = settings.alpha, settings.priors
+    levels = [[name, len(known) if isinstance(known, range) else [*known]] for name, known in settings.levels.items()]
+    data = {
+        "alpha": fraction_text(alpha) if isinstance(alpha, Fraction) else list(map(fraction_text, alpha)),
+        "priors": list(map(fraction_text, fitted.priors)) if isinstance(priors, Mapping) else priors,
+        "variance": settings.variance,
+        "levels": levels,
+        "added_variance": fraction_text(settings.added_variance),
+        "complement": settings.complement,
+        "normalised": settings.normalised,
+    }
+    return {"settings": data, "counts": counts_to_data(fitted.counts)}
+
+
+def fitted_from_data(data: Mapping[str, Any]) -> Fitted:
+    """The inverse of `fitted_to_data`, to be called within `reporting_damage`."""
+    counts, given = counts_from_data(data["counts"]), data["settings"]
+    alpha, priors = given["alpha"], given["priors"]
+    require(bool(counts.weights.nonzero().any()), "no class has any weight")
+    require(given["variance"] in ("sample", "population"), "the variance is neither sample nor population")
+    require(isinstance(priors, list) or priors in (None, "uniform"), "the priors are not numbers")
+    if isinstance(priors, list):
+        priors = dict(zip(counts.classes, map(_amount, priors), strict=True))
+        require(sum(priors.values()) == 1, "the priors do not add up to 1")
+    if isinstance(alpha, list):
+        require(all(len(t.keys) == len(alpha) for t in counts.features.values()), "alpha has the wrong length")
+    levels = {name: range(known) if type(known) is int else tuple(_distinct(known)) for name, known in given["levels"]}
+    require(all(counts.features[name].kind in (Kind.CATEGORICAL, Kind.ONE_HOT) for name in levels), "levels are astray")
+    settings = Settings(
+        tuple(map(_amount, alpha)) if isinstance(alpha, list) else _amount(alpha),
+        priors,
+        given["variance"],
+        levels,
+        _amount(given["added_variance"]),
+        typed(given["complement"], bool),
+        typed(given["normalised"], bool),
+    )
+    return Fitted(counts, settings)
+
+
+def _distinct(items: Any) -> list[Any]:
+    require(len(set(typed(items, list))) == len(items), "a list of labels repeats one")
+    return list(items)
+
+
+def _amount(text: Any) -> Fraction:
+    value = to_fraction(text)
+    require(value >= 0, f"{value} is negative")
+    return value
+
+
+def typed(value: object, kind: type[_T]) -> _T:
+    if not isinstance(value, kind):
+        raise ValueError(f"{str(value)[:40]!r} is not a {kind.__name__}")
+    return value
+
+
+def require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+@contextmanager
+def reporting_damage(subject: str, advice: str = "") -> Iterator[None]:
+    """Turns what goes wrong in reading JSON data into an InputError."""
+    try:
+        yield
+    except LimitExceeded:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError) as error:
+        fault = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise InputError(f"{subject} is damaged: {fault.removeprefix('The counts are damaged: ')}.{advice}") from None

@@ -1,0 +1,118 @@
+"""The names that a Naive Bayes page gives to its quantities. The checker says what each means."""
+
+from fractions import Fraction
+
+from sympy import Expr, S, Symbol
+
+from symbayes.exact import number_text
+from symbayes.model.counts import Key, Kind
+from symbayes.model.smoothing import Fitted
+from symbayes.steps.nodes import Label, Named, Negation, Word, compare, named, node
+
+ROW = Symbol("x")
+TOTAL = named("n")
+EVIDENCE = named("P", ROW)
+PREDICTION = named("prediction")
+ACCURACY = named("accuracy")
+BASELINE = named("baseline")
+NO_CLASS = Word("none")
+
+_BARE_KINDS = (Kind.WORDS, Kind.WORD_PRESENCE, Kind.MULTINOMIAL)
+
+
+def label(key: Key) -> Label:
+    return Label(str(key))
+
+
+def column_text(key: Key) -> str:
+    """An array's columns have numbers, not names."""
+    return key if isinstance(key, str) else f"x{key}"
+
+
+def column(key: Key) -> Label:
+    return Label(column_text(key))
+
+
+def size(cls: Key) -> Named:
+    return named("n", label(cls))
+
+
+def prior(cls: Key) -> Named:
+    return named("P", label(cls))
+
+
+def score(cls: Key) -> Named:
+    return named("score", label(cls))
+
+
+def posterior(cls: Key) -> Named:
+    return named("P", label(cls), given=[ROW])
+
+
+def mean(key: Key, cls: Key) -> Named:
+    return named("mean", column(key), given=[label(cls)])
+
+
+def variance(key: Key, cls: Key) -> Named:
+    return named("variance", column(key), given=[label(cls)])
+
+
+def measured(key: Key, cls: Key) -> Named:
+    """The weight of a class's rows that have a number in this column."""
+    return named("n", column(key), given=[label(cls)])
+
+
+def density(key: Key, value: Fraction, cls: Key) -> Named:
+    return named("f", compare(column(key), "=", Label(number_text(value))), given=[label(cls)])
+
+
+def likelihood_ratio(top: Expr, bottom: Expr, times: Expr) -> Named:
+    """(top/bottom)^times."""
+    return named("LR", top, bottom, times)
+
+
+def tested(true: Key, predicted: Key | None) -> Named:
+    return named("n", label(true), NO_CLASS if predicted is None else label(predicted))
+
+
+def precision(cls: Key) -> Named:
+    return named("precision", label(cls))
+
+
+def recall(cls: Key) -> Named:
+    return named("recall", label(cls))
+
+
+class FeatureNames:
+    """The names of one discrete feature's counts and probabilities."""
+
+    def __init__(self, fitted: Fitted, name: Key) -> None:
+        features = fitted.counts.features
+        self.name, self.kind = name, features[name].kind
+        is_bare = self.kind in _BARE_KINDS
+        self._complement = fitted.settings.complement and self.kind in (Kind.WORDS, Kind.MULTINOMIAL)
+        # A word is written without its column, which needs a subscript only if it could belong to another.
+        self._sub = [column(name)] if is_bare and sum(t.kind in _BARE_KINDS for t in features.values()) > 1 else []
+
+    def event(self, key: Key, present: bool = True) -> Expr:
+        if self.kind is Kind.BERNOULLI:
+            return compare(column(key), "=", S.One if present else S.Zero)
+        if self.kind not in _BARE_KINDS:
+            return compare(column(self.name), "=" if present else "!=", label(key))
+        return column(key) if present else node(Negation, column(key))
+
+    def _given(self, cls: Key) -> list[Expr]:
+        return [node(Negation, label(cls)) if self._complement else label(cls)]
+
+    def count(self, key: Key, cls: Key) -> Named:
+        return named("count", self.event(key), sub=self._sub, given=self._given(cls))
+
+    def total(self, cls: Key) -> Named:
+        return named("total", column(self.name), given=self._given(cls))
+
+    def likelihood(self, key: Key, cls: Key, present: bool = True) -> Named:
+        return named("P", self.event(key, present), sub=self._sub, given=self._given(cls))
+
+    def all_absent(self, cls: Key) -> Named:
+        """The product over the yes-or-no keys that the row lacks."""
+        return named("absent", column(self.name), given=self._given(cls))

@@ -1,0 +1,161 @@
+"""The factors that one row puts in every class's product, each ready to be written."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sympy import Expr
+
+from symbayes.exact import number_text
+from symbayes.model import classification_names as names
+from symbayes.model.classification import Row
+from symbayes.model.counts import Key, Kind
+from symbayes.model.exact_array import log_quotient, quotient
+from symbayes.model.smoothing import Fitted, Normals, Spread, Table
+from symbayes.naive_bayes.pages.lines import smoothed, summed
+from symbayes.naive_bayes.pages.normals import density_formula
+from symbayes.naive_bayes.scores import Factor, factors
+from symbayes.steps.nodes import Named, mul, number, power
+
+_MOST_ABSENCES = 10
+
+
+@dataclass(frozen=True)
+class Clue(ABC):
+    """A factor that occurs to the power `times`. Classes are given by position."""
+
+    fitted: Fitted
+    text: str
+    times: Fraction
+
+    @abstractmethod
+    def name(self, label: int) -> Named: ...
+
+    @abstractmethod
+    def forms(self, label: int) -> tuple[Expr, ...]:
+        """Its arithmetic, ending with the form in which it enters the product."""
+
+    @abstractmethod
+    def log(self, label: int) -> float:
+        """Roughly its logarithm, for ranking and plots. It is −inf only for 0."""
+
+    def fraction(self, label: int) -> Fraction | None:
+        """Its value, if that is a fraction fit to print."""
+        return None
+
+    def raised(self, base: Expr) -> Expr:
+        return power(base, number(self.times))
+
+    def cls(self, label: int) -> Key:
+        return self.fitted.counts.classes[label]
+
+
+@dataclass(frozen=True)
+class TableClue(Clue):
+    table: Table
+    naming: names.FeatureNames
+    factor: Factor
+    key: Key
+
+    def name(self, label: int) -> Named:
+        return self.naming.likelihood(self.key, self.cls(label), self.factor.present)
+
+    def forms(self, label: int) -> tuple[Expr, ...]:
+        entry = self.table.entry(label, self.factor.position, self.factor.present)
+        return smoothed(entry), summed(entry)
+
+    def fraction(self, label: int) -> Fraction:
+        return self.table.probability(label, self.factor.position, self.factor.present)
+
+    def log(self, label: int) -> float:
+        return log_quotient(*self.fraction(label).as_integer_ratio())
+
+
+@dataclass(frozen=True)
+class AbsenceClue(Clue):
+    """All the yes-or-no keys that the row lacks, as one factor."""
+
+    naming: names.FeatureNames
+    powers: Sequence[Counter[Fraction]]
+
+    def name(self, label: int) -> Named:
+        return self.naming.all_absent(self.cls(label))
+
+    def forms(self, label: int) -> tuple[Expr, ...]:
+        return (mul(*(power(number(base), number(times)) for base, times in sorted(self.powers[label].items()))),)
+
+    def log(self, label: int) -> float:
+        return sum(times * log_quotient(*base.as_integer_ratio()) for base, times in self.powers[label].items())
+
+
+@dataclass(frozen=True)
+class DensityClue(Clue):
+    table: Normals
+    position: int
+    value: Fraction
+
+    def name(self, label: int) -> Named:
+        return names.density(self.table.keys[self.position], self.value, self.cls(label))
+
+    def forms(self, label: int) -> tuple[Expr, ...]:
+        normal = self.table.by_class[label][self.position]
+        return (density_formula(number(self.value), number(normal.mean), number(normal.variance)),)
+
+    def log(self, label: int) -> float:
+        _, mean, variance, _ = self.table.by_class[label][self.position]
+        distance = min(quotient(*((self.value - mean) ** 2 / variance).as_integer_ratio()), 1e300)
+        return -(math.log(math.tau) + log_quotient(*variance.as_integer_ratio()) + distance) / 2
+
+
+def clues_of(fitted: Fitted, row: Row) -> Iterator[Clue]:
+    for name, table in fitted.tables.items():
+        if name in row and isinstance(table, Table):
+            yield from _table_clues(fitted, name, table, row)
+        elif isinstance(table, Normals):
+            for key, value in row.get(name, {}).items():
+                position, text = table.tally.positions[key], f"{names.column_text(key)} = {number_text(value)}"
+                if table.by_class[0][position].spread is not Spread.CONSTANT:
+                    yield DensityClue(fitted, text, Fraction(1), table, position, value)
+
+
+def _table_clues(fitted: Fitted, name: Key, table: Table, row: Row) -> Iterator[Clue]:
+    naming, found = names.FeatureNames(fitted, name), list(factors(table, row[name], sparse=table.kind.learns_keys))
+    absent = [factor.position for factor in found if not factor.present and factor.power == 1]
+    gathered = len(absent) > _MOST_ABSENCES
+    for factor in found:
+        if factor.present or factor.power != 1 or not gathered:
+            key = table.keys[factor.position] if factor.position >= 0 else next(iter(row[name]))
+            yield TableClue(fitted, _text(name, table.kind, key, factor), factor.power, table, naming, factor, key)
+    if gathered:
+        noun = {Kind.WORD_PRESENCE: "words", Kind.ONE_HOT: f"levels of {names.column_text(name)}"}.get(
+            table.kind, "features"
+        )
+        powers = [_absences(table, label, absent) for label in range(len(fitted.priors))]
+        yield AbsenceClue(fitted, f"{len(absent):,} absent {noun}", Fraction(1), naming, powers)
+
+
+def _absences(table: Table, label: int, positions: list[int]) -> Counter[Fraction]:
+    """How often each chance of absence occurs. Keys with equal parts share an entry, so few are worked out."""
+    parts = [array[label % array.shape[0]].scaled()[0].tolist() for array in table.arrays]
+    alike: dict[tuple[int, ...], list[int]] = {}
+    for position in positions:
+        alike.setdefault(tuple(part[position % len(part)] for part in parts), []).append(position)
+    powers: Counter[Fraction] = Counter()
+    for same in alike.values():
+        powers[table.probability(label, same[0], False)] += len(same)
+    return powers
+
+
+def _text(name: Key, kind: Kind, key: Key, factor: Factor) -> str:
+    if kind in (Kind.CATEGORICAL, Kind.ONE_HOT):
+        binned = factor.present and str(key).startswith(("≤ ", "> "))
+        return f"{names.column_text(name)} {'' if binned else '= ' if factor.present else '≠ '}{key}"
+    if kind is Kind.BERNOULLI:
+        return f"{names.column_text(key)} = {int(factor.present)}"
+    text = f"“{key}”" if kind.learns_keys else names.column_text(key)
+    if not factor.present:
+        return f"{text} absent"
+    return text if abs(factor.power) == 1 else f"{text} × {number_text(abs(factor.power))}"

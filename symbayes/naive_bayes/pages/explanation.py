@@ -1,0 +1,251 @@
+"""The page that classifies one row: Bayes' rule, each class's product, the posterior, and what moved the odds."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cmp_to_key
+from typing import Any
+
+import sympy
+from sympy import Expr, S, Symbol, Tuple
+
+from symbayes.errors import InputError
+from symbayes.model import classification_names as names
+from symbayes.model.classification import Classification, Row
+from symbayes.model.counts import Key, Kind
+from symbayes.model.smoothing import Fitted, Normals
+from symbayes.naive_bayes.cells import Block as Cells
+from symbayes.naive_bayes.cells import Sparse
+from symbayes.naive_bayes.pages.clues import Clue, DensityClue, clues_of
+from symbayes.naive_bayes.pages.lines import SHOWN_DIGITS, Lines, groups, is_short, listed
+from symbayes.naive_bayes.pages.normals import density_premise, moments, spread_notes
+from symbayes.naive_bayes.pages.odds import odds_blocks, odds_chart
+from symbayes.naive_bayes.pages.tables import prior_form, smoothing_sentence
+from symbayes.naive_bayes.scores import Score, exact_scores, leaders, log_ratio
+from symbayes.steps.charts import BarChart
+from symbayes.steps.derivation import Answer, Derivation
+from symbayes.steps.nodes import Named, add, mul, named, node, number, power, ratio
+from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Premises, Result, Statement, Table, Unshown, Working
+from symbayes.steps.step import Relation, Rule, Step
+
+_MOST_CLASSES, _CLASSES_ABREAST, _MOST_CLUES, _MOST_NAMED_CLUES = 6, 3, 60, 6
+_WRITTEN_BITS = 12_000  # An exact value is multiplied out up to here, short of the digits that Python will read.
+
+
+def row_of(fitted: Fitted, block: Cells) -> Row:
+    """The first row of a block, as a problem holds it."""
+    row = {name: cell for name, cells in block.items() if (cell := cells.row(0)) is not None}
+    for name, cell in row.items():
+        tally = fitted.counts.features[name]
+        if tally.kind is Kind.BERNOULLI and isinstance(block[name], Sparse):
+            row[name] = dict.fromkeys(tally.keys, Fraction(0)) | cell
+    return row
+
+
+class Explanation:
+    """A block of one row, under one model. Raises InputError if every class scores 0."""
+
+    def __init__(self, fitted: Fitted, block: Cells, digits: int, title: str, opening: Sequence[Block] = ()) -> None:
+        row = row_of(fitted, block)
+        self._fitted, self._classes, self._row = fitted, fitted.counts.classes, row
+        self._clues, self.lines = list(clues_of(fitted, row)), Lines(digits)
+        self.scores = exact_scores(fitted, block, 0, range(len(self._classes)))
+        self._leaders = leaders(self.scores)
+        if not self._leaders:
+            raise self._ruled_out()
+        self._ranked = sorted(range(len(self.scores)), key=cmp_to_key(self._compare))
+        self._shown = sorted(self._ranked[:_MOST_CLASSES])
+        self._fractions: dict[Expr, Fraction] = {}
+        blocks = [*opening, *self._rule(), *self._factors(), *self._products(), *self._posterior(), *self._decision()]
+        if len(self._classes) > 1:
+            blocks += odds_blocks(self.lines, fitted, self._listed_clues(), *self._ranked[:2])
+        answers = [self.lines.answer(f"P({cls} | x)", names.posterior(cls)) for cls in self._classes]
+        answers.append(Answer("prediction", names.PREDICTION, names.label(self.prediction)))
+        self.derivation = Derivation(title, Classification(fitted, row), tuple(blocks), tuple(answers))
+
+    @property
+    def prediction(self) -> Key:
+        return self._classes[self._leaders[0]]
+
+    @property
+    def tied(self) -> list[Key]:
+        return [self._classes[label] for label in self._leaders] if len(self._leaders) > 1 else []
+
+    def charts(self) -> list[BarChart]:
+        return [odds_chart(self._fitted, self._clues, *self._ranked[:2])] if len(self._classes) > 1 else []
+
+    def _compare(self, left: int, right: int) -> int:
+        first, second = self.scores[left], self.scores[right]
+        return first.is_zero - 1 if second.is_zero else -log_ratio(first, second)[0]
+
+    def _ruled_out(self) -> InputError:
+        causes = []
+        for label, cls in enumerate(self._classes):
+            zeros = [clue.text for clue in self._clues if clue.log(label) == -math.inf]
+            causes.append(f"{cls} by {listed(zeros or ['its prior of 0'])}")
+        return InputError(
+            f"Every class scores 0, so there is no posterior. Ruled out: {'; '.join(causes[:12])}. "
+            "Smooth the counts with an --alpha above 0, or leave such a column out."
+        )
+
+    def _listed_clues(self) -> list[Clue]:
+        """All the factors in their order, or of very many those that tell most."""
+        top, other = self._ranked[0], self._ranked[:2][-1]
+        strength = sorted(self._clues, key=lambda clue: -abs(clue.times * (clue.log(top) - clue.log(other))))
+        chosen = set(map(id, strength[:_MOST_CLUES]))
+        return [clue for clue in self._clues if id(clue) in chosen]
+
+    def _rule(self) -> Iterator[Block]:
+        cls, index = Symbol("c"), Symbol("j")
+        yield Heading(("Bayes' rule",))
+        if self._fitted.settings.complement:
+            yield Paragraph(("A class scores highly if the row is unlikely under all the other classes together.",))
+            return
+        likelihood = named("P", names.ROW, given=[cls])
+        factor = named("P", named("x", sub=[index]), given=[cls])
+        product = node(sympy.Product, factor, node(Tuple, index, S.One, Symbol("m")))
+        yield Paragraph(("For each class ", cls, " and the row ", names.ROW, ", with ", Symbol("m"), " features:"))
+        posterior = ratio(mul(named("P", cls), likelihood), names.EVIDENCE)
+        yield Premises(
+            (
+                Statement(named("P", cls, given=[names.ROW]), "=", posterior, "Bayes' rule"),
+                Statement(likelihood, "=", product, "the naive assumption: independence within a class"),
+            )
+        )
+
+    def _factors(self) -> Iterator[Block]:
+        clues = self._listed_clues()
+        discrete = [clue for clue in clues if not isinstance(clue, DensityClue)]
+        yield Heading(("The factors",))
+        sentences = [smoothing_sentence(self._fitted)] if discrete else []
+        if len(clues) < len(self._clues):
+            sentences.append(f"Of {len(self._clues):,} factors, the {len(clues)} that tell most are listed.")
+        if len(self._shown) < len(self._classes):
+            sentences.append(f"Of {len(self._classes):,} classes, the {len(self._shown)} likeliest are shown.")
+        if sentences:
+            yield Paragraph((" ".join(sentences),))
+        for labels in groups(self._shown, _CLASSES_ABREAST):
+            rows: list[tuple[Cell, ...]] = [
+                ((clue.text,), *(self._cell(clue, at) for at in labels)) for clue in discrete
+            ]
+            if not self._fitted.settings.complement:
+                priors = (
+                    self.lines.exact(names.prior(self._classes[at]), prior_form(self._fitted, at)) for at in labels
+                )
+                rows.insert(0, (("Prior",), *map(Result, priors)))
+            yield Table((("Factor",), *((str(self._classes[at]),) for at in labels)), tuple(rows))
+        yield from self._densities([clue for clue in clues if isinstance(clue, DensityClue)])
+
+    def _cell(self, clue: Clue, label: int) -> Result:
+        if clue.fraction(label) is None:
+            return Result(self.lines.with_decimal(clue.name(label), *clue.forms(label)))
+        line = self.lines.exact(clue.name(label), *clue.forms(label))
+        return Result(line, len(line))
+
+    def _densities(self, clues: list[DensityClue]) -> Iterator[Block]:
+        if clues:
+            yield Paragraph(("A Gaussian column gives a density, from the mean and variance of each class.",))
+            yield density_premise()
+            rows = tuple(
+                (
+                    (clue.text,) if label == self._shown[0] else (),
+                    (str(self._classes[label]),),
+                    *moments(self.lines, self._fitted, clue.table, clue.position, label),
+                    self._cell(clue, label),
+                )
+                for clue in clues
+                for label in self._shown
+            )
+            yield Table((("Factor",), ("Class",), ("Mean",), ("Variance",), ("Density",)), rows)
+        for name, table in self._fitted.tables.items():
+            if isinstance(table, Normals):
+                for key in self._row.get(name, ()):
+                    normals = [row[table.tally.positions[key]] for row in table.by_class]
+                    yield from spread_notes(key, self._classes, normals)
+
+    def _products(self) -> Iterator[Block]:
+        yield Heading(("The score of each class",))
+        what = "its factors" if self._fitted.settings.complement else "its prior and its factors"
+        yield Paragraph((f"A class's score is the product of {what}.",))
+        for label, score in enumerate(self.scores):
+            name, is_shown = names.score(self._classes[label]), label in self._shown
+            in_full = is_shown and len(self._clues) <= _MOST_CLUES and score.root is None
+            forms = [self._product(label, by_name=False)]
+            if in_full and len(self._clues) <= _MOST_NAMED_CLUES:
+                forms.insert(0, self._product(label, by_name=True))
+            if score.is_zero or (score.is_rational and score.bits <= _WRITTEN_BITS):
+                self._fractions[name] = score.fraction()
+            yield from self._line(name, forms, is_shown, in_full)
+
+    def _product(self, label: int, *, by_name: bool) -> Expr:
+        factors = []
+        if not self._fitted.settings.complement:
+            factors.append(names.prior(self._classes[label]) if by_name else prior_form(self._fitted, label))
+        for clue in self._clues:
+            named_here = by_name or (clue.fraction(label) is None and clue.name(label) in self.lines.values)
+            factors.append(clue.raised(clue.name(label) if named_here else clue.forms(label)[-1]))
+        root = self.scores[label].root
+        return mul(*factors) if root is None else power(mul(*factors), ratio(S.One, node(sympy.log, _written(root))))
+
+    def _line(self, name: Named, forms: list[Expr], is_shown: bool, in_full: bool, **options: Any) -> Iterator[Block]:
+        """Works out `name`. An exact value that is too long to read is checked, but only its decimal is shown."""
+        value = self._fractions.get(name)
+        hidden = value is not None and not is_short(value, SHOWN_DIGITS)
+        line = self.lines.exact(name, *forms, *([] if value is None else [number(value)]))
+        if is_shown and in_full and hidden and len(line) > 1:
+            yield Working(line[:-1] + self.lines.decimal(name, line[-2].after, **options))
+            yield Unshown((line[-1]._replace(before=name),))
+        elif is_shown and in_full:
+            yield Working(line + self.lines.decimal(name, line[-1].after, **options))
+        else:
+            yield Unshown(line)
+            if decimal := self.lines.decimal(name, name, **options):
+                yield Working(decimal) if is_shown else Unshown(decimal)
+
+    def _posterior(self) -> Iterator[Block]:
+        yield Heading(("The posterior",))
+        yield Paragraph(("Dividing each score by their sum makes them add up to 1.",))
+        scores = list(map(names.score, self._classes))
+        forms, known = [add(*scores)], self._fractions
+        if all(score in known for score in scores) and is_short(
+            total := sum(map(known.__getitem__, scores), Fraction(0)), 3600
+        ):
+            known[names.EVIDENCE] = total
+        short = names.EVIDENCE in known and all(
+            is_short(known[name], SHOWN_DIGITS // 2) for name in (*scores, names.EVIDENCE)
+        )
+        if short:
+            forms.append(add(*(number(known[score]) for score in scores)))
+        yield from self._line(names.EVIDENCE, forms, True, len(self._shown) == len(scores))
+        for label, score in enumerate(scores):
+            name, forms = names.posterior(self._classes[label]), [ratio(score, names.EVIDENCE)]
+            if names.EVIDENCE in known:
+                known[name] = known[score] / known[names.EVIDENCE]
+            elif self.scores[label].is_zero or sum(not other.is_zero for other in self.scores) == 1:
+                known[name] = Fraction(not self.scores[label].is_zero)
+            if short:
+                forms.append(ratio(number(known[score]), number(known[names.EVIDENCE])))
+            yield from self._line(name, forms, label in self._shown, True, probability=True)
+
+    def _decision(self) -> Iterator[Block]:
+        yield Heading(("The decision",))
+        best, steps = names.score(self.prediction), []
+        for label in self._ranked[1:]:
+            rule, relation = (
+                (Rule.ALGEBRA, Relation.EQUAL) if label in self._leaders else (Rule.INEQUALITY, Relation.GREATER)
+            )
+            steps.append(Step(rule, best, relation, names.score(self._classes[label])))
+        if self.tied:
+            sentence = f"There is a tie between {listed(map(str, self.tied))}. It goes to the class that sorts first."
+        else:
+            sentence = "The prediction is the class with the highest score."
+        yield Paragraph((sentence,))
+        if steps[_MOST_CLASSES - 1 :]:
+            yield Unshown(tuple(steps[_MOST_CLASSES - 1 :]))
+        leading = tuple(names.label(self._classes[label]) for label in self._leaders)
+        choice = Step(Rule.DEFINITION, names.PREDICTION, Relation.EQUAL, leading[0], using=leading)
+        yield Working((*steps[: _MOST_CLASSES - 1], choice))
+
+
+def _written(score: Score) -> Expr:
+    return mul(*(power(number(base), number(times)) for base, times in score.powers))

@@ -1,0 +1,95 @@
+"""Lines of working: a name, its equal forms, and a decimal."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import TypeVar
+
+from sympy import Expr
+
+from symbayes.algebra.decimals import rounded
+from symbayes.model.smoothing import Entry
+from symbayes.steps.derivation import Answer
+from symbayes.steps.nodes import Named, Ratio, add, number, ratio, substitute
+from symbayes.steps.step import Relation, Rule, Step
+
+Line = tuple[Step, ...]
+_T = TypeVar("_T")
+
+SHOWN_DIGITS = 60
+
+
+class Lines:
+    """Writes lines, and remembers each name's exact value and decimal."""
+
+    def __init__(self, digits: int) -> None:
+        self.digits = digits
+        self.values: dict[Expr, Expr] = {}
+        self.decimals: dict[Expr, Expr | None] = {}
+
+    def exact(self, name: Expr, *forms: Expr, reasons: Sequence[str] = ()) -> Line:
+        """`name` = each form in turn, less any that would look like the one before it."""
+        steps: list[Step] = []
+        before = name
+        for form, reason in zip(forms, [*reasons, *[""] * len(forms)], strict=False):
+            if _looks(form) != _looks(before):
+                steps.append(Step(Rule.ALGEBRA if steps else Rule.DEFINITION, before, Relation.EQUAL, form, reason))
+                before = form
+        self.values[name] = substitute(forms[-1], self.values)
+        return tuple(steps)
+
+    def decimal(self, name: Expr, before: Expr, *, probability: bool = False) -> Line:
+        """The step from `before` to the decimal of `name`. A whole number needs none."""
+        value = self.values[name]
+        self.decimals[name] = rounded(value, self.digits, probability)
+        if value.is_Integer and is_short(value, self.digits):
+            return ()
+        return (Step(Rule.ENCLOSURE, before, Relation.APPROXIMATE, self.decimals[name]),)
+
+    def with_decimal(self, name: Expr, *forms: Expr, probability: bool = False, reasons: Sequence[str] = ()) -> Line:
+        line = self.exact(name, *forms, reasons=reasons)
+        return line + self.decimal(name, line[-1].after, probability=probability)
+
+    def answer(self, ask: str, name: Named) -> Answer:
+        return Answer(ask, name, self.values[name], self.decimals[name])
+
+
+def _looks(form: Expr) -> object:
+    if isinstance(form, Ratio) and all(part.is_Integer for part in form.args):
+        return tuple(part.p for part in form.args)
+    return (form.p, form.q) if form.is_Rational and not form.is_Integer else form
+
+
+def is_short(value: Expr | Fraction, digits: int = SHOWN_DIGITS) -> bool:
+    return bool(abs(value.numerator) * value.denominator < 10**digits)
+
+
+def unreduced(top: Fraction, bottom: Fraction) -> Expr:
+    """Whole numbers stay as counted, such as 3/12."""
+    whole = top.denominator == bottom.denominator == 1
+    return ratio(number(top), number(bottom)) if whole else number(top / bottom)
+
+
+def smoothed(entry: Entry) -> Expr:
+    """The arithmetic of a table's entry, such as (2 + 1)/(9 + 3)."""
+    count, alpha, total, alphas = map(number, entry)
+    return ratio(add(count, alpha), add(total, alphas)) if entry.alphas else ratio(count, total)
+
+
+def summed(entry: Entry) -> Expr:
+    return unreduced(entry.count + entry.alpha, entry.total + entry.alphas)
+
+
+def groups(items: Sequence[_T], most: int) -> list[Sequence[_T]]:
+    """As few runs as hold at most `most` items each, evenly filled."""
+    size = -(-len(items) // -(-len(items) // most))
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def listed(texts: Iterable[str], most: int = 12) -> str:
+    """
+    >>> listed("abc"), listed("abcd", most=2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    items = list(texts)
+    *others, last = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,71 @@
+"""A Gaussian column's means, variances and densities as steps."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import sympy
+from sympy import Expr, Integer, S, Symbol
+
+from symbayes.model import classification_names as names
+from symbayes.model.counts import Key
+from symbayes.model.smoothing import VARIANCE_FLOOR, Fitted, Normal, Normals, Spread
+from symbayes.naive_bayes.pages.lines import Line, Lines, is_short, listed
+from symbayes.steps.nodes import mul, named, negative, node, number, power, ratio, subtract
+from symbayes.steps.outline import Paragraph, Premises, Result, Statement
+
+_TWO = Integer(2)
+_CELL_DIGITS = 20
+
+
+def density_formula(value: Expr, mean: Expr, variance: Expr) -> Expr:
+    exponent = negative(ratio(power(subtract(value, mean), _TWO), mul(_TWO, variance)))
+    return mul(ratio(S.One, power(mul(_TWO, S.Pi, variance), S.Half)), node(sympy.exp, exponent))
+
+
+def density_premise() -> Premises:
+    value, cls, mean, variance = Symbol("v"), Symbol("c"), Symbol("μ"), power(Symbol("σ"), _TWO)
+    formula = density_formula(value, mean, variance)
+    return Premises((Statement(named("f", value, given=[cls]), "=", formula, "the normal density"),))
+
+
+def moments(lines: Lines, fitted: Fitted, table: Normals, position: int, label: int) -> tuple[Result, Result]:
+    """The cells of one class's mean and variance."""
+    key, cls, normal = table.keys[position], fitted.counts.classes[label], table.by_class[label][position]
+    weight, lost = normal.weight, Fraction(fitted.settings.variance == "sample")
+    mean: list[Expr] = []
+    variance: list[Expr] = []
+    if normal.spread is not Spread.POOLED and weight:
+        mean = _division(normal.mean * weight, weight, number(weight))
+    if normal.spread is Spread.OWN and not fitted.settings.added_variance:
+        divisor = subtract(number(weight), S.One) if lost else number(weight)
+        variance = _division(normal.variance * (weight - lost), weight, divisor)
+    elif normal.spread is Spread.FLOOR:
+        variance = [mul(power(Integer(10), Integer(-9)), number(normal.variance / VARIANCE_FLOOR))]
+    return (
+        _cell(lines, names.mean(key, cls), mean, normal.mean),
+        _cell(lines, names.variance(key, cls), variance, normal.variance),
+    )
+
+
+def _division(total: Fraction, weight: Fraction, divisor: Expr) -> list[Expr]:
+    return [ratio(number(total), divisor)] if total.denominator == weight.denominator == 1 else []
+
+
+def _cell(lines: Lines, name: Expr, arithmetic: list[Expr], value: Fraction) -> Result:
+    forms = arithmetic if arithmetic and value.denominator > 1 else [*arithmetic, number(value)]
+    line: Line = lines.with_decimal(name, *forms)
+    return Result(line, len(line) if is_short(value, _CELL_DIGITS) else 1)
+
+
+def spread_notes(key: Key, classes: Sequence[Key], normals: Sequence[Normal]) -> Iterator[Paragraph]:
+    """Says where a class's variance is not its own."""
+    column = names.column_text(key)
+    sentences = {
+        Spread.FLOOR: "has one value or no spread in {}, so the variance there is taken as 10⁻⁹ of the whole column's.",
+        Spread.POOLED: "has no values in {}, so the whole column's mean and variance stand in there.",
+    }
+    for spread, sentence in sentences.items():
+        if odd := [str(cls) for cls, normal in zip(classes, normals, strict=True) if normal.spread is spread]:
+            yield Paragraph((f"{column} {sentence.format(listed(odd))}",))
+    if normals[0].spread is Spread.CONSTANT:
+        yield Paragraph((f"{column} is constant in training, so it cancels and is left out of every score.",))

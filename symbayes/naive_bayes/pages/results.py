@@ -1,0 +1,90 @@
+"""The page of a test: accuracy beside a baseline, the confusion table, precision and recall."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from symbayes.model import classification_names as names
+from symbayes.model.classification import Confusion
+from symbayes.naive_bayes.pages.lines import Lines, unreduced
+from symbayes.steps.charts import BarChart
+from symbayes.steps.derivation import Derivation
+from symbayes.steps.nodes import Named, number
+from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table, Working
+
+_CLASSES_ABREAST = 8
+_NONE = "(none)"
+
+
+def results_page(
+    confusion: Confusion, digits: int, title: str, opening: Sequence[Block], closing: Sequence[Block]
+) -> Derivation:
+    lines, cells = Lines(digits), confusion.cells
+    total, guessed = confusion.total, sum(cells[confusion.guess].values(), Fraction(0))
+    accuracy, baseline = (
+        lines.with_decimal(name, unreduced(right, total), number(right / total), probability=True, reasons=[reason])
+        for name, right, reason in (
+            (names.ACCURACY, confusion.correct, "right, out of all tested"),
+            (names.BASELINE, guessed, "always guessing"),
+        )
+    )
+    blocks = [
+        *opening,
+        Heading(("Accuracy",)),
+        Paragraph((f"The baseline always guesses {confusion.guess}, the commonest class in training.",)),
+        Working(accuracy + baseline),
+        Heading(("Confusion table",)),
+        *_confusion(lines, confusion),
+        Heading(("Precision and recall",)),
+        Paragraph(
+            ("Precision is the share of a class's predictions that are right; recall is the share of its rows found.",)
+        ),
+        Table((("Class",), ("Precision",), ("Recall",)), tuple(_shares(lines, confusion, cls) for cls in cells)),
+        *closing,
+    ]
+    return Derivation(title, confusion, tuple(blocks), (lines.answer("accuracy", names.ACCURACY),))
+
+
+def _confusion(lines: Lines, confusion: Confusion) -> Iterator[Block]:
+    cells = confusion.cells
+
+    def cell(true: str, predicted: str | None) -> Result:
+        return Result(lines.exact(names.tested(true, predicted), number(cells[true][predicted])))
+
+    rows: list[tuple[Cell, ...]]
+    if len(cells) <= _CLASSES_ABREAST:
+        yield Paragraph(("Each row is a true class, and each column a prediction.",))
+        header = ["True class", *(predicted or _NONE for predicted in cells[confusion.guess])]
+        rows = [((true,), *(cell(true, predicted) for predicted in row)) for true, row in cells.items()]
+    else:
+        yield Paragraph(("Pairs that never occur are left out.",))
+        header = ["True class", "Predicted", "Count"]
+        pairs = [(true, predicted) for true, row in cells.items() for predicted, weight in row.items() if weight]
+        rows = [((true,), (predicted or _NONE,), cell(true, predicted)) for true, predicted in pairs]
+    yield Table(tuple((text,) for text in header), tuple(rows))
+
+
+def _shares(lines: Lines, confusion: Confusion, cls: str) -> tuple[Cell, ...]:
+    right = confusion.cells[cls][cls]
+
+    def share(name: Named, whole: Fraction, otherwise: str) -> Cell:
+        if not whole:
+            return (otherwise,)
+        line = lines.with_decimal(name, unreduced(right, whole), number(right / whole), probability=True)
+        return Result(line, len(line))
+
+    return (
+        (cls,),
+        share(
+            names.precision(cls), sum((row[cls] for row in confusion.cells.values()), Fraction(0)), "never predicted"
+        ),
+        share(names.recall(cls), sum(confusion.cells[cls].values(), Fraction(0)), "not in the test"),
+    )
+
+
+def results_charts(confusion: Confusion) -> list[BarChart]:
+    cells = confusion.cells
+    series = tuple(
+        (f"predicted {predicted or _NONE}", tuple(float(row[predicted]) for row in cells.values()))
+        for predicted in cells[confusion.guess]
+    )
+    return [BarChart("Predictions for each true class", "rows", tuple(cells), series)]

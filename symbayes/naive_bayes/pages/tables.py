@@ -1,0 +1,185 @@
+"""The page of a fitted model: class priors, then each feature's counts and probabilities."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+from sympy import Expr
+
+from symbayes.exact import number_text
+from symbayes.model import classification_names as names
+from symbayes.model.classification import Classification
+from symbayes.model.counts import Key, Kind
+from symbayes.model.exact_array import Array
+from symbayes.model.smoothing import Fitted, Normals, Table
+from symbayes.naive_bayes.pages.lines import Lines, groups, smoothed, unreduced
+from symbayes.naive_bayes.pages.normals import density_premise, moments, spread_notes
+from symbayes.steps import outline
+from symbayes.steps.charts import BarChart
+from symbayes.steps.derivation import Derivation
+from symbayes.steps.nodes import number
+from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result
+
+_MOST_KEYS, _TELLING_KEYS, _MOST_CLASSES, _MOST_FEATURES, _CLASSES_ABREAST, _MOST_CHARTS = 30, 20, 12, 100, 3, 12
+_NOUNS = {Kind.WORDS: "word", Kind.WORD_PRESENCE: "word", Kind.MULTINOMIAL: "column", Kind.BERNOULLI: "column"}
+_MEANINGS = {
+    Kind.ONE_HOT: "Each level is a yes-or-no feature: these are the chances of yes, and no has the rest.",
+    Kind.WORDS: "A count is how often the word occurs in the class, and the total is all the class's words.",
+    Kind.WORD_PRESENCE: "A count is how many rows have the word. Its absence counts too, and has the remaining chance.",
+    Kind.MULTINOMIAL: "A count is a column's sum in the class, and the total is the sum of them all.",
+    Kind.BERNOULLI: "These are the chances of a 1, and 0 has the rest.",
+}
+
+
+def model_page(fitted: Fitted, digits: int, title: str, opening: Sequence[Block] = ()) -> Derivation:
+    lines, tables = Lines(digits), list(fitted.tables.items())
+    blocks = [*opening, Heading(("Class priors",)), *_priors(lines, fitted), Heading(("Likelihoods",))]
+    if any(isinstance(table, Table) for _, table in tables):
+        blocks.append(Paragraph((smoothing_sentence(fitted),)))
+    if any(isinstance(table, Normals) for _, table in tables):
+        divisor = "n − 1" if fitted.settings.variance == "sample" else "n"
+        sentence = f"A Gaussian column has a mean and a variance in each class; the variance divides by {divisor}."
+        blocks += [Paragraph((sentence,)), density_premise()]
+    if len(fitted.priors) > _MOST_CLASSES or len(tables) > _MOST_FEATURES:
+        sentence = f"At most the first {_MOST_CLASSES} classes and {_MOST_FEATURES} features are shown; JSON has all."
+        blocks.append(Paragraph((sentence,)))
+    for name, table in tables[:_MOST_FEATURES]:
+        blocks += _normals(lines, fitted, table) if isinstance(table, Normals) else _table(lines, fitted, name, table)
+    return Derivation(title, Classification(fitted), tuple(blocks))
+
+
+def smoothing_sentence(fitted: Fitted) -> str:
+    alpha = fitted.settings.alpha
+    if not alpha:
+        return "Each probability is a count over its class's total, with no smoothing."
+    amount = f"α = {number_text(alpha)}" if isinstance(alpha, Fraction) else "its own α"
+    return (
+        f"Each probability is a count over its class's total. Smoothing adds {amount} to each count, and so adds α to "
+        "the total once for each possible value."
+    )
+
+
+def prior_form(fitted: Fitted, label: int) -> Expr:
+    """A class frequency as counted, or a prior as given."""
+    weights = fitted.counts.class_weights
+    if fitted.settings.priors is not None:
+        return number(fitted.priors[label])
+    return unreduced(weights[fitted.counts.classes[label]], sum(weights.values(), Fraction(0)))
+
+
+def _priors(lines: Lines, fitted: Fitted) -> Iterator[Block]:
+    weights, given = fitted.counts.class_weights, fitted.settings.priors
+    source = "its share of the rows" if given is None else "the same" if given == "uniform" else "as given"
+    yield Paragraph((f"Each class's prior is {source}.",))
+    rows = []
+    for label, (cls, weight) in enumerate(weights.items()):
+        size = Result(lines.exact(names.size(cls), number(weight)))
+        line = lines.with_decimal(
+            names.prior(cls), prior_form(fitted, label), number(fitted.priors[label]), probability=True
+        )
+        rows.append(((str(cls),), size, Result(line, len(line))))
+    total = Result(lines.exact(names.TOTAL, number(sum(weights.values(), Fraction(0)))))
+    yield outline.Table((("Class",), ("Count",), ("Prior",)), tuple(rows), footer=(("Total",), total, ()))
+
+
+def _chances(table: Table) -> Array:
+    counts, alpha, totals, alphas = table.arrays
+    return np.asarray(np.exp((counts + alpha).logs() - (totals + alphas).logs()))
+
+
+def _shown_positions(fitted: Fitted, name: Key, table: Table) -> list[int]:
+    """Every key of a small table. Of a large one, those that tell most: each class's favourites, in turn."""
+    if len(table.keys) <= _MOST_KEYS:
+        declared = () if table.codes else fitted.settings.levels.get(name, ())
+        return [table.tally.positions[key] for key in dict.fromkeys([*declared, *table.keys])]
+    chances = _chances(table)
+    others = (chances.sum(axis=0) - chances) / max(len(chances) - 1, 1)
+    # Weighing the log ratio by the chance keeps rare words, whose ratios are mostly luck, from crowding out the rest.
+    weight = chances * (np.log(chances + 1e-12) - np.log(others + 1e-12))
+    favourites = np.argsort(-weight[:_MOST_CLASSES], axis=1, kind="stable")[:, :_TELLING_KEYS]
+    chosen = list(dict.fromkeys(favourites.T.ravel().tolist()))[:_TELLING_KEYS]
+    return sorted(chosen, key=lambda position: (weight[:, position].argmax(), -weight[:, position].max()))
+
+
+def _heading(name: Key, table: Table) -> str:
+    return "Counts" if table.kind is Kind.MULTINOMIAL else names.column_text(name)
+
+
+def _table(lines: Lines, fitted: Fitted, name: Key, table: Table) -> Iterator[Block]:
+    positions, noun = _shown_positions(fitted, name, table), _NOUNS.get(table.kind, "level")
+    heading = _heading(name, table)
+    yield Heading((f"Column {heading}" if heading.isdecimal() else heading,), level=2)
+    sentences = [_MEANINGS[table.kind]] if table.kind in _MEANINGS else []
+    if left_out := len(table.keys) - len(positions):
+        sentences.append(f"Of {len(table.keys):,} {noun}s, these tell most about the class; {left_out:,} are left out.")
+    if not positions:
+        yield Paragraph((f"It has no {noun}s in training.",))
+        return
+    labels = range(min(len(fitted.priors), _MOST_CLASSES))
+    if not fitted.settings.alpha and any(table.entry(label, 0).alphas for label in labels):
+        sentences.append(
+            "A class with no counts here would get 0/0, so it gets the limit as α falls to 0: equal chances."
+        )
+    if sentences:
+        yield Paragraph((" ".join(sentences),))
+    for group in groups(labels, _CLASSES_ABREAST):
+        yield _grid(lines, fitted, names.FeatureNames(fitted, name), positions, group, noun)
+
+
+def _grid(
+    lines: Lines, fitted: Fitted, naming: names.FeatureNames, positions: list[int], labels: Sequence[int], noun: str
+) -> outline.Table:
+    table, classes = fitted.tables[naming.name], [fitted.counts.classes[label] for label in labels]
+    assert isinstance(table, Table)
+    rows: list[tuple[Cell, ...]] = []
+    for position in positions:
+        key, counts, chances = table.keys[position], [], []
+        for label, cls in zip(labels, classes, strict=True):
+            entry = table.entry(label, position)
+            counts.append(Result(lines.exact(naming.count(key, cls), number(entry.count))))
+            line = lines.exact(naming.likelihood(key, cls), smoothed(entry), number(entry.probability))
+            chances.append(Result(line, len(line)))
+        rows.append(((str(key),), *counts, *chances))
+    totals = [
+        Result(lines.exact(naming.total(cls), number(table.entry(label, positions[0]).total)))
+        for label, cls in zip(labels, classes, strict=True)
+    ]
+    header = [noun.title(), *map(str, classes), *(f"P({noun} | {cls})" for cls in classes)]
+    footer: tuple[Cell, ...] = (("Rows" if table.kind.is_binary else "Total",), *totals, *[()] * len(classes))
+    return outline.Table(tuple((text,) for text in header), tuple(rows), footer=footer)
+
+
+def _normals(lines: Lines, fitted: Fitted, table: Normals) -> Iterator[Block]:
+    classes = fitted.counts.classes
+    for position, key in enumerate(table.keys[:_MOST_FEATURES]):
+        heading, normals = names.column_text(key), [row[position] for row in table.by_class]
+        yield Heading((f"Column {heading}" if heading.isdecimal() else heading,), level=2)
+        yield from spread_notes(key, classes, normals)
+        rows = tuple(
+            (
+                (str(cls),),
+                Result(lines.exact(names.measured(key, cls), number(normals[label].weight))),
+                *moments(lines, fitted, table, position, label),
+            )
+            for label, cls in enumerate(classes[:_MOST_CLASSES])
+        )
+        yield outline.Table((("Class",), ("n",), ("Mean",), ("Variance",)), rows)
+
+
+def model_charts(fitted: Fitted) -> list[BarChart]:
+    """The priors, then each table as bars; a Gaussian column shows its means."""
+    classes = tuple(map(str, fitted.counts.classes[:_MOST_CLASSES]))
+    priors = tuple(map(float, fitted.priors[:_MOST_CLASSES]))
+    charts = [BarChart("Class priors", "probability", classes, (("prior", priors),))]
+    for name, table in list(fitted.tables.items())[: _MOST_CHARTS - 1]:
+        if isinstance(table, Normals):
+            heading, axis, keys = names.column_text(name), "mean", tuple(map(names.column_text, table.keys))
+            with np.errstate(all="ignore"):
+                values = table.tally.sums.floats() / table.tally.observed.floats()
+        else:
+            positions = _shown_positions(fitted, name, table)
+            heading, axis, keys = _heading(name, table), "probability", tuple(str(table.keys[at]) for at in positions)
+            values = _chances(table)[:, positions]
+        if keys:
+            charts.append(BarChart(heading, axis, keys, tuple(zip(classes, map(tuple, values.tolist()), strict=False))))
+    return charts

@@ -1,0 +1,1 @@
+"""Naive Bayes on a user's table: what each column is, and fitting, predicting and evaluating as the rows stream by."""

@@ -1,0 +1,146 @@
+"""From a batch of text cells to the arrays that are counted and scored."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from symbayes.errors import InputError
+from symbayes.model.counts import Key, Kind
+from symbayes.naive_bayes.cells import Block, Cells, Levels, Numbers
+from symbayes.naive_bayes.tabular.parts import Part
+from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
+from symbayes.naive_bayes.tabular.schema import Column, Schema
+from symbayes.naive_bayes.tabular.words import split_words
+from symbayes.tables import Batch, Table
+from symbayes.tables.arrays import Mask
+from symbayes.tables.cells import name_key, quoted
+from symbayes.tables.numbers import MARKER, Marks, Values, first_cell, read_values
+
+STRAY_ADVICE = "Correct it, name it with --missing, or make the column labels with --kind COL=categorical."
+
+
+class Labelled(NamedTuple):
+    """Rows whose classes are known."""
+
+    batch: Batch
+    block: Block
+    classes: Levels
+    weights: Numbers | None
+
+
+class Encoder:
+    """Reads the batches of one table by a schema. Where `partial`, a column that the table lacks is missing."""
+
+    def __init__(self, schema: Schema, table: Table, *, partial: bool = False) -> None:
+        self.schema, self.table = schema, _aligned(schema, table)
+        places = {name_key(name): place for place, name in enumerate(self.table.columns)}
+        self._places = {name: places[name_key(name)] for name in schema.header if name_key(name) in places}
+        for column in () if partial else schema.columns:
+            if column.name not in self._places:
+                hint = "pass --no-header if the file has none" if column.name.isdecimal() else "its cells may be empty"
+                raise InputError(f"{table.name} has no column {quoted(column.name)}, which the model uses; {hint}.")
+
+    def labelled(self, batch: Batch) -> Labelled:
+        weight = self._places.get(self.schema.weight or "")
+        weights = None if weight is None else read_weights(self.table, batch, weight)
+        return Labelled(batch, self.block(batch), self.classes(batch), weights)
+
+    def classes(self, batch: Batch) -> Levels:
+        place = self.table.index(self.schema.target.name)
+        if cell := first_cell(self.table, batch, place, self._missing(batch, self.schema.target)):
+            raise cell.error("is a missing value, so this row has no class. Give it one, or remove the row.")
+        return self._levels(batch, self.schema.target)
+
+    def block(self, batch: Batch) -> Block:
+        return {
+            name: self._cells(batch, columns)
+            for name, columns in self.schema.features.items()
+            if any(column.name in self._places for column in columns)
+        }
+
+    def require_clear_numbers(self, batches: Iterable[Batch]) -> None:
+        """Refuses a number such as `1,234` that could be read in two ways."""
+        marks = {self._places[c.name]: Marks() for c in self.schema.columns if c.is_measured and c.name in self._places}
+        for batch in batches if marks else ():
+            for place in marks:
+                marks[place] += Marks.of(self.table, batch, place)
+        for found in marks.values():
+            found.require_clear()
+
+    def _cells(self, batch: Batch, columns: Sequence[Column]) -> Cells:
+        column = columns[0]
+        if column.kind in TEXT_KINDS:
+            cells, missing = batch.columns[self._places[column.name]], self._missing(batch, column)
+            words = split_words(cells.blanked(missing))
+            return replace(words, missing=missing if missing.any() else None).take(cells.codes)
+        if column.cuts:
+            return self._bins(batch, column)
+        return self._numbers(batch, columns) if column.is_measured else self._levels(batch, column)
+
+    def _missing(self, batch: Batch, column: Column) -> Mask:
+        cells = batch.columns[self._places[column.name]]
+        missing = cells.among(["", *self.schema.missing])
+        return missing | cells.matching(MARKER) if column.numeric else missing
+
+    def _levels(self, batch: Batch, column: Column) -> Levels:
+        cells, spelling = batch.columns[self._places[column.name]], self.schema.spellings[column.name]
+        labels: dict[Key, int] = {}
+        codes = [
+            -1 if missing else labels.setdefault(spelling(text), len(labels))
+            for text, missing in zip(cells.distinct(), self._missing(batch, column).tolist(), strict=True)
+        ]
+        return Levels(cells.codes if len(labels) == len(codes) else np.array(codes)[cells.codes], list(labels))
+
+    def _values(self, batch: Batch, column: Column, missing: Mask) -> Values:
+        place = self._places[column.name]
+        values = read_values(self.table, batch, place, missing, STRAY_ADVICE)
+        if column.kind is Kind.MULTINOMIAL and (cell := first_cell(self.table, batch, place, values.integers < 0)):
+            raise cell.error("is negative, and a multinomial column holds counts. Try --kind COL=gaussian.")
+        return values
+
+    def _bins(self, batch: Batch, column: Column) -> Levels:
+        missing = self._missing(batch, column)
+        integers, denominator = self._values(batch, column, missing)
+        bins = np.sum([integers > math.floor(cut * denominator) for cut in column.cuts], axis=0)
+        return Levels(np.where(missing, -1, bins)[batch.columns[self._places[column.name]].codes], column.levels)
+
+    def _numbers(self, batch: Batch, columns: Sequence[Column]) -> Numbers:
+        read, gaps = {}, np.ones((len(batch), len(columns)), np.bool_)
+        for position, column in enumerate(columns):
+            if column.name in self._places:
+                missing, codes = self._missing(batch, column), batch.columns[self._places[column.name]].codes
+                read[position], gaps[:, position] = (self._values(batch, column, missing), codes), missing[codes]
+        denominator = math.lcm(*(values.denominator for values, _ in read.values()))
+        scales = {position: denominator // values.denominator for position, (values, _) in read.items()}
+        fits = all((int(abs(values.integers).max()) + 1) * scales[at] < 2**62 for at, (values, _) in read.items())
+        matrix = np.zeros(gaps.shape, np.int64 if fits else object)
+        for position, (values, codes) in read.items():
+            matrix[:, position] = (values.integers.astype(matrix.dtype) * scales[position])[codes]
+        return Numbers(matrix, tuple(column.name for column in columns), denominator, gaps if gaps.any() else None)
+
+
+def _aligned(schema: Schema, table: Table) -> Table:
+    """A table with no header holds the training table's columns in order, perhaps less the class."""
+    if any(table.header):
+        return table
+    unlabelled = tuple(name for name in schema.header if name != schema.target.name)
+    for names in (schema.header, unlabelled):
+        if len(names) == len(table.header):
+            return replace(table, header=names)
+    return table
+
+
+def labelled_rows(schema: Schema, parts: Iterable[Part]) -> Iterator[Labelled]:
+    for part in parts:
+        yield from map(Encoder(schema, part.table).labelled, part)
+
+
+def read_weights(table: Table, batch: Batch, place: int) -> Numbers:
+    cells, advice = batch.columns[place], "A --weight is how often its row occurs: 0 or more."
+    integers, denominator = read_values(table, batch, place, np.zeros(len(cells.texts), np.bool_), advice)
+    if cell := first_cell(table, batch, place, integers < 0):
+        raise cell.error(f"is negative. {advice}")
+    return Numbers(integers[cells.codes][:, None], ("weight",), denominator)

@@ -1,0 +1,206 @@
+"""Tests a model on rows that it was not trained on: a test set, folds, or each row left out in turn."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from symbayes.errors import InputError
+from symbayes.model.classification import Confusion
+from symbayes.model.counts import Kind
+from symbayes.model.exact_array import Array
+from symbayes.model.smoothing import Fitted
+from symbayes.naive_bayes.cells import Levels
+from symbayes.naive_bayes.counting import count
+from symbayes.naive_bayes.predictor import Predictions
+from symbayes.naive_bayes.tabular.encoding import Encoder, Labelled, labelled_rows
+from symbayes.naive_bayes.tabular.fitting import count_parts, for_means, refit
+from symbayes.naive_bayes.tabular.leave_one_out import held_out_weights, predict_each
+from symbayes.naive_bayes.tabular.model import TableModel
+from symbayes.naive_bayes.tabular.parts import Part
+from symbayes.naive_bayes.tabular.predicting import Notices
+from symbayes.naive_bayes.tabular.schema import Schema
+from symbayes.tables import Table
+
+LISTED_MISTAKES = 1_000
+
+
+class Mistake(NamedTuple):
+    table: str
+    line: int
+    true: str
+    predicted: str | None
+
+
+@dataclass
+class Results:
+    """What a test found. `mistakes` holds the first `LISTED_MISTAKES` of the `mistaken` rows."""
+
+    model: TableModel
+    method: str
+    unit: str
+    cells: dict[tuple[str, str | None], Fraction] = field(default_factory=lambda: defaultdict(Fraction))
+    mistakes: list[Mistake] = field(default_factory=list)
+    mistaken: int = 0
+    notices: Notices = field(default_factory=Notices)
+
+    def record(self, table: Table, rows: Labelled, classes: Sequence[str], found: Predictions) -> None:
+        self.notices.note(self.model.schema, table, rows.batch, found)
+        guesses = Levels(np.where(found.best < 0, len(classes), found.best), [*classes, ""])
+        counts = count({"": guesses}, {"": Kind.CATEGORICAL}, rows.classes, rows.weights)
+        for true, weights in zip(counts.classes, counts.features[""].sums.fractions().tolist(), strict=True):
+            for predicted, weight in zip(counts.features[""].keys, weights, strict=True):
+                self.cells[true, predicted or None] += weight
+        places = np.array([classes.index(label) if label in classes else -2 for label in rows.classes.labels])
+        wrong = np.flatnonzero(places[rows.classes.codes] != found.best)
+        self.mistaken += len(wrong)
+        for row in wrong[:LISTED_MISTAKES].tolist():
+            true, predicted = rows.classes.labels[rows.classes.codes[row]], guesses.labels[guesses.codes[row]]
+            self.mistakes.append(Mistake(table.name, int(rows.batch.lines[row]), true, predicted or None))
+        self.mistakes = sorted(self.mistakes, key=lambda mistake: mistake[:2])[:LISTED_MISTAKES]
+
+    def test(self, model: TableModel, parts: Iterable[Part]) -> None:
+        for table, rows in _weighty_rows(model.schema, parts):
+            self.record(table, rows, model.classes, model.predictor.predict(rows.block, len(rows.batch)))
+
+    def confusion(self) -> Confusion:
+        if not self.cells:
+            raise InputError("There are no rows to test on. Lower --train-rows, or give --test a table with rows.")
+        classes = sorted({*self.model.classes, *(true for true, _ in self.cells)})
+        columns = [*classes, None] if any(predicted is None for _, predicted in self.cells) else [*classes]
+        cells = {true: {guess: self.cells.get((true, guess), Fraction(0)) for guess in columns} for true in classes}
+        weights = self.model.fitted.counts.class_weights
+        return Confusion(cells, max(weights, key=weights.__getitem__))
+
+
+def _weighty_rows(schema: Schema, parts: Iterable[Part]) -> Iterator[tuple[Table, Labelled]]:
+    """A row of weight 0 never occurred, so it is not tested."""
+    for part in parts:
+        encoder = Encoder(schema, part.table)
+        for rows in map(encoder.labelled, part):
+            if rows.weights is None or rows.weights.values.all():
+                yield part.table, rows
+            elif rows.weights.values.any():
+                yield part.table, encoder.labelled(rows.batch.take(rows.weights.values[:, 0] > 0))
+
+
+def on_test_rows(model: TableModel, parts: Sequence[Part], method: str) -> Results:
+    for part in parts:
+        Encoder(model.schema, part.table).require_clear_numbers(part)
+    results = Results(model, method, parts[0].table.unit)
+    results.test(model, parts)
+    return results
+
+
+def in_folds(model: TableModel, parts: Sequence[Part], folds: int, seed: int) -> Results:
+    """`model` was fitted to all of `parts`. Each class's rows are shuffled, and dealt to the folds in turn."""
+    rows = model.fitted.counts.rows
+    if not 2 <= folds <= rows:
+        raise InputError(f"--folds must be from 2 to the number of rows ({rows:,}), not {folds}.")
+    if not 0 <= seed < 2**32:
+        raise InputError(f"--seed must be from 0 to {2**32 - 1}, not {seed}.")
+    places = {label: place for place, label in enumerate(model.classes)}
+    classes = [
+        _joined(
+            np.array([places.get(label, -1) for label in levels.labels], np.int16)[levels.codes]
+            for levels in map(Encoder(model.schema, part.table).classes, part)
+        )
+        for part in parts
+    ]
+    shuffled = np.random.RandomState(seed).permutation(rows)  # NumPy never changes this generator's stream.
+    fold_of = np.empty(rows, np.min_scalar_type(folds))
+    fold_of[shuffled[np.argsort(_joined(classes)[shuffled], kind="stable")]] = np.arange(rows) % folds
+    results = Results(
+        model, f"{folds} stratified folds (seed {seed}), each predicted from the others", parts[0].table.unit
+    )
+    for fold in range(folds):
+        held = fold_of == fold
+        sizes = list(map(len, classes))
+        results.test(
+            refit(_chosen(parts, sizes, ~held), model.schema, model.fitted.settings), _chosen(parts, sizes, held)
+        )
+    return results
+
+
+def _joined(arrays: Iterable[Array]) -> Array:
+    return np.concatenate([np.empty(0, np.int16), *arrays])
+
+
+def _chosen(parts: Sequence[Part], sizes: Sequence[int], chosen: Array) -> list[Part]:
+    masks = np.split(chosen, np.cumsum(sizes)[:-1])
+    return [replace(part, chosen=mask) for part, mask in zip(parts, masks, strict=True)]
+
+
+def leaving_one_out(model: TableModel, parts: Sequence[Part]) -> Results:
+    """`model` was fitted to all of `parts`."""
+    weighty = sum(len(rows.batch) for _, rows in _weighty_rows(replace(model.schema, columns=()), parts))
+    total = sum(model.fitted.counts.class_weights.values())
+    if weighty < 2 and (total.denominator > 1 or total < 2):
+        raise InputError("--leave-one-out needs at least two rows.")
+    results = Results(model, "each row in turn, predicted from all the others", parts[0].table.unit)
+    for schema, fitted, tested in _binnings(model, parts):
+        for table, rows in _weighty_rows(schema, tested):
+            results.record(table, rows, model.classes, predict_each(fitted, rows))
+    return results
+
+
+def _binnings(model: TableModel, parts: Sequence[Part]) -> Iterator[tuple[Schema, Fitted, Sequence[Part]]]:
+    """A mean moves when a row is left out. Rows that leave it between the same two values share one recount."""
+    sums = for_means(model.schema)
+    if not sums.columns:
+        yield model.schema, model.fitted, parts
+        return
+    tallies = count_parts(parts, sums).features
+    totals = {name: (t.sums.sum(0).at(0), t.observed.sum(0).at(0)) for name, t in tallies.items()}
+    rows = [
+        ({name: (cells.row(row) or {}).get(name) for name, cells in found.block.items()}, weight)
+        for found in labelled_rows(sums, parts)
+        for row, weight in enumerate(_held_out(found))
+    ]
+    values = {name: sorted({x for cells, _ in rows if (x := cells[name]) is not None}) for name in totals}
+    groups: dict[tuple[int, ...], tuple[dict[str, Fraction], list[int]]] = {}
+    for row, (cells, weight) in enumerate(rows):
+        means = {
+            name: (total - weight * (x or 0)) / ((size - weight * (x is not None)) or 1)
+            for (name, (total, size)), x in zip(totals.items(), cells.values(), strict=True)
+        }
+        ranks = tuple(bisect_right(values[name], mean) for name, mean in means.items())
+        groups.setdefault(ranks, (means, []))[1].append(row)
+    sizes = [sum(map(len, part)) for part in parts]
+    for means, members in groups.values():
+        schema = model.schema.cut_at(means)
+        fitted = Fitted(count_parts(parts, schema), replace(model.fitted.settings, levels=schema.levels))
+        yield schema, fitted, _chosen(parts, sizes, np.isin(np.arange(len(rows)), members))
+
+
+def _held_out(rows: Labelled) -> list[Fraction]:
+    weights = held_out_weights(rows)
+    if weights is None:
+        return [Fraction(1)] * len(rows.batch)
+    return [Fraction(value, weights.denominator) for value in weights.values[:, 0]]
+
+
+def evaluate(
+    model: TableModel,
+    trained: Sequence[Part],
+    held_out: Sequence[Part],
+    test: Sequence[Part] | None,
+    folds: int | None,
+    leave_one_out: bool,
+    seed: int,
+) -> Results:
+    """Runs the one test that is asked for. `held_out` is the rows past `--train-rows`; a saved model has no rows."""
+    asked = (test is not None) + (folds is not None) + leave_one_out
+    if asked > 1 or not (asked or held_out):
+        raise InputError("Choose one way to test: --train-rows N, --test FILE, --folds K or --leave-one-out.")
+    if test is not None:
+        return on_test_rows(model, test, ", ".join(part.table.name for part in test[:3]) + ", …" * (len(test) > 3))
+    if not asked:
+        return on_test_rows(model, held_out, "the rows after those")
+    if not trained:
+        raise InputError("A saved model holds counts, not rows, so it can only be tested with --test FILE.")
+    return leaving_one_out(model, trained) if folds is None else in_folds(model, trained, folds, seed)

@@ -1,0 +1,90 @@
+"""Fits a table in passes. Each pass maps a function over the files and merges what comes back, in their order."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial, reduce
+from operator import add
+from typing import Any, Literal
+
+from symbayes.errors import InputError
+from symbayes.model.counts import Counts, Kind
+from symbayes.model.smoothing import Fitted, Settings
+from symbayes.naive_bayes.counting import count
+from symbayes.naive_bayes.tabular.encoding import labelled_rows
+from symbayes.naive_bayes.tabular.model import TableModel
+from symbayes.naive_bayes.tabular.options import Options
+from symbayes.naive_bayes.tabular.parts import Part
+from symbayes.naive_bayes.tabular.planning import plan
+from symbayes.naive_bayes.tabular.roles import assign_roles
+from symbayes.naive_bayes.tabular.schema import Column, Schema
+from symbayes.naive_bayes.tabular.survey import Survey, survey_part
+from symbayes.tables.cells import choices, quoted
+
+Mapper = Callable[[Callable[[Part], Any], Sequence[Part]], Iterable[Any]]
+"""Like `map`. The function, the parts and the results can all be pickled, so it may run them elsewhere."""
+
+
+def fit(parts: Sequence[Part], target: str, options: Options, mapper: Mapper = map) -> TableModel:
+    table = parts[0].table
+    roles = assign_roles(table, target, options)
+    survey = reduce(Survey.absorb, mapper(partial(survey_part, roles=roles, missing=options.missing), parts))
+    schema = plan(table, roles, survey, options)
+    model = refit(parts, schema, Settings(options.alpha, variance=options.variance), mapper)
+    settings = replace(model.fitted.settings, priors=class_priors(model, options))
+    return replace(model, fitted=Fitted(model.fitted.counts, settings))
+
+
+def refit(parts: Sequence[Part], schema: Schema, settings: Settings, mapper: Mapper = map) -> TableModel:
+    """With the columns' kinds already chosen. Cuts at the mean, levels and words come from these rows alone."""
+    if any(column.at_mean for column in schema.columns):
+        schema = schema.cut_at(means_of(count_parts(parts, for_means(schema), mapper)))
+    counts = count_parts(parts, schema, mapper)
+    return TableModel(schema, Fitted(counts, replace(settings, levels=schema.levels)))
+
+
+def count_parts(parts: Sequence[Part], schema: Schema, mapper: Mapper = map) -> Counts:
+    counts = _merged(mapper(partial(count_part, schema=schema), parts))
+    if counts is None or not counts.classes:
+        raise InputError("No training row has any weight. Check --weight.")
+    return counts
+
+
+def count_part(part: Part, schema: Schema) -> Counts | None:
+    """The counts of one file, or None if it has no rows."""
+    return _merged(
+        count(rows.block, schema.kinds, rows.classes, rows.weights) for rows in labelled_rows(schema, [part])
+    )
+
+
+def _merged(pieces: Iterable[Counts | None]) -> Counts | None:
+    found = filter(None, pieces)
+    first = next(found, None)
+    return first and reduce(add, found, first)
+
+
+def for_means(schema: Schema) -> Schema:
+    """A schema that only adds up the columns that are cut at their means."""
+    return replace(
+        schema, columns=tuple(Column(c.name, Kind.GAUSSIAN, numeric=True) for c in schema.columns if c.at_mean)
+    )
+
+
+def means_of(counts: Counts) -> dict[str, Fraction]:
+    return {
+        name: tally.sums.sum(0).at(0) / (tally.observed.sum(0).at(0) or 1) for name, tally in counts.features.items()
+    }
+
+
+def class_priors(model: TableModel, options: Options) -> Mapping[str, Fraction] | Literal["uniform"] | None:
+    if not isinstance(options.class_prior, Mapping):
+        return options.class_prior
+    classes, spelling = model.fitted.counts.classes, model.schema.spellings[model.schema.target.name]
+    priors = {spelling(label): value for label, value in options.class_prior.items()}
+    if unknown := [label for label in priors if label not in classes]:
+        raise InputError(
+            f"--class-prior names no class with {quoted(unknown[0])}. {choices(unknown[0], classes, 'classes')}"
+        )
+    if len(priors) != len(classes) or len(priors) != len(options.class_prior):
+        raise InputError(f"--class-prior must give each class once: {', '.join(map(quoted, classes))}.")
+    return {label: priors[label] for label in classes}

@@ -1,0 +1,44 @@
+"""When two spellings are one label."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from symbayes.errors import InputError
+from symbayes.naive_bayes.tabular.options import Case
+from symbayes.tables.cells import quoted
+
+_ALWAYS_FOLDED = frozenset({"true", "false", "yes", "no"})
+
+
+def folded(label: str) -> str:
+    return unicodedata.normalize("NFC", label).casefold()
+
+
+class Spelling:
+    """The labels of one column, each in its first spelling. Calling it gives the label that a text stands for.
+
+    >>> spelling = Spelling("windy", ["TRUE", "false", "True"], case=None)
+    >>> spelling.labels, spelling("true"), spelling("calm")
+    (('TRUE', 'false'), 'TRUE', 'calm')
+    """
+
+    def __init__(self, column: str, texts: Iterable[str], case: Case) -> None:
+        self._column, self._case = column, case
+        self._first: dict[str, str] = {}
+        labels: dict[str, None] = {}
+        for text in texts:
+            self._first.setdefault(folded(text), text)
+            labels[self(text)] = None
+        self.labels = tuple(labels)
+
+    def __call__(self, text: str) -> str:
+        key = folded(text)
+        first = self._first.get(key, text)
+        if first == text or self._case == "fold" or key in _ALWAYS_FOLDED:
+            return first
+        if self._case == "keep":
+            return text
+        raise InputError(
+            f"Column {quoted(self._column)} has the labels {quoted(first)} and {quoted(text)}, which differ only in "
+            "case. Pass --case fold if they are one label, or --case keep if they are two."
+        )

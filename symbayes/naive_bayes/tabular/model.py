@@ -1,0 +1,145 @@
+"""A model fitted to a table, and its saved form: versioned JSON of exact counts."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from symbayes.errors import InputError
+from symbayes.exact import fraction_text, to_fraction
+from symbayes.files import FilePath, write_atomically
+from symbayes.model.classification import fitted_from_data, fitted_to_data, reporting_damage, require, typed
+from symbayes.model.counts import Kind
+from symbayes.model.smoothing import Fitted, Normals, Table
+from symbayes.naive_bayes.predictor import Predictor
+from symbayes.naive_bayes.tabular.schema import Column, Schema
+
+FORMAT, FORMAT_VERSION = "symbayes naive Bayes model", 1
+
+Tables = dict[str, dict[str, dict[str, Fraction]]]
+
+
+@dataclass(frozen=True)
+class TableModel:
+    schema: Schema
+    fitted: Fitted
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return Predictor(self.fitted)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.fitted.counts.classes
+
+    def priors(self) -> dict[str, Fraction]:
+        return dict(zip(self.classes, self.fitted.priors, strict=True))
+
+    def tables(self) -> Tables:
+        """Column, class and level (or word, or "mean" and "variance") to its exact value."""
+        found = {}
+        for name, table in self.fitted.tables.items():
+            for column in self.schema.features[name]:
+                found[column.name] = {label: _entries(table, place, column) for place, label in enumerate(self.classes)}
+        return {column.name: found[column.name] for column in self.schema.columns}
+
+    def save(self, path: FilePath) -> None:
+        data = {"format": FORMAT, "format_version": FORMAT_VERSION, **_schema_data(self.schema)}
+        lines = (f"{json.dumps(k)}: {json.dumps(v)}" for k, v in (data | fitted_to_data(self.fitted)).items())
+        content = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+        with write_atomically(path) as file:
+            file.write(content)
+
+    @classmethod
+    def load(cls, path: FilePath) -> "TableModel":
+        try:
+            with open(path, "rb") as file:
+                content = file.read()
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        with reporting_damage(f"The saved model {path}", " Fit and save it again."):
+            data = json.loads(content)
+            is_ours = isinstance(data, dict) and data.get("format") == FORMAT
+            if is_ours and typed(data["format_version"], int) <= FORMAT_VERSION:
+                fitted = fitted_from_data(data)
+                return cls(_schema_from(data, fitted), fitted)
+        if not is_ours:
+            raise InputError(f"{path} is not a saved model. `symbayes nb fit --save FILE` writes one.")
+        raise InputError(
+            f"{path} has format version {data['format_version']}, which is newer than this symbayes reads "
+            f"({FORMAT_VERSION}). Upgrade symbayes, or fit the model again."
+        )
+
+
+def _entries(table: Table | Normals, label: int, column: Column) -> dict[str, Fraction]:
+    if isinstance(table, Normals):
+        normal = table.by_class[label][0]
+        return {"mean": normal.mean, "variance": normal.variance}
+    keys = [column.name] if column.kind is Kind.MULTINOMIAL else column.levels or table.keys
+    return {key: table.probability(label, table.tally.positions[key]) for key in keys}
+
+
+def _schema_data(schema: Schema) -> dict[str, Any]:
+    return {
+        "header": schema.header,
+        "target": _column_data(schema.target),
+        "columns": list(map(_column_data, schema.columns)),
+        "weight": schema.weight,
+        "unused": schema.unused,
+        "missing": schema.missing,
+        "case": schema.case,
+    }
+
+
+def _column_data(column: Column) -> dict[str, Any]:
+    return {
+        "name": column.name,
+        "kind": column.kind.value,
+        "why": column.why,
+        "numeric": column.numeric,
+        "cuts": list(map(fraction_text, column.cuts)),
+        "at_mean": column.at_mean,
+    }
+
+
+def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
+    counts, settings = fitted.counts, fitted.settings
+    columns = []
+    for column in map(_column_from, data["columns"]):
+        if not column.is_measured and column.kind in (Kind.CATEGORICAL, Kind.ONE_HOT, Kind.BERNOULLI):
+            column = replace(
+                column, labels=_texts(settings.levels.get(column.name) or counts.features[column.name].keys)
+            )
+        columns.append(column)
+    schema = Schema(
+        _texts(data["header"]),
+        replace(_column_from(data["target"]), labels=_texts(counts.classes)),
+        tuple(columns),
+        data["weight"] and typed(data["weight"], str),
+        {name: typed(why, str) for name, why in data["unused"].items()},
+        _texts(data["missing"]),
+        data["case"],
+    )
+    require(schema.case in (None, "fold", "keep"), "its case is neither fold nor keep")
+    require({column.name for column in (schema.target, *columns)} <= {*schema.header}, "a column is not in its header")
+    require(schema.kinds == {name: t.kind for name, t in counts.features.items()}, "its columns and counts disagree")
+    require(schema.levels == settings.levels, "its bins and levels disagree")
+    for name, tally in counts.features.items():
+        keys, names = _texts(tally.keys), tuple(column.name for column in schema.features[name])
+        fits = {*keys} <= {*schema.levels.get(name, keys)} if tally.kind.learns_keys else keys == names
+        require(fits, f"the counts of {name!r} have the wrong keys")
+    return schema
+
+
+def _column_from(data: Mapping[str, Any]) -> Column:
+    kind, cuts = Kind(data["kind"]), tuple(map(to_fraction, data["cuts"]))
+    require(list(cuts) == sorted(set(cuts)) and bool(cuts) >= data["at_mean"], "a column's cuts are out of order")
+    require(not cuts or kind in (Kind.CATEGORICAL, Kind.ONE_HOT, Kind.BERNOULLI), "a column of that kind has no cuts")
+    name, why = typed(data["name"], str), typed(data["why"], str)
+    return Column(name, kind, why, typed(data["numeric"], bool), (), cuts, typed(data["at_mean"], bool))
+
+
+def _texts(items: Any) -> tuple[str, ...]:
+    return tuple(typed(item, str) for item in items)

@@ -1,0 +1,125 @@
+"""From a survey and the options to a schema: each column's kind, and the refusals that protect the model."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from symbayes import limits
+from symbayes.errors import InputError, LimitExceeded
+from symbayes.model.counts import Kind
+from symbayes.naive_bayes.tabular.encoding import STRAY_ADVICE
+from symbayes.naive_bayes.tabular.labels import Spelling, folded
+from symbayes.naive_bayes.tabular.options import Case, Options
+from symbayes.naive_bayes.tabular.roles import TEXT_KINDS, Role
+from symbayes.naive_bayes.tabular.schema import Column, Schema
+from symbayes.naive_bayes.tabular.survey import Sighting, Survey
+from symbayes.tables import Table
+from symbayes.tables.cells import quoted
+from symbayes.tables.numbers import not_a_number, value_of
+
+_MOST_CODES, _ROWS_A_CODE, _LEAKING_ROWS = 10, 5, 10
+_PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"))
+_IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|index|row|rownames)|unnamed: 0)|.*[a-z]I[dD]")
+
+
+def plan(table: Table, roles: Sequence[Role], survey: Survey, options: Options) -> Schema:
+    if not survey.rows:
+        raise InputError(f"{table.name} has no rows to train on, only a header.")
+    seen = survey.columns
+    numeric = {role.name for role in roles if role.is_measured or seen[role.name].is_numeric}
+    missing = {*options.missing, *(marker for name in numeric for marker in seen[name].markers)}
+    columns, unused = [], {}
+    for role, written in zip(roles, table.header, strict=True):
+        sighting = seen[role.name]
+        texts = sighting.labels + Counter({text: n for text, n in sighting.markers.items() if text not in missing})
+        if role.use == "target":
+            target = _target(role, sighting, texts, options.case)
+        elif role.use == "ignored":
+            unused[role.name] = "ignored"
+        elif role.use == "weight":
+            sighting.marks.require_clear()
+        elif role.kind in TEXT_KINDS:
+            columns.append(Column(role.name, Kind(role.kind), "as asked"))
+        elif texts or sighting.texts or sighting.numbers:
+            if not role.named:
+                _refuse_a_leak(role, sighting, texts)
+            columns.append(_feature(role, sighting, texts, options.case))
+        elif written:
+            unused[role.name] = "empty"
+    if not columns:
+        raise InputError(f"{table.name} has no column with values to predict {quoted(target.name)} from. Add one.")
+    weight = next((role.name for role in roles if role.use == "weight"), None)
+    return Schema(table.columns, target, tuple(columns), weight, unused, tuple(sorted(missing)), options.case)
+
+
+def _target(role: Role, seen: Sighting, texts: Counter[str], case: Case) -> Column:
+    if seen.numerals is None or len(seen.numerals) + len(texts) > limits.CLASSES:
+        raise LimitExceeded(
+            f"Column {quoted(role.name)} is past the limit of {limits.CLASSES:,} classes. Naive Bayes predicts a "
+            "label, not a measurement: check --target."
+        )
+    return Column(role.name, Kind.CATEGORICAL, "", seen.is_numeric, Spelling(role.name, texts, case).labels)
+
+
+def _refuse_a_leak(role: Role, seen: Sighting, texts: Counter[str]) -> None:
+    numerals_differ = seen.numerals is None or len(seen.numerals) == seen.numbers
+    if seen.is_numeric or role.is_measured:
+        named_so = _IDENTIFIER.fullmatch(role.name) and numerals_differ
+        leaks = seen.numbers >= _LEAKING_ROWS and seen.run and (seen.run.is_consecutive(seen.numbers) or named_so)
+        cause, keep = "only numbers the rows", "gaussian"
+    else:
+        leaks = texts.total() + seen.numbers >= _LEAKING_ROWS and len(texts) == texts.total() and numerals_differ
+        cause, keep = "has a different label on each row", "words"
+    if leaks:
+        raise InputError(
+            f"Column {quoted(role.name)} {cause}, so it could leak the class. Leave it out with --ignore "
+            f"{quoted(role.name)}, or say what it is, as in --kind {quoted(f'{role.name}={keep}')}."
+        )
+
+
+def _feature(role: Role, seen: Sighting, texts: Counter[str], case: Case) -> Column:
+    kind, why = (role.kind, "as asked") if role.kind else _default_kind(role, seen, texts)
+    if role.one_hot:
+        kind, why = Kind.ONE_HOT, "as asked"
+    if role.is_measured or kind is Kind.GAUSSIAN:
+        seen.marks.require_clear()
+        cuts = role.cut if isinstance(role.cut, tuple) else ()
+        return Column(role.name, kind, why, True, cuts=cuts, at_mean=role.cut == "mean")
+    labels = Spelling(role.name, texts, case).labels
+    if kind is Kind.BERNOULLI:
+        labels = _two_values(role.name, None if seen.numerals is None else [*seen.numerals, *labels])
+    return Column(role.name, kind, why, seen.is_numeric, labels)
+
+
+def _default_kind(role: Role, seen: Sighting, texts: Counter[str]) -> tuple[Kind, str]:
+    if role.cut or role.one_hot:
+        return Kind.CATEGORICAL, "cut into bins"
+    if not seen.is_numeric:
+        return Kind.CATEGORICAL, "text"
+    if seen.numerals is not None and len(seen.numerals) + len(texts) == 2:
+        return Kind.CATEGORICAL, "two values"
+    if seen.first_text:
+        raise not_a_number(seen.first_text, STRAY_ADVICE)
+    codes = seen.numerals or ()
+    if 0 < len(codes) <= _MOST_CODES and seen.number_weight >= _ROWS_A_CODE * len(codes):
+        seen.marks.require_clear()
+        if all(value_of(code).denominator == 1 for code in codes):
+            return Kind.CATEGORICAL, "codes"
+    return Kind.GAUSSIAN, "numbers"
+
+
+def _two_values(name: str, values: list[str] | None) -> tuple[str, ...]:
+    """Both values of a Bernoulli column, though its rows may show only one."""
+    if values is not None and len(values) == 1:
+        only = values[0]
+        for pair in _PAIRS:
+            if folded(only) in pair:
+                other = pair[1 - pair.index(folded(only))]
+                values = [only, other.upper() if only.isupper() else other.title() if only.istitle() else other]
+    if values is None or len(values) != 2:
+        found = "many" if values is None or len(values) > 5 else ", ".join(map(quoted, values))
+        raise InputError(
+            f"A Bernoulli column has two values, such as 0 and 1, but {quoted(name)} has {found}. Make it "
+            f"categorical, or use --one-hot {quoted(name)}, or for numbers --cut {quoted(name + '=0')}."
+        )
+    return tuple(sorted(values))

@@ -1,0 +1,84 @@
+"""Predictions for a table's rows, batch by batch, and what the user should be told about them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from symbayes.errors import InputError
+from symbayes.naive_bayes.cells import Block, Levels
+from symbayes.naive_bayes.predictor import Predictions
+from symbayes.naive_bayes.tabular.encoding import Encoder
+from symbayes.naive_bayes.tabular.model import TableModel
+from symbayes.naive_bayes.tabular.parts import Part
+from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
+from symbayes.naive_bayes.tabular.schema import Schema
+from symbayes.tables import Batch, Table
+from symbayes.tables.cells import choices, quoted
+
+
+@dataclass
+class Notices:
+    """Labels that were skipped, rows that tied and rows that every class ruled out, with the first place of each."""
+
+    unseen: Counter[str] = field(default_factory=Counter)
+    tied: int = 0
+    ruled_out: int = 0
+    first_tied: str = ""
+    first_ruled_out: str = ""
+
+    def note(self, schema: Schema, table: Table, batch: Batch, found: Predictions) -> None:
+        self.unseen.update({name: n for name, n in found.unseen.items() if schema.kinds[name] not in TEXT_KINDS})
+        ruled_out = np.flatnonzero(found.best < 0)
+        if len(found.tied_rows) and not self.tied:
+            self.first_tied = table.place(int(batch.lines[found.tied_rows[0]]))
+        if len(ruled_out) and not self.ruled_out:
+            self.first_ruled_out = table.place(int(batch.lines[ruled_out[0]]))
+        self.tied += len(found.tied_rows)
+        self.ruled_out += len(ruled_out)
+
+    def sentences(self) -> Iterator[str]:
+        for name, number in self.unseen.items():
+            yield f"Skipped {counted(number, 'cell')} in column {quoted(name)} with a label unseen in training."
+        if self.tied:
+            yield (
+                f"A tie in {counted(self.tied, 'row')} went to the class that sorts first (first at {self.first_tied})."
+            )
+        if self.ruled_out:
+            yield (
+                f"Every class scores 0 in {counted(self.ruled_out, 'row')} (first at {self.first_ruled_out}), so the "
+                "class is left empty there. An --alpha above 0 avoids this."
+            )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def predict_part(
+    model: TableModel, part: Part, notices: Notices, *, posterior: bool, partial: bool = False
+) -> Iterator[tuple[Batch, Predictions]]:
+    encoder = Encoder(model.schema, part.table, partial=partial)
+    encoder.require_clear_numbers(part)
+    for batch in part:
+        found = model.predictor.predict(encoder.block(batch), len(batch), posterior=posterior)
+        notices.note(model.schema, part.table, batch, found)
+        yield batch, found
+
+
+def require_known_columns(schema: Schema, table: Table) -> None:
+    """Where columns may be left out, a misspelt one must not pass for missing."""
+    known = Table("The model", schema.header, table.batches)
+    for name in filter(None, table.header):
+        known.index(name)
+
+
+def require_known_labels(model: TableModel, block: Block) -> None:
+    for name, cells in block.items():
+        known = model.fitted.tables[name].keys
+        if isinstance(cells, Levels) and cells.codes[0] >= 0 and (label := cells.labels[cells.codes[0]]) not in known:
+            raise InputError(
+                f"Column {quoted(name)} had no label {quoted(label)} in training. {choices(label, known, 'labels')} "
+                "Leave the column out to treat it as missing."
+            )

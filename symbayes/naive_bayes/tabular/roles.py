@@ -1,0 +1,67 @@
+"""The options, matched to a table's columns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from symbayes.errors import InputError
+from symbayes.model.counts import Kind
+from symbayes.naive_bayes.tabular.options import EVERY_OTHER, Cut, Options
+from symbayes.tables import Table
+from symbayes.tables.cells import quoted
+
+TEXT_KINDS = (Kind.WORDS, Kind.WORD_PRESENCE)
+NUMBER_KINDS = (Kind.GAUSSIAN, Kind.MULTINOMIAL)
+_COMPATIBLE = {"--cut", "--one-hot", "--kind"}
+
+
+@dataclass(frozen=True)
+class Role:
+    """What the user said of one column. It is `named` if --kind or --cut singles it out."""
+
+    name: str
+    use: Literal["feature", "target", "weight", "ignored"] = "feature"
+    kind: Kind | None = None
+    cut: Cut | None = None
+    one_hot: bool = False
+    named: bool = False
+
+    @property
+    def is_measured(self) -> bool:
+        return self.use == "weight" or self.kind in NUMBER_KINDS or self.cut is not None
+
+    @property
+    def may_have_labels(self) -> bool:
+        return self.use != "ignored" and not self.is_measured and self.kind not in TEXT_KINDS
+
+
+def assign_roles(table: Table, target: str, options: Options) -> tuple[Role, ...]:
+    """A role for each of the table's columns, in order."""
+    kinds = {name: kind for name, kind in options.kinds.items() if name.strip() != EVERY_OTHER}
+    others = next((kind for name, kind in options.kinds.items() if name not in kinds), None)
+    mentions = {
+        "--target": [target],
+        "--weight": [] if options.weight is None else [options.weight],
+        "--ignore": options.ignore,
+        "--kind": kinds,
+        "--cut": options.cuts,
+        "--one-hot": options.one_hot,
+    }
+    said: list[dict[str, str]] = [{} for _ in table.columns]
+    for option, names in mentions.items():
+        for name in names:
+            if said[table.index(name)].setdefault(option, name) != name:
+                raise InputError(f"{option} names column {quoted(name)} twice. Give it once.")
+    return tuple(_role(name, about, options, others) for name, about in zip(table.columns, said, strict=True))
+
+
+def _role(name: str, about: dict[str, str], options: Options, others: Kind | None) -> Role:
+    kind = options.kinds[about["--kind"]] if "--kind" in about else None
+    cut = options.cuts[about["--cut"]] if "--cut" in about else None
+    binary = kind is Kind.BERNOULLI and "--one-hot" not in about and (cut == "mean" or len(cut or ()) == 1)
+    if len(about) > 1 and not (about.keys() <= _COMPATIBLE and (kind in (None, Kind.CATEGORICAL) or binary)):
+        raise InputError(f"Column {quoted(name)} is named by {' and '.join(about)}, which conflict. Keep one.")
+    if "--target" in about:
+        return Role(name, "target")
+    if "--weight" in about or "--ignore" in about:
+        return Role(name, "weight" if "--weight" in about else "ignored")
+    return Role(name, "feature", kind if about else others, cut, "--one-hot" in about, bool(kind or cut))

@@ -1,0 +1,86 @@
+"""What each column of a table is to the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+
+from symbayes.exact import number_text
+from symbayes.model.counts import Kind
+from symbayes.naive_bayes.tabular.labels import Spelling
+from symbayes.naive_bayes.tabular.options import Case
+
+
+@dataclass(frozen=True)
+class Column:
+    """`why` says how its kind was chosen. In a `numeric` column, NA and its like are missing.
+
+    `labels` are the spellings seen; a Bernoulli column's are its two values.
+    """
+
+    name: str
+    kind: Kind
+    why: str = ""
+    numeric: bool = False
+    labels: tuple[str, ...] = ()
+    cuts: tuple[Fraction, ...] = ()
+    at_mean: bool = False
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether its cells are read as numbers, and not as labels or words."""
+        return self.kind in (Kind.GAUSSIAN, Kind.MULTINOMIAL) or bool(self.cuts) or self.at_mean
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The levels that exist whether or not a row has them, in their natural order.
+
+        >>> Column("age", Kind.CATEGORICAL, cuts=(Fraction(18), Fraction(131, 2))).levels
+        ('≤ 18', '(18, 65.5]', '> 65.5')
+        """
+        if not self.cuts:
+            return self.labels if self.kind is Kind.BERNOULLI else ()
+        ends = list(map(number_text, self.cuts))
+        return (f"≤ {ends[0]}", *(f"({lo}, {hi}]" for lo, hi in pairwise(ends)), f"> {ends[-1]}")
+
+
+@dataclass(frozen=True)
+class Schema:
+    """`header` is every column of the training table, and `unused` says why some are not features."""
+
+    header: tuple[str, ...]
+    target: Column
+    columns: tuple[Column, ...]
+    weight: str | None
+    unused: Mapping[str, str]
+    missing: tuple[str, ...]
+    case: Case
+
+    @cached_property
+    def features(self) -> Mapping[str, tuple[Column, ...]]:
+        """Each column is one feature, but the multinomial columns make one together, named after the first."""
+        counts = tuple(column for column in self.columns if column.kind is Kind.MULTINOMIAL)
+        return {
+            column.name: counts if column.kind is Kind.MULTINOMIAL else (column,)
+            for column in self.columns
+            if column.kind is not Kind.MULTINOMIAL or column is counts[0]
+        }
+
+    @cached_property
+    def kinds(self) -> Mapping[str, Kind]:
+        """How each feature is counted. A Bernoulli column is a categorical one that has exactly two levels."""
+        kinds = {name: columns[0].kind for name, columns in self.features.items()}
+        return {name: Kind.CATEGORICAL if kind is Kind.BERNOULLI else kind for name, kind in kinds.items()}
+
+    @cached_property
+    def levels(self) -> Mapping[str, tuple[str, ...]]:
+        return {column.name: column.levels for column in self.columns if column.levels}
+
+    @cached_property
+    def spellings(self) -> Mapping[str, Spelling]:
+        return {column.name: Spelling(column.name, column.labels, self.case) for column in (self.target, *self.columns)}
+
+    def cut_at(self, means: Mapping[str, Fraction]) -> "Schema":
+        columns = (replace(c, cuts=(means[c.name],)) if c.at_mean else c for c in self.columns)
+        return replace(self, columns=tuple(columns))

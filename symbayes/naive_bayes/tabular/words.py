@@ -1,0 +1,48 @@
+"""Texts as words. A word is a lower-cased run of letters, digits or `_`, with any accents that follow its letters."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from symbayes.naive_bayes.cells import Sparse
+from symbayes.tables.arrays import text_array, to_arrow, to_numpy
+
+_ASCII = bytes(
+    byte if byte > 127 else ord(chr(byte).lower() if re.fullmatch(r"\w", chr(byte)) else " ") for byte in range(256)
+)
+_WIDE_GAP = re.compile(r"[^\w\x00-\x7f]+")
+
+
+def split_words(texts: pa.Array) -> Sparse:
+    """The words of each text in an Arrow array of large strings.
+
+    >>> words = split_words(text_array(["Win £5, WIN!", "", "Ünï_1"]))
+    >>> [[words.keys[code] for code in words.take(slice(row, row + 1)).codes] for row in range(3)]
+    [['win', '5', 'win'], [], ['ünï_1']]
+    """
+    wide = pc.invert(pc.string_is_ascii(texts))
+    if wide.true_count:
+        plain = [_WIDE_GAP.sub(_accents_only, text.lower()) for text in texts.filter(wide).to_pylist()]
+        texts = pc.replace_with_mask(texts, wide, text_array(plain))
+    _, offsets, letters = texts.buffers()
+    spaced = pa.py_buffer(letters.to_pybytes().translate(_ASCII))
+    runs = pc.ascii_split_whitespace(
+        pa.Array.from_buffers(texts.type, len(texts), [None, offsets, spaced], 0, texts.offset)
+    )
+    filled = to_numpy(pc.binary_length(runs.values)) > 0
+    words = runs.values.take(to_arrow(np.flatnonzero(filled))).dictionary_encode()
+    starts = np.concatenate([[0], np.cumsum(filled)])[to_numpy(runs.offsets)]
+    return Sparse(starts, to_numpy(words.indices), words.dictionary.to_pylist())
+
+
+def _accents_only(gap: re.Match[str]) -> str:
+    """Keeps the combining marks that follow a letter, as scripts such as Devanagari need, and blanks the rest."""
+    if gap.string[gap.start() - 1 : gap.start()].isalpha():
+        for length, sign in enumerate(gap[0]):
+            if not unicodedata.category(sign).startswith("M") or "\ufe00" <= sign <= "\ufe0f":
+                return gap[0][:length] + " "
+        return gap[0]
+    return " "

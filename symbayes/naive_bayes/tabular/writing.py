@@ -1,0 +1,97 @@
+"""Predictions as CSV or JSON, written batch by batch."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from symbayes.model.exact_array import Array
+from symbayes.naive_bayes.predictor import Predictions
+from symbayes.tables import Batch, Table
+from symbayes.tables.arrays import text_array, to_arrow
+from symbayes.tables.cells import name_key
+from symbayes.tables.numbers import NUMBER
+
+Predicted = Iterable[tuple[Batch, Predictions]]
+
+MOST_DIGITS = 15
+_FORMULA = re.compile(rf"(?!{NUMBER}$)(?:[=@]|[-+](?!$))")
+_NEEDS_QUOTES = re.compile('[,"\r\n]')
+_SMALLEST_LOG = -700
+
+
+def csv_cell(text: str) -> str:
+    """A cell that no spreadsheet runs as a formula.
+
+    >>> [csv_cell(text) for text in ("=1+1", "-1.5", "a,b")]
+    ["'=1+1", '-1.5', '"a,b"']
+    """
+    text = "'" + text if _FORMULA.match(text) else text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def probability_texts(logs: Array, digits: int) -> list[list[str]]:
+    """For each class, its probability in each row. Only a certainty is written as 0 or 1."""
+    certain = (logs > -math.inf).sum(axis=1, keepdims=True) == 1
+    values = np.where(certain, np.exp(logs), np.minimum(np.exp(logs), 1 - 10.0**-digits))
+    texts = [list(map(f"%.{digits}g".__mod__, column)) for column in values.T.tolist()]
+    for row, label in np.argwhere(np.isnan(logs) | ((logs < _SMALLEST_LOG) & (logs > -math.inf))).tolist():
+        texts[label][row] = "" if math.isnan(log := logs[row, label]) else _tiny(log / math.log(10), digits)
+    return texts
+
+
+def _tiny(log10: float, digits: int) -> str:
+    """Below the range of floats. The exponent uses up some of the logarithm's digits."""
+    exponent = math.floor(log10)
+    return f"{10 ** (log10 - exponent):.{max(1, min(digits, 12 - len(str(exponent))))}g}e{exponent}"
+
+
+def as_csv(table: Table, classes: Sequence[str], predicted: Predicted, digits: int) -> Iterator[bytes]:
+    """The input's cells, the class, and each class's probability."""
+    header, taken = list(table.columns), set(map(name_key, table.columns))
+    for name in ("prediction", *(f"P({label})" for label in classes)):
+        while name_key(name) in taken:
+            name += "_"
+        header.append(name)
+        taken.add(name_key(name))
+    start = (",".join(map(csv_cell, header)) + "\n").encode()
+    labels, (comma, end, nothing) = text_array([*map(csv_cell, classes), ""]), text_array([",", "\n", ""])
+    for batch, found in predicted:
+        columns = [
+            text_array(list(map(csv_cell, cells.distinct()))).take(to_arrow(cells.codes)) for cells in batch.columns
+        ]
+        columns.append(labels.take(to_arrow(found.best % len(labels))))
+        columns += map(text_array, probability_texts(np.asarray(found.log_posterior), digits))
+        lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*columns, comma), end, nothing)
+        yield start + _letters(lines)
+        start = b""
+    yield start
+
+
+def _letters(lines: pa.Array) -> bytes:
+    return bytes(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
+
+
+def as_json(classes: Sequence[str], predicted: Predicted, digits: int, format_version: int) -> Iterator[bytes]:
+    """One entry for each row: its line, its class (null if every class scores 0), any tie, and the probabilities."""
+    start, row_number = f'{{"format_version": {format_version}, "classes": {json.dumps(classes)}, "predictions": [', 0
+    for batch, found in predicted:
+        ties = dict(zip(found.tied_rows.tolist(), found.tied_classes.tolist(), strict=True))
+        chances = zip(*probability_texts(np.asarray(found.log_posterior), digits), strict=True)
+        entries = (
+            {
+                "row": row_number + row + 1,
+                "line": int(line),
+                "prediction": classes[best] if best >= 0 else None,
+                "tied": [label for label, ties_here in zip(classes, ties.get(row, ()), strict=False) if ties_here],
+                "probabilities": dict(zip(classes, texts, strict=True)) if best >= 0 else None,
+            }
+            for row, (line, best, texts) in enumerate(zip(batch.lines, found.best.tolist(), chances, strict=True))
+        )
+        yield ((start or ",") + "\n" + ",\n".join(map(json.dumps, entries))).encode()
+        start, row_number = "", row_number + len(batch)
+    yield f"{start}\n]}}\n".encode()
