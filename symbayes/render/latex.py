@@ -13,6 +13,7 @@ from symbayes.render.tex import TexMath, escaped
 
 # A fragment must fit the narrow page of a plain `article`.
 _ARTICLE, _HANDOUT = Medium(33), Medium(39.5)
+_SHORT_TABLE = 12
 
 # What pdflatex cannot set in the T1 encoding: anything but Latin letters and common punctuation.
 _BEYOND_PDFLATEX = re.compile(r"[^\x00-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’‚“”„†‡•‰‹›€™]")
@@ -39,16 +40,14 @@ _PREAMBLE = r"""\usepackage[textwidth=6.5in,vmargin=1in]{geometry}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5em}
 \setlength{\mathindent}{1.5em}
-\setlength{\emergencystretch}{12em}
-\allowdisplaybreaks[1]
-\begin{document}
+"""
+_SPACING = r"""\setlength{\jot}{0.5em}\setlength{\emergencystretch}{12em}\allowdisplaybreaks[1]
 """
 
 
 def fragment(page: Page) -> str:
     title = f"\\section*{{{_text(page.chosen_title)}}}\n\n" if page.chosen_title else ""
-    body = f"{title}\\begingroup\\setlength{{\\emergencystretch}}{{12em}}\\allowdisplaybreaks\n\n"
-    body += f"{_body(page, _ARTICLE)}\n\\endgroup\n"
+    body = f"{title}\\begingroup{_SPACING}\n{_body(page, _ARTICLE)}\n\\endgroup\n"
     engine = ", and lualatex with a font for its scripts" if _BEYOND_PDFLATEX.search(body) else ""
     return f"% Needs amsmath, amssymb, booktabs and longtable{engine}.\n{body}"
 
@@ -56,7 +55,8 @@ def fragment(page: Page) -> str:
 def document(page: Page) -> str:
     title = f"\\begin{{center}}\\LARGE {_text(page.title)}\\end{{center}}\n\n" if page.title else ""
     body = title + _body(page, _HANDOUT)
-    return f"{_LUALATEX if _BEYOND_PDFLATEX.search(body) else _PDFLATEX}{_PREAMBLE}\n{body}\n\\end{{document}}\n"
+    engine = _LUALATEX if _BEYOND_PDFLATEX.search(body) else _PDFLATEX
+    return f"{engine}{_PREAMBLE}{_SPACING}\\begin{{document}}\n\n{body}\n\\end{{document}}\n"
 
 
 def _text(text: str) -> str:
@@ -82,7 +82,8 @@ class _Writer(TexMath):
     def part(self, part: Part) -> str:
         match part:
             case Section(title, level):
-                return f"\\{'sub' * min(level, 2)}section*{{{self.run(title)}}}"
+                bold = "" if all(isinstance(item, str) for item in title) else r"\boldmath "
+                return f"\\{'sub' * min(level, 2)}section*{{{bold}{self.run(title)}}}"
             case Prose(run):
                 return self.run(run)
             case Display():
@@ -107,24 +108,28 @@ class _Writer(TexMath):
         return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
 
     def grid(self, grid: Grid) -> str:
-        def line(cells: list[Run]) -> str:
+        def line(cells: list[Run], end: str = "") -> str:
             texts = (
                 "\\raggedright\\hspace{0pt}" * column.wraps + self.run(cell, r"\displaystyle ")
                 for cell, column in zip(cells, grid.columns, strict=True)
             )
-            return " & ".join(texts) + (r" \tabularnewline" if grid.columns[-1].wraps else r" \\")
+            return f"{' & '.join(texts)} " + (end or (r"\tabularnewline" if grid.columns[-1].wraps else r"\\"))
 
-        span = len(grid.columns)
-        caption = [f"\\multicolumn{{{span}}}{{c}}{{{self.caption(grid.caption)}}} \\\\*[0.5em]"] if grid.caption else []
+        columns = "".join(map(_column, grid.columns))
         head = [r"\toprule", *([line(grid.header), r"\midrule"] if grid.header else [])]
-        rows = ("\n\\addlinespace\n" if grid.tall else "\n").join(map(line, grid.rows))
-        foot = [r"\midrule", line(grid.footer)] if grid.footer else []
-        start = f"\\begin{{longtable}}{{{''.join(map(_column, grid.columns))}}}"
-        first = [*caption, *head, r"\endfirsthead"] if caption else []
-        return "\n".join([start, *first, *head, r"\endhead", rows, *foot, r"\bottomrule", r"\end{longtable}"])
-
-    def caption(self, run: Run) -> str:
-        return f"\\makebox[0pt]{{\\parbox[b]{{0.9\\linewidth}}{{\\centering {self.run(run)}}}}}"
+        body = ["\n\\addlinespace\n".join(map(line, grid.rows))] if grid.tall else list(map(line, grid.rows))
+        body += [*([r"\midrule", line(grid.footer)] if grid.footer else []), r"\bottomrule"]
+        caption = self.run(grid.caption)
+        if len(grid.rows) <= _SHORT_TABLE and not any(column.wraps for column in grid.columns):
+            above = [rf"{caption}\\*[0.5em]"] if caption else []
+            table = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}"]
+            return "\n".join([r"\begin{center}", *above, *table, r"\end{center}"])
+        # The unprinted row of widest cells lines the header up with the body in a single run of LaTeX.
+        start = [rf"\begin{{longtable}}{{{columns}}}", line(grid.widest, r"\kill")]
+        if caption:
+            centred = rf"\makebox[0pt]{{\parbox[b]{{0.9\linewidth}}{{\centering {caption}}}}}"
+            start += [rf"\multicolumn{{{len(grid.columns)}}}{{c}}{{{centred}}} \\*[0.5em]", *head, r"\endfirsthead"]
+        return "\n".join([*start, *head, r"\endhead", *body, r"\end{longtable}"])
 
 
 def _column(column: Column) -> str:

@@ -25,9 +25,10 @@
 
 #let working(..lines) = context pad(left: 1.5em, {
   let margin = calc.max(..lines.pos().map(line => measure(line.at(0)).width))
-  for (left, right, note) in lines.pos() {
+  let last = lines.pos().len() - 1
+  for (index, (left, right, note)) in lines.pos().enumerate() {
     let formula = box(h(margin - measure(left).width) + left + right)
-    block(above: 0.6em, below: 0.6em, breakable: false, fitted(spacious({
+    block(above: 0.6em, below: 0.6em, breakable: false, sticky: index < last and (index == 0 or index == last - 1), fitted(spacious({
       formula
       h(1em)
       h(1fr)
@@ -44,7 +45,7 @@
     columns: columns,
     align: aligns.map(side => side + horizon),
     stroke: none,
-    inset: (x: 0.55em, y: 0.3em),
+    inset: (x: 0.55em, y: 0.35em),
     table.hline(stroke: 0.8pt),
     ..if header != () { (table.header(..cells(header), rule),) },
     ..cells(rows),

@@ -80,12 +80,14 @@ class TexMath:
         self._known: dict[int, tuple[str, Box]] = {}
         self.signs = {
             **{gap.text: "" for gap in (NOTHING, boxes.TOUCHING, boxes.SPLIT)},
-            boxes.THIN.text: self.thin, boxes.APART.text: self.apart,
+            boxes.THIN.text: self.thin,
+            boxes.APART.text: self.apart,
             boxes.SPACE.text: "\\ ",
             boxes.QUAD.text: r"\quad ",
             boxes.AFTER_COMMA.text: " ",
             boxes.BAR.text: r" \mid ",
             boxes.OVER.text: r" \big/ ",
+            boxes.COLON.text: "{:}\\ ",
             **{symbol: f"{command} " if len(command) > 1 else command for symbol, command in _SYMBOLS.items()},
             **{f" {symbol} ": f" {command} " for symbol, command in _SYMBOLS.items()},
         }

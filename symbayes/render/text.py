@@ -20,7 +20,7 @@ _COLUMNS_TO_THE_EM = 2
 
 _RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _LOWERED = str.maketrans("0123456789−", "₀₁₂₃₄₅₆₇₈₉₋")
-_WHOLE_NUMBER = re.compile("−?[0-9]+")
+_WHOLE_NUMBER = re.compile("−?[0-9]+(, [0-9]+)*")
 _GAPS = {boxes.TOUCHING: "", boxes.SPLIT: "", boxes.APART: " ", boxes.THIN: " ", boxes.AFTER_COMMA: " "}
 _GAPS[boxes.relation("~")] = " ~ "
 
@@ -50,6 +50,8 @@ def _formula(box: Box) -> str:
             return "".join(map(_formula, parts))
         case "fence", (body,):
             return box.text[0] + _formula(body) + box.text[1]
+        case "binomial", (top, bottom):
+            return f"C({_formula(top)}, {_formula(bottom)})"
         case "root", (body,):
             return "√" + _grouped(body)
         case "script", (base, below, above):
@@ -71,7 +73,7 @@ def _script(box: Box, mark: str, small: dict[int, int]) -> str:
     if box is NOTHING:
         return ""
     text = _formula(box)
-    return text.translate(small) if _WHOLE_NUMBER.fullmatch(text) else mark + _grouped(box)
+    return text.replace(" ", "").translate(small) if _WHOLE_NUMBER.fullmatch(text) else mark + _grouped(box)
 
 
 def _columns(text: str) -> int:
@@ -103,7 +105,8 @@ def _part(part: Part) -> str:
         case Section(title, level):
             return _underlined(_run(title), "-") if level == 1 else _run(title)
         case Prose(run):
-            return "\n".join(_wrapped(_run(run)))
+            unbroken = (part if isinstance(part, str) else _formula(part).strip().replace(" ", "\0") for part in run)
+            return "\n".join(_wrapped("".join(unbroken))).replace("\0", " ")
         case Display():
             return _display(part)
         case Grid():

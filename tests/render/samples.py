@@ -50,6 +50,7 @@ def lesson():
     posterior, mean = n.mul(S(12), *kernel(2, 1).args), n.named("mean", h, given=[n.DATA])
     terms = [n.mul(Rational((-1) ** k * (k + 2), k + 1), n.power(h, S(k + 1))) for k in range(30)]
     factors = [n.ratio(S(k), S(k + 9)) for k in range(1, 40)]
+    beta = n.law("Beta", [S(3), S(2)])
     many = n.mul(*factors)
     cell = Result(chain(evidence, n.ratio(n.add(S(2), S.One), n.add(S(9), S(3))), Rational(1, 4)), shown=2)
     return document(
@@ -68,12 +69,13 @@ def lesson():
             + chain(density, n.ratio(kernel(2, 1), Rational(1, 12)), posterior, reason="Bayes' rule", given=UNIT)
         ),
         Working(chain(mean, n.integral(n.add(*terms), h, S.Zero, S.One), many, n.ratio(many, n.add(many, many)))),
+        Working((Step(Rule.FAMILY, n.named("posterior", h, given=[n.DATA]), Relation.DISTRIBUTED, beta),)),
         Working(chain(evidence, Rational(3**110, 2**190), Rational(1, 7**200), n.Rounded("1.146e-42"))),
         Working(chain(evidence, n.Rounded("0." + "142857" * 40), reason="a long reason " * 9)),
         Table(tuple((f"level {k}",) for k in range(11)), ((("Yes",), *[cell] * 10),) * 2, ("Wide",)),
         Table((("row",), ("chance",)), tuple(((str(k),), cell) for k in range(45)), footer=(("total",), (S.One,))),
         answers=[
-            Answer("posterior(h)", density, posterior, family=n.law("Beta", [S(3), S(2)])),
+            Answer("posterior(h)", n.named("posterior", h, given=[n.DATA]), posterior, family=beta),
             Answer("mean(h)", mean, Rational(3, 5), n.Rounded("0.6000")),
         ],
         charts=[DensityChart(h, (beta_curve(1, 1, "prior"), beta_curve(3, 2)), (Shading("h > 1/2", ((0.5, 1),)),))],

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from symbayes.render.layout import boxes
 from symbayes.render.layout.boxes import Box
 from symbayes.render.layout.formulas import Formulas
-from symbayes.steps.step import Step
+from symbayes.steps.nodes import Named
+from symbayes.steps.step import Relation, Step
 
 EQUALS, ABOUT = boxes.relation("="), boxes.relation("≈")
 
@@ -30,9 +31,13 @@ def chains_of(steps: Sequence[Step], formulas: Formulas, unchecked: Container[in
     for end in range(1, len(steps) + 1):
         if end == len(steps) or formulas.box(steps[end].before) != formulas.box(steps[end - 1].after):
             run, start = steps[start:end], end
-            left = formulas.box(run[0].before)
+            first = run[0].before
+            is_law = run[0].relation is Relation.DISTRIBUTED and isinstance(first, Named) and first.arguments
+            left = formulas.subject(first) if is_law else formulas.box(first)
             events = dict.fromkeys(event for step in run for event in step.given)
-            yield Chain(left, shown(left, links_of(run, formulas, unchecked), formulas), formulas.conditions(events))
+            yield Chain(
+                left, shown(left, links_of(run, formulas, unchecked), formulas), formulas.small.conditions(events)
+            )
 
 
 def links_of(steps: Sequence[Step], formulas: Formulas, unchecked: Container[int]) -> list[Link]:

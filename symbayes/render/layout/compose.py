@@ -1,6 +1,7 @@
 """Turns the outline into the parts that every format prints."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from symbayes.render.layout import boxes
@@ -12,7 +13,7 @@ from symbayes.render.layout.grids import Grid, grids_of
 from symbayes.render.layout.medium import Medium
 from symbayes.render.layout.prose import Run, run_of, wrappable
 from symbayes.steps.derivation import Checked
-from symbayes.steps.outline import Block, Heading, Paragraph, Premises, Table, Working
+from symbayes.steps.outline import Block, Heading, Paragraph, Premises, Table, Unshown, Working
 from symbayes.steps.step import Verdict
 
 
@@ -44,26 +45,37 @@ def compose(
     formulas = Formulas(medium.flat)
     verdicts = zip(derivation.steps, checked.verdicts, strict=True)
     unchecked = {id(step) for step, verdict in verdicts if verdict is Verdict.UNCHECKED}
-    for block in derivation.outline if outline is None else outline:
-        match block:
-            case Heading(text, level):
-                yield Section(wrappable(run_of(text, formulas.small), medium.width * 0.6, medium), level)
-            case Paragraph(text):
-                yield Prose(wrappable(run_of(text, formulas.small), medium.width * 0.6, medium))
-            case Working(steps):
-                yield from displays_of(chains_of(steps, formulas, unchecked), medium)
-            case Premises(statements):
-                links = (
-                    Link(boxes.relation(line.relation), formulas.box(line.right), line.note) for line in statements
-                )
-                lefts = formulas.each(line.left for line in statements)
-                yield from displays_of((Chain(left, [link]) for left, link in zip(lefts, links, strict=True)), medium)
-            case Table():
-                yield from grids_of(block, formulas, unchecked, medium)
-    if len(derivation.answers) > 1 or (derivation.answers and outline is not None):
+    blocks = (block for block in (derivation.outline if outline is None else outline) if not isinstance(block, Unshown))
+    for kind, run in groupby(blocks, type):
+        if kind is Working:  # with nothing between them, they share one alignment
+            steps = [block.steps for block in run if isinstance(block, Working)]
+            yield from displays_of((c for part in steps for c in chains_of(part, formulas, unchecked)), medium)
+        else:
+            yield from (part for block in run for part in _parts(block, formulas, unchecked, medium))
+    shortened = outline is not None
+    answers = answer_chains(checked, formulas) if len(derivation.answers) + shortened > 1 else []
+    if len(answers) + shortened > 1:
         yield Section(("Answers",), 1)
-        yield from displays_of(answer_chains(checked, formulas), medium)
+        yield from displays_of(answers, medium)
     if figure:
         yield Figure()
     if closing := closing_line(checked):
         yield Closing(closing)
+
+
+def _parts(block: Block, formulas: Formulas, unchecked: set[int], medium: Medium) -> Iterator[Part]:
+    match block:
+        case Heading(text, level):
+            yield Section(wrappable(run_of(text, formulas.small), medium.width * 0.6, medium), level)
+        case Paragraph(text):
+            yield Prose(wrappable(run_of(text, formulas.small), medium.width * 0.6, medium))
+        case Premises(statements):
+            chains = (
+                Chain(
+                    formulas.box(line.left), [Link(boxes.relation(line.relation), formulas.box(line.right), line.note)]
+                )
+                for line in statements
+            )
+            yield from displays_of(chains, medium)
+        case Table():
+            yield from grids_of(block, formulas, unchecked, medium)

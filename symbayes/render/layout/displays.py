@@ -34,7 +34,7 @@ def displays_of(chains: Iterable[Chain], medium: Medium) -> Iterator[Display]:
     for chain in chains:
         left = measure(chain.left)
         right = max(measure(link.value) for link in chain.links) + _RELATION_WIDTH
-        hangs = left > _NARROW_LEFT and (left + right > medium.width or left > 0.6 * medium.width)
+        hangs = left > 0.6 * medium.width or (left + right > medium.width and _gains_by_hanging(left, right, medium))
         right = max(right, *(measure(link.value) + _RELATION_WIDTH + _note_width(link, medium) for link in chain.links))
         crowded = abs(left - margin) > _NARROW_LEFT and max(margin, left) + max(needed, right) > medium.width
         if group and (hangs or crowded):
@@ -47,6 +47,10 @@ def displays_of(chains: Iterable[Chain], medium: Medium) -> Iterator[Display]:
             margin, needed = max(margin, left), max(needed, right)
     if group:
         yield _aligned(group, margin, medium)
+
+
+def _gains_by_hanging(left: float, right: float, medium: Medium) -> bool:
+    return left > (2 * _NARROW_LEFT if right > medium.width - 1 else _NARROW_LEFT)
 
 
 def _aligned(chains: list[Chain], margin: float, medium: Medium) -> Display:
@@ -82,32 +86,37 @@ def _note_width(link: Link, medium: Medium) -> float:
 
 
 def _right_sides(chain: Chain, room: float, medium: Medium) -> list[Line]:
-    measure = medium.measure
+    """Short links share a line, unless each has its own reason."""
     packed: list[tuple[list[Box], Link]] = []
     free = 0.0
     for link in chain.links:
-        width = measure(link.relation) + measure(link.value)
+        parts = [link.relation, link.value]
+        if link is chain.links[-1] and chain.conditions:
+            where = boxes.joined(chain.conditions, boxes.COMMA, boxes.SPACE)
+            parts += (QUAD, row((boxes.label("for"), boxes.SPACE, where)))
+        width = sum(map(medium.measure, parts))
         needs_no_note = not link.unchecked and (not link.reason or link.relation == ABOUT)
         if packed and width <= free and (needs_no_note or _note(link) == _note(packed[-1][1])):
-            packed[-1][0].extend((link.relation, link.value))
+            packed[-1][0].extend(parts)
             free -= width
         else:
-            packed.append(([link.relation, link.value], link))
+            packed.append((parts, link))
             free = room - width - _note_width(link, medium)
-    if chain.conditions:
-        where = boxes.joined(chain.conditions, boxes.COMMA, boxes.SPACE)
-        packed[-1][0].extend((QUAD, row((boxes.label("for"), boxes.SPACE, where))))
-    lines: list[Line] = []
-    for parts, link in packed:
-        rights, note = _indented(row(parts), room, medium), _note(link)
-        spare = room - _note_width(link, medium)
-        if not note or measure(rights[-1]) <= spare:
-            lines += [*(Line(NOTHING, right) for right in rights[:-1]), Line(NOTHING, rights[-1], note)]
-        else:
-            lines += [Line(NOTHING, right) for right in rights]
-            notes = broken(boxes.label(note), room - NOTE_GAP - 1, measure)
-            lines += [Line(NOTHING, NOTHING, part.text if not part.parts else _unsplit(part)) for part in notes]
-    return lines
+    return [line for parts, link in packed for line in _noted(row(parts), link, room, medium)]
+
+
+def _noted(right: Box, link: Link, room: float, medium: Medium) -> list[Line]:
+    """The lines of one right side, with its note beside the last one that has room, or else underneath."""
+    lines = [Line(NOTHING, part) for part in _indented(right, room, medium)]
+    note, spare = _note(link), room - _note_width(link, medium)
+    if not note:
+        return lines
+    for index in reversed(range(len(lines))):
+        if medium.measure(lines[index].right) <= spare:
+            lines[index] = lines[index]._replace(note=note)
+            return lines
+    notes = broken(boxes.label(note), room - NOTE_GAP - 1, medium.measure)
+    return lines + [Line(NOTHING, NOTHING, _unsplit(part) if part.parts else part.text) for part in notes]
 
 
 def _unsplit(words: Box) -> str:

@@ -1,46 +1,49 @@
 """How every document ends: its answers together, and what the checker made of it."""
 
 from collections import Counter
-from collections.abc import Iterator
 
-from sympy import Integer
+from sympy import Expr, Integer
 
 from symbayes.render.layout import boxes
 from symbayes.render.layout.chains import ABOUT, EQUALS, Chain, Link
 from symbayes.render.layout.formulas import Formulas
-from symbayes.steps.derivation import Answer, Checked, Derivation
-from symbayes.steps.nodes import Named
-from symbayes.steps.step import Verdict
+from symbayes.steps.derivation import Answer, Checked
+from symbayes.steps.nodes import Named, Rounded
+from symbayes.steps.outline import Unshown, steps_of
+from symbayes.steps.step import Relation, Step, Verdict
 
 _WIDEST_EXACT = 14
+_MOST_ANSWERS = 30
 
 
-def answer_chains(checked: Checked, formulas: Formulas) -> Iterator[Chain]:
-    """Each answer in its shortest forms."""
-    for answer, verdict in zip(checked.derivation.answers, checked.answer_verdicts, strict=True):
-        chain = _answer_chain(answer, checked.derivation, formulas)
-        if chain.links:
-            chain.links[-1] = chain.links[-1]._replace(unchecked=verdict is Verdict.UNCHECKED)
-            yield chain
+def answer_chains(checked: Checked, formulas: Formulas) -> list[Chain]:
+    """Each answer whose working is on the page, in its shortest forms. A long list would be no summary."""
+    derivation = checked.derivation
+    steps = list(steps_of(block for block in derivation.outline if not isinstance(block, Unshown)))
+    visible = {step.before: step for step in steps if isinstance(step.before, Named)}
+    terminating = {(s.before, s.after) for s in steps if isinstance(s.after, Rounded) and s.relation is Relation.EQUAL}
+    chains = []
+    for answer, verdict in zip(derivation.answers, checked.answer_verdicts, strict=True):
+        if answer.name in visible and (chain := _answer_chain(answer, visible[answer.name], formulas)).links:
+            relation = EQUALS if (answer.exact, answer.decimal) in terminating else chain.links[-1].relation
+            chain.links[-1] = Link(relation, chain.links[-1].value, unchecked=verdict is Verdict.UNCHECKED)
+            chains.append(chain)
+    return chains if len(chains) <= _MOST_ANSWERS else []
 
 
-def _answer_chain(answer: Answer, derivation: Derivation, formulas: Formulas) -> Chain:
-    if answer.family is not None and answer.name.arguments:
-        return Chain(_variable(answer.name, formulas), [Link(boxes.relation("~"), formulas.box(answer.family))])
+def _answer_chain(answer: Answer, step: Step, formulas: Formulas) -> Chain:
+    if answer.family is not None:
+        return Chain(formulas.subject(answer.name), [Link(boxes.relation("~"), formulas.box(answer.family))])
     name = formulas.box(answer.name)
     exact = [] if answer.exact is None else [Link(EQUALS, formulas.box(answer.exact))]
-    if answer.decimal is None or answer.decimal == answer.exact or isinstance(answer.exact, Integer):
-        given = next((step.given for step in reversed(derivation.steps) if step.after == answer.exact), ())
-        return Chain(name, exact, () if answer.decimal is not None else formulas.conditions(given))
+    if answer.decimal is None or answer.decimal == answer.exact or _is_short_integer(answer.exact):
+        return Chain(name, exact, formulas.small.conditions(step.given))
     short = [link for link in exact if link.value.width <= _WIDEST_EXACT and not formulas.abbreviates(link.value)]
     return Chain(name, [*short, Link(ABOUT, formulas.box(answer.decimal))])
 
 
-def _variable(density: Named, formulas: Formulas) -> boxes.Box:
-    """`h | data`, from `f(h | data)` or `P(h = k | data)`."""
-    variables = [argument.args[0] if argument.is_Relational else argument for argument in density.arguments]
-    sides = (boxes.joined(formulas.small.each(side)) for side in (variables, density.given) if side)
-    return boxes.joined(sides, boxes.BAR)
+def _is_short_integer(value: Expr | None) -> bool:
+    return isinstance(value, Integer) and abs(value.p) < 10**12
 
 
 def closing_line(checked: Checked) -> str:

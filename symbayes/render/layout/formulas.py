@@ -89,9 +89,19 @@ class Formulas:
                 found[-1] = row((lo, boxes.relation(lower[1]), middle, boxes.relation(bounds[1]), hi), "relation")
                 lower = None
             else:
-                found.append(fence(self.box(event)) if isinstance(event, nodes.AnyOf) else self.box(event))
+                found.append(self._condition(event))
                 lower = bounds
         return found
+
+    def _condition(self, event: Basic) -> Box:
+        if isinstance(event, sympy.Le | sympy.Lt) and isinstance(event.args[0], Rational):  # x ≥ 0, not 0 ≤ x
+            sign = boxes.relation(nodes.OPERATORS[type(event)].replace("<", ">"))
+            return row((self.box(event.args[1]), sign, self.box(event.args[0])), "relation")
+        return fence(self.box(event)) if isinstance(event, nodes.AnyOf) else self.box(event)
+
+    def subject(self, expr: nodes.Named) -> Box:
+        """What stands before ∼: `h | data`, from `posterior(h | data)`."""
+        return joined((joined(self.small.each(part)) for part in (expr.arguments, expr.given) if part), boxes.BAR)
 
     def _other(self, expr: Basic) -> Box:
         kind = type(expr)
@@ -106,7 +116,7 @@ class Formulas:
             return row((left, boxes.relation(nodes.OPERATORS[kind]), right), "relation")
         if kind in _FENCES:
             return fence(joined(self.each(expr.args)), _FENCES[kind])
-        return call(_HEADS.get(kind) or head_box(kind.__name__), *self.each(expr.args))
+        return call(_HEADS.get(kind) or head_box(kind.__name__), *map(self._compact, expr.args))
 
     def _rational(self, value: Rational) -> Box:
         size = self._natural(abs(value.p))
@@ -122,9 +132,11 @@ class Formulas:
         return arithmetic.slashed(top, bottom) if self.flat else boxes.fraction(top, bottom)
 
     def _ratio(self, expr: Basic) -> Box:
-        # Small type is hard to read, so a fraction of numbers inside another is slashed.
-        top, bottom = (self.small.box(side) if isinstance(side, Rational) else self.box(side) for side in expr.args)
-        return self._divided(top, bottom)
+        return self._divided(*map(self._compact, expr.args))
+
+    def _compact(self, expr: Basic) -> Box:
+        """A simple fraction is slashed inside another, where it would be tiny, and as a function's argument."""
+        return self.small.box(expr) if _is_simple(expr) else self.box(expr)
 
     def _power(self, expr: Basic) -> Box:
         base, exponent = expr.args
@@ -139,8 +151,7 @@ class Formulas:
         return script(_E, above=exponent)
 
     def _binomial(self, expr: Basic) -> Box:
-        top, bottom = self.small.each(expr.args)
-        return call(word("C"), top, bottom) if self.flat else boxes.binomial(top, bottom)
+        return boxes.binomial(*self.small.each(expr.args))
 
     def _incomplete_beta(self, expr: Basic) -> Box:
         a, b, lo, hi = expr.args
@@ -221,11 +232,20 @@ class Formulas:
 
     def _law(self, expr: nodes.Law) -> Box:
         setter = self if expr.family in ("Density", "Mass") else self.small
+        only_a_list = len(expr.arguments) == 1 and isinstance(expr.arguments[0], sympy.Tuple)
+        if only_a_list:
+            return call(word(expr.family), *setter.each(expr.arguments[0].args))
         arguments = [
             row((word(keyword), boxes.relation("="), value)) if keyword else value
             for keyword, value in zip(expr.keywords, setter.each(expr.arguments), strict=True)
         ]
         return call(word(expr.family), *arguments)
+
+
+def _is_simple(expr: Basic) -> bool:
+    if type(expr) is nodes.Ratio:
+        return all(part.is_Atom or isinstance(part, nodes.Named) for part in expr.args)
+    return isinstance(expr, Rational) or (type(expr) is sympy.Add and all(part.is_Rational for part in expr.args))
 
 
 def _ascending(event: Basic) -> tuple[Basic, str, Basic] | None:

@@ -21,11 +21,14 @@ class Column(NamedTuple):
 
 
 class Grid(NamedTuple):
+    """`widest` has the widest cell of each column."""
+
     caption: Run
     columns: list[Column]
     header: list[Run]
     rows: list[list[Run]]
     footer: list[Run]
+    widest: list[Run]
 
     @property
     def tall(self) -> bool:
@@ -38,8 +41,12 @@ def grids_of(table: Table, formulas: Formulas, unchecked: Container[int], medium
     runs = [[_cell_run(cell, formulas, unchecked) for cell in line] + [()] * (count - len(line)) for line in lines]
     columns = list(zip(*runs, strict=True))
     natural = [max(_width(cell, medium) for cell in column) for column in columns]
-    least = [max(_least_width(cell, medium) for cell in column) for column in columns]
-    least = [min(wide, max(narrow, 4)) for wide, narrow in zip(natural, least, strict=True)]
+    # Putting each = of a cell on a new line is worth it only if that keeps the table in one piece.
+    for stacked in (False, True, False):
+        least = [max(4, *(_least_width(cell, medium, stacked) for cell in column)) for column in columns]
+        least = list(map(min, natural, least))
+        if sum(least) + COLUMN_GAP * count <= medium.width:
+            break
     caption = wrappable(run_of(table.caption, formulas.small), medium.width / 2, medium)
     for part, chosen in enumerate(_column_groups(least, medium.width)):
         room = medium.width - COLUMN_GAP * len(chosen)
@@ -51,7 +58,8 @@ def grids_of(table: Table, formulas: Formulas, unchecked: Container[int], medium
             [Column(_alignment(columns[index][1:], index), width, width < natural[index]) for index, width in sizes],
             header if table.header else [],
             rows,
-            footer if table.footer else [],
+            footer if any(footer[1:] or footer) else [],
+            [max(column, key=lambda cell: _width(cell, medium)) for column in zip(header, *rows, footer, strict=True)],
         )
 
 
@@ -72,10 +80,16 @@ def _width(run: Run, medium: Medium) -> float:
     return sum(medium.measure_text(part) if isinstance(part, str) else medium.measure(part) for part in run)
 
 
-def _least_width(run: Run, medium: Medium) -> float:
+def _least_width(run: Run, medium: Medium, stacked: bool) -> float:
     words = (word for part in run if isinstance(part, str) for word in with_breaks(part).replace("\u200b", " ").split())
-    formulas = (medium.measure(part) for part in run if isinstance(part, Box))
+    formulas = (
+        _widest_side(part, medium) if stacked else medium.measure(part) for part in run if isinstance(part, Box)
+    )
     return min(medium.width * 0.42, max([0, *map(medium.measure_text, words), *formulas]))
+
+
+def _widest_side(box: Box, medium: Medium) -> float:
+    return max(map(medium.measure, box.parts)) + 1.6 if box.text == "relation" else medium.measure(box)
 
 
 def _column_groups(least: Sequence[float], room: float) -> list[list[int]]:

@@ -92,6 +92,8 @@ def draw_density(chart: DensityChart, ax: Axes) -> None:
     if places:
         crowded: dict[str, Any] = {"rotation": 45, "ha": "right"} if len(places) > 6 else {}
         ax.set_xticks(range(len(places)), [wrapped(plain((value,)), 14) for value in places], **text_style(), **crowded)
+    elif has_masses and not any(shape.pieces for shape in shapes) and _few_and_apart(values, hi - lo):
+        ax.set_xticks([value_of(value) for value in values], [plain((value,)) for value in values], **text_style())
     else:
         whole = not has_density and all(place.is_integer() for shape in shapes for place, _ in shape.masses)
         ax.xaxis.set_major_locator(MaxNLocator(6 if hi - lo < abs(hi) / 50 else 10, integer=whole, steps=[1, 2, 5, 10]))
@@ -100,6 +102,11 @@ def draw_density(chart: DensityChart, ax: Axes) -> None:
         mass_ax.set_ylabel("probability of a point", **text_style())
         mass_ax.spines["top"].set_visible(False)
     finish(ax, entries, x=plain((chart.variable,)), y="density" if has_density else "probability")
+
+
+def _few_and_apart(values: list[Any], width: float) -> bool:
+    gaps = np.diff(sorted(map(value_of, values)))
+    return len(values) > 1 and all(len(plain((value,))) < 7 for value in values) and gaps.min() > width / 11
 
 
 def _shapes(chart: DensityChart, places: dict[Any, int]) -> list[_Shape]:
