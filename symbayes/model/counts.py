@@ -99,7 +99,7 @@ class Tally:
         """With learnt keys in order, and only those of positive weight."""
         if not self.kind.learns_keys:
             return self
-        seen = self.sums.nonzero().any(axis=0)
+        seen = np.logical_or.reduce(self.sums.nonzero())
         keys = tuple(compress(self.keys, seen.tolist()))
         kept = replace(self, keys=keys) if len(keys) == len(seen) else self._moved(keys, lambda array: array[:, seen])
         return kept.with_keys(in_order(keys))

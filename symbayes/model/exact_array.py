@@ -14,6 +14,7 @@ Array = NDArray[Any]
 _ROOM = 2**62  # Two integers below this add up without overflow.
 _CARRY = 31
 _MOST_FLOAT_TERMS = 32
+_FEW_CELLS = 2**12
 _GREATEST, _LEAST = np.maximum.reduce, np.minimum.reduce
 
 
@@ -131,7 +132,8 @@ class ExactArray:
 
     def floats(self) -> Array:
         """Each within 36 roundings of its value, unless it is beyond the range of floats."""
-        if not self._suits_floats():
+        # Small arrays are rounded just once, so that not even a last bit depends on how they were added up.
+        if not self._suits_floats() or (len(self._terms) > 1 and math.prod(self.shape) <= _FEW_CELLS):
             return np.asarray(np.frompyfunc(quotient, 2, 1)(*self.scaled()), dtype=float)
         total = np.zeros(self.shape)
         for unit, integers in self._terms.items():

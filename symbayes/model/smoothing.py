@@ -1,11 +1,14 @@
 """From counts to probabilities: class priors, smoothed tables, and Gaussian means and variances, all exact."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from symbayes.errors import InputError
 from symbayes.model.counts import Counts, Key, Kind, Tally, in_order
@@ -62,6 +65,7 @@ class Table:
         self.complement = settings.complement and tally.kind in (Kind.MULTINOMIAL, Kind.WORDS)
         self.normalised = self.complement and settings.normalised and self.size > 1
         self._alpha, self._outcomes = settings.alpha, 2 if tally.kind.is_binary else self.size
+        self._censuses: dict[tuple[int, bool], Mapping[Fraction, int]] = {}
         self._factors: dict[tuple[int, int, bool], Fraction] = {}
 
     def position(self, key: Key) -> int | None:
@@ -98,6 +102,17 @@ class Table:
         if index not in self._factors:
             self._factors[index] = self.entry(*index).probability
         return self._factors[index]
+
+    def census(self, label: int, present: bool = True) -> Mapping[Fraction, int]:
+        """How many keys have each probability, in increasing order. Even a huge vocabulary has few distinct ones."""
+        if (label, present) not in self._censuses:
+            rows = (array[label % array.shape[0]].scaled()[0] for array in self.arrays)
+            entries = list(zip(*(np.broadcast_to(row, len(self.keys)).tolist() for row in rows), strict=True))
+            examples, found = {entry: position for position, entry in enumerate(entries)}, Counter[Fraction]()
+            for entry, keys in Counter(entries).items():
+                found[self.probability(label, examples[entry], present)] += keys
+            self._censuses[label, present] = dict(sorted(found.items()))
+        return self._censuses[label, present]
 
     def probabilities(self, label: int) -> dict[Key, Fraction]:
         return {key: self.probability(label, position) for position, key in enumerate(self.keys)}

@@ -129,12 +129,9 @@ Block = Mapping[Key, Cells]
 
 
 class LevelGrid(Mapping[Key, Cells]):
-    """A block of categorical features 0, 1, … that share their labels, and so are counted and scored at once.
+    """A block of categorical features 0, 1, … with codes in `labels` and no gaps, counted and scored at once."""
 
-    No cell is missing.
-    """
-
-    def __init__(self, codes: Array, labels: Sequence[Key]) -> None:
+    def __init__(self, codes: Array, labels: range) -> None:
         self.codes, self.labels = codes, labels
 
     def __getitem__(self, column: int) -> Levels:

@@ -60,6 +60,10 @@ class Part(NamedTuple):
         """Float arrays of whole numbers below 2^bits in size, whose multiples of their units add up to the part."""
         if self.bound is not None and self.bound < 2**bits:
             return [(Unit(0, self.divisor), self.numbers.astype(float, copy=False))]
+        if self.bound is not None and self.bound < 2 ** min(2 * bits, 53):
+            whole = self.numbers.astype(float, copy=False)
+            high = np.trunc(whole * 2.0**-bits)
+            return [(Unit(bits, self.divisor), high), (Unit(0, self.divisor), whole - high * 2.0**bits)]
         split = _float_limbs if self.numbers.dtype.kind == "f" else integer_limbs
         return [
             (Unit(shift, self.divisor), limb.astype(float, copy=False)) for shift, limb in split(self.numbers, bits)

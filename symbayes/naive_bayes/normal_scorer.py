@@ -55,13 +55,14 @@ class _Densities:
         self._square = np.vstack([-self._steepness, growth * steepest])
         fixed = growth * (self._steepness * offset**2).max(axis=0) + drift + drift**2
         self._fixed_error = self._level_error + fixed.sum()
+        self._tolerable = _EXPANDED_ERROR + 4 * drift.sum()  # Summing directly is no cure for the drift.
 
     def score(self, cells: Cells) -> tuple[Array, Error]:
         assert isinstance(cells, Numbers)
         values, missing = as_floats(cells.values, cells.denominator), cells.missing
         if self._columns is not None:
             values, missing = values[:, self._columns], None if missing is None else missing[:, self._columns]
-        if not self._fixed_error < _EXPANDED_ERROR:
+        if not self._fixed_error < self._tolerable:
             return self._direct(values, missing)
         centred = values - self._centre
         if missing is not None:
@@ -72,8 +73,8 @@ class _Densities:
         squares = self._square @ centred.T
         scores += squares[:-1]
         error = squares[-1] + self._fixed_error
-        if not error.max() < 10 * _EXPANDED_ERROR:
-            far = np.flatnonzero(~(error < 10 * _EXPANDED_ERROR))
+        if not error.max() < 10 * self._tolerable:
+            far = np.flatnonzero(~(error < 10 * self._tolerable))
             error = np.tile(error, (len(scores), 1))
             scores[:, far], error[:, far] = self._direct(values[far], None if missing is None else missing[far])
         return scores, error

@@ -16,7 +16,7 @@ from symbayes.naive_bayes.scores import Score, exact_scores
 from symbayes.naive_bayes.table_scorer import GridScorer, TableScorer
 from symbayes.naive_bayes.threads import in_threads, thread_count
 
-TOLERANCE = 1e-7
+TOLERANCE = 1e-6
 """A probability is redone exactly unless it is proved to be within this of the truth. It is usually far closer."""
 
 _NEGLIGIBLE = 40.0  # A class this far behind, in logarithms, does not move the others' probabilities.
@@ -90,18 +90,19 @@ class Predictor:
 
     def _grid_scorer(self, grid: LevelGrid) -> GridScorer:
         scorer = self._grid
-        if scorer is None or scorer.labels != grid.labels:
-            scorer = self._grid = GridScorer([self._tables[column] for column in grid], grid.labels)
+        if scorer is None or scorer.size < len(grid.labels):
+            scorer = self._grid = GridScorer([self._tables[column] for column in grid], len(grid.labels))
         return scorer
 
-    def _float_scores(self, block: Block, rows: int) -> tuple[Array, Error]:
+    def _float_scores(self, block: Block, rows: int, rough: bool = False) -> tuple[Array, Error]:
         if isinstance(block, LevelGrid):
             scores, error = self._grid_scorer(block).score(block)
             scores += self._log_priors
             return scores, error + self._prior_error
         scores, error = self._log_priors, self._prior_error
         for name, cells in block.items():
-            part, part_error = self.scorers[name].score(cells)
+            scorer = self.scorers[name]
+            part, part_error = self._tables[name].score(cells, rough) if rough else scorer.score(cells)
             part += scores
             scores, error = part, error + part_error
         return scores if block else np.tile(scores, rows), error
@@ -130,17 +131,9 @@ class Predictor:
         """The class that exact arithmetic picks for each of the block's `rows` rows, and if asked the posterior."""
         best = np.empty(rows, np.intp)
         logs = np.empty((rows, self._classes)) if posterior else None
-
-        def decide(chunk: slice) -> _Doubts | None:
-            return self._decide(take(block, chunk), best[chunk], None if logs is None else logs[chunk], chunk.start)
-
-        if 0 < rows <= _FEWEST_ROWS:
-            found = [self._decide(block, best, logs, 0)]
-        else:
-            found = in_threads(decide, *self._chunks(block, rows))
-        if not any(found):
+        doubts = self._decide(block, best, logs) if 0 < rows <= _FEWEST_ROWS else self._decide_all(block, best, logs)
+        if doubts is None:
             return Predictions(best, *self._no_ties, self.unseen(block), logs)
-        doubts = _Doubts(*map(np.concatenate, zip(*filter(None, found), strict=True)))
         winners, gaps = settle(self.fitted, block, doubts.rows, doubts.running)
         number = winners @ self._tallier[0]
         best[doubts.rows] = np.where(number > 0, winners.argmax(axis=1), -1)
@@ -151,10 +144,28 @@ class Predictor:
         tied, impossible = number > 1, int(np.count_nonzero(number == 0))
         return Predictions(best, doubts.rows[tied], winners[tied], self.unseen(block), logs, impossible)
 
+    def _decide_all(self, block: Block, best: Array, logs: Array | None, may_be_rough: bool = True) -> _Doubts | None:
+        """Decides chunk by chunk. Sparse matrices go first in single precision, and their close calls go again."""
+        matrices = all(isinstance(cells, Sparse) and cells.values is not None for cells in block.values())
+        rough = may_be_rough and logs is None and matrices
+
+        def decide(chunk: slice) -> _Doubts | None:
+            found = self._decide(take(block, chunk), best[chunk], None if logs is None else logs[chunk], rough)
+            return found and found._replace(rows=found.rows + chunk.start)
+
+        found = [doubts for doubts in in_threads(decide, *self._chunks(block, len(best))) if doubts]
+        doubts = _Doubts(*map(np.concatenate, zip(*found, strict=True))) if found else None
+        if doubts is None or not rough:
+            return doubts
+        finer = best[doubts.rows]
+        left = self._decide_all(take(block, doubts.rows), finer, None, may_be_rough=False)
+        best[doubts.rows] = finer
+        return left and left._replace(rows=doubts.rows[left.rows])
+
     @np.errstate(all="ignore")
-    def _decide(self, block: Block, best: Array, logs: Array | None, start: int) -> _Doubts | None:
+    def _decide(self, block: Block, best: Array, logs: Array | None, rough: bool = False) -> _Doubts | None:
         """Fills in `best` and `logs` for the rows that floating point can be trusted with."""
-        scores, error = self._float_scores(block, len(best))
+        scores, error = self._float_scores(block, len(best), rough)
         floor, ceiling = np.maximum.reduce(scores - error), scores + error
         beaten = ceiling < floor  # An overflow gives NaN, which beats nothing and is never beaten.
         blurred = None
@@ -172,7 +183,7 @@ class Predictor:
         rows = np.flatnonzero((number != 1) | ~np.isfinite(floor))
         running &= ceiling != -math.inf
         blurred = ~np.isfinite(floor) if blurred is None else blurred | ~np.isfinite(floor)
-        return _Doubts(rows + start, running.T[rows], blurred[rows])
+        return _Doubts(rows, running.T[rows], blurred[rows])
 
 
 def _normalised(scores: Array) -> Array:
@@ -187,4 +198,4 @@ def _corrected(logs: Array, gaps: Array, winners: Array, blurred: Array) -> Arra
     if blurred.any():
         logs[:, blurred] = _normalised(gaps[:, blurred])
     top = np.maximum.reduce(logs)
-    return np.where(winners, top, np.minimum(logs, top * (1 + 8 * ROUNDING)))
+    return np.asarray(np.where(winners, top, np.minimum(logs, top * (1 + 8 * ROUNDING))))

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +14,7 @@ from symbayes import limits
 from symbayes.model.counts import Key, Kind
 from symbayes.model.exact_array import log_quotient
 from symbayes.model.smoothing import Fitted, Normals, Spread, Table
-from symbayes.naive_bayes.cells import Block, Numbers
+from symbayes.naive_bayes.cells import Block, Cells, Levels, Sparse
 
 Power = tuple[Fraction, Fraction]
 _ZERO, _ONE = Fraction(0), Fraction(1)
@@ -99,24 +99,43 @@ def collected(powers: Iterable[Power]) -> tuple[Power, ...]:
     return tuple((Fraction(*base), Fraction(power)) for base, power in totals.items() if power and base != (1, 1))
 
 
+def _cell_powers(table: Table, cells: Cells, row: int) -> Callable[[int], list[Power]]:
+    """The cell's likelihood for a class."""
+    cell = cells.row(row)
+    from_absences = isinstance(cells, Sparse) and table.kind.is_binary and cell is not None
+    found = list(factors(table, cell, sparse=isinstance(cells, Levels)))
+    if from_absences:  # A vocabulary is mostly absent: start from all absences, and take back those of this row.
+        found += [Factor(position, False, -_ONE) for position in {factor.position for factor in found}]
+
+    def powers(label: int) -> list[Power]:
+        start = (
+            [(base, Fraction(keys)) for base, keys in table.census(label, present=False).items()]
+            if from_absences
+            else []
+        )
+        return start + [(table.probability(label, position, present), power) for position, present, power in found]
+
+    return powers
+
+
 def exact_scores(fitted: Fitted, block: Block, row: int, labels: Iterable[int]) -> list[Score]:
     """Prior times likelihood of one row, for the classes at the positions `labels`. Complement scores have no prior."""
-    discrete: list[tuple[Table, list[Factor]]] = []
+    discrete: list[tuple[Table, Callable[[int], list[Power]]]] = []
     values: list[tuple[Normals, int, Fraction]] = []
     for name, cells in block.items():
-        table, cell = fitted.tables[name], cells.row(row)
+        table = fitted.tables[name]
         if isinstance(table, Table):
-            discrete.append((table, list(factors(table, cell, sparse=not isinstance(cells, Numbers)))))
+            discrete.append((table, _cell_powers(table, cells, row)))
         else:
-            values += [(table, table.tally.positions[key], value) for key, value in (cell or {}).items()]
+            values += [(table, table.tally.positions[key], value) for key, value in (cells.row(row) or {}).items()]
     scores = []
     for label in labels:
         powers = [] if fitted.settings.complement else [(fitted.priors[label], _ONE)]
         root, exponent, normals = None, Fraction(0), 0
-        for table, found in discrete:
-            powers += [(table.probability(label, position, present), power) for position, present, power in found]
+        for table, likelihood in discrete:
+            powers += likelihood(label)
             if table.normalised:
-                root = Score(collected((table.probability(label, k), -_ONE) for k in range(table.size)))
+                root = Score(tuple((base, Fraction(-keys)) for base, keys in table.census(label).items()))
         for columns, position, value in values:
             normal = columns.by_class[label][position]
             if normal.spread is not Spread.CONSTANT:

@@ -18,7 +18,9 @@ from symbayes.model.smoothing import Table
 from symbayes.naive_bayes.cells import Cells, LevelGrid, Levels, Numbers, Sparse
 from symbayes.naive_bayes.floats import ROUNDING, Error, as_floats
 
-_HEADROOM = 2.0**24  # Times this, a row's total overflows before its scores can, and its bound becomes infinite.
+_HEADROOM = 2.0**18  # Times this, a row's total overflows before its scores can, and its bound becomes infinite.
+_RUN = 1024  # Long sums are added in runs of this many, which keeps their error bounds small.
+_ROUGH_ROUNDING = 2.0**-23
 
 
 class _Weights:
@@ -27,11 +29,20 @@ class _Weights:
     def __init__(self, present: Array, absent: Array | None = None) -> None:
         self.absent = absent
         self.gain = present if absent is None else present - absent
-        self.base = None if absent is None else absent.sum(axis=1, keepdims=True)
+        self.base = None
+        if absent is not None:
+            runs = np.add.reduceat(absent, np.arange(0, absent.shape[1], _RUN), axis=1)
+            self.base = runs.sum(axis=1, keepdims=True)
 
     @cached_property
     def _by_key(self) -> Array:
         return np.ascontiguousarray(self.gain.T)
+
+    @cached_property
+    def rough(self) -> tuple[Array, float]:
+        """`_by_key` in single precision, less what all classes share, and the size of its largest entry."""
+        centred = self.gain - self.gain.mean(axis=0)
+        return np.ascontiguousarray(centred.T, np.float32), largest(centred)
 
     def score(self, cells: Numbers | Sparse, values: Array | None) -> Array:
         """With `values` in place of the cells' own."""
@@ -46,15 +57,16 @@ class _Weights:
         else:
             from scipy.sparse import csr_array  # Only matrices that came from SciPy have values.
 
-            by_row = csr_array((values, cells.codes, cells.starts), (len(cells), len(self._by_key))) @ self._by_key
-        scores = np.ascontiguousarray(by_row.T)
+            matrix = csr_array((values, cells.codes, cells.starts), (len(cells), self.gain.shape[1]))
+            by_row = matrix @ (self.rough[0] if values.dtype == np.float32 else self._by_key)
+        scores = np.ascontiguousarray(by_row.T, float)
         if self.base is not None:
             scores += self.base if cells.missing is None else self.base * ~cells.missing
         return scores
 
 
 def _row_sums(starts: Array, terms: Array) -> Array:
-    sums = np.zeros((len(starts) - 1, *terms.shape[1:]))
+    sums = np.zeros((len(starts) - 1, *terms.shape[1:]), terms.dtype)
     filled = starts[1:] > starts[:-1]
     sums[filled] = np.add.reduceat(terms, starts[:-1][filled], axis=0)
     return sums
@@ -90,16 +102,20 @@ class TableScorer:
             logs = [np.where(zero, 0.0, log) for zero, log in zip(zeros, logs, strict=True)]
         size = sum(map(largest, logs))
         # Each logarithm of a top or a bottom is within 24·ROUNDING·(1 + its size).
-        entry_error = 50 * ROUNDING * len(logs) * (1 + size + largest(bottom))
+        entry_error = 50 * ROUNDING * (1 + size + largest(bottom))
         if table.complement:
             logs[0] = complement_weights(table, logs[0])
         if table.normalised:
-            size, entry_error = 1.0, 3 * entry_error + ROUNDING * table.size
-        self.logs, self._weights = logs, _Weights(*logs)
-        self._term_error = ROUNDING * size
-        self._unit_error = entry_error + self._term_error * (features + 4)
-        terms = 2 * table.size if self._binary else 1
-        self.cell_error = terms * (self._unit_error + self._term_error * terms)
+            size, entry_error = largest(logs[0]), 3 * entry_error + ROUNDING * table.size * largest(logs[0])
+        self.logs, self._weights, self._size = logs, _Weights(*logs), size
+        self._unit_error = len(logs) * entry_error + ROUNDING * size * (features + 4)
+        self._base_error = self._gap_error = 0.0
+        if self._weights.base is not None:
+            base, width = largest(self._weights.base), table.size
+            # The logarithm of an absence is within 3·entry_error of its own size: see `log_probabilities`.
+            self._base_error = base * (3 * entry_error + ROUNDING * (min(width, _RUN) + width / _RUN + features + 4))
+            self._gap_error = base * ROUNDING * width
+        self.cell_error = self._error(1, 1)
         self._headroom = np.full(len(table.keys), _HEADROOM)
         self._lookup: _Lookup | None = None
 
@@ -124,7 +140,11 @@ class TableScorer:
         unknown = self.look_up(cells.labels if isinstance(cells, Levels) else cells.keys).unknown
         return int(np.count_nonzero(unknown[cells.codes])) if unknown.any() else 0
 
-    def score(self, cells: Cells) -> tuple[Array, Error]:
+    def score(self, cells: Cells, rough: bool = False) -> tuple[Array, Error]:
+        """With `rough`, a sparse matrix is multiplied in single precision, whose table stays in the cache.
+
+        Each row's scores are then shifted by an amount that is the same for all classes.
+        """
         if isinstance(cells, Levels):
             return self.look_up(cells.labels).scores.take(cells.codes, axis=1, mode="wrap"), self.cell_error
         one = 1
@@ -133,21 +153,31 @@ class TableScorer:
         elif self._learnt:
             words = cells.distinct() if self._binary else cells
             cells = Sparse(words.starts, self.look_up(words.keys).columns[words.codes], (), words.values, words.missing)
-        values = None if cells.values is None else as_floats(cells.values, one)
+        values = cells.values
+        if values is not None:
+            values = values.astype(np.float32) if rough else as_floats(values, one)
         scores = self._weights.score(cells, values)
         if self._zeros is not None:
             # Only whether a value is 0, 1 or neither decides whether a factor of zero occurs.
             signs = None if cells.values is None else ((cells.values > 0) * 1.0 + (cells.values >= one)) / 2
             scores[self._zeros.score(cells, signs) > 0] = -math.inf
-        return scores, self.cell_error if self._binary else self._count_error(cells, values)
+        return scores, self._row_errors(cells, values, rough)
 
-    def _count_error(self, cells: Numbers | Sparse, values: Any) -> Error:
-        if isinstance(cells, Numbers):
-            terms, amounts = len(self._headroom), values.dot(self._headroom)
-        else:
+    def _error(self, terms: Any, amount: Any, rough: bool = False) -> Error:
+        """For a sum of this many products, whose multipliers add up to `amount`."""
+        term_error = ROUNDING * self._size + (_ROUGH_ROUNDING * self._weights.rough[1] if rough else 0)
+        return amount * (self._unit_error + term_error * (terms + 2)) + self._base_error
+
+    def _row_errors(self, cells: Numbers | Sparse, values: Any, rough: bool) -> Error:
+        if isinstance(cells, Sparse):
             terms = cells.lengths
-            amounts = (terms if values is None else _row_sums(cells.starts, values)) * _HEADROOM
-        return amounts * ((self._unit_error + self._term_error * terms) / _HEADROOM)
+            if values is None or self._binary:
+                return self._error(terms, terms, rough)
+            return self._error(terms, _row_sums(cells.starts, values) * _HEADROOM / _HEADROOM, rough)
+        width = len(self._headroom)
+        if self._binary and width <= _RUN:
+            return self._error(width, width) + self._gap_error
+        return self._error(width, values.dot(self._headroom) / _HEADROOM) + self._gap_error
 
 
 def log_probabilities(table: Table) -> tuple[list[Array], Array]:
@@ -156,6 +186,9 @@ def log_probabilities(table: Table) -> tuple[list[Array], Array]:
     bottom = (totals + alphas).logs() if table.size else np.zeros((1, 1))
     tops = [counts, totals - counts] if table.kind.is_binary else [counts]
     logs = [(top + alpha).logs() - bottom for top in tops]
+    if table.kind.is_binary:
+        # Taken from a small probability of presence, the logarithm of an absence keeps a small relative error.
+        logs[1] = np.where(logs[0] < -1, np.log1p(-np.exp(np.minimum(logs[0], -1))), logs[1])
     if table.kind.learns_keys:
         # One more column for a code that exists but was never seen, and one of zeros for unknown keys.
         extra = np.zeros((counts.shape[0], 2))
@@ -175,15 +208,15 @@ def _level_scores(weights: _Weights, columns: Array, unknown: Array) -> Array:
 
 
 class GridScorer:
-    """Scores all the columns of a `LevelGrid` with these labels in one look-up."""
+    """Scores all the columns of a `LevelGrid` in one look-up, for codes below `size`."""
 
-    def __init__(self, scorers: Sequence[TableScorer], labels: Sequence[Key]) -> None:
-        self.labels = labels
-        lookups = [scorer.look_up(labels) for scorer in scorers]
+    def __init__(self, scorers: Sequence[TableScorer], size: int) -> None:
+        self.size = size
+        lookups = [scorer.look_up(range(size)) for scorer in scorers]
         self._by_level = np.ascontiguousarray(np.hstack([lookup.scores for lookup in lookups]).T)
-        self._unknown = np.concatenate([lookup.unknown for lookup in lookups])
-        self._any_unknown = self._unknown.any()
-        self._offsets = np.arange(len(scorers))[:, None] * (len(labels) + 1)
+        self._first_unknown = np.array([np.append(lookup.unknown, True).argmax() for lookup in lookups])
+        self._known_everywhere = self._first_unknown.min()
+        self._offsets = np.arange(len(scorers))[:, None] * (size + 1)
         self._error = sum(scorer.cell_error for scorer in scorers)
 
     def score(self, grid: LevelGrid) -> tuple[Array, Error]:
@@ -191,4 +224,5 @@ class GridScorer:
         return np.add.reduce(terms).T.copy(), self._error
 
     def knows(self, grid: LevelGrid) -> bool:
-        return not (self._any_unknown and self._unknown.take(grid.codes + self._offsets.T).any())
+        """True if it is quick to see that no level is unknown."""
+        return len(grid.labels) <= self._known_everywhere or bool((grid.codes < self._first_unknown).all())

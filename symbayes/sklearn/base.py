@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score
 from sklearn.utils.multiclass import unique_labels
 
 from symbayes.errors import InputError
@@ -55,11 +56,15 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Counts the rows of X, which may be a Dask array or data frame."""
-        vars(self).pop("_model", None)
-        learnt = self._learn(X, y, sample_weight, reset=True)
-        if sample_weight is not None and not learnt.counts.weights.nonzero().any():
-            raise InputError("Sample weights must contain at least one non-zero number.")
-        return self._adopt(learnt)
+        before = self.__dict__.copy()
+        try:
+            learnt = self._learn(X, y, sample_weight, reset=True)
+            if sample_weight is not None and not learnt.counts.weights.nonzero().any():
+                raise InputError("Sample weights must contain at least one non-zero number.")
+            return self._adopt(learnt)
+        except BaseException:
+            self.__dict__ = before  # Else the earlier model would stay, with the new data's feature names.
+            raise
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Adds rows. The model is the one that `fit` gives for all the rows so far, however they were split.
@@ -123,7 +128,6 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
                 f"{found.best.argmin()}. They get the first class, and NaN probabilities. Use an alpha above 0.",
                 stacklevel=3,
             )
-            found.best[found.best < 0] = 0
         return found
 
     def _warn_of_unseen(self, unseen: Mapping[Key, int]) -> None:
@@ -144,7 +148,7 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         if _is_dask(X):
             return self._on_partitions("predict", X)
         best = self._predictions(X).best
-        return self.classes_.take(best)
+        return self.classes_.take(best, mode="clip")
 
     def predict_log_proba(self, X: Any) -> Any:
         if _is_dask(X):
@@ -186,6 +190,12 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         block, rows = self._block(X, reset=False)
         self._warn_of_unseen(predictor.unseen(block))
         return np.array([exact_posterior(predictor.scores(block, row), row) for row in range(rows)], dtype=object)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy of `predict`."""
+        columns = (y, self.predict(X), sample_weight)
+        truth, predicted, weights = (column.compute() if _is_dask(column) else column for column in columns)
+        return float(accuracy_score(truth, predicted, sample_weight=weights))
 
     @fitted_attribute
     def class_count_(self) -> Array:

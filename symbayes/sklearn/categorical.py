@@ -58,8 +58,7 @@ class CategoricalNB(DiscreteEstimator):
             return {j: self._levels(column, j, reset=reset) for j, column in enumerate(X.T)}, len(X)
         codes, high = self._codes(X)
         if high * X.shape[1] < _GRID_CELLS:
-            # A few sizes serve for all blocks, so that the predictor can keep its look-up table.
-            return LevelGrid(codes, range(max(1 << high.bit_length(), 16 * (not reset)))), len(X)
+            return LevelGrid(codes, range(high + 1)), len(X)
         return {j: Levels(*inputs.factorised(column)) for j, column in enumerate(codes.T)}, len(X)
 
     def _codes(self, values: Array) -> tuple[Array, int]:

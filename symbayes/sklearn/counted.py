@@ -139,8 +139,9 @@ class BernoulliNB(_MatrixEstimator):
             threshold = float(inputs.parameter(self, "binarize", threshold))
         if values.dtype.kind != "f":
             return values > int(threshold)
-        ones = np.empty(values.shape, bool)
-        for rows in inputs.cached_rows(values):
-            np.greater(values[rows], threshold, out=ones[rows])
-            inputs.require_finite(self, values[rows])
+        values = values if values.flags.forc else np.ascontiguousarray(values)
+        ones = np.empty_like(values, bool)
+        for run, results in zip(inputs.cached_runs(values), inputs.cached_runs(ones), strict=True):
+            np.greater(run, threshold, out=results)
+            inputs.require_finite(self, run)
         return ones

@@ -47,6 +47,8 @@ class DiscreteEstimator(NaiveBayesEstimator):
                 "When alpha is an array, it should contain `n_features` entries. "
                 f"Got {len(self.alpha)} elements instead of {self.n_features_in_}."
             )
+        if several and any(alpha < 0 for alpha in self.alpha):
+            raise InputError("All values in alpha must be greater than 0.")
         alphas = [inputs.parameter(self, "alpha", alpha) for alpha in (self.alpha if several else [self.alpha])]
         if not inputs.flag(self, "force_alpha") and min(alphas) < _LEAST_ALPHA:
             warnings.warn(

@@ -37,36 +37,32 @@ def matrix(estimator: Any, X: Any, *, reset: bool, sparse: bool = False, dtype: 
     return checked.astype(float) if dtype == "numeric" and checked.dtype == object else checked
 
 
-def cached_rows(values: Array) -> Iterator[slice]:
-    return slices(len(values), max(_CACHED_CELLS * len(values) // max(values.size, 1), 1))
+def cached_runs(values: Array) -> Iterator[Array]:
+    """All the values, in their order in memory, a cacheful at a time."""
+    flat = values.ravel("K")
+    return (flat[run] for run in slices(len(flat), _CACHED_CELLS))
 
 
 def extremes(estimator: Any, values: Array) -> tuple[Any, Any]:
     """The least and the greatest value, which must be finite."""
     if values.size > _CACHED_CELLS:
-        pieces = values.T if values.flags.f_contiguous else values
-        lows, highs = zip(*(extremes_of(pieces[rows]) for rows in cached_rows(pieces)), strict=True)
+        lows, highs = zip(*map(_extremes, cached_runs(values)), strict=True)
         low, high = np.min(lows), np.max(highs)
     else:
-        low, high = extremes_of(values) if values.size else (0, 0)
+        low, high = _extremes(values) if values.size else (0, 0)
     if not -np.inf < low <= high < np.inf:
-        refuse_infinite(estimator, values)
+        require_finite(estimator, values)
     return low, high
 
 
-def extremes_of(values: Array) -> tuple[Any, Any]:
+def _extremes(values: Array) -> tuple[Any, Any]:
     return _LEAST(values, None), _GREATEST(values, None)
 
 
 def require_finite(estimator: Any, values: Array) -> None:
-    # A finite sum of squares proves it in one quick pass.
-    if values.dtype.kind == "f" and not (values.flags.c_contiguous and np.vdot(values, values) < np.inf):
-        extremes(estimator, values)
-
-
-def refuse_infinite(estimator: Any, values: Array) -> None:
-    where = np.argwhere(~np.isfinite(values))[0]
-    what = "NaN" if np.isnan(values[tuple(where)]) else "infinity"
+    if values.dtype.kind != "f" or np.isfinite(values).all():
+        return
+    what = "NaN" if np.isnan(values).any() else "infinity"
     raise InputError(
         f"Input X contains {what}. {type(estimator).__name__} needs finite numbers: "
         "impute or drop those cells, or use MixedNB, which skips missing ones."
@@ -86,7 +82,7 @@ def factorised(values: Array) -> tuple[Array, list[Any]]:
         positions = {label: position for position, label in enumerate(dict.fromkeys(cells))}
         return np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)), list(positions)
     if values.dtype.kind in "biu":
-        low, high = extremes_of(values)
+        low, high = _extremes(values)
         if low >= 0 and high < _DENSE_LABELS:
             codes = values.astype(np.intp, copy=False)
             seen = np.bincount(codes) > 0

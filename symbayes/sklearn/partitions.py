@@ -6,9 +6,9 @@ from functools import reduce
 from operator import add
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import dask
 import dask.array
 import numpy as np
+from dask.base import is_dask_collection
 from dask.delayed import delayed
 
 from symbayes.errors import InputError
@@ -39,8 +39,10 @@ def learn_partitions(estimator: "NaiveBayesEstimator", X: Any, y: Any, weights: 
     total: _Share | None = shares[0].compute()
     if total is None:
         raise InputError("X has no rows, and at least one is needed.")
-    vars(estimator).pop("feature_names_in_", None)
-    vars(estimator).update(vars(total.estimator))
+    if reset:
+        estimator.__dict__.pop("feature_names_in_", None)
+        recorded = vars(total.estimator).items()
+        estimator.__dict__.update({name: value for name, value in recorded if name.endswith("_in_")})
     return total.learnt
 
 
@@ -77,7 +79,7 @@ def _aligned(column: Any, X: Any, name: str) -> list[Any]:
     """A column of values, split as the rows of X are."""
     if column is None or np.isscalar(column):
         return [column] * X.npartitions
-    if dask.is_dask_collection(column):
+    if is_dask_collection(column):
         is_array = isinstance(column, dask.array.Array)
         # Partitions of unknown size pair up in order, and each pair's sizes are compared when it is counted.
         sized = is_array and isinstance(X, dask.array.Array) and not np.isnan(column.shape[0] + X.shape[0])
@@ -96,7 +98,7 @@ def _aligned(column: Any, X: Any, name: str) -> list[Any]:
 def map_partitions(estimator: "NaiveBayesEstimator", method: str, X: Any) -> Any:
     """A lazy Dask array of the method's results, under the model as it is now."""
     X = _whole_rows(X)
-    dtypes = {"predict": estimator.classes_.dtype, "predict_ties": bool, "predict_proba_exact": object}
+    dtypes: dict[str, Any] = {"predict": estimator.classes_.dtype, "predict_ties": bool, "predict_proba_exact": object}
     empty = np.empty((0,) if method == "predict" else (0, len(estimator.classes_)), dtypes.get(method, float))
     shared, parts = delayed(copy(estimator), traverse=False), _parts(X)
     lengths = X.chunks[0] if isinstance(X, dask.array.Array) else [np.nan] * len(parts)
