@@ -55,7 +55,7 @@ class ModelTables(Document):
     """A fitted model's counts and probabilities, with their arithmetic."""
 
     def __init__(self, model: TableModel, digits: int = 4) -> None:
-        title = f"Naive Bayes for {openings.column_name(model.schema.target.name)}"
+        title = f"Naive Bayes for {names.column_text(model.schema.target.name)}"
         page = tables.model_page(model.fitted, _checked_digits(digits), title, openings.model_opening(model))
         super().__init__(check(page), partial(tables.model_charts, model.fitted), partial(_model_json, model))
 
@@ -139,7 +139,7 @@ def _explain(model: TableModel, table: Table, batch: Batch, source: str, digits:
         require_known_labels(model, block)
     texts = {name_key(name): cells[0] for name, cells in zip(table.columns, batch.columns, strict=False)}
     cells = {column.name: texts.get(name_key(column.name), "") for column in model.schema.columns}
-    row, target = explanation.row_of(model.fitted, block), openings.column_name(model.schema.target.name)
+    row, target = explanation.row_of(model.fitted, block), names.column_text(model.schema.target.name)
     opening = list(openings.row_opening(model, cells, row, source))
     return Explanation(model.fitted, block, digits, f"Predicting {target} with Naive Bayes", opening)
 
@@ -152,7 +152,7 @@ class Evaluation(Document):
         self.correct, self.total = self._counts.correct, self._counts.total
         self.accuracy = self.correct / self.total
         self.confusion = self._counts.cells
-        title = f"Testing Naive Bayes for {openings.column_name(found.model.schema.target.name)}"
+        title = f"Testing Naive Bayes for {names.column_text(found.model.schema.target.name)}"
         opening, closing = list(openings.results_opening(found)), list(openings.results_closing(found))
         page = results.results_page(self._counts, _checked_digits(digits), title, opening, closing)
         super().__init__(check(page), partial(results.results_charts, self._counts), self._json)

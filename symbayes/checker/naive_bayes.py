@@ -26,11 +26,21 @@ Meanings = Iterator[tuple[Expr, Callable[[], Value]]]
 """Names, each with a way to work out what it means."""
 
 
+class _WholeFacts(Facts):
+    """No value is abbreviated, so that 1 − a/(a + b) cancels however small b is."""
+
+    def value(self, name: Named, region: Region | None = None) -> Value:
+        value = self.find(name, region).value
+        if value is None:
+            raise Refuted(f"{name.head} is not a number")
+        return value
+
+
 class _Premises(ABC):
     """Every name is a number. Candidates are made from the labels in a name, and the one that equals it counts."""
 
     def __init__(self, asked: Sequence[Named]) -> None:
-        self.facts = Facts(Region())
+        self.facts = _WholeFacts(Region())
         self.rules: Mapping[Rule, RuleCheck] = {Rule.DEFINITION: self._check_definition}
         self._asked = asked
 
@@ -56,10 +66,9 @@ class _Premises(ABC):
         require([answer.name for answer in answers] == list(self._asked), "the answers are to other questions")
         read = self.facts.reader()
         for answer in answers:
-            found, fault = self.facts.find(answer.name).value, f"the value of {answer.ask} is not the steps'"
-            require(found is not None and answer.exact is not None and answer.family is None, fault)
-            assert found is not None
-            if type(answer.exact) is Label or answer.name == names.PREDICTION:
+            found, fault = self.facts.value(answer.name), f"the value of {answer.ask} is not the steps'"
+            require(answer.exact is not None and answer.family is None, fault)
+            if answer.name == names.PREDICTION:
                 require(read(answer.exact) == found and answer.decimal is None, fault)
             else:
                 require_equal(found, read(answer.exact), read.region, fault)
@@ -83,7 +92,7 @@ class ClassificationPremises(_Premises):
             self._owners.setdefault(names.column_text(feature), []).append((feature, None))
             if tally.kind not in (Kind.CATEGORICAL, Kind.ONE_HOT):
                 for key in tally.keys:
-                    self._owners.setdefault(names.column_text(key), []).append((feature, key))
+                    self._owners.setdefault(names.key_text(tally.kind, key), []).append((feature, key))
 
     def _candidates(self, name: Named, texts: set[str]) -> Meanings:
         raw, value = self._raw, self.facts.value
@@ -122,7 +131,8 @@ class ClassificationPremises(_Premises):
             yield naming.total(cls), lambda: exactly(raw.total(feature, label))
             if feature in row and naming.kind.is_binary:
                 yield naming.all_absent(cls), lambda: raw.absences(feature, row[feature], label)
-        for key in raw.levels_named(feature, texts) if owned is None else [owned]:
+        levels = {sign + text for text in texts for sign in ("", *names.BIN_SIGNS)}
+        for key in raw.levels_named(feature, levels) if owned is None else [owned]:
             yield from self._of_key(feature, key, label)
 
     def _of_key(self, feature: Key, key: Key, label: int) -> Meanings:

@@ -17,6 +17,9 @@ ACCURACY = named("accuracy")
 BASELINE = named("baseline")
 NO_CLASS = Word("none")
 
+BIN_SIGNS = {"≤ ": "<=", "> ": ">"}
+"""How the levels at the two ends of a cut begin."""
+
 _BARE_KINDS = (Kind.WORDS, Kind.WORD_PRESENCE, Kind.MULTINOMIAL)
 
 
@@ -25,8 +28,12 @@ def label(key: Key) -> Label:
 
 
 def column_text(key: Key) -> str:
-    """An array's columns have numbers, not names."""
-    return key if isinstance(key, str) else f"x{key}"
+    """The columns of an array, or of a file with no header, have numbers for names."""
+    return f"x{key}" if not isinstance(key, str) else f"column {key}" if key.isdecimal() else key
+
+
+def key_text(kind: Kind, key: Key) -> str:
+    return str(key) if kind.learns_keys else column_text(key)
 
 
 def column(key: Key) -> Label:
@@ -97,9 +104,13 @@ class FeatureNames:
     def event(self, key: Key, present: bool = True) -> Expr:
         if self.kind is Kind.BERNOULLI:
             return compare(column(key), "=", S.One if present else S.Zero)
-        if self.kind not in _BARE_KINDS:
+        if self.kind in _BARE_KINDS:
+            event = Label(key_text(self.kind, key))
+        elif (sign := str(key)[:2]) in BIN_SIGNS:
+            event = compare(column(self.name), BIN_SIGNS[sign], Label(key[2:]))
+        else:
             return compare(column(self.name), "=" if present else "!=", label(key))
-        return column(key) if present else node(Negation, column(key))
+        return event if present else node(Negation, event)
 
     def _given(self, cls: Key) -> list[Expr]:
         return [node(Negation, label(cls)) if self._complement else label(cls)]
@@ -115,4 +126,4 @@ class FeatureNames:
 
     def all_absent(self, cls: Key) -> Named:
         """The product over the yes-or-no keys that the row lacks."""
-        return named("absent", column(self.name), given=self._given(cls))
+        return named("P", Word("the rest absent"), sub=[column(self.name)], given=self._given(cls))

@@ -129,7 +129,7 @@ class Table:
     def columns(self) -> tuple[str, ...]:
         """The columns' names. A column with none goes by its number."""
         return tuple(
-            name or (f"column {number}" if str(number) in self.header else str(number))
+            name or (f"unnamed {number}" if str(number) in self.header else str(number))
             for number, name in enumerate(self.header, 1)
         )
 

@@ -151,8 +151,9 @@ def _absences(table: Table, label: int, positions: list[int]) -> Counter[Fractio
 
 def _text(name: Key, kind: Kind, key: Key, factor: Factor) -> str:
     if kind in (Kind.CATEGORICAL, Kind.ONE_HOT):
-        binned = factor.present and str(key).startswith(("≤ ", "> "))
-        return f"{names.column_text(name)} {'' if binned else '= ' if factor.present else '≠ '}{key}"
+        if str(key)[:2] in names.BIN_SIGNS:
+            return f"{names.column_text(name)} {'' if factor.present else 'not '}{key}"
+        return f"{names.column_text(name)} {'=' if factor.present else '≠'} {key}"
     if kind is Kind.BERNOULLI:
         return f"{names.column_text(key)} = {int(factor.present)}"
     text = f"“{key}”" if kind.learns_keys else names.column_text(key)

@@ -29,6 +29,7 @@ from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Premises, Re
 from symbayes.steps.step import Relation, Rule, Step
 
 _MOST_CLASSES, _CLASSES_ABREAST, _MOST_CLUES, _MOST_NAMED_CLUES = 6, 3, 60, 6
+_MOMENT_DIGITS = 6  # Beside a density, a longer mean or variance shows only its decimal.
 _WRITTEN_BITS = 12_000  # An exact value is multiplied out up to here, short of the digits that Python will read.
 
 
@@ -48,7 +49,8 @@ class Explanation:
     def __init__(self, fitted: Fitted, block: Cells, digits: int, title: str, opening: Sequence[Block] = ()) -> None:
         row = row_of(fitted, block)
         self._fitted, self._classes, self._row = fitted, fitted.counts.classes, row
-        self._clues, self.lines = list(clues_of(fitted, row)), Lines(digits)
+        self._clues = sorted(clues_of(fitted, row), key=lambda clue: isinstance(clue, DensityClue))
+        self.lines = Lines(digits)
         self.scores = exact_scores(fitted, block, 0, range(len(self._classes)))
         self._leaders = leaders(self.scores)
         if not self._leaders:
@@ -150,7 +152,7 @@ class Explanation:
                 (
                     (clue.text,) if label == self._shown[0] else (),
                     (str(self._classes[label]),),
-                    *moments(self.lines, self._fitted, clue.table, clue.position, label),
+                    *moments(self.lines, self._fitted, clue.table, clue.position, label, _MOMENT_DIGITS),
                     self._cell(clue, label),
                 )
                 for clue in clues

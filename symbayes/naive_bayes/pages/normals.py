@@ -14,7 +14,6 @@ from symbayes.steps.nodes import mul, named, negative, node, number, power, rati
 from symbayes.steps.outline import Paragraph, Premises, Result, Statement
 
 _TWO = Integer(2)
-_CELL_DIGITS = 20
 
 
 def density_formula(value: Expr, mean: Expr, variance: Expr) -> Expr:
@@ -28,8 +27,10 @@ def density_premise() -> Premises:
     return Premises((Statement(named("f", value, given=[cls]), "=", formula, "the normal density"),))
 
 
-def moments(lines: Lines, fitted: Fitted, table: Normals, position: int, label: int) -> tuple[Result, Result]:
-    """The cells of one class's mean and variance."""
+def moments(
+    lines: Lines, fitted: Fitted, table: Normals, position: int, label: int, longest: int = 20
+) -> tuple[Result, Result]:
+    """The cells of one class's mean and variance. A fraction of more than `longest` digits is not shown."""
     key, cls, normal = table.keys[position], fitted.counts.classes[label], table.by_class[label][position]
     weight, lost = normal.weight, Fraction(fitted.settings.variance == "sample")
     mean: list[Expr] = []
@@ -42,8 +43,8 @@ def moments(lines: Lines, fitted: Fitted, table: Normals, position: int, label: 
     elif normal.spread is Spread.FLOOR:
         variance = [mul(power(Integer(10), Integer(-9)), number(normal.variance / VARIANCE_FLOOR))]
     return (
-        _cell(lines, names.mean(key, cls), mean, normal.mean),
-        _cell(lines, names.variance(key, cls), variance, normal.variance),
+        _cell(lines, names.mean(key, cls), mean, normal.mean, longest),
+        _cell(lines, names.variance(key, cls), variance, normal.variance, longest),
     )
 
 
@@ -51,10 +52,10 @@ def _division(total: Fraction, weight: Fraction, divisor: Expr) -> list[Expr]:
     return [ratio(number(total), divisor)] if total.denominator == weight.denominator == 1 else []
 
 
-def _cell(lines: Lines, name: Expr, arithmetic: list[Expr], value: Fraction) -> Result:
+def _cell(lines: Lines, name: Expr, arithmetic: list[Expr], value: Fraction, longest: int) -> Result:
     forms = arithmetic if arithmetic and value.denominator > 1 else [*arithmetic, number(value)]
     line: Line = lines.with_decimal(name, *forms)
-    return Result(line, len(line) if is_short(value, _CELL_DIGITS) else 1)
+    return Result(line, len(line) if is_short(value, longest) else 1)
 
 
 def spread_notes(key: Key, classes: Sequence[Key], normals: Sequence[Normal]) -> Iterator[Paragraph]:

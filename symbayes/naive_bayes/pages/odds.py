@@ -7,12 +7,12 @@ from symbayes.model import classification_names as names
 from symbayes.model.exact_array import log_quotient
 from symbayes.model.smoothing import Fitted
 from symbayes.naive_bayes.pages.clues import Clue
-from symbayes.naive_bayes.pages.lines import Lines
+from symbayes.naive_bayes.pages.lines import Lines, is_short
 from symbayes.steps.charts import BarChart
 from symbayes.steps.nodes import number, ratio
 from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table
 
-_MOST_BARS = 20
+_MOST_BARS, _SHOWN_DIGITS = 20, 7
 _LONGEST_BAR = math.log(1e12)
 
 
@@ -39,8 +39,8 @@ def odds_blocks(lines: Lines, fitted: Fitted, clues: Sequence[Clue], best: int, 
             rows.append(((clue.text,), (f"rules out {loser}",), (winner,)))
             continue
         forms = [clue.raised(ratio(clue.name(best), clue.name(rival)))]
-        if top and bottom and clue.times.denominator == 1 and abs(clue.times) <= 3:
-            forms.append(number((top / bottom) ** int(clue.times)))
+        if top and bottom and clue.times == 1 and is_short(top / bottom, _SHOWN_DIGITS):
+            forms.append(number(top / bottom))
         line = lines.with_decimal(names.likelihood_ratio(clue.name(best), clue.name(rival), number(clue.times)), *forms)
         if top and bottom:
             shift = float(clue.times) * ((top > bottom) - (top < bottom))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from symbayes.exact import number_text
 from symbayes.model.classification import Row
+from symbayes.model.classification_names import column_text
 from symbayes.model.counts import Kind
 from symbayes.model.smoothing import Table as Probabilities
 from symbayes.naive_bayes.pages.lines import listed
@@ -17,10 +18,6 @@ from symbayes.steps.outline import Block, Heading, Paragraph, Table
 _MOST_COLUMNS, _MOST_MISTAKES, _LONGEST_CELL = 100, 40, 400
 
 
-def column_name(name: str) -> str:
-    return f"column {name}" if name.isdecimal() else name
-
-
 def _reading(column: Column) -> str:
     kind = {Kind.GAUSSIAN: "Gaussian", Kind.BERNOULLI: "Bernoulli"}.get(column.kind, column.kind.value)
     if column.cuts:
@@ -30,10 +27,10 @@ def _reading(column: Column) -> str:
 
 def _training(model: TableModel) -> Paragraph:
     schema, rows = model.schema, counted(model.fitted.counts.rows, "row")
-    weighted = f", each weighted by {column_name(schema.weight)}" if schema.weight else ""
-    sentences = [f"The model learns to predict {column_name(schema.target.name)} from {rows}{weighted}."]
+    weighted = f", each weighted by {column_text(schema.weight)}" if schema.weight else ""
+    sentences = [f"The model learns to predict {column_text(schema.target.name)} from {rows}{weighted}."]
     for why in sorted(set(schema.unused.values())):
-        sentences.append(f"Left out as {why}: {listed(column_name(n) for n, w in schema.unused.items() if w == why)}.")
+        sentences.append(f"Left out as {why}: {listed(column_text(n) for n, w in schema.unused.items() if w == why)}.")
     if schema.missing:
         sentences.append(f"A cell that is empty or holds {' or '.join(schema.missing)} is missing, and is not counted.")
     return Paragraph((" ".join(sentences),))

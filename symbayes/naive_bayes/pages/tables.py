@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 from sympy import Expr
@@ -10,7 +11,7 @@ from symbayes.exact import number_text
 from symbayes.model import classification_names as names
 from symbayes.model.classification import Classification
 from symbayes.model.counts import Key, Kind
-from symbayes.model.exact_array import Array
+from symbayes.model.exact_array import Array, quotient
 from symbayes.model.smoothing import Fitted, Normals, Table
 from symbayes.naive_bayes.pages.lines import Lines, groups, smoothed, unreduced
 from symbayes.naive_bayes.pages.normals import density_premise, moments, spread_notes
@@ -108,7 +109,7 @@ def _heading(name: Key, table: Table) -> str:
 def _table(lines: Lines, fitted: Fitted, name: Key, table: Table) -> Iterator[Block]:
     positions, noun = _shown_positions(fitted, name, table), _NOUNS.get(table.kind, "level")
     heading = _heading(name, table)
-    yield Heading((f"Column {heading}" if heading.isdecimal() else heading,), level=2)
+    yield Heading((heading,), level=2)
     sentences = [_MEANINGS[table.kind]] if table.kind in _MEANINGS else []
     if left_out := len(table.keys) - len(positions):
         sentences.append(f"Of {len(table.keys):,} {noun}s, these tell most about the class; {left_out:,} are left out.")
@@ -123,12 +124,13 @@ def _table(lines: Lines, fitted: Fitted, name: Key, table: Table) -> Iterator[Bl
     if sentences:
         yield Paragraph((" ".join(sentences),))
     for group in groups(labels, _CLASSES_ABREAST):
-        yield _grid(lines, fitted, names.FeatureNames(fitted, name), positions, group, noun)
+        yield from _grids(lines, fitted, names.FeatureNames(fitted, name), positions, group, noun)
 
 
-def _grid(
+def _grids(
     lines: Lines, fitted: Fitted, naming: names.FeatureNames, positions: list[int], labels: Sequence[int], noun: str
-) -> outline.Table:
+) -> Iterator[Block]:
+    """The counts and the probabilities: side by side for two classes, and else one after the other."""
     table, classes = fitted.tables[naming.name], [fitted.counts.classes[label] for label in labels]
     assert isinstance(table, Table)
     rows: list[tuple[Cell, ...]] = []
@@ -139,21 +141,25 @@ def _grid(
             counts.append(Result(lines.exact(naming.count(key, cls), number(entry.count))))
             line = lines.exact(naming.likelihood(key, cls), smoothed(entry), number(entry.probability))
             chances.append(Result(line, len(line)))
-        rows.append(((str(key),), *counts, *chances))
+        rows.append(((names.key_text(table.kind, key),), *counts, *chances))
     totals = [
         Result(lines.exact(naming.total(cls), number(table.entry(label, positions[0]).total)))
         for label, cls in zip(labels, classes, strict=True)
     ]
     header = [noun.title(), *map(str, classes), *(f"P({noun} | {cls})" for cls in classes)]
     footer: tuple[Cell, ...] = (("Rows" if table.kind.is_binary else "Total",), *totals, *[()] * len(classes))
-    return outline.Table(tuple((text,) for text in header), tuple(rows), footer=footer)
+    split = len(classes) + 1
+    for part in [slice(1, None)] if len(classes) <= 2 else [slice(1, split), slice(split, None)]:
+        cells = tuple((row[0], *row[part]) for row in rows)
+        last = (footer[0], *footer[part]) if part.start == 1 else ()
+        yield outline.Table(tuple((text,) for text in (header[0], *header[part])), cells, footer=last)
 
 
 def _normals(lines: Lines, fitted: Fitted, table: Normals) -> Iterator[Block]:
     classes = fitted.counts.classes
     for position, key in enumerate(table.keys[:_MOST_FEATURES]):
         heading, normals = names.column_text(key), [row[position] for row in table.by_class]
-        yield Heading((f"Column {heading}" if heading.isdecimal() else heading,), level=2)
+        yield Heading((heading,), level=2)
         yield from spread_notes(key, classes, normals)
         rows = tuple(
             (
@@ -167,19 +173,24 @@ def _normals(lines: Lines, fitted: Fitted, table: Normals) -> Iterator[Block]:
 
 
 def model_charts(fitted: Fitted) -> list[BarChart]:
-    """The priors, then each table as bars; a Gaussian column shows its means."""
+    """The priors, then the first few tables as bars."""
     classes = tuple(map(str, fitted.counts.classes[:_MOST_CLASSES]))
     priors = tuple(map(float, fitted.priors[:_MOST_CLASSES]))
-    charts = [BarChart("Class priors", "probability", classes, (("prior", priors),))]
-    for name, table in list(fitted.tables.items())[: _MOST_CHARTS - 1]:
+    charts = (
+        BarChart(heading, axis, keys, tuple(zip(classes, map(tuple, values), strict=False)))
+        for heading, axis, keys, values in _bars(fitted)
+    )
+    return [BarChart("Class priors", "probability", classes, (("prior", priors),)), *islice(charts, _MOST_CHARTS - 1)]
+
+
+def _bars(fitted: Fitted) -> Iterator[tuple[str, str, tuple[str, ...], list[list[float]]]]:
+    """A title, an axis, the categories, and each class's values."""
+    for name, table in fitted.tables.items():
         if isinstance(table, Normals):
-            heading, axis, keys = names.column_text(name), "mean", tuple(map(names.column_text, table.keys))
-            with np.errstate(all="ignore"):
-                values = table.tally.sums.floats() / table.tally.observed.floats()
-        else:
-            positions = _shown_positions(fitted, name, table)
-            heading, axis, keys = _heading(name, table), "probability", tuple(str(table.keys[at]) for at in positions)
-            values = _chances(table)[:, positions]
-        if keys:
-            charts.append(BarChart(heading, axis, keys, tuple(zip(classes, map(tuple, values.tolist()), strict=False))))
-    return charts
+            for key, normals in zip(table.keys, zip(*table.by_class, strict=True), strict=True):
+                pairs = [[quotient(*value.as_integer_ratio()) for value in (n.mean, n.variance)] for n in normals]
+                values = [[mean, variance**0.5] for mean, variance in pairs]
+                yield names.column_text(key), "value", ("mean", "standard deviation"), values
+        elif positions := _shown_positions(fitted, name, table):
+            keys = tuple(names.key_text(table.kind, table.keys[at]) for at in positions)
+            yield _heading(name, table), "probability", keys, _chances(table)[:, positions].tolist()

@@ -61,7 +61,9 @@ class Results:
         for row in wrong[:LISTED_MISTAKES].tolist():
             true, predicted = rows.classes.labels[rows.classes.codes[row]], guesses.labels[guesses.codes[row]]
             self.mistakes.append(Mistake(table.name, int(rows.batch.lines[row]), true, predicted or None))
-        self.mistakes = sorted(self.mistakes, key=lambda mistake: mistake[:2])[:LISTED_MISTAKES]
+        distinct = dict.fromkeys(self.mistakes)  # The copies of a weighted row may be wrong in several folds.
+        self.mistaken -= len(self.mistakes) - len(distinct)
+        self.mistakes = sorted(distinct, key=lambda mistake: mistake[:2])[:LISTED_MISTAKES]
 
     def test(self, model: TableModel, parts: Iterable[Part]) -> None:
         for table, rows in _weighty_rows(model.schema, parts):
@@ -97,37 +99,50 @@ def on_test_rows(model: TableModel, parts: Sequence[Part], method: str) -> Resul
 
 
 def in_folds(model: TableModel, parts: Sequence[Part], folds: int, seed: int) -> Results:
-    """`model` was fitted to all of `parts`. Each class's rows are shuffled, and dealt to the folds in turn."""
-    rows = model.fitted.counts.rows
-    if not 2 <= folds <= rows:
-        raise InputError(f"--folds must be from 2 to the number of rows ({rows:,}), not {folds}.")
+    """`model` was fitted to all of `parts`. Each class's rows are shuffled, and dealt to the folds in turn.
+
+    If all weights are whole, a row of weight 3 is dealt as three rows.
+    """
     if not 0 <= seed < 2**32:
         raise InputError(f"--seed must be from 0 to {2**32 - 1}, not {seed}.")
-    places = {label: place for place, label in enumerate(model.classes)}
-    classes = [
-        _joined(
-            np.array([places.get(label, -1) for label in levels.labels], np.int16)[levels.codes]
-            for levels in map(Encoder(model.schema, part.table).classes, part)
-        )
-        for part in parts
-    ]
-    shuffled = np.random.RandomState(seed).permutation(rows)  # NumPy never changes this generator's stream.
-    fold_of = np.empty(rows, np.min_scalar_type(folds))
-    fold_of[shuffled[np.argsort(_joined(classes)[shuffled], kind="stable")]] = np.arange(rows) % folds
-    results = Results(
-        model, f"{folds} stratified folds (seed {seed}), each predicted from the others", parts[0].table.unit
-    )
+    classes, copies, sizes = _classes_and_copies(model, parts)
+    dealt = np.ones(len(classes), np.uint8) if copies is None else copies
+    if not 2 <= folds <= dealt.sum():
+        raise InputError(f"--folds must be from 2 to the number of rows ({dealt.sum():,}), not {folds}.")
+    shuffled = np.random.RandomState(seed).permutation(len(classes))  # NumPy never changes this generator's stream.
+    order = shuffled[np.argsort(classes[shuffled], kind="stable")]
+    last_fold = np.empty(len(classes), np.min_scalar_type(-2 * folds))
+    last_fold[order] = (np.cumsum(dealt[order], dtype=np.int64) - 1) % folds
+    method = f"{folds} stratified folds (seed {seed}), each predicted from the others"
+    results = Results(model, method, parts[0].table.unit)
     for fold in range(folds):
-        held = fold_of == fold
-        sizes = list(map(len, classes))
-        results.test(
-            refit(_chosen(parts, sizes, ~held), model.schema, model.fitted.settings), _chosen(parts, sizes, held)
-        )
+        if copies is None:
+            train, test = (_chosen(parts, sizes, rows) for rows in (last_fold != fold, last_fold == fold))
+        else:
+            held = copies // folds + ((last_fold - fold) % folds < copies % folds)
+            train, test = (_reweighted(parts, sizes, model.schema, weights) for weights in (copies - held, held))
+        results.test(refit(train, model.schema, model.fitted.settings), test)
     return results
 
 
-def _joined(arrays: Iterable[Array]) -> Array:
-    return np.concatenate([np.empty(0, np.int16), *arrays])
+def _classes_and_copies(model: TableModel, parts: Sequence[Part]) -> tuple[Array, Array | None, list[int]]:
+    """Each row's class; its weight, if there are weights and all are whole; and each part's number of rows."""
+    places = {label: place for place, label in enumerate(model.classes)}
+    classes, weights, sizes = [], [], [0] * len(parts)
+    for index, part in enumerate(parts):
+        for rows in labelled_rows(replace(model.schema, columns=()), [part]):
+            sizes[index] += len(rows.batch)
+            classes.append(np.array([places.get(c, -1) for c in rows.classes.labels], np.int16)[rows.classes.codes])
+            if rows.weights is not None:
+                whole, unit = rows.weights.values[:, 0].astype(object), rows.weights.denominator
+                weights.append(np.where((whole % unit == 0) & (whole < unit << 32), whole // unit, -1).astype(np.int64))
+    copies = np.concatenate(weights) if weights and min(map(np.min, weights)) >= 0 else None
+    return np.concatenate(classes), copies, sizes
+
+
+def _reweighted(parts: Sequence[Part], sizes: Sequence[int], schema: Schema, weights: Array) -> list[Part]:
+    pieces = np.split(weights, np.cumsum(sizes)[:-1])
+    return [replace(part, replaced=(str(schema.weight), piece)) for part, piece in zip(parts, pieces, strict=True)]
 
 
 def _chosen(parts: Sequence[Part], sizes: Sequence[int], chosen: Array) -> list[Part]:
@@ -200,7 +215,7 @@ def evaluate(
     if test is not None:
         return on_test_rows(model, test, ", ".join(part.table.name for part in test[:3]) + ", …" * (len(test) > 3))
     if not asked:
-        return on_test_rows(model, held_out, "the rows after those")
+        return on_test_rows(model, held_out, "the rows that follow the training rows")
     if not trained:
         raise InputError("A saved model holds counts, not rows, so it can only be tested with --test FILE.")
     return leaving_one_out(model, trained) if folds is None else in_folds(model, trained, folds, seed)

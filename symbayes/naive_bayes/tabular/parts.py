@@ -3,15 +3,15 @@
 import glob
 import os
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from symbayes.errors import InputError
-from symbayes.tables import Batch, Reading, Table, open_table
-from symbayes.tables.arrays import Mask
+from symbayes.tables import Batch, Cells, Reading, Table, open_table
+from symbayes.tables.arrays import Integers, Mask, to_arrow
 
 Progress = Callable[[str, float], None]
 """Told a table's name and the share of it that has been read."""
@@ -61,12 +61,16 @@ class Source:
 
 @dataclass(frozen=True)
 class Part:
-    """The rows of a source from `start` up to `stop`, counted from 0; with `chosen`, only the rows that it marks."""
+    """The rows of a source from `start` up to `stop`, counted from 0; with `chosen`, only the rows that it marks.
+
+    `replaced` names a column, and gives a whole number to put there in each row.
+    """
 
     source: Source
     start: int = 0
     stop: int | None = None
     chosen: Mask | None = None
+    replaced: tuple[str, Integers] | None = None
 
     @property
     def table(self) -> Table:
@@ -76,6 +80,11 @@ class Part:
         end = 0
         for batch in self.source.batches():
             first, end = end, end + len(batch)
+            if self.replaced:
+                name, numbers = self.replaced
+                columns = list(batch.columns)
+                columns[self.table.index(name)] = Cells.encode(to_arrow(numbers[first:end]).cast("string"))
+                batch = replace(batch, columns=tuple(columns))
             keep = np.ones(len(batch), np.bool_) if self.chosen is None else self.chosen[first:end].copy()
             keep[: max(self.start - first, 0)] = False
             if self.stop is not None:
