@@ -21,6 +21,7 @@ from symbayes.steps.step import Relation, Rule, Step, Verdict
 # The premises of each kind of problem, by the name of the problem's class; loaded only when needed.
 _PREMISES = {
     "Model": "model_premises:ModelPremises",
+    "Theorem": "theorem_premises:TheoremPremises",
     "Classification": "naive_bayes:ClassificationPremises",
     "Confusion": "naive_bayes:ConfusionPremises",
 }

@@ -15,7 +15,9 @@ from symbayes.errors import CheckFailed, InputError
 COMMANDS: dict[str, str] = {
     "coin": "coin:coin",
     "simulate": "coin:simulate",
+    "prove": "prove:prove",
     "derive": "derive:derive",
+    "check": "check:check",
     "nb": "nb:app",
 }
 

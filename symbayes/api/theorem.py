@@ -1,0 +1,15 @@
+"""The coin's theorem in Python."""
+
+from symbayes.api.document import Document
+from symbayes.checker import check
+from symbayes.solver import theorem
+
+
+def prove() -> Document:
+    """The checked proof that H heads and T tails turn a uniform prior into Beta(H + 1, T + 1), in any order.
+
+    >>> proof = prove()
+    >>> proof.status, proof.checked.identities
+    ('proved', ())
+    """
+    return Document(check(theorem.prove()))
