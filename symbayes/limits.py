@@ -74,3 +74,15 @@ SIMULATED_TOSSES = 10_000_000
 
 EXPANDED_DEGREE = 50_000
 """Degree of a posterior that is asked for as a polynomial, or with its constant written out."""
+
+COQ_DEGREE = 1_000
+"""Degree of a posterior in a Coq proof."""
+
+COQ_PRIOR_DEGREE = 50
+"""Degree of a prior in a Coq proof, leaving out its powers of h and 1 − h."""
+
+COQ_UPDATES = 100
+"""Updates in a Coq proof."""
+
+COQ_DIGITS = 1_000
+"""Digits of one number in a Coq proof."""
