@@ -18,6 +18,7 @@ _HOMES = {
     "h": "api.coin",
     "prove": "api.theorem",
     "simulate": "api.coin",
+    "verify": "api.verifier",
     "CheckFailed": "errors",
     "InputError": "errors",
     "LimitExceeded": "errors",

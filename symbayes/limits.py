@@ -86,3 +86,12 @@ COQ_UPDATES = 100
 
 COQ_DIGITS = 1_000
 """Digits of one number in a Coq proof."""
+
+VARIANTS = 5_000
+"""Variants in one class set."""
+
+REDRAWS = 1_000
+"""Draws in a row that give no new, valid variant. One that is unsupported or past a limit counts as 25."""
+
+SHEET_ROWS = 200
+"""Rows of a table that a Naive Bayes exercise prints."""

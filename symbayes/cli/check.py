@@ -1,0 +1,29 @@
+"""The `check` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from symbayes.cli.coin import EncodingOption, Steps, StepsOption
+from symbayes.cli.derive import model_source
+from symbayes.cli.output import Output, with_output
+
+
+@with_output
+def check(
+    output: Output,
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .bayes file with claims; - reads standard input.")],
+    steps: StepsOption = Steps.AUTO,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Mark a model's claim lines, and explain the wrong ones. Exits 1 if any is wrong.
+
+    Example: symbayes check answers.bayes -f text
+    """
+    from symbayes.teaching import report
+
+    marked = report.check(model_source(model, encoding), steps=steps.value, digits=output.digits, encoding=encoding)
+    output.emit(marked)
+    if marked.wrong:
+        raise typer.Exit(1)

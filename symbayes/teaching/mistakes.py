@@ -1,0 +1,198 @@
+"""Finds the usual mistakes that reproduce a wrong claim, by making each one and marking the claim against the result."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+from sympy import Expr, S
+
+from symbayes.algebra.value import ONE, Value
+from symbayes.errors import CheckFailed, InputError
+from symbayes.model.model import Claim, Model, Question
+from symbayes.steps.nodes import Law, all_of, subtract
+from symbayes.teaching import misreadings
+from symbayes.teaching.distributions import mark_multiple, multiple_of
+from symbayes.teaching.judging import mark_claim
+from symbayes.teaching.marks import Mark
+from symbayes.teaching.misreadings import Rewrite, nested, rewritten
+from symbayes.teaching.numbers import Numerals, attempted
+from symbayes.teaching.solved import Truth
+
+Trial = Callable[[], Mark]
+"""Makes one mistake in one way, and marks the claim against what comes out."""
+
+_EVIDENCE = Question("evidence", ())
+_AVERAGES = ("P", "mean", "density")
+
+
+class Mistake(NamedTuple):
+    name: str
+    advice: str
+    trials: Callable[["Diagnosis"], Iterable[Trial]]
+
+
+class Diagnosis:
+    """One wrong claim. Each public method lists the ways of making one mistake."""
+
+    def __init__(self, claim: Claim, truth: Truth) -> None:
+        self._claim, self._truth, self._model, self._question = claim, truth, truth.model, claim.question
+        self._claimed, self._numerals = truth.model.unfold(claim.value), Numerals(claim.text)
+        self._solve = cache(Truth.of)
+
+    def mistakes(self) -> tuple[Mistake, ...]:
+        return tuple(mistake for mistake in MISTAKES if any(map(_reproduces, mistake.trials(self))))
+
+    def _answering(self, model: Model, question: Question | None = None) -> Trial:
+        return lambda: mark_claim(self._claim, self._solve(model, question or self._question))
+
+    def _value(self, model: Model, question: Question) -> Value:
+        value = self._solve(model, question).value
+        assert value is not None
+        return value
+
+    def _giving(self, change: Callable[[Value], Value]) -> Iterator[Trial]:
+        """The right value, changed."""
+        if (value := self._truth.value) is not None and not value.is_infinite:
+            yield lambda: self._numerals.mark(self._claimed, change(value), self._truth.read)
+
+    def _times(self, factor: Callable[[], Value | None]) -> Iterator[Trial]:
+        """The right value or density, multiplied."""
+
+        def trial() -> Mark:
+            found, truth = factor(), self._truth
+            if found is None:
+                return Mark.WRONG
+            if truth.value is None:
+                return mark_multiple(self._claimed, self._numerals, truth, found)
+            return self._numerals.mark(self._claimed, truth.value * found, truth.read)
+
+        if self._truth.value is not None or (self._question.kind == "posterior" and type(self._claimed) is not Law):
+            yield trial
+
+    def _misreading_the_model(self, rewrite: Rewrite) -> Iterator[Trial]:
+        return map(self._answering, rewritten(self._model, nested(rewrite), self._model.variables))
+
+    def _misreading_the_posterior(self, rewrite: Rewrite) -> Iterator[Trial]:
+        def trial(x: Expr) -> Mark:
+            family = self._solve(self._model, Question("posterior", (x,))).answer.family
+            if family is None or (mistaken := nested(rewrite)(family)) == family:
+                return Mark.WRONG
+            return self._answering(misreadings.from_posterior(self._model, x, mistaken))()
+
+        if self._question.kind not in ("evidence", "bayes_factor"):
+            structure = self._truth.questions.meaning.structure
+            needed = structure.with_ancestors(structure.mentioned(*self._question.arguments))
+            unknowns = [variable for variable in needed if variable in structure.parameters]
+            yield from (partial(trial, variable.symbol) for variable in unknowns if len(unknowns) == 1)
+
+    def unnormalised(self) -> Iterator[Trial]:
+        question = self._question
+        if question.kind == "posterior":
+            yield from self._times(lambda: multiple_of(self._claimed, self._truth))
+        if question.condition is not None:
+            yield self._answering(self._model, Question("P", (all_of(question.arguments[0], question.condition),)))
+        if self._model.observations and question.kind in (*_AVERAGES, "posterior"):
+            for model in (self._model, *misreadings.as_sequence(self._model)):
+                yield from self._times(partial(self._value, model, _EVIDENCE))
+
+    def transposed(self) -> Iterator[Trial]:
+        model, question = self._model, self._question
+        if question.condition is not None:
+            yield self._answering(model, Question("P", (question.condition,), question.arguments[0]))
+        elif question.kind == "P" and model.observations:
+            before = replace(model, observations=())
+            yield from self._times(lambda: self._value(model, _EVIDENCE) / self._value(before, question))
+
+    def complement(self) -> Iterator[Trial]:
+        question = self._question
+        if question.kind == "P":
+            yield from self._giving(lambda value: ONE - value)
+        if question.kind == "quantile":
+            subject, level = question.arguments
+            yield self._answering(self._model, Question("quantile", (subject, subtract(S.One, level))))
+
+    def reciprocal(self) -> Iterator[Trial]:
+        yield from self._giving(lambda value: ONE / value)
+        if self._question.kind == "posterior" and self._model.observations:
+            yield from self._times(lambda: self._value(self._model, _EVIDENCE) ** 2)
+
+    def without_prior(self) -> Iterator[Trial]:
+        return map(self._answering, rewritten(self._model, misreadings.flat, misreadings.priors(self._model)))
+
+    def swapped(self) -> Iterator[Trial]:
+        yield from map(self._answering, rewritten(self._model, misreadings.swapped, misreadings.observed(self._model)))
+        yield from self._misreading_the_posterior(misreadings.mirrored)
+
+    def one_short(self) -> Iterator[Trial]:
+        yield from self._misreading_the_posterior(misreadings.one_short)
+        if self._question.kind == "evidence":
+            yield from map(self._answering, misreadings.as_sequence(self._model, less=1))
+
+    def other_rate(self) -> Iterator[Trial]:
+        yield from self._misreading_the_model(misreadings.other_rate)
+        yield from self._misreading_the_posterior(misreadings.other_rate)
+
+    def other_spread(self) -> Iterator[Trial]:
+        if other := {"sd": "variance", "variance": "sd"}.get(self._question.kind):
+            yield self._answering(self._model, replace(self._question, kind=other))
+        for rewrite in (misreadings.other_spread, misreadings.rooted_spread):
+            yield from self._misreading_the_model(rewrite)
+            yield from self._misreading_the_posterior(rewrite)
+
+    def without_coefficient(self) -> Iterator[Trial]:
+        model, question = self._model, self._question
+        if question.kind == "evidence":
+            yield from map(self._answering, misreadings.as_sequence(model))
+        if question.kind == "P" and (ways := misreadings.coefficient_in(question.arguments[0], model)) is not None:
+            yield from self._giving(lambda value: value / self._truth.read(ways))
+
+    def with_coefficient(self) -> Iterator[Trial]:
+        if self._question.kind == "evidence":
+            yield from map(self._answering, misreadings.as_count(self._model))
+
+
+def _reproduces(trial: Trial) -> bool:
+    with suppress(InputError, CheckFailed):  # a mistaken model may have no answer
+        return attempted(trial).passes
+    return False
+
+
+MISTAKES = (
+    Mistake(
+        "not normalised",
+        "Likelihood times prior must be divided by the evidence, so that the total is 1.",
+        Diagnosis.unnormalised,
+    ),
+    Mistake(
+        "P(data | hypothesis) for P(hypothesis | data)",
+        "The claim is the conditional probability the other way round.",
+        Diagnosis.transposed,
+    ),
+    Mistake("the complement", "The claim is for the opposite event.", Diagnosis.complement),
+    Mistake("the reciprocal", "The claim multiplies where it should divide, or the reverse.", Diagnosis.reciprocal),
+    Mistake("prior ignored", "The claim is what the data give with a flat prior.", Diagnosis.without_prior),
+    Mistake("successes and failures swapped", "The claim counts each as the other.", Diagnosis.swapped),
+    Mistake(
+        "Beta(H, T) for Beta(H+1, T+1)",
+        "Each parameter of a Beta distribution is one more than its exponent.",
+        Diagnosis.one_short,
+    ),
+    Mistake("rate for scale", "The claim takes one for the other; a scale is one over a rate.", Diagnosis.other_rate),
+    Mistake(
+        "sd for variance",
+        "The claim takes one for the other; a variance is the square of a standard deviation.",
+        Diagnosis.other_spread,
+    ),
+    Mistake(
+        "binomial coefficient dropped",
+        "A count can come about in several orders, and the claim is for only one.",
+        Diagnosis.without_coefficient,
+    ),
+    Mistake(
+        "binomial coefficient added",
+        "The data came in one order, and the claim is for all of their orders.",
+        Diagnosis.with_coefficient,
+    ),
+)

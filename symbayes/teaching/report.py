@@ -1,0 +1,174 @@
+"""`sb.check`: a verdict on each claim, and for a wrong one the right value, the likely mistake and the working."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from sympy import Expr
+
+from symbayes import limits
+from symbayes.api.answers import Answer
+from symbayes.api.solution import read_model
+from symbayes.errors import InputError, Unsupported
+from symbayes.model.model import Claim, Model
+from symbayes.render.data import number_json
+from symbayes.solver.desk import listing
+from symbayes.solver.updating import Steps
+from symbayes.steps.nodes import Named, walk
+from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text, Unshown, steps_of
+from symbayes.teaching.judging import mark_claim
+from symbayes.teaching.marks import Mark
+from symbayes.teaching.mistakes import Diagnosis, Mistake
+from symbayes.teaching.numbers import Numerals
+from symbayes.teaching.solved import Solved, Truth, shortest_forms
+from symbayes.teaching.values import near_misses
+
+_LONGEST_CLAIM = 200
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What became of one claim. `verdict` is "right", "rounded", "wrong" or "undecided"."""
+
+    question: str
+    claimed: str
+    verdict: str
+    correct: Answer
+    mistakes: tuple[Mistake, ...] = ()
+    note: str | None = None
+
+    @property
+    def mistake(self) -> str | None:
+        """Every usual mistake that reproduces the claim, by name."""
+        return "; or ".join(mistake.name for mistake in self.mistakes) or None
+
+    def __repr__(self) -> str:
+        return f"<{self.question} = {self.claimed}: {self.verdict}{f' ({self.mistake})' if self.mistakes else ''}>"
+
+
+class Report(Solved):
+    """A solution that opens with `claims`, a `Finding` for each, and shows only the working that they call for."""
+
+    def __init__(self, model: Model, *, steps: Steps = "auto", digits: int | None = None) -> None:
+        if not model.claims:
+            raise InputError("There is no claim to check. Add a line such as: claim mean(h) = 3/5")
+        questions = tuple(dict.fromkeys([*(claim.question for claim in model.claims), *model.questions]))
+        super().__init__(replace(model, questions=questions), steps=steps, digits=digits)
+        self.claims = tuple(self._finding(claim, questions.index(claim.question)) for claim in model.claims)
+        faulted = [c.question for c, found in zip(model.claims, self.claims, strict=True) if not _passes(found)]
+        outline = (*self._verdicts(), *self._working({questions.index(question) for question in faulted}))
+        derivation = replace(self.checked.derivation, title="Checking the answers", outline=outline)
+        self.page = replace(self.page, checked=replace(self.checked, derivation=derivation))
+
+    @property
+    def wrong(self) -> tuple[Finding, ...]:
+        return tuple(found for found in self.claims if found.verdict == Mark.WRONG)
+
+    def _finding(self, claim: Claim, index: int) -> Finding:
+        truth = Truth(self, index)
+        found = Finding(claim.question.text, claim.text, mark_claim(claim, truth).value, self.answers[index])
+        if found.verdict != Mark.WRONG:
+            return found
+        notes = []
+        if claim.question.kind != "posterior":
+            with suppress(NotImplementedError, Unsupported):
+                notes = list(near_misses(self.model.unfold(claim.value), Numerals(claim.text), truth))
+        return replace(found, mistakes=Diagnosis(claim, truth).mistakes(), note=" ".join(notes) or None)
+
+    def _verdicts(self) -> Iterator[Block]:
+        counts = Counter(found.verdict for found in self.claims)
+        tallies = [f"{counts[mark]:,} {'is' if counts[mark] == 1 else 'are'} {mark}" for mark in Mark if counts[mark]]
+        total = len(self.claims)
+        summary = (f"Of {total:,} claims, ", *listing(tallies)) if total > 1 else ("The claim is ", *counts)
+        meaning = " Rounded means right to every digit that is written." if counts[Mark.ROUNDED] else ""
+        yield Heading(("Verdicts",))
+        yield Paragraph((*summary, ".", meaning))
+        numbered = list(enumerate(self.claims, start=1))
+        rows = tuple(((str(n),), (f.question,), (_cut(f.claimed),), (f.verdict,)) for n, f in numbered)
+        yield Table((("Claim",), ("Question",), ("Claimed",), ("Verdict",)), rows)
+        for (index, found), claim in zip(numbered, self.model.claims, strict=True):
+            if not _passes(found):
+                yield Heading((f"Claim {index} is {found.verdict}",), level=2)
+                yield from map(Paragraph, _explanation(found, self._telling_forms(found, claim)))
+
+    def _telling_forms(self, found: Finding, claim: Claim) -> list[Expr]:
+        """The right value, to at least as many digits as the claim has."""
+        answer, digits = found.correct.record, min(Numerals(claim.text).digits, limits.DIGITS)
+        if answer.decimal is not None and digits > self._solved.desk.digits:
+            alone = replace(self.model, questions=(claim.question,))
+            with suppress(Unsupported):
+                answer = Solved(alone, steps="none", digits=digits).answers[0].record
+        return shortest_forms(answer)
+
+    def _working(self, wanted: set[int]) -> list[Block]:
+        """The working for the wanted answers and all that it refers to. The rest is kept, but left off the page."""
+        derivation, starts = self.checked.derivation, self._solved.sections
+        sections = [derivation.outline[a:b] for a, b in pairwise((*starts, len(derivation.outline)))]
+        needed: set[Expr] = set()
+        for index, section in reversed(list(enumerate(sections))):
+            steps = tuple(steps_of(section))
+            if index in wanted or any(step.before in needed for step in steps):
+                needed |= {derivation.answers[index].name, *_names(step.before for step in steps)}
+                needed |= _names(step.after for step in steps)
+            else:
+                sections[index] = (Unshown(steps),)
+        opening = derivation.outline[: starts[0]]
+        return [*(opening if wanted else [Unshown(tuple(steps_of(opening)))]), *(b for s in sections for b in s)]
+
+    def _extras(self) -> Mapping[str, Any]:
+        return {"claims": [_finding_json(found) for found in self.claims]}
+
+
+def _names(exprs: Iterator[Expr]) -> set[Expr]:
+    return {part for expr in exprs for part in walk(expr) if type(part) is Named}
+
+
+def _passes(found: Finding) -> bool:
+    return Mark(found.verdict).passes
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_CLAIM else text[:_LONGEST_CLAIM] + "..."
+
+
+def _explanation(found: Finding, forms: Sequence[Expr]) -> Iterator[Text]:
+    if found.verdict == Mark.UNDECIDED:
+        yield ("It could be neither proved nor disproved. Try another form of it, or a decimal.",)
+    value = [part for form in forms for part in (", or as a decimal ", form)][1:] or ["in the working below"]
+    yield (f"The right value of {found.question} is ", *value, ".", f" {found.note}" if found.note else "")
+    for index, mistake in enumerate(found.mistakes):
+        yield (f"{'Or else' if index else 'Likely mistake'}: {mistake.name}. {mistake.advice}",)
+
+
+def _finding_json(found: Finding) -> dict[str, Any]:
+    answer = found.correct
+    return {
+        "ask": found.question,
+        "claimed": found.claimed,
+        "verdict": found.verdict,
+        "correct": {**number_json(answer.record.exact, answer.record.decimal), "family": answer.family},
+        "mistake": found.mistake,
+        "note": found.note,
+    }
+
+
+def check(model: str | Path, *, steps: Steps = "auto", digits: int | None = None, encoding: str = "utf-8") -> Report:
+    """Marks the `claim` lines of a model, given as text or as the `Path` of a file.
+
+    >>> report = check('''
+    ...     h ~ Uniform(0, 1)
+    ...     y ~ Bernoulli(h)
+    ...     observe y = [1, 1, 0]
+    ...     claim P(h > 1/2) = 69%
+    ...     claim evidence() = 12
+    ... ''')
+    >>> report.claims
+    (<P(h > 1/2) = 69%: rounded>, <evidence() = 12: wrong (the reciprocal)>)
+    >>> report.wrong[0].correct.exact
+    1/12
+    """
+    return Report(read_model(model, encoding), steps=steps, digits=digits)
