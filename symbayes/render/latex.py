@@ -41,7 +41,8 @@ _PREAMBLE = r"""\usepackage[textwidth=6.5in,vmargin=1in]{geometry}
 \setlength{\parskip}{0.5em}
 \setlength{\mathindent}{1.5em}
 """
-_SPACING = r"""\setlength{\jot}{0.5em}\setlength{\emergencystretch}{12em}\allowdisplaybreaks[1]
+_SPACING = r"""\setlength{\jot}{0.5em}\setlength{\emergencystretch}{12em}\allowdisplaybreaks[2]
+\binoppenalty=9000 \relpenalty=5000
 """
 
 
@@ -73,6 +74,8 @@ def _body(page: Page, medium: Medium) -> str:
         gap = "\n" if joins else "\n\n"
         if isinstance(part, Display) and isinstance(previous, Section):
             gap = "\n\\vspace{-\\baselineskip}\n"
+        elif isinstance(part, Grid) and isinstance(previous, Prose):
+            gap = "\\par\\nopagebreak\n"
         pieces += (gap, writer.part(part))
         previous = part
     return "".join(pieces[1:]) + "\n"
@@ -123,7 +126,7 @@ class _Writer(TexMath):
         if len(grid.rows) <= _SHORT_TABLE and not any(column.wraps for column in grid.columns):
             above = [rf"{caption}\\*[0.5em]"] if caption else []
             table = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}"]
-            return "\n".join([r"\begin{center}", *above, *table, r"\end{center}"])
+            return "\n".join([r"\medskip{\centering", *above, *table, r"\par}\medskip"])
         # The unprinted row of widest cells lines the header up with the body in a single run of LaTeX.
         start = [rf"\begin{{longtable}}{{{columns}}}", line(grid.widest, r"\kill")]
         if caption:

@@ -74,7 +74,7 @@ class TexMath:
     """Writes boxes as LaTeX maths."""
 
     thin = apart = r"\,"
-    upright = "mathrm"
+    upright, italic = "mathrm", "mathit"
 
     def __init__(self) -> None:
         self._known: dict[int, tuple[str, Box]] = {}
@@ -119,7 +119,7 @@ class TexMath:
             return f"{_GREEK[text]} "
         if not (text.isascii() and text.isalnum()):
             return self.label(text, "textit")
-        return text if kind == "letter" else f"\\mathit{{{text}}}" if kind == "name" else f"\\{self.upright}{{{text}}}"
+        return text if kind == "letter" else f"\\{self.italic if kind == 'name' else self.upright}{{{text}}}"
 
     def compound(self, box: Box) -> str:
         kind, parts = box.kind, [self.write(part) for part in box.parts]

@@ -74,6 +74,12 @@ def test_both_routes_into_sympy_keep_the_value(expr, value):
         n.power(Rational(3, 5), n.subtract(BILLION, S(1))),
         n.power(n.ratio(h, S(3)), BILLION),
         n.Rounded("1.146e-300000000"),
+        n.named(
+            "P",
+            n.compare(
+                n.integral(n.node(sympy.betainc_regularized, BILLION, BILLION, S(0), h), h, S(0), S(1)), "<", S(1)
+            ),
+        ),
         n.add(*(n.power(h, S(k)) for k in range(2, 4000))),
     ],
     ids=lambda expr: type(expr).__name__,

@@ -89,7 +89,7 @@ def _between(left: Box, right: Box) -> Box:
         first = first.parts[0]
     if before in ("product", "quotient") or after in ("product", "quotient") or first.kind in ("number", "fraction"):
         return DOT
-    if before == "letter" and left == first:
+    if (before == "letter" and left == first) or (before == "fraction" and after == "script" and right.tall):
         return DOT
     if left.kind == "number":
         return DOT if left.text in ("0", "1") else TOUCHING if first.kind in ("letter", "fence", "root") else APART

@@ -20,7 +20,7 @@ from symbayes.steps.nodes import Label, symbols_in
 
 _MOST_STEMS = 80
 _MOST_ENTRIES = 16
-_LEAST_SHARE = 0.08  # of the plot's width that the posterior must fill
+_LEAST_SHARE = 0.14  # of the plot's width that the posterior must fill
 
 
 @dataclass
@@ -87,7 +87,7 @@ def draw_density(chart: DensityChart, ax: Axes) -> None:
     entries = [legend[index] for index in sorted(legend)]
     entries = entries if len(entries) <= _MOST_ENTRIES else [*entries[:2], *entries[2 - _MOST_ENTRIES :]]
     entries += [(ax.axvline(place, color="black", linestyle=":", linewidth=1.2), name) for name, place in chart.marks]
-    margin = (hi - lo) * 0.03 * has_masses
+    margin = (hi - lo) * (0.03 if any(shape.pieces for shape in shapes) else 0.08) * has_masses
     ax.set_xlim(lo - margin, hi + margin)
     if places:
         crowded: dict[str, Any] = {"rotation": 45, "ha": "right"} if len(places) > 6 else {}
@@ -142,7 +142,7 @@ def _window(shapes: list[_Shape], marks: list[float]) -> tuple[float, float]:
     if width >= _LEAST_SHARE * (last - first):
         return min(first, lo), max(last, hi)
     wider = [*core, *(end for shape in shapes if shape.role == "prior" for end in shape.bulk[:2])]
-    if width >= 2 * _LEAST_SHARE * (max(wider) - min(wider)):
+    if width >= _LEAST_SHARE * (max(wider) - min(wider)):
         lo, hi = min(wider), max(wider)
     margin = 0.1 * (hi - lo or width)
     return first if lo - 2 * margin < first else lo - margin, last if hi + 2 * margin > last else hi + margin
@@ -150,6 +150,13 @@ def _window(shapes: list[_Shape], marks: list[float]) -> tuple[float, float]:
 
 def _within(points: Floats, shading: Shading) -> Any:
     return np.any([(points >= lo) & (points <= hi) for lo, hi in shading.spans] or [points != points], axis=0)
+
+
+def _filling(order: int) -> dict[str, Any]:
+    """The first shading is a tint and the others are hatched, so that they can overlap."""
+    colour = COLOURS[order % len(COLOURS)]
+    hatch = ("xxx", "///", "\\\\\\", "...")[order % 4]
+    return {"facecolor": "none", "edgecolor": colour, "hatch": hatch} if order else {"color": colour, "alpha": 0.22}
 
 
 def _draw_densities(
@@ -166,8 +173,7 @@ def _draw_densities(
         heights = heights.clip(max=1e3 * max(tops[shape.role]))
         legend[index] = ax.plot(points, heights, **shape.style)[0], shape.label
         for order, shading in enumerate(shadings if shape.role == "posterior" else ()):
-            colour = COLOURS[order % len(COLOURS)] if len(shadings) > 1 else shape.style["color"]
-            fill = ax.fill_between(points, heights, where=_within(points, shading), color=colour, alpha=0.22, lw=0)
+            fill = ax.fill_between(points, heights, where=_within(points, shading), linewidth=0, **_filling(order))
             legend[len(shapes) + order] = fill, shading.label
     top = max(height for heights in tops.values() for height in heights)
     ax.set_ylim(0, 1.08 * (min(top, 4 * max(tops["posterior"], default=0)) or top or 1))

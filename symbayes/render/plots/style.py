@@ -14,6 +14,7 @@ from symbayes.render.layout.boxes import printable
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
 GREY = "#777777"
+_LEGEND_LETTERS = 80
 
 _CJK_FONTS = (
     "Noto Sans CJK SC",
@@ -44,7 +45,8 @@ def finish(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str = "", x: 
     ax.set_ylabel(y, **text_style())
     if entries:
         labels = [wrapped(label, 28) for _, label in entries]
-        columns = max(1, min(len(labels), 64 // (8 + max(len(line) for text in labels for line in text.split("\n")))))
+        widths = [8 + max(map(len, text.split("\n"))) for text in labels]
+        columns = len(labels) if sum(widths) <= _LEGEND_LETTERS else _LEGEND_LETTERS // max(widths)
         legend = ax.legend(
             [artist for artist, _ in entries],
             labels,

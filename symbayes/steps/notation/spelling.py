@@ -16,7 +16,7 @@ class Subs(nodes.Node):
 
 _ARITIES = {
     1: "exp log Abs floor ceiling gamma factorial DiracDelta erf erfc",
-    2: "beta binomial uppergamma lowergamma Eq Ne",
+    2: "beta binomial uppergamma lowergamma Eq Ne Lt Le Gt Ge",
     4: "betainc_regularized",
     None: "Min Max zeta harmonic Integral Sum Product",
 }
@@ -93,16 +93,19 @@ _LARGEST_ARGUMENT = {
     **dict.fromkeys((sympy.uppergamma, sympy.lowergamma), 100),
 }
 _LARGEST_POWER_BITS = 2_000_000
+_COSTLY = (sympy.Integral, sympy.Sum, sympy.betainc_regularized)
 
 
 def too_large_to_evaluate(expr: Basic) -> bool:
-    """Whether SymPy would stall on this power or function, such as the factorial of a billion."""
+    """Whether SymPy would stall on this power, function or comparison, such as the factorial of a billion."""
     if type(expr) is Pow:
         base, exponent = expr.args
         if type(base) is Symbol or (type(base) is Add and symbols_in(base)):
             return False
         bits = sum((abs(part.p) * part.q - 1).bit_length() for part in walk(base) if isinstance(part, Rational))
         return _magnitude(exponent) * bits > _LARGEST_POWER_BITS
+    if type(expr) in nodes.OPERATORS:  # it would compare the sides by quadrature
+        return any(type(part) in _COSTLY for part in walk(expr))
     largest = _LARGEST_ARGUMENT.get(type(expr))
     if type(expr) is sympy.beta and all(isinstance(argument, Rational) for argument in expr.args):
         # Of all the numbers, SymPy works out only B(n, n + 1).

@@ -24,6 +24,7 @@ from symbayes.steps.notation.spelling import (
 _RELATION, _SUM, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(6)
 _LONGEST_CHAIN = 200  # Python's compiler recurses once for each operator in a row
 
+_INEQUALITIES = (sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge)
 _CALL_NAMES = {kind: name for name, (kind, _) in CALLS.items()}
 _CONSTANT_NAMES = {value: name for name, value in CONSTANTS.items()}
 _MARKERS = ("At", "Given", "Keyword", "Law", "UnevaluatedExpr", "sqrt")
@@ -95,7 +96,7 @@ class _Writer:
         if kind in FORMULAS:
             text, binding = self.write(FORMULAS[kind](*expr.args))
             return text if binding == _ATOM else f"({text})", _ATOM
-        if kind in OPERATORS and kind not in _CALL_NAMES:
+        if kind in _INEQUALITIES and not too_large_to_evaluate(expr):
             return f" {OPERATORS[kind]} ".join(self.at(side, _SUM) for side in expr.args), _RELATION
         if expr is S.NegativeInfinity:
             return "-oo", _PRODUCT
@@ -164,7 +165,9 @@ class _Writer:
         head, subscripts, arguments = expr.head, self.each(expr.subscripts), self.each(expr.arguments)
         if expr.given:
             arguments[-1:] = [f"Given({', '.join([*(arguments[-1:] or ['()']), *self.each(expr.given)])})"]
-        names: list[tuple[str, list[str]]] = [("_".join([head, *subscripts]), [])] if all(map(str.isdecimal, subscripts)) else []
+        names: list[tuple[str, list[str]]] = (
+            [("_".join([head, *subscripts]), [])] if all(map(str.isdecimal, subscripts)) else []
+        )
         indices = [f"At({', '.join(subscripts)})"] if subscripts else []
         for name, leading in [*names, (head, indices)]:
             spelling = NUMBERED_NAME.fullmatch(name)
