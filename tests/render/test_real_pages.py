@@ -6,6 +6,7 @@ import pytest
 import sympy
 
 import symbayes as sb
+from symbayes.steps.nodes import symbols_in
 from symbayes.steps.notation import read_exact
 from tests.render.typesetters import compiled_text, katex_errors
 
@@ -65,7 +66,7 @@ def test_katex_reads_it(pages, need_program):
 def test_both_readers_take_its_json(name, pages):
     saved = json.loads(pages[name].json())
     symbols = {name: sympy.Symbol(name) for name in saved["symbols"]}
+    own = {symbol.name: symbol for step in pages[name].steps for symbol in symbols_in(step.after)}
     for step, original in zip(saved["steps"], pages[name].steps, strict=True):
         assert isinstance(sympy.sympify(step["after"], dict(symbols)), sympy.Basic)
-        if original.rule == "algebra":
-            assert read_exact(step["after"], symbols) == original.after
+        assert read_exact(step["after"], own) == original.after
