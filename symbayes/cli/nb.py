@@ -48,12 +48,16 @@ def fit(
     training: Training,
     output: Output,
     save: Annotated[str | None, option("--save", "FILE", "Save the model's exact counts as JSON.")] = None,
+    scheduler: Annotated[
+        str | None, option("--scheduler", "ADDRESS|local", "Count the files on a Dask cluster, or start one here.")
+    ] = None,
 ) -> None:
     """Show the class priors and each column's counts and probabilities.
 
     Example: symbayes nb fit golf.csv --target Play -f text
     """
     from symbayes.cli.nb_models import find_model
+    from symbayes.naive_bayes.cluster import file_mapper
 
     paths = _files(tables)
     output.protect(paths)
@@ -61,8 +65,8 @@ def fit(
         check_writable(save, [*paths, "/dev/stdin"])
         if os.path.realpath(save) in map(os.path.realpath, filter(None, (output.path, output.plot))):
             raise InputError(f"--save and another output both name {save}. Give each its own file.")
-    with progress_bar() as progress:
-        model = find_model(paths, training, progress).model
+    with progress_bar() as progress, file_mapper(scheduler, progress) as mapper:
+        model = find_model(paths, training, progress, mapper).model
 
     from symbayes.api.naive_bayes_results import ModelTables
 
