@@ -15,6 +15,7 @@ _HOMES = {
     "coin": "api.coin",
     "compare_priors": "api.coin",
     "derive": "api.solution",
+    "exercises": "teaching.class_set",
     "h": "api.coin",
     "prove": "api.theorem",
     "simulate": "api.coin",

@@ -79,8 +79,10 @@ def _infinite_sign(base: Base, region: Region) -> int:
 
 def polynomial_integral(base: Base) -> Value | None:
     """The integral of a polynomial with rational coefficients, by the power rule. I_x(a, b) counts if a, b are whole."""
+    if base.kind is not sympy.Integral:
+        return None
     body, x, lo, hi = base.args
-    if base.kind is not sympy.Integral or lo.is_infinite or hi.is_infinite or body.free - {x}:
+    if lo.is_infinite or hi.is_infinite or body.free - {x}:
         return None
     whole = fmpq_poly([1])
     for factor, exponent in body.powers.items():

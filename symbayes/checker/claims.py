@@ -11,8 +11,10 @@ from symbayes.algebra.binding import substitute
 from symbayes.algebra.enclose import ball, floor, number_between
 from symbayes.algebra.equality import equal
 from symbayes.algebra.reading import Reader
-from symbayes.algebra.region import Region
-from symbayes.algebra.value import Undefined, Value
+from symbayes.algebra.region import NIL, Region
+from symbayes.algebra.signs import base_sign
+from symbayes.algebra.value import ZERO, Undefined, Value, atom
+from symbayes.checker.domains import divisors
 from symbayes.errors import InputError
 from symbayes.model.facts import Facts
 from symbayes.steps.derivation import Answer
@@ -62,11 +64,23 @@ def require(condition: object, fault: str) -> None:
 
 
 def require_equal(left: Value, right: Value, region: Region, fault: str = "its two sides differ") -> None:
+    if left == right:
+        return
     if equal(left, right):
+        _require_defined(left, region)
+        _require_defined(right, region)
         return
     if left.is_infinite or right.is_infinite or _differ_somewhere(left, right, region):
         raise Refuted(fault)
     raise Unproved(f"it could not be shown whether {fault}")
+
+
+def _require_defined(value: Value, region: Region) -> None:
+    for base, where in divisors(value, region):
+        signs = base_sign(base, where)
+        require(signs != NIL, "it divides by zero")
+        if signs & NIL and not (base.free and _differ_somewhere(atom(base), ZERO, where)):
+            raise Unproved("it divides by something that could not be shown to differ from zero")
 
 
 def _differ_somewhere(left: Value, right: Value, region: Region) -> bool:

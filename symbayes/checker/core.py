@@ -1,18 +1,19 @@
 """The checker: each step by its rule, each line of working from its name, and each answer from its line."""
 
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from itertools import islice
 
 from sympy import Expr
 
 from symbayes.algebra.reading import Unreadable
-from symbayes.algebra.region import Region, Undecided
+from symbayes.algebra.region import Undecided
 from symbayes.algebra.value import Undefined
 from symbayes.checker.claims import Claim, Premises, Refuted, Unproved, require
 from symbayes.checker.rules import RELATIONS, RULES
-from symbayes.errors import CheckFailed
+from symbayes.errors import CheckFailed, InputError
 from symbayes.model.facts import Fact
-from symbayes.steps.derivation import Checked, Derivation, Several, worst
+from symbayes.steps.derivation import Checked, Derivation, Problem, Several, worst
 from symbayes.steps.nodes import Law, Listing, Named, Span, SpanUnion, walk
 from symbayes.steps.notation import write_exact
 from symbayes.steps.outline import Unshown
@@ -26,57 +27,96 @@ _PREMISES = {
     "Confusion": "naive_bayes:ConfusionPremises",
 }
 _NOT_NUMBERS = (Span, SpanUnion, Listing, Law)
+_FALSE = (Refuted, Unreadable, Undefined)
+_UNDECIDED = (Unproved, Undecided, NotImplementedError)
 
 
 class StepRefuted(CheckFailed):
-    """`index` counts from 0; it is None where the fault is in an answer."""
+    """`index` counts from 0; it is None where the fault is in an answer. Only a strict check raises it as unchecked."""
 
-    def __init__(self, message: str, index: int | None) -> None:
-        super().__init__(message, index)
-        self.index = index
+    def __init__(self, message: str, index: int | None, verdict: Verdict = Verdict.REFUTED) -> None:
+        super().__init__(message, index, verdict)
+        self.index, self.verdict = index, verdict
 
     def __str__(self) -> str:
         return str(self.args[0])
 
 
-def check(derivation: Derivation, first: int = 0) -> Checked:
+def premises_of(problem: Problem) -> Premises:
+    module, name = _PREMISES[type(problem).__name__].split(":")
+    premises: Premises = getattr(import_module(f"symbayes.checker.{module}"), name)(problem)
+    return premises
+
+
+def check(derivation: Derivation, first: int = 0, premises: Premises | None = None, *, strict: bool = False) -> Checked:
     """A verdict on every step and answer. Raises `StepRefuted` at the first that is false or does not follow.
 
-    `first` is the index of its first step, where it is part of a longer document.
+    `first` is the index of its first step, where it is part of a longer document. Pass fresh `premises` to read
+    afterwards what the steps have shown. A `strict` check is for steps that anyone may have written: it also stops at
+    one that it cannot decide, or cannot make sense of.
     """
     if isinstance(derivation.problem, Several):
-        return _check_several(derivation, derivation.problem)
-    module, name = _PREMISES[type(derivation.problem).__name__].split(":")
-    checker = _Checker(getattr(import_module(f"symbayes.checker.{module}"), name)(derivation.problem))
+        parts = list[Checked]()
+        for part in split(derivation):
+            parts.append(check(part, sum(len(done.verdicts) for done in parts), strict=strict))
+        return joined(derivation, parts)
+    checker = _Checker(premises or premises_of(derivation.problem), () if strict else _UNDECIDED)
+    faults = Exception if strict else _FALSE
     verdicts = []
     for index, step in enumerate(derivation.steps, first):
         try:
             verdicts.append(checker.take(step))
-        except (Refuted, Unreadable, Undefined) as fault:
-            sides = f"{write_exact(step.before)[:200]} {step.relation} {write_exact(step.after)[:200]}"
-            raise StepRefuted(f"Step {index + 1} ({step.rule}) is wrong: {fault}.\n    {sides}", index) from None
+        except faults as fault:
+            verdict, why = _diagnosis(fault)
+            finding = "is wrong" if verdict is Verdict.REFUTED else "cannot be confirmed"
+            message = f"Step {index + 1} ({step.rule}) {finding}: {why}.\n    {_sides(step)}"
+            raise StepRefuted(message, index, verdict) from None
+    floor = Verdict.UNCHECKED if Verdict.UNCHECKED in verdicts else Verdict.PROVED
     try:
         checker.close_line()
         checker.premises.conclude(derivation.answers, checker.decimals)
-    except (Refuted, Unreadable, Undefined) as fault:
-        raise StepRefuted(f"The steps do not give the stated answer: {fault}.", None) from None
-    except (Unproved, Undecided, NotImplementedError):
+    except faults as fault:
+        verdict, why = _diagnosis(fault)
+        finding = "do not give" if verdict is Verdict.REFUTED else "cannot be confirmed to give"
+        raise StepRefuted(f"The steps {finding} the stated answer: {why}.", None, verdict) from None
+    except _UNDECIDED:
         floor = Verdict.UNCHECKED
-    else:
-        floor = Verdict.UNCHECKED if Verdict.UNCHECKED in verdicts else Verdict.PROVED
     answers = [worst([floor, Verdict.ENCLOSED if a.exact is None else floor]) for a in derivation.answers]
     return Checked(derivation, tuple(verdicts), tuple(answers), tuple(checker.trusted))
 
 
-def _check_several(derivation: Derivation, several: Several) -> Checked:
-    steps, answers, parts = iter(derivation.steps), iter(derivation.answers), list[Checked]()
-    for problem, step_count, answer_count in several.parts:
-        part = Derivation(
-            "", problem, (Unshown(tuple(islice(steps, step_count))),), tuple(islice(answers, answer_count))
-        )
-        parts.append(check(part, sum(len(done.verdicts) for done in parts)))
+def _diagnosis(fault: Exception) -> tuple[Verdict, str]:
+    why = str(fault.message if isinstance(fault, InputError) else fault)[:300].rstrip(".")
+    if isinstance(fault, _FALSE):
+        return Verdict.REFUTED, f"it involves {why}" if isinstance(fault, Undefined) else why
+    if isinstance(fault, Undecided):
+        return Verdict.UNCHECKED, "it turns on a sign that is not known"
+    if isinstance(fault, NotImplementedError):
+        return Verdict.UNCHECKED, f"the checker has no method for {why}"
+    return Verdict.UNCHECKED, why if isinstance(fault, Unproved | InputError) else "the checker can make no sense of it"
+
+
+def _sides(step: Step) -> str:
+    try:
+        return f"{write_exact(step.before)[:200]} {step.relation} {write_exact(step.after)[:200]}"
+    except RecursionError:
+        return "(too deeply nested to show)"
+
+
+def split(derivation: Derivation) -> Iterator[Derivation]:
+    """One derivation for each problem."""
+    if not isinstance(derivation.problem, Several):
+        yield derivation
+        return
+    steps, answers = iter(derivation.steps), iter(derivation.answers)
+    for problem, step_count, answer_count in derivation.problem.parts:
+        outline = (Unshown(tuple(islice(steps, step_count))),)
+        yield Derivation("", problem, outline, tuple(islice(answers, answer_count)))
     if next(steps, None) or next(answers, None):
         raise StepRefuted("Some steps or answers belong to none of the problems.", None)
+
+
+def joined(derivation: Derivation, parts: Sequence[Checked]) -> Checked:
     return Checked(
         derivation,
         tuple(verdict for part in parts for verdict in part.verdicts),
@@ -86,8 +126,8 @@ def _check_several(derivation: Derivation, several: Several) -> Checked:
 
 
 class _Checker:
-    def __init__(self, premises: Premises) -> None:
-        self.premises = premises
+    def __init__(self, premises: Premises, tolerated: tuple[type[Exception], ...]) -> None:
+        self.premises, self._tolerated = premises, tolerated
         self.rules = {**RULES, **premises.rules}
         self.trusted: dict[str, None] = {}
         self.decimals: dict[object, object] = {}
@@ -104,7 +144,7 @@ class _Checker:
                 self._open_line(step)
             claim = Claim(step, self.premises.facts.reader(self._region), self.trusted)
             verdict = self.rules[step.rule](claim)
-        except (Unproved, Undecided, NotImplementedError):
+        except self._tolerated:
             verdict = Verdict.UNCHECKED
         self._last = step
         if self._name is not None:
@@ -130,7 +170,7 @@ class _Checker:
             require(
                 any(type(part) is Named for part in walk(step.before)), "it does not follow on from the step before"
             )
-        self._region: Region = self.premises.region(step)
+        self._region = self.premises.region(step)
 
     def close_line(self) -> None:
         """What the line has shown its name to equal becomes a fact that later steps may use."""

@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from sympy import Expr, Symbol
+from sympy import Expr, Integral, Symbol
 
-from symbayes.algebra.region import Region, span
+from symbayes.algebra.binding import bases_in, unabbreviated
+from symbayes.algebra.integrals import infinite_sign
+from symbayes.algebra.region import NEGATIVE, NIL, POSITIVE, Region, Undecided, span
+from symbayes.algebra.signs import gap, sign
 from symbayes.algebra.sums import total
-from symbayes.checker.claims import Claim, RuleCheck, require, require_equal
-from symbayes.checker.rules import family, peaks, quantile
+from symbayes.algebra.value import UNBOUNDED, Value
+from symbayes.checker.claims import Claim, Refuted, RuleCheck, require, require_equal
+from symbayes.checker.rules import algebra, family, peaks, quantile
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Model
 from symbayes.model.questions import Questions
@@ -19,6 +23,8 @@ from symbayes.steps.derivation import Answer
 from symbayes.steps.nodes import Named, symbols_in
 from symbayes.steps.step import Rule, Step
 
+_UNCONDITIONAL = (Rule.FAMILY, Rule.QUANTILE, Rule.MODE, Rule.HIGHEST_DENSITY)
+
 
 class ModelPremises:
     def __init__(self, model: Model) -> None:
@@ -28,6 +34,7 @@ class ModelPremises:
         self._opened: Definition | None = None
         self.rules: Mapping[Rule, RuleCheck] = {
             Rule.DEFINITION: self._check_definition,
+            Rule.PROPORTION: partial(algebra.check_proportional, self.facts.everywhere),
             Rule.FAMILY: partial(family.check, self.questions),
             Rule.QUANTILE: partial(quantile.check, self.questions),
             Rule.MODE: partial(peaks.check_mode, self.questions),
@@ -39,13 +46,13 @@ class ModelPremises:
             require(type(step.before) is Named, "it defines no name")
             self._opened = self._define(step)
             return self._opened.region
-        require(not step.given or step.rule not in self.rules, "it holds only under conditions")
+        require(not step.given or step.rule not in _UNCONDITIONAL, "it holds only under conditions")
         return self._described(step)
 
     def _described(self, step: Step) -> Region:
         """A name's variable ranges even where no condition bounds it. `p` is a mass function, on whole numbers."""
-        names = [] if step.rule in self.rules and step.rule is not Rule.DEFINITION else _names_in(step.before)
-        free = {x for name in names if name.head in "fpL" for x in name.arguments if type(x) is Symbol}
+        names = [] if step.rule in _UNCONDITIONAL else _names_in(step.before)
+        free = {x for name in names if name.head in ("f", "p", "L") for x in name.arguments if type(x) is Symbol}
         free |= {x for name in names for x in symbols_in(name)} & {cdf_symbol(self.questions)}
         if not step.given and not free:
             return self.facts.everywhere
@@ -53,8 +60,13 @@ class ModelPremises:
         position = {x: index for index, x in enumerate(self.meaning.structure.owner)}
         ordered = sorted(free, key=lambda x: (position.get(x, len(position)), x.name))
         region = described(step.given, self.facts.reader(), whole, ordered)
+        for x in region.ranges.keys() - self.facts.everywhere.ranges.keys():
+            _require_inhabited(x, region)
+        require(all(_may_be(x, at, region) for x, at in region.points.items()), "a variable is outside its range")
         if step.rule is not Rule.DEFINITION:
             return region
+        placed = {*region.ranges, *region.points} - self.facts.everywhere.ranges.keys()
+        require(placed <= free, "its conditions are about a variable that its name does not have")
         # A density or a CDF is defined inside each range; where two ranges meet, either formula will do.
         opened = {x: span(*found[:3])._replace(random=False) for x, found in region.ranges.items() if x in free}
         return Region({**region.ranges, **opened}, region.points)
@@ -84,7 +96,8 @@ class ModelPremises:
     def _check_definition(self, claim: Claim) -> None:
         step, read, _ = claim
         found = self._opened
-        assert found is not None
+        if found is None:
+            raise Refuted("it defines no name")
         require(found.name == step.before and found.given == step.given, "the model gives it another name or range")
         value = found.terms[0] if len(found.terms) == 1 else total(found.terms)
         require_equal(value, read(step.after), read.region, "the model gives it another value")
@@ -93,18 +106,30 @@ class ModelPremises:
         for index, group in enumerate(self.meaning.structure.groups):
             if group.draws:
                 self.meaning.pieces(index, given_data=True)
+        evidences = (stage.name("Z") for stages in self.meaning.stages for stage in stages[1:])
+        for name in (*self.meaning.constants, *evidences):
+            self._require_finite(name, decimals)
         questions = asked(self.meaning)
         require(len(answers) == len(questions), "a question has no answer")
         for question, answer in zip(questions, answers, strict=True):
             name = answer_name(question, self.questions)
             require(answer.name == name, f"the answer to {question.text} is that of another question")
             require(answer.decimal == decimals.get(name), f"the decimal for {question.text} is not the steps'")
+            require(answer.exact is None or not _names_in(answer.exact), f"{question.text} is answered by a name")
             if question.kind == "posterior":
                 self._conclude_posterior(answer, name)
             else:
                 require(answer.family is None, "only a posterior has a family")
                 require(answer.decimal is not None or answer.exact is not None, f"{question.text} has no value")
                 self._conclude_exact(answer, name)
+
+    def _require_finite(self, name: Named, decimals: Mapping[object, object]) -> None:
+        """A total that was divided by, but left as an integral or series, must converge. A decimal shows that."""
+        for fact in self.facts.all(name):
+            if fact.value is not None and fact.value.powers and name not in decimals:
+                value = unabbreviated(fact.value)
+                if any(b.kind is Integral or b is UNBOUNDED for b in bases_in(value)) and not value.is_infinite:
+                    require(not infinite_sign(value, fact.region), "a total that it divides by is infinite")
 
     def _conclude_posterior(self, answer: Answer, name: Named) -> None:
         formula = posterior_formula(self.questions, name.arguments[0])
@@ -120,6 +145,21 @@ class ModelPremises:
             require(answer.exact == written_out(name, self.questions), fault)
         elif (stated := self.facts.reader()(answer.exact)) != fact.value:
             require_equal(fact.value, stated, self.facts.everywhere, fault)
+
+
+def _may_be(x: Symbol, value: Value, region: Region) -> bool:
+    """The algebra takes a symbol that is declared nonnegative at its word."""
+    return not (x.is_nonnegative and sign(value, region) & NEGATIVE)
+
+
+def _require_inhabited(x: Symbol, region: Region) -> None:
+    """Every claim is true of an empty range."""
+    lo, hi, integer, *_ = region.ranges[x]
+    width = sign(gap(lo, hi), region)
+    require(width & POSITIVE or (integer and width & NIL), "its conditions leave no values")
+    require(_may_be(x, lo, region), "a variable is outside its range")
+    if width & NEGATIVE:
+        raise Undecided(gap(lo, hi))
 
 
 def _names_in(expr: Expr) -> list[Named]:

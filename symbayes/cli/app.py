@@ -18,6 +18,7 @@ COMMANDS: dict[str, str] = {
     "prove": "prove:prove",
     "derive": "derive:derive",
     "check": "check:check",
+    "exercises": "exercises:exercises",
     "verify": "verify:verify",
     "nb": "nb:app",
 }

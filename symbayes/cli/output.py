@@ -60,7 +60,7 @@ def _option(*names: str, metavar: str, text: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=text, show_default=False, rich_help_panel="Output")
 
 
-def _chosen_output(
+def chosen_output(
     format_name: Annotated[
         str | None, _option("--format", "-f", metavar="NAME", text=f"What to print: {_PRINTABLE}. Default: latex.")
     ] = None,
@@ -106,13 +106,13 @@ def with_output(command: Callable[..., None]) -> Callable[..., None]:
     Every `Path` that the command is given counts as an input, which no output may overwrite; so does a file on
     standard input. Pass any others to `Output.protect`.
     """
-    shared = inspect.signature(_chosen_output).parameters
+    shared = inspect.signature(chosen_output).parameters
     own = [item for item in inspect.signature(command, eval_str=True).parameters.values() if item.name != "output"]
     parameters = [item.replace(kind=item.KEYWORD_ONLY) for item in (*own, *shared.values())]
 
     @functools.wraps(command)
     def wrapped(**options: Any) -> None:
-        output = _chosen_output(**{name: options.pop(name) for name in shared})
+        output = chosen_output(**{name: options.pop(name) for name in shared})
         values = [item for value in options.values() for item in (value if isinstance(value, list) else [value])]
         output.protect([*(value for value in values if isinstance(value, Path)), "/dev/stdin"])
         command(**options, output=output)

@@ -17,7 +17,7 @@ from symbayes.algebra.signs import direction, gap, is_integer, sign
 from symbayes.algebra.value import HALF, INFINITY, ONE, PI, ZERO, Value, product, variable
 from symbayes.steps.nodes import Phi, SimplexIntegral, StudentCDF
 
-_J = sympy.Symbol("j", nonnegative=True)
+SUM_INDEX = sympy.Symbol("j", nonnegative=True)
 
 
 class Instance(NamedTuple):
@@ -187,14 +187,14 @@ def beta_comparison(
 ) -> Instance:
     """A Beta kernel times a tail of Beta(c, d), as a finite sum over c or over d."""
     need.positive(a, b, c, d)
-    is_upper, sums_over_c, j = bool(need.count(upper)), bool(need.count(by_c)), variable(_J)
-    if _J in (a * b * c * d * x).free:
+    is_upper, sums_over_c, j = bool(need.count(upper)), bool(need.count(by_c)), variable(SUM_INDEX)
+    if SUM_INDEX in (a * b * c * d * x).free:
         raise Unmet(j)
     need.whole(c if sums_over_c else d)
     if sums_over_c:
-        area = bind(sympy.Sum, _beta(a + j, b + d) / ((d + j) * _beta(j + 1, d)), _J, ZERO, c - 1)
+        area = bind(sympy.Sum, _beta(a + j, b + d) / ((d + j) * _beta(j + 1, d)), SUM_INDEX, ZERO, c - 1)
     else:
-        area = bind(sympy.Sum, _beta(a + c, b + j) / ((c + j) * _beta(c, j + 1)), _J, ZERO, d - 1)
+        area = bind(sympy.Sum, _beta(a + c, b + j) / ((c + j) * _beta(c, j + 1)), SUM_INDEX, ZERO, d - 1)
     tail = _beta_between(c, d, x, ONE) if is_upper else _beta_between(c, d, ZERO, x)
     kernel = beta_integral(need, x, a, b)
     return Instance(kernel.body * tail, ZERO, ONE, area if is_upper == sums_over_c else kernel.value - area)
@@ -273,8 +273,10 @@ def power_sum(need: Conditions, k: Value, power: Value, lo: Value, hi: Value) ->
     n = need.count(power)
     if hi.is_infinite or lo.is_infinite or n > 200:
         raise Unmet(hi)
-    partial = from_polynomial(fmpq_poly.bernoulli_poly(n + 1) / (n + 1), _J)
-    return Instance(k**n, lo, hi, substitute(partial, {_J: hi + 1}) - substitute(partial, {_J: lo}), sympy.Sum)
+    partial = from_polynomial(fmpq_poly.bernoulli_poly(n + 1) / (n + 1), SUM_INDEX)
+    return Instance(
+        k**n, lo, hi, substitute(partial, {SUM_INDEX: hi + 1}) - substitute(partial, {SUM_INDEX: lo}), sympy.Sum
+    )
 
 
 def zeta_sum(need: Conditions, k: Value, s: Value, shift: Value, lo: Value, hi: Value) -> Instance:
@@ -310,4 +312,9 @@ TITLES: dict[Identity, str] = {
     power_sum: "sums of powers",
     zeta_sum: "harmonic and zeta sums",
 }
+FINITE_SUMS = {
+    sympy.betainc_regularized: "the incomplete Beta function as a finite sum",
+    **dict.fromkeys((sympy.uppergamma, sympy.lowergamma), "the incomplete Gamma function as a finite sum"),
+}
+"""With whole parameters, the algebra writes these functions out."""
 BY_NAME = {identity.__name__: identity for identity in TITLES}

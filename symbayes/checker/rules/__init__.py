@@ -7,7 +7,6 @@ from symbayes.steps.step import Relation, Rule
 RULES: dict[Rule, RuleCheck] = {
     Rule.ALGEBRA: algebra.check_equal,
     Rule.DERIVATIVE: algebra.check_equal,
-    Rule.PROPORTION: algebra.check_proportional,
     Rule.LINEARITY: linearity.check,
     Rule.ANTIDERIVATIVE: antiderivative.check,
     Rule.EVALUATION: antiderivative.check_evaluation,

@@ -11,6 +11,7 @@ from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import is_continuous
 from symbayes.algebra.value import Value, atom
 from symbayes.checker.claims import Claim, require, require_equal
+from symbayes.checker.rules.algebra import note_finite_sums
 from symbayes.steps.nodes import Bracket, walk
 
 
@@ -36,8 +37,9 @@ def check(claim: Claim) -> None:
 
 def check_evaluation(claim: Claim) -> None:
     """Reading a bracket takes its limits. With no bracket, a polynomial is integrated here by the power rule."""
-    step, read, _ = claim
+    step, read, trusted = claim
     before, after = read(step.before), read(step.after)
+    note_finite_sums(before, after, trusted)
     if not any(type(part) is Bracket for part in walk(step.before)):
         kept = set(bases_in(after))
         before = rewrite_accumulations(before, read.region, lambda b, _: None if b in kept else polynomial_integral(b))

@@ -1,4 +1,4 @@
-"""A decimal, against an enclosure recomputed from the step's own expression. A fraction's decimal is checked exactly."""
+"""A decimal, against an enclosure recomputed from the step's own expression. A fraction's is checked exactly."""
 
 from collections.abc import Callable
 
@@ -30,7 +30,7 @@ def _compare(exact: Expr, decimal: Expr, read: Reader, exactly: bool) -> Verdict
     if type(decimal) is Add and len(decimal.args) == 2 and decimal.args[0] is S.One and type(decimal.args[1]) is Mul:
         require(decimal.args[1].args[:-1] == (S.NegativeOne,), "its right side is not a decimal")
         value, decimal = ONE - value, decimal.args[1].args[-1]
-    if type(decimal) is not Rounded or exactly:
+    if type(decimal) is not Rounded or exactly or _is_nought(decimal):
         shown = read(number(to_fraction(decimal.name)) if type(decimal) is Rounded else decimal)
         require_equal(value, shown, read.region)
         return Verdict.PROVED
@@ -39,6 +39,11 @@ def _compare(exact: Expr, decimal: Expr, read: Reader, exactly: bool) -> Verdict
         require(agrees(decimal.name, value.coefficient), "its digits are wrong")
         return Verdict.PROVED
     return check_digits(decimal, lambda: ball(value), value)
+
+
+def _is_nought(decimal: Rounded) -> bool:
+    """A decimal with no significant digit says nothing of a small number, so it stands only for an exact 0."""
+    return not decimal.name.partition("e")[0].strip("-0.")
 
 
 def check_digits(decimal: Rounded, enclose: Callable[[], arb], value: Value | None = None) -> Verdict:

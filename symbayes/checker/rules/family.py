@@ -3,6 +3,8 @@
 Both have total mass 1, so the law can have none anywhere else.
 """
 
+from sympy import Expr, Tuple
+
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.region import Region
 from symbayes.algebra.signs import is_integer
@@ -14,7 +16,7 @@ from symbayes.model.laws import Spelling, spell
 from symbayes.model.likelihood import has_right_type, support_event
 from symbayes.model.questions import Questions
 from symbayes.model.summaries import density_name, is_vector, mass_name, vector_density
-from symbayes.steps.nodes import Law, Named, walk
+from symbayes.steps.nodes import Law, Named, Weighted, walk
 
 _FAULT = "that distribution has another density"
 
@@ -25,7 +27,8 @@ def check(questions: Questions, claim: Claim) -> None:
     x, facts = step.before.arguments[0], questions.facts
     require(step.before == questions.name("posterior", x) and type(step.after) is Law, "it is not about a posterior")
     families = {part.family for part in walk(step.after) if type(part) is Law}
-    require(families <= {*FAMILIES, *BUILT_LAWS}, "it names an unknown family")
+    require(families <= {*FAMILIES, *BUILT_LAWS} - {"Density", "Mass"}, "it names an unknown family")
+    require(not _mentions_a_variable(step.after, questions), "a parameter mentions a random variable")
     spelling = spell(step.after, questions.meaning.structure.owner[x].components if is_vector(questions, x) else [x])
     for need in spelling.requirements:
         require(
@@ -45,6 +48,13 @@ def check(questions: Questions, claim: Claim) -> None:
         require_equal(
             facts.value(mass_name(questions, x, point)), _height(spelling, facts.reader(at), True), at, _FAULT
         )
+
+
+def _mentions_a_variable(expr: Expr, questions: Questions) -> bool:
+    if type(expr) is Law or isinstance(expr, Tuple | Weighted):
+        parts = expr.arguments if type(expr) is Law else expr.args
+        return any(_mentions_a_variable(part, questions) for part in parts)
+    return not questions.facts.reader()(expr).free <= questions.facts.everywhere.ranges.keys()
 
 
 def _height(spelling: Spelling, read: Reader, is_mass: bool) -> Value:

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from symbayes.algebra.binding import bound_variables
-from symbayes.algebra.equality import constant_multiple
+from symbayes.algebra.binding import bound_variables, contains
+from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.integrals import rewrite_accumulations
 from symbayes.algebra.region import Region, Undecided
-from symbayes.algebra.value import ZERO, Base, Undefined, Value, variable
+from symbayes.algebra.value import UNBOUNDED, ZERO, Base, Undefined, Value, variable
 from symbayes.checker.claims import Claim, Refuted, require, require_equal
 from symbayes.model.identities import BY_NAME, TITLES, Conditions, Instance, Unmet, dirichlet_integral
 from symbayes.steps.nodes import Named
@@ -29,7 +29,7 @@ def check(claim: Claim) -> None:
         return None
 
     before = rewrite_accumulations(read(step.before), read.region, apply)
-    if unused:
+    if unused and not equal(before, read(step.after)):  # one may go unused because its integral cancels with another
         raise Refuted(f"{TITLES[BY_NAME[unused[0].head]]} does not fit it, or a condition of that identity fails")
     require_equal(before, read(step.after), read.region, "the identity gives another value")
 
@@ -58,6 +58,8 @@ def _value_by(use: Named, base: Base, claim: Claim, region: Region) -> Value | N
         return None
     instance: Instance = identity(Conditions(region), *arguments)
     if instance.kind is not base.kind or (instance.lo, instance.hi) != limits:
+        return None
+    if any(contains(side, UNBOUNDED.kind) for side in (instance.body, instance.value)):
         return None
     if instance.body.powers == base.args[0].powers:
         return instance.value / instance.body.coefficient

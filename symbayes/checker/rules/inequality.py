@@ -12,7 +12,8 @@ def check(claim: Claim) -> None:
     wanted = WANTED_SIGNS[step.relation.value]
 
     def holds_on(region: Region) -> bool:
-        here = read.on(region)
+        here = read.on(Region({x: r._replace(random=False) for x, r in region.ranges.items()}, region.points))
+        region = here.region  # at a single point, too
         difference = gap(here(step.after), here(step.before))
         signs = sign(difference, region)
         if signs & wanted and signs & ~wanted:
@@ -23,5 +24,8 @@ def check(claim: Claim) -> None:
     cuts = [
         (x, part.ranges[x].lo) for part, _ in parts[1:] for x in part.ranges if part.ranges[x] != read.region.ranges[x]
     ]
+    for x in dict(cuts):  # a cut leaves both ends of each part open
+        lo, hi, _, lo_open, hi_open, _ = read.region.ranges[x]
+        cuts += [(x, end) for end, is_open in ((lo, lo_open), (hi, hi_open)) if not is_open]
     at_cuts = [holds_on(read.region.pinned(x, point)) for x, point in cuts]
     require(all(found for _, found in parts) and all(at_cuts), "the inequality fails")

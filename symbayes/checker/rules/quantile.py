@@ -27,6 +27,8 @@ def check(questions: Questions, claim: Claim) -> None:
     require(
         holds(level, POSITIVE, read.region) and holds(ONE - level, POSITIVE, read.region), "its level is not in (0, 1)"
     )
+    is_number = name.head == "interval" or read(step.after).free <= read.region.ranges.keys()
+    require(is_number, "its value mentions a random variable")
     if name.head == "interval":
         _check_interval(questions, formula, level, step.after, read)
     elif step.using:

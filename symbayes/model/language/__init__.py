@@ -17,7 +17,7 @@ from symbayes.model.model import Model, Question
 __all__ = ["Template", "parse_formula", "parse_model", "parse_question", "parse_template"]
 
 
-def parse_model(text: str, folder: Path | None = None, encoding: str = "utf-8") -> Model:
+def parse_model(text: str, folder: Path | None = None, encoding: str = "utf-8", *, read_tables: bool = True) -> Model:
     """The model that `text` states. Tables are read from `folder` (by default the current one), in `encoding`.
 
     >>> model = parse_model("h ~ Beta(2, 2)\\ny ~ Bernoulli(h)\\nobserve y = [1: 140, 0: 110]")
@@ -25,6 +25,7 @@ def parse_model(text: str, folder: Path | None = None, encoding: str = "utf-8") 
     (Draw(outcome=1, count=140), Draw(outcome=0, count=110))
     """
     formulas = Formulas(Source(text), Scope())
+    formulas.scope.reads_tables = read_tables
     statements, formulas.scope.declared_on = read_statements(formulas.source)
     for statement in statements:
         if statement.kind in ("vary", "text"):

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 def column_values(
     formulas: Formulas, variable: Variable, call: Phrase, folder: Path | None, encoding: str
 ) -> list[Expr]:
+    if not formulas.scope.reads_tables:
+        raise formulas.error("A saved model lists its own data, and may not read another file.", call)
     if call.condition or [entry.kind for entry in call.entries] != ["label", "label"]:
         raise formulas.error('Name the file and the column, in quotes: column("data.csv", "toss").', call)
     if len(variable.components) > 1:

@@ -24,6 +24,7 @@ class Scope:
         self.owners: dict[Symbol, Variable] = {}
         self.supports: dict[Symbol, Support] = {}
         self.used: set[str] = set()
+        self.reads_tables = True
         self.declared_on: dict[str, int | None] = {}
         self._sizes: dict[Symbol, Size] = {}
         self._parts = 0

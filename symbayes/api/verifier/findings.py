@@ -1,0 +1,115 @@
+"""Checks a saved derivation's steps, and then every result that the file states beside them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from symbayes.algebra.region import Undecided
+from symbayes.api.verifier import models
+from symbayes.api.verifier.reading import Data, parts_of
+from symbayes.checker.claims import Premises, Refuted, Unproved, require
+from symbayes.checker.core import StepRefuted, check, joined, premises_of, split
+from symbayes.checker.model_premises import ModelPremises
+from symbayes.errors import LimitExceeded
+from symbayes.model.model import Model
+from symbayes.model.source import model_text
+from symbayes.model.theorem import Theorem
+from symbayes.render.data import number_json
+from symbayes.steps.derivation import Answer, Checked, Derivation, Problem
+from symbayes.steps.notation import write_family
+from symbayes.steps.step import Verdict
+
+_CORE_KEYS = {"format_version", "status", "problem", "symbols", "answers", "identities", "steps"}
+_RESULT_KEYS = {
+    *("updates", "rows", "priors", "tables", "kinds", "scores", "posterior", "prediction", "tied"),
+    *("correct", "total", "accuracy", "baseline", "confusion", "precision", "recall"),
+}
+
+
+class Findings(NamedTuple):
+    """`asks` words each question from the problem. `notes` are the file's keys that state no checked result."""
+
+    checked: Checked
+    asks: list[str]
+    notes: list[str]
+
+
+def problem_lines(problem: Problem) -> list[list[str]]:
+    """Each problem in a file, in words that come from the problem itself."""
+    found = []
+    for part, _, _ in parts_of(problem, 0, 0):
+        if isinstance(part, Model):
+            found.append(models.problem_lines(part))
+        elif isinstance(part, Theorem):
+            saved, ranges = part.saved(), model_text(Model((), assumptions=part.ranges)).splitlines()
+            found.append([*ranges, *(f"{key[:-1]}: {line}" for key in ("definitions", "goals") for line in saved[key])])
+        else:
+            from symbayes.api.verifier import naive_bayes
+
+            found.append(naive_bayes.problem_lines(part))  # type: ignore[arg-type]
+    return found
+
+
+def confirm(data: Data, derivation: Derivation) -> Findings:
+    """Raises `StepRefuted` at the first step, answer or stated result that is wrong or cannot be confirmed."""
+    parts, asks, confirmed = list[Checked](), list[str](), set(_CORE_KEYS)
+    for part in split(derivation):
+        premises = premises_of(part.problem)
+        parts.append(check(part, sum(len(done.verdicts) for done in parts), premises, strict=True))
+        with _stated_results():
+            words, keys = _confirm_part(premises, part, data if part.problem is derivation.problem else {})
+        asks += words
+        confirmed |= keys
+    checked = joined(derivation, parts)
+    with _stated_results():
+        _confirm_verdicts(data, checked)
+        for key in sorted((data.keys() & _RESULT_KEYS) - confirmed):
+            raise Refuted(f'it states "{key}", which this problem does not have')
+    return Findings(checked, asks, [key for key in data if key not in confirmed])
+
+
+def _confirm_part(premises: Premises, part: Derivation, data: Data) -> tuple[list[str], set[str]]:
+    if isinstance(premises, ModelPremises):
+        return list(models.confirm_asks(premises, part.answers)), models.confirm_results(premises, data)
+    if isinstance(part.problem, Theorem):
+        return [], set()
+    from symbayes.api.verifier import naive_bayes
+
+    asks = naive_bayes.asks(part.problem)  # type: ignore[arg-type]
+    require([answer.ask for answer in part.answers] == asks, "an answer is labelled with another question")
+    return asks, naive_bayes.confirm_results(premises, part, data)
+
+
+def answer_json(answer: Answer, verdict: Verdict) -> dict[str, Any]:
+    family = None if answer.family is None else write_family(answer.family)
+    return {**number_json(answer.exact, answer.decimal), "family": family, "status": verdict.value}
+
+
+def _confirm_verdicts(data: Data, checked: Checked) -> None:
+    answers: Sequence[Answer] = checked.derivation.answers
+    for number, (entry, answer, verdict) in enumerate(
+        zip(data["answers"], answers, checked.answer_verdicts, strict=True), 1
+    ):
+        found = answer_json(answer, verdict)
+        for key in ("decimal", "family", "status"):
+            require(entry[key] == found[key], f'"{key}" in answer {number} is not what the steps give')
+    for index, (entry, verdict) in enumerate(zip(data["steps"], checked.verdicts, strict=True)):
+        if entry.get("status") != verdict.value:
+            raise StepRefuted(f"Step {index + 1} is {verdict.value}, but the file gives it another status.", index)
+    require(data["status"] == checked.status.value, f'its "status" is not {checked.status.value}')
+    require(set(data["identities"]) == set(checked.identities), 'its "identities" are not those that the steps trust')
+
+
+@contextmanager
+def _stated_results() -> Iterator[None]:
+    try:
+        yield
+    except (StepRefuted, LimitExceeded):
+        raise
+    except Refuted as fault:
+        raise StepRefuted(f"The file states a wrong result: {fault}.", None) from None
+    except (Unproved, Undecided, NotImplementedError):
+        raise StepRefuted("The file states a result that could not be confirmed.", None, Verdict.UNCHECKED) from None
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        fault_text = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:300]
+        raise StepRefuted(f"The file states a result that makes no sense: {fault_text}", None) from None

@@ -1,0 +1,41 @@
+"""Algebra holds wherever both sides are defined, so a side that is defined nowhere could be made to equal anything."""
+
+from collections.abc import Iterator
+
+import sympy
+
+from symbayes.algebra.binding import bound_variables
+from symbayes.algebra.integrals import ACCUMULATIONS, region_under
+from symbayes.algebra.region import NEGATIVE, Region
+from symbayes.algebra.signs import base_sign
+from symbayes.algebra.value import Base, Undefined, Value
+from symbayes.steps.nodes import Root
+
+_NEVER_ZERO = (sympy.Symbol, sympy.Integer, sympy.exp, type(sympy.pi))
+_NO_ZEROS = (sympy.gamma, sympy.factorial, sympy.beta)
+
+
+def divisors(value: Value, region: Region) -> Iterator[tuple[Base, Region]]:
+    """What `value` divides by, at any depth, that could be zero in disguise. An imaginary root is `Undefined`."""
+    for base, exponent in value.powers.items():
+        if type(exponent) is Value:
+            yield from divisors(exponent, region)
+        if base.kind in _NEVER_ZERO:
+            continue
+        if not isinstance(exponent, int | Value) and base_sign(base, region) == NEGATIVE:
+            raise Undefined("a root of a negative number")
+        if (isinstance(exponent, Value) or exponent < 0) and base.kind not in _NO_ZEROS and not _is_polynomial(base):
+            yield base, region
+        for place, part in enumerate(base.args):
+            if type(part) is Value and part.powers:
+                is_body = place == 0 and bound_variables(base) and base.kind in (*ACCUMULATIONS, Root)
+                yield from divisors(part, region_under(base, region) if is_body else region)
+
+
+def _is_polynomial(base: Base) -> bool:
+    """In normal form, a polynomial with rational coefficients is zero only if it is written as 0."""
+    return base.kind is sympy.Add and all(
+        inner.kind is sympy.Symbol and type(exponent) is int
+        for term in base.args
+        for inner, exponent in term.powers.items()
+    )

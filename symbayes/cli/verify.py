@@ -1,0 +1,37 @@
+"""The `verify` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from symbayes.cli.output import chosen_output
+from symbayes.errors import InputError
+
+WRONG = 1
+
+
+def verify(
+    saved: Annotated[Path, typer.Argument(metavar="FILE", help="A derivation saved as JSON; - reads standard input.")],
+    format_name: Annotated[
+        str | None, typer.Option("--format", "-f", metavar="NAME", help="text (default), markdown, latex or json.")
+    ] = None,
+    path: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the report here.")] = None,
+) -> None:
+    """Check a saved derivation again, with the checker alone. Exits 1 at the first bad step.
+
+    Example: symbayes verify solution.json
+    """
+    from symbayes.api import verifier
+
+    output = chosen_output(format_name or (None if path else "text"), path)
+    if output.format.name == "coq":
+        raise InputError("verify writes a report, not a Coq proof. Use -f coq with symbayes prove or coin.")
+    output.protect([saved, "/dev/stdin"])
+    is_piped = str(saved) == "-"
+    found = verifier.Verification(sys.stdin.buffer.read(), "Standard input") if is_piped else verifier.verify(saved)
+    output.emit(found)
+    if not found.accepted:
+        typer.echo(found.fault, err=True)
+        raise typer.Exit(WRONG)
