@@ -13,12 +13,14 @@ from symbayes.algebra.binding import bases_in, substitute
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.functions import FUNCTIONS, apply, exp, logarithm
 from symbayes.algebra.polynomials import mentions, separate
-from symbayes.algebra.region import Region
+from symbayes.algebra.region import NIL, Region
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import (
+    HALF,
     INFINITY,
     NOUGHT,
     ONE,
+    PI,
     ZERO,
     Base,
     E,
@@ -50,9 +52,20 @@ def limit(value: Value, x: Symbol, end: Value, side: int, region: Region) -> Val
     if not end.is_infinite:
         with suppress(Undefined):
             direct = substitute(value, {x: end})
-            if NOUGHT not in bases_in(direct):
+            if NOUGHT not in bases_in(direct) and not _may_divide_by_zero(value, x, end, region):
                 return direct
     return _limit(leading(substitute(value, {x: approach(end, side)}), region), region)
+
+
+def _may_divide_by_zero(value: Value, x: Symbol, end: Value, region: Region) -> bool:
+    """At `end`. A divisor can be zero without being written as 0, as √(3 + 2√2) − 1 − √2 is."""
+    for base in (value, *(term for base in bases_in(value) if base.kind is sympy.Add for term in base.args)):
+        for inner, exponent in base.powers.items():
+            if inner.kind is sympy.Add and x in inner.free and not isinstance(exponent, Value) and exponent < 0:
+                divisor = substitute(atom(inner), {x: end})
+                if not divisor.free and signs.sign(divisor, region) & NIL:
+                    return True
+    return False
 
 
 def _limit(term: Value, region: Region) -> Value:
@@ -110,7 +123,25 @@ def _leading_base(base: Base, region: Region, depth: int) -> Value:
             return size * growth
         if trend(growth, region) > 0:
             raise NotImplementedError("a limit in which the largest terms cancel")
-    elif base.kind in FUNCTIONS and not gammas.is_gamma(base):
+    elif base.kind is sympy.gamma:
+        z = base.args[0]
+        end = _limit(leading(z, region, depth), region)
+        if end.is_zero or end == INFINITY:  # its pole, or Stirling's formula
+            return leading(z**-1 if end.is_zero else exp(z * logarithm(z) - z) * (PI * 2 / z) ** HALF, region, depth)
+        return apply(sympy.gamma, end)
+    elif gammas.is_gamma(base):
+        return leading(gammas.as_gamma_functions(atom(base), U), region, depth)
+    elif base.kind is sympy.polygamma:
+        z = base.args[1]
+        end = _limit(leading(z, region, depth), region)
+        if base.args[0] != 0:
+            raise NotImplementedError("the limit of a derivative of the digamma function")
+        return (
+            leading(-(z**-1) if end.is_zero else logarithm(z), region, depth)
+            if end.is_zero or end.is_infinite
+            else apply(base.kind, 0, end)
+        )
+    elif base.kind in FUNCTIONS:
         ends = [_limit(leading(lift(argument), region, depth), region) for argument in base.args]
         with suppress(Undefined):
             settled = apply(base.kind, *ends)

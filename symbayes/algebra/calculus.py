@@ -3,6 +3,7 @@
 import sympy
 from sympy import Symbol
 
+from symbayes.algebra import gammas
 from symbayes.algebra.binding import substitute
 from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import mentions
@@ -12,7 +13,7 @@ from symbayes.steps.nodes import Named, Phi, StudentCDF
 
 
 def derivative(value: Value, x: Symbol) -> Value:
-    """Raises NotImplementedError for a function of `x` that has no rule here, such as Γ(x)."""
+    """Raises NotImplementedError for a function of `x` that has no rule here, such as a sum up to `x`."""
     return value * log_derivative(value, x)
 
 
@@ -42,6 +43,15 @@ def _base_derivative(base: Base, x: Symbol) -> Value:
         return total(derivative(term, x) for term in base.args)
     if kind is Named:
         return derivative(base.args[1], x)
+    if kind is sympy.gamma or kind is sympy.polygamma:
+        z, is_gamma = base.args[-1], kind is sympy.gamma
+        return (
+            (atom(base) if is_gamma else ONE)
+            * apply(sympy.polygamma, 0 if is_gamma else base.args[0] + 1, z)
+            * derivative(z, x)
+        )
+    if gammas.is_gamma(base):
+        return atom(base) * log_derivative(gammas.as_gamma_functions(atom(base), x), x)
     if kind is sympy.Integral:
         body, bound, lo, hi = base.args
         if bound == x or x not in body.free:

@@ -14,7 +14,8 @@ from symbayes.numeric.rounding import refine, round_ball, round_fraction
 from symbayes.steps.nodes import Rounded, subtract
 
 _ATTEMPTS_BEFORE_EXACT = 2
-_COSTLY_ATTEMPTS = 4
+_COSTLY_ATTEMPTS = 3
+_CHEAP_ATTEMPTS = 7
 
 
 def rounded(expr: Expr, digits: int, probability: bool = False) -> Expr | None:
@@ -30,27 +31,33 @@ def rounded(expr: Expr, digits: int, probability: bool = False) -> Expr | None:
 def rounded_value(value: Value, digits: int, probability: bool = False) -> Expr | None:
     if value.free or value.is_infinite:
         return None
-    text = _digits(value, digits)
-    if probability and text != "1" and text.rstrip("0") == "1." or (probability and text == "1" and value != ONE):
-        rest = _digits(ONE - value, digits)
+    text = _digits(value, digits, may_vanish=not probability)
+    if probability and text.rstrip("0") in ("1", "1.") and text[:2] != "10" and value != ONE:
+        rest = _digits(ONE - value, digits, may_vanish=False)
         if rest != "0":
             return subtract(S.One, Rounded(rest))
     return Rounded(text)
 
 
-def _digits(value: Value, digits: int) -> str:
+def _digits(value: Value, digits: int, may_vanish: bool) -> str:
+    """With `may_vanish`, what no precision tells from 0, such as a mean that is 0 by symmetry, is 0.0000."""
     if not value.powers:
         return round_fraction(value.coefficient, digits)
-    attempts = 0
+    attempts, most = 0, _COSTLY_ATTEMPTS if is_costly(value) else _CHEAP_ATTEMPTS
 
     def attempt() -> str | None:
         nonlocal attempts
         attempts += 1
         if attempts == _ATTEMPTS_BEFORE_EXACT + 1 and not (exact := spelt_out(value)).powers:
             return round_fraction(exact.coefficient, digits)  # zero or a tie, which no ball decides
-        if attempts > _COSTLY_ATTEMPTS and is_costly(value):
-            raise NotImplementedError("an integral that does not settle to the digits asked for")
-        return round_ball(ball(value), digits)
+        found = ball(value)
+        text = round_ball(found, digits)
+        if text is None and attempts >= most:
+            if may_vanish and found.abs_upper() < arb(10) ** -(2 * digits + 10):
+                return "0." + "0" * digits
+            if is_costly(value):
+                raise NotImplementedError("an integral that does not settle to the digits asked for")
+        return text
 
     return guaranteed(attempt, digits)
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import sympy
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, arb_poly, ctx, fmpq
 from sympy import Symbol
 
 from symbayes.algebra import quadrature, series
 from symbayes.algebra.binding import contains, unabbreviated
-from symbayes.algebra.value import UNBOUNDED, Base, E, Scalar, Value, lift
+from symbayes.algebra.polynomials import rational_polynomial
+from symbayes.algebra.value import UNBOUNDED, Base, E, Scalar, Value, atom, lift
 from symbayes.numeric import special
 from symbayes.numeric.rounding import refine
 from symbayes.numeric.solve import bracket_zero
@@ -27,6 +28,7 @@ FUNCTIONS: dict[Any, Callable[..., arb]] = {
     sympy.binomial: lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
     sympy.harmonic: lambda n: (n + 1).digamma() + arb.const_euler(),
     sympy.zeta: lambda s, start: acb(s).zeta(acb(start)).real,
+    sympy.polygamma: lambda order, x: acb(x).polygamma(acb(order)).real,
     sympy.uppergamma: special.upper_gamma,
     sympy.lowergamma: special.lower_gamma,
     sympy.betainc_regularized: special.beta_between,
@@ -77,6 +79,8 @@ def base_ball(base: Base, at: Point) -> arb:
 def _base_ball(base: Base, at: Point) -> arb:
     kind = base.kind
     if kind is sympy.Add or kind is sympy.Mul:
+        if (polynomial := polynomial_of(base)) is not None:
+            return polynomial(at[next(iter(base.free))])
         return sum((ball(term, at) for term in base.args), arb(0))
     if kind is sympy.Integer:
         return arb(base.args[0])
@@ -92,6 +96,19 @@ def _base_ball(base: Base, at: Point) -> arb:
         body, x, lo, hi = base.args
         return root_ball(body, x, lo, hi, at)
     raise NotImplementedError(f"the value of {kind.__name__}")
+
+
+def polynomial_of(base: Base) -> arb_poly | None:
+    """A sum that is a rational polynomial in one symbol, in the form that FLINT evaluates itself."""
+    if "polynomial" not in base.memo:
+        is_plain = base.kind is sympy.Add and len(base.free) == 1
+        is_plain = is_plain and all(inner.kind is Symbol for term in base.args for inner in term.powers)
+        found = rational_polynomial(atom(base), *base.free) if is_plain else None
+        with ctx.workprec(max(64, found.numer().height_bits() + 1) if found else 64):
+            base.memo["polynomial"] = (
+                None if found is None else arb_poly(found.numer())
+            )  # a base's coefficients are whole
+    return base.memo["polynomial"]
 
 
 def root_ball(body: Value, x: Symbol, lo: Value, hi: Value, at: Point) -> arb:

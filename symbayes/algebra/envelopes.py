@@ -3,12 +3,13 @@
 import sympy
 from flint import arb
 
-from symbayes.algebra import asymptotics, enclose
-from symbayes.algebra.calculus import log_derivative
-from symbayes.algebra.functions import logarithm
+from symbayes.algebra import asymptotics, enclose, gammas
+from symbayes.algebra.calculus import derivative, log_derivative
+from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import separate
 from symbayes.algebra.region import Region
-from symbayes.algebra.value import ONE, Base, E, Value, atom, lift, variable
+from symbayes.algebra.sums import total
+from symbayes.algebra.value import HALF, INFINITY, ONE, PI, Base, E, Value, atom, lift, variable
 from symbayes.steps.nodes import Phi, StudentCDF
 
 _NOWHERE = Region()
@@ -72,7 +73,12 @@ def _base_envelope(base: Base, start: arb) -> tuple[arb, Value]:
     if base is asymptotics.U_BASE or base is asymptotics.LOG_U_BASE:
         return arb(1), atom(base)
     if kind in (sympy.Add, sympy.Mul):
-        return _sum_envelope([envelope(term, start) for term in base.args], start)
+        found = _sum_envelope([envelope(term, start) for term in base.args], start)
+        return _after_cancelling(base, found[1], start) or found if 0 in found[0] else found
+    if kind is sympy.gamma or kind is sympy.polygamma:
+        return _gamma_envelope(base, start)
+    if gammas.is_gamma(base):
+        return envelope(gammas.as_gamma_functions(atom(base), asymptotics.U), start)
     if kind is sympy.log:
         size, growth = envelope(base.args[0], start)
         parts = [(size.log(), ONE)] + ([] if growth == ONE else [envelope(logarithm(growth), start)])
@@ -87,6 +93,38 @@ def _base_envelope(base: Base, start: arb) -> tuple[arb, Value]:
     if kind in (sympy.uppergamma, sympy.lowergamma):
         return (_zero_to(arguments[0].gamma()) if arguments[0] > 0 else _UNKNOWN), ONE
     return _zero_to(arb(1)), ONE
+
+
+def _after_cancelling(base: Base, largest: Value, start: arb) -> tuple[arb, Value] | None:
+    """A sum whose largest terms cancel, such as 1 − e^(−1/U), is minus the integral of its derivative from U on."""
+    u, scaled = asymptotics.U, [term / largest for term in base.args]
+    if not total(asymptotics.limit(term, u, INFINITY, -1, _NOWHERE) for term in scaled).is_zero:
+        return None
+    size, growth = envelope(total(derivative(term, u) for term in scaled), start)
+    power = growth.powers.get(asymptotics.U_BASE, 0)
+    if len(growth.powers) != 1 or type(power) is Value or not power < -1:
+        return None
+    return size / arb(power + 1), growth * variable(u) * largest
+
+
+def _gamma_envelope(base: Base, start: arb) -> tuple[arb, Value]:
+    """Stirling's series with its error term where the argument grows, and Γ(z) = Γ(z + 1)/z where it shrinks."""
+    z, is_gamma = base.args[-1], base.kind is sympy.gamma
+    if not is_gamma and base.args[0] != 0:
+        raise NotImplementedError("a tail bound for a derivative of the digamma function")
+    size, growth = envelope(z, start)
+    if not size > 0:
+        return _UNKNOWN, ONE
+    if _trend(growth) > 0:
+        small = _zero_to(bounds(z**-1, start).upper())
+        if not is_gamma:
+            return _sum_envelope([envelope(logarithm(z), start), (-small, ONE)], start)
+        size, growth = envelope(exp(z * logarithm(z) - z) * (PI * 2 / z) ** HALF, start)
+        return size * (small / 12).exp(), growth
+    shifted, (size, growth) = bounds(z, start) + 1, envelope(z**-1, start)
+    if is_gamma:
+        return shifted.gamma() * size, growth
+    return _sum_envelope([(shifted.digamma(), ONE), (-size, growth)], start)
 
 
 def _sum_envelope(parts: list[tuple[arb, Value]], start: arb) -> tuple[arb, Value]:

@@ -1,6 +1,7 @@
 """Deciding that two values are equal, by writing closed forms out until they cancel."""
 
 from collections.abc import Collection
+from math import prod
 
 import sympy
 from flint import fmpq, fmpq_poly, fmpz
@@ -35,9 +36,18 @@ def equal(left: Value, right: Value) -> bool:
             return True
         if not value.powers:
             return False
+        if target == ONE and _is_root_of_unity(value):
+            return True
         if rewrite is not _cancelled and total((value, -target), factor=False).is_zero:
             return True
     return False
+
+
+def _is_root_of_unity(value: Value) -> bool:
+    """For square roots of numbers too large to factor, which need not cancel base by base."""
+    if value.coefficient < 0 or any(b.kind is not sympy.Integer or e != fmpq(1, 2) for b, e in value.powers.items()):
+        return False
+    return bool(value.coefficient**2 * prod(base.args[0] for base in value.powers) == 1)
 
 
 def _cancelled(value: Value) -> Value:

@@ -170,7 +170,8 @@ FUNCTIONS: dict[Any, Callable[..., Value]] = {
     sympy.lowergamma: _lower_gamma,
     sympy.betainc_regularized: _beta_between,
     sympy.zeta: _zeta,
-    sympy.harmonic: lambda n: ZERO if n == 0 else _kept(sympy.harmonic, n),
+    sympy.polygamma: lambda order, x: _kept(sympy.polygamma, order, x, nonnegative=False),
+    sympy.harmonic: lambda n: ZERO if n == 0 else _kept(sympy.harmonic, n, nonnegative=gammas.evidently_positive(n)),
     Phi: _symmetric_cdf(Phi),
     StudentCDF: _symmetric_cdf(StudentCDF),
 }

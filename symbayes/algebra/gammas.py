@@ -78,6 +78,25 @@ def aligned(values: Sequence[Value], reach: int = REACH) -> list[Value]:
     return results
 
 
+def as_gamma_functions(value: Value, x: sympy.Symbol) -> Value:
+    """`value` with each factorial, binomial coefficient or Beta function of `x` written with Γ."""
+    varying = Value(fmpq(1), {base: e for base, e in value.powers.items() if is_gamma(base) and x in base.free})
+    return value / varying * aligned([varying])[0] if varying.powers else value
+
+
+def with_shared_forms(values: Sequence[Value]) -> list[Value]:
+    """The same values, where those whose Gamma parts differ by a plain factor all borrow one of those parts."""
+    parts = [Value(fmpq(1), {base: e for base, e in value.powers.items() if is_gamma(base)}) for value in values]
+    distinct = sorted(set(parts), key=lambda part: (len(part.powers), repr(part)))
+    leaders: dict[frozenset[tuple[Base, Scalar]], tuple[Value, Value]] = {}
+    borrowed = {}
+    for part, lowered in zip(distinct, aligned(distinct), strict=True):
+        left = frozenset((base, e) for base, e in lowered.powers.items() if is_gamma(base))
+        leader, lowered_leader = leaders.setdefault(left, (part, lowered))
+        borrowed[part] = leader * lowered / lowered_leader / part
+    return [value * borrowed[part] for value, part in zip(values, parts, strict=True)]
+
+
 def _lowered(start: Scalar, offsets: Offsets, below: dict[int, int]) -> Value:
     result = lift(1)
     for high, low in below.items():

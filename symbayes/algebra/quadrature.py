@@ -1,28 +1,31 @@
 """Rigorous integration in one dimension: Gauss–Legendre with proved error bounds, plus proved bounds on the tails."""
 
 import sympy
-from flint import acb, arb, ctx, fmpq
+from flint import acb, acb_poly, arb, arb_poly, ctx, fmpq
 from sympy import Symbol
 
-from symbayes.algebra import asymptotics, enclose, envelopes
+from symbayes.algebra import asymptotics, enclose, envelopes, gammas
 from symbayes.algebra.binding import substitute, unabbreviated
 from symbayes.algebra.calculus import base_derivative, derivative
 from symbayes.algebra.functions import exp, logarithm
-from symbayes.algebra.polynomials import mentions, separate
+from symbayes.algebra.polynomials import mentions
 from symbayes.algebra.value import ONE, Base, E, Value, atom, lift, variable
 
-_T = Symbol("log →∞")
+_T, _V = Symbol("log →∞"), Symbol("→0", nonnegative=True)
 _SPARE_BITS = 12
+_FIRST_BITS = 64
+_GUARD_BITS = 48
 _FAILED = arb("nan")
 
 
 def integral(base: Base, at: "enclose.Point") -> arb:
     body, x, lo, hi = base.args
-    if body.free != {x}:
-        if not all(at[y].is_integer() for y in body.free - {x}):
+    is_fixed = body.free <= {x}
+    if not is_fixed:
+        if not all(at[y].is_exact() for y in body.free - {x}):
             raise NotImplementedError("an integral over several variables")
         body = substitute(body, {y: lift(enclose.rational(at[y])) for y in body.free - {x}})
-    body = unabbreviated(body)
+    body = gammas.as_gamma_functions(unabbreviated(body), x)
     ends, slack = [], arb(0)
     for end in (lo, hi):
         if end.free:  # integrate to the middle of the ball, and allow for the rest of it
@@ -36,8 +39,33 @@ def integral(base: Base, at: "enclose.Point") -> arb:
         return slack
     if not enclose.ball(ends[0]) < enclose.ball(ends[1]):
         return _FAILED
-    middle = _high_point(body, x, *ends)
-    return _toward(body, x, middle, ends[0], 1) + _toward(body, x, middle, ends[1], -1) + slack
+    if is_fixed and bool(lo.free) != bool(hi.free):
+        return _running(base, body, *ends) + slack
+    return _between(body, x, *ends) + slack
+
+
+def _between(body: Value, x: Symbol, lo: Value, hi: Value) -> arb:
+    middle = _high_point(body, x, lo, hi)
+    return _toward(body, x, middle, lo, 1) + _toward(body, x, middle, hi, -1)
+
+
+def _running(base: Base, body: Value, lo: Value, hi: Value) -> arb:
+    """A CDF is asked for at point after point, so each value is found from the nearest one that is known."""
+    x, side = base.args[1], 1 if base.args[3].free else -1
+    end = arb((hi if side > 0 else lo).coefficient)
+    known = base.memo.setdefault("running", [])
+    usable = [(abs(place - end).mid(), place, area) for bits, place, area in known if bits >= ctx.prec]
+    found = _FAILED
+    if usable:
+        _, place, area = min(usable, key=lambda entry: entry[0])
+        found = area + _integrate(body, x, place, end, area) * side
+    if not found.rel_accuracy_bits() > ctx.prec - 3 * _SPARE_BITS:
+        with ctx.workprec(max(ctx.prec, _FIRST_BITS)):
+            found = _between(body, x, lo, hi)
+            known.append((ctx.prec, arb((hi if side > 0 else lo).coefficient), found))
+    else:
+        known.append((ctx.prec, end, found))
+    return found
 
 
 def _high_point(body: Value, x: Symbol, lo: Value, hi: Value) -> Value:
@@ -68,17 +96,17 @@ def _toward(body: Value, x: Symbol, middle: Value, end: Value, side: int) -> arb
     """The integral over the part from `middle` to one end."""
     if not end.is_infinite:
         place = enclose.ball(end)
-        reach = abs(enclose.ball(middle) - place) / 2**20
-        if _over(body, x, acb(place + arb(0, reach), arb(0, reach))).is_finite():
+        if _is_regular(body, x, place, abs(enclose.ball(middle) - place) / 2**20):
             return _integrate(body, x, place, enclose.ball(middle), arb(0)) * side
-    # With U = e^t, a power-law tail or a singular end decays exponentially in t.
-    u = variable(asymptotics.U)
+    u, v = variable(asymptotics.U), variable(_V)
     position = middle - (u - 1) * side if end.is_infinite else end + (middle - end) / u
     stretch = ONE if end.is_infinite else (middle - end) * side / u**2
     far = substitute(body, {x: position}) * stretch
-    grown = exp(variable(_T))
-    moved = substitute(position, {asymptotics.U: grown}) if end.is_infinite else end + (middle - end) / grown
-    integrand = substitute(body, {x: moved}) * substitute(stretch * u, {asymptotics.U: grown})
+    near = substitute(far * u**2, {asymptotics.U: v**-1})  # the end is now at v = 0, and the middle at v = 1
+    if end.is_infinite and _is_regular(near, _V, arb(0), arb(2) ** -30):
+        return _integrate(near, _V, arb(0), arb(1), arb(0))
+    # With v = e^−t, a power-law tail or a singular end decays exponentially in t.
+    integrand = substitute(near * v, {_V: exp(-variable(_T))})
     found, start, stop = arb(0), arb(0), arb(fmpq(1, 2))
     for _ in range(24):
         found += _integrate(integrand, _T, start, stop, found)
@@ -89,52 +117,92 @@ def _toward(body: Value, x: Symbol, middle: Value, end: Value, side: int) -> arb
     return _FAILED
 
 
+def _is_regular(body: Value, x: Symbol, place: arb, reach: arb) -> bool:
+    return bool(over_box(body, x, acb(place + arb(0, reach), arb(0, reach))).is_finite())
+
+
 def _integrate(body: Value, x: Symbol, lo: arb, hi: arb, so_far: arb) -> arb:
-    def height(z: acb, analytic: bool) -> acb:
-        is_thin = z.imag.is_zero() and z.real.rad() < arb(2) ** (_SPARE_BITS - ctx.prec) * abs(hi - lo)
-        return acb(enclose.ball(body, {x: z.real})) if is_thin and not analytic else _over(body, x, z)
-
     goal = arb(2) ** (_SPARE_BITS - ctx.prec)
+    thin = goal * (abs(hi) + abs(lo))
+
+    def height(z: acb, analytic: bool) -> acb:
+        is_thin = not analytic and z.imag.is_zero() and z.real.rad() < thin
+        return acb(enclose.ball(body, {x: z.real})) if is_thin else over_box(body, x, z)
+
     floor = (so_far.abs_lower() * goal).mid()
-    return acb.integral(height, lo, hi, rel_tol=goal, abs_tol=floor, use_heap=True, eval_limit=400 * ctx.prec).real
+    try:
+        with ctx.workprec(ctx.prec + _GUARD_BITS):
+            found = acb.integral(height, lo, hi, rel_tol=goal, abs_tol=floor, use_heap=True, eval_limit=100 * ctx.prec)
+        return found.real
+    except SystemError as wrapper:  # how FLINT passes on an exception from `height`, Ctrl-C included
+        cause: BaseException = wrapper
+        while isinstance(cause, SystemError) and cause.__cause__:
+            cause = cause.__cause__
+        raise cause from None
 
 
-def _over(value: Value, x: Symbol, box: acb) -> acb:
-    """A bound on the analytic continuation of `value` over a box with a real centre; not finite if it may not exist.
-
-    Large powers go through f(z) = f(m)·exp((z − m)·f′/f), which stays tight where naive intervals would explode.
-    """
-    centre = {x: box.real.mid()}
-    offset = box - centre[x]
-    constant, varying = separate(value, x)
-    result, rate = acb(enclose.ball(constant)), acb(0)
-    for base, exponent in varying.powers.items():
-        if mentions(exponent, x):
-            power = lift(exponent) if base is E else logarithm(atom(base)) * exponent
-            result *= enclose.ball(power, centre).exp()
-            rate += _over(_slope(power, x), x, box)
-            continue
-        size = _base_over(base, x, box)
-        if type(exponent) is int and (0 < exponent <= 4 or (exponent > 0 and 0 in size)):
-            result *= size**exponent
-        else:
-            result *= enclose.raised(enclose.base_ball(base, centre), exponent)
-            rate += _over(base_derivative(base, x), x, box) / size * enclose.ball(exponent)
-    return result * (offset * rate).exp() if rate.is_finite() else acb("nan")
+def over_box(value: Value, x: Symbol, box: acb) -> acb:
+    """A bound on the analytic continuation of `value` over a box with a real centre; not finite if it may not exist."""
+    return _Box(x, box).bound(value)
 
 
-def _slope(power: Value, x: Symbol) -> Value:
-    cache = next(iter(power.powers)).memo
-    if ("slope", power, x) not in cache:
-        cache["slope", power, x] = derivative(power, x)
-    found: Value = cache["slope", power, x]
+class _Box:
+    """Large powers go through f(z) = f(m)·exp((z − m)·f′/f), which stays tight where plain intervals would explode."""
+
+    def __init__(self, x: Symbol, box: acb) -> None:
+        self.x, self.box = x, box
+        self.centre = {x: box.real.mid()}
+        self.offset = box - self.centre[x]
+        self._known: dict[Base, acb] = {}
+        self._is_refining = False
+
+    def bound(self, value: Value) -> acb:
+        x, result, rate = self.x, acb(value.coefficient), acb(0)
+        for base, exponent in value.powers.items():
+            if mentions(exponent, x):
+                power = lift(exponent) if base is E else logarithm(atom(base)) * exponent
+                result *= enclose.ball(power, self.centre).exp()
+                rate += self.bound(_slope(power, x))
+            elif x not in base.free:
+                result *= enclose.ball(atom(base, exponent))
+            elif type(exponent) is int and exponent > 0 and (exponent <= 4 or 0 in self._base(base)):
+                result *= self._base(base) ** exponent
+            else:
+                result *= enclose.raised(enclose.base_ball(base, self.centre), exponent)
+                rate += self.bound(base_derivative(base, x)) / self._base(base) * enclose.ball(exponent)
+        return result * (self.offset * rate).exp() if rate.is_finite() else acb("nan")
+
+    def _base(self, base: Base) -> acb:
+        if base not in self._known:
+            self._known[base] = self._plain(base)
+            is_plain_sum = base.kind in (sympy.Add, sympy.Mul) and enclose.polynomial_of(base) is None
+            if is_plain_sum and self._known[base].rel_accuracy_bits() < 3 and not self._is_refining:
+                self._is_refining = True
+                # The terms cancel, which the mean value form sees and plain intervals do not.
+                slope = sum((self.bound(_slope(term, self.x)) for term in base.args if self.x in term.free), acb(0))
+                self._is_refining = False
+                centred = enclose.base_ball(base, self.centre) + self.offset * slope
+                if centred.rad() < self._known[base].rad():
+                    self._known[base] = centred
+        return self._known[base]
+
+    def _plain(self, base: Base) -> acb:
+        if base.kind is Symbol:
+            return self.box
+        if (polynomial := enclose.polynomial_of(base)) is not None:
+            return acb_poly(polynomial(arb_poly([self.centre[self.x], 1])))(self.offset)
+        if base.kind in (sympy.Add, sympy.Mul):
+            return sum(map(self.bound, base.args), acb(0))
+        if base.kind is sympy.gamma:
+            return self.bound(base.args[0]).gamma()
+        if base.kind is sympy.polygamma:
+            return self.bound(base.args[1]).polygamma(base.args[0])
+        return enclose.base_ball(base, self.centre) + self.offset * self.bound(base_derivative(base, self.x))
+
+
+def _slope(value: Value, x: Symbol) -> Value:
+    cache = next(iter(value.powers)).memo
+    if ("slope", value, x) not in cache:
+        cache["slope", value, x] = derivative(value, x)
+    found: Value = cache["slope", value, x]
     return found
-
-
-def _base_over(base: Base, x: Symbol, box: acb) -> acb:
-    if base.kind is Symbol:
-        return box
-    if base.kind in (sympy.Add, sympy.Mul):
-        return sum((_over(term, x, box) for term in base.args), acb(0))
-    centre = box.real.mid()
-    return enclose.base_ball(base, {x: centre}) + (box - centre) * _over(base_derivative(base, x), x, box)

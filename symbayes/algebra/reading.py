@@ -1,6 +1,7 @@
 """From an expression as written to its value on a region."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import sympy
 from flint import fmpq
@@ -105,9 +106,13 @@ class Reader:
             inside = self.on(self.under(x, span(lo, hi)))
             return bind(Root, inside(body), x, lo, hi) if kind is Root else self.bracket(inside, body, x)
         if kind is Slope:
+            if arguments[1] in self.region.points:
+                raise Unreadable("a derivative in a variable that is held at one value")
             return derivative(self(arguments[0]), arguments[1])
         if kind is SimplexIntegral:
             region, size = self.region, self(arguments[2])
+            if len(set(arguments[1].args)) < max(2, len(arguments[1].args)) or holds(size, NEGATIVE, region):
+                raise Unreadable("a simplex needs distinct variables, and a total that is not negative")
             for x in arguments[1].args:
                 region = region.binding(x, span(ZERO, size))
             return simplex_integral(self.on(region)(arguments[0]), arguments[1].args, size)
@@ -122,18 +127,30 @@ class Reader:
         raise Unreadable(f"{kind.__name__} has no value here")
 
     def bracket(self, inside: "Reader", body: Expr, x: Symbol) -> Value:
-        within, antiderivative = inside.region.ranges[x], inside(body)
-        ends = [limit(antiderivative, x, *end, self.region) for end in ((within.hi, -1), (within.lo, 1))]
-        if any(end.is_infinite for end in ends):
-            raise Undefined("an antiderivative with no finite limit")
-        return ends[0] - ends[1]
+        within = inside.region.ranges[x]
+
+        def change(antiderivative: Value) -> Value:
+            ends = [limit(antiderivative, x, *end, self.region) for end in ((within.hi, -1), (within.lo, 1))]
+            if any(end.is_infinite for end in ends):
+                raise Undefined("an antiderivative with no finite limit")
+            return ends[0] - ends[1]
+
+        if type(body) is sympy.Add:
+            with suppress(Undefined):  # the limits of the terms are easier, where each has one
+                return total(change(inside(term)) for term in body.args)
+        return change(inside(body))
 
     def under(self, x: Symbol, within: Range) -> Region:
         """The region under an integral or sum. Limits that run backwards would make every claim about it true."""
         if not isinstance(x, Symbol):
             raise Unreadable("only a symbol can be integrated or summed over")
-        if (x, within) not in self.region.memo and holds(gap(within.lo, within.hi), NEGATIVE, self.region):
-            raise Undefined("limits that run backwards")
+        if (x, within) not in self.region.memo:
+            if holds(gap(within.lo, within.hi), NEGATIVE, self.region):
+                raise Undefined("limits that run backwards")
+            if x.is_nonnegative and holds(within.lo, NEGATIVE, self.region):
+                raise Undefined(f"a negative limit for {x.name}, which is never negative")
+            if within.integer and not all(end.is_infinite or is_integer(end, self.region) for end in within[:2]):
+                raise Undefined("a sum between limits that are not whole")
         return self.region.binding(x, within)
 
     def _accumulated(self, kind: type, body: Expr, x: Symbol, lo: Expr, hi: Expr) -> Value:
@@ -182,6 +199,8 @@ class Reader:
         if kind in (sympy.Eq, sympy.Ne) and type(event.args[0]) is type(event.args[1]) is sympy.Tuple:
             pairs = zip(event.args[0], event.args[1], strict=True)
             return self._joined(tuple(nodes.compare(a, "!=", b) for a, b in pairs), decisive=True) == (kind is sympy.Ne)
+        if kind in OPERATORS and (spread := _over_extremes(event)):
+            return self._joined(*spread)
         if kind in OPERATORS:
             return self._compared(self(event.args[0]), OPERATORS[kind], self(event.args[1]))
         if kind is nodes.Negation:
@@ -211,6 +230,19 @@ class Reader:
                 raise Unreadable("labels can be compared only with = and !=")
             return (left == right) == (operator == "=")
         return holds(gap(right, left), WANTED_SIGNS[operator], self.region)
+
+
+def _over_extremes(event: Expr) -> tuple[tuple[Expr, ...], bool] | None:
+    """`b > max(a, c)` as `b > a and b > c`, which never needs to compare a with c. The flag says "or", not "and"."""
+    operator = OPERATORS[type(event)]
+    for side, extreme in enumerate(event.args):
+        if type(extreme) in (sympy.Min, sympy.Max) and operator not in ("=", "!="):
+            pairs = [(item, event.args[1]) if side == 0 else (event.args[0], item) for item in extreme.args]
+            is_larger_side = (operator in (">", ">=")) == (side == 0)
+            return tuple(nodes.compare(a, operator, b) for a, b in pairs), is_larger_side == (
+                type(extreme) is sympy.Max
+            )
+    return None
 
 
 def read(expr: Expr) -> Value:

@@ -8,12 +8,25 @@ from flint import arb
 from sympy import Symbol
 
 from symbayes.algebra import asymptotics, enclose, zeros
-from symbayes.algebra.binding import substitute, unabbreviated
+from symbayes.algebra.binding import contains, substitute, unabbreviated
 from symbayes.algebra.calculus import base_derivative
 from symbayes.algebra.polynomials import vertex_form
 from symbayes.algebra.region import ANY, NEGATIVE, NIL, POSITIVE, Range, Region, Undecided, span
-from symbayes.algebra.sums import terms
-from symbayes.algebra.value import INFINITY, NOUGHT, UNBOUNDED, ZERO, Base, Undefined, Value, atom, lift, variable
+from symbayes.algebra.sums import terms, total
+from symbayes.algebra.value import (
+    INFINITY,
+    NOUGHT,
+    UNBOUNDED,
+    ZERO,
+    Base,
+    Undefined,
+    Value,
+    atom,
+    lift,
+    product,
+    times,
+    variable,
+)
 from symbayes.steps.nodes import Label, Named, Phi, Root, SimplexIntegral, StudentCDF
 
 NOT_NEGATIVE, NOT_POSITIVE = POSITIVE | NIL, NEGATIVE | NIL
@@ -133,6 +146,8 @@ def _function_sign(base: Base, region: Region) -> int:
         )
     arguments = [lift(argument) for argument in base.args]
     first, last = arguments[0], arguments[-1]
+    if kind is sympy.polygamma:
+        return ANY
     if kind is sympy.log:
         return sign(first - 1, region) if sign(first, region) == POSITIVE else ANY
     if kind is sympy.betainc_regularized:
@@ -167,7 +182,7 @@ def _sum_sign(base: Base, region: Region) -> int:
             return side if side in each else side | NIL
     if not base.free:
         return ANY
-    if (opened := unabbreviated(atom(base))) != atom(base):
+    if (opened := _with_roots_opened(unabbreviated(atom(base)), region)) != atom(base):
         return sign(opened, region)
     x = region.innermost(base.free)
     within = region.range_of(x)
@@ -187,6 +202,25 @@ def _sum_sign(base: Base, region: Region) -> int:
         if x not in slope.free or not (slopes & POSITIVE and slopes & NEGATIVE):
             found &= _sign_from_ends(atom(base), x, region, slopes)
     return found
+
+
+def _with_roots_opened(value: Value, region: Region) -> Value:
+    """√(t²) as t or −t, where the region settles the sign of t."""
+    if not contains(value, sympy.Mul):
+        return value
+
+    def opened(term: Value) -> Value:
+        for base, exponent in list(term.powers.items()):
+            if base.kind is sympy.Mul and len(base.args) == 1:
+                factors = [(inner, e, base_sign(inner, region)) for inner, e in base.args[0].powers.items()]
+                if factors and all(signs in (POSITIVE, NEGATIVE) for _, _, signs in factors):
+                    sizes = [(atom(b) * (1 if s == POSITIVE else -1)) ** times(e, exponent) for b, e, s in factors]
+                    term = (
+                        term / atom(base, exponent) * product(sizes) * lift(abs(base.args[0].coefficient)) ** exponent
+                    )
+        return term
+
+    return total(map(opened, terms(value)))
 
 
 def _widened(within: Range, region: Region) -> Range:

@@ -12,6 +12,7 @@ from symbayes.algebra.value import (
     UNIT,
     ZERO,
     Base,
+    E,
     Scalar,
     Undefined,
     Value,
@@ -46,7 +47,7 @@ def total(values: Iterable[Value], factor: bool = True) -> Value:
         return infinite[0]
     outside, values = _take_common(values)
     if any(gammas.is_gamma(base) for value in values for base in value.powers):
-        shared, values = _take_common(gammas.aligned(values))
+        shared, values = _take_common(gammas.with_shared_forms(values))
         outside *= shared
     values = collect(term for value in values for term in terms(folded(value.coefficient, value.powers, LONG_BITS)))
     if len(values) < 2:
@@ -97,10 +98,11 @@ def _take_common(values: Sequence[Value]) -> tuple[Value, list[Value]]:
             exponents.append(0)
         constants, rests = zip(*map(split_constant, exponents), strict=True)
         lowest = min(constants)
-        if all(rest == rests[0] for rest in rests) and all(type(plus(c, -lowest)) is int for c in constants):
+        differ_by_wholes = base is E or all(type(plus(c, -lowest)) is int for c in constants)
+        if differ_by_wholes and all(rest == rests[0] for rest in rests):
             lowest = plus(lowest, rests[0])
         else:
-            lowest = _floor(lowest)
+            lowest = 0 if base is E else _floor(lowest)
         if type(lowest) is not int or lowest:
             common[base] = lowest
     if not common:

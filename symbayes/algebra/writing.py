@@ -2,22 +2,26 @@
 
 from collections.abc import Collection, Mapping
 from fractions import Fraction
+from math import prod
 from typing import Any
 
 import sympy
 from flint import fmpq, fmpz
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.binding import contains
+from symbayes.algebra.enclose import ball, is_costly, number_between
 from symbayes.algebra.polynomials import vertex_form
-from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, span
+from symbayes.algebra.region import ANY, NEGATIVE, POSITIVE, Region, span
 from symbayes.algebra.signs import base_sign
 from symbayes.algebra.sums import terms
-from symbayes.algebra.value import HALF, ONE, PI, UNIT, Base, E, Scalar, Value, lift, times, whole
+from symbayes.algebra.value import HALF, ONE, PI, UNIT, Base, E, Scalar, Value, atom, lift, times, whole
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Label, Named, Root, SimplexIntegral, add, mul, negative, node, power, ratio
 
 _BINDERS = (sympy.Integral, sympy.Sum, SimplexIntegral)
 _INCOMPLETE = (sympy.uppergamma, sympy.lowergamma, sympy.betainc_regularized)  # long once explained
+_LONG_ROOT = 60
 _RANKS: dict[Any, int] = {type(sympy.pi): 0, Named: 1, sympy.binomial: 2, Symbol: 4, sympy.Add: 5, sympy.Mul: 5}
 (_PI,) = PI.powers
 
@@ -53,6 +57,11 @@ class Writer:
             return rational(coefficient)
         if value.is_infinite:
             return S.Infinity if coefficient > 0 else S.NegativeInfinity
+        if coefficient.height_bits() > _LONG_ROOT and all(
+            b.kind is sympy.Integer and e == HALF.coefficient for b, e in value.powers.items()
+        ):
+            root = power(rational(coefficient**2 * prod(base.args[0] for base in value.powers)), S.Half)
+            return root if coefficient > 0 else negative(root)
         primes, placed = {}, []
         for base, exponent in value.powers.items():
             if base.kind is sympy.Integer or (base is _PI and exponent in (HALF.coefficient, -HALF.coefficient)):
@@ -67,6 +76,8 @@ class Writer:
         if primes:
             coefficient, roots = self._prime_powers(coefficient, primes)
             placed += roots
+        if coefficient < 0 and (turned := self._turned_to_absorb_a_sign(value, placed, shown)):
+            coefficient, placed = -coefficient, turned
         if len(placed) > 1:
             placed.sort(key=lambda entry: entry[0])
         top, bottom, trailing = [], [], []
@@ -82,12 +93,39 @@ class Writer:
                 top.append(power(written, self.spread(exponent)))
         return _assembled(coefficient, top, bottom, trailing)
 
+    def _turned_to_absorb_a_sign(
+        self, value: Value, placed: list[tuple[Any, Expr, Scalar]], shown: Mapping[Base, Expr] | None
+    ) -> list[tuple[Any, Expr, Scalar]] | None:
+        """(x − 1)/log x, not −(1 − x)/log x. The brackets of a kernel keep their sense."""
+        for base, exponent in value.powers.items():
+            is_difference = base.kind is sympy.Add and any(term.coefficient < 0 for term in base.args)
+            if is_difference and exponent == 1 and not any(other.kind in _BINDERS for other in value.powers):
+                written, is_turned, order = self._base(base, shown, True)
+                is_kernel = base.free & self.variables and self._quick_sign(base) in (POSITIVE, NEGATIVE)
+                if not (is_kernel and len(value.powers) > 1):
+                    other_way = self._written(base, shown, 1 if is_turned else -1)
+                    return [(order, other_way, 1) if entry[1] == written else entry for entry in placed]
+        return None
+
+    def plainly(self, value: Value) -> Expr:
+        """A result, multiplied out where that is as short: 1 − 8e⁻⁷ rather than (e⁷ − 8)·e⁻⁷."""
+        sums = [e for base, e in value.powers.items() if base.kind is sympy.Add]
+        if sums == [1] and (not value.free or not value.free.isdisjoint(self.variables)):
+            parts = terms(value)
+            if (
+                len(parts) <= 6
+                and sum(map(length, parts)) <= length(value) + 4 * len(parts)
+                and not (value.free and len(value.powers) > 1 and not contains(value, sympy.exp, nodes.Phi))
+            ):
+                return self.sum(_in_reading_order(parts))
+        return self(value)
+
     def spread(self, value: Scalar) -> Expr:
         """A multiple of a sum term by term, as in an exponent: a/2 + 1."""
-        if type(value) is Value and len(value.powers) == 1 and value.coefficient not in (1, -1):
+        if type(value) is Value and len(value.powers) == 1 and value.coefficient != 1:
             ((base, exponent),) = value.powers.items()
             if base.kind is sympy.Add and exponent == 1:
-                return self.sum(_in_reading_order(terms(value)))
+                return self._sum_with_logs(terms(value), None)
         return self(value)
 
     def sum(self, values: Collection[Value], shown: Mapping[Base, Expr] | None = None) -> Expr:
@@ -101,18 +139,48 @@ class Writer:
         order = (is_binder or not base.free.isdisjoint(self.variables), rank, repr(base) if base.free else "")
         if shown and base in shown:
             return shown[base], False, order
-        is_turned = may_turn and base.kind is sympy.Add and self._reads_better_turned(base)
+        is_turned = may_turn and (
+            self._reads_better_turned(base) if base.kind is sympy.Add else self._holds_a_turn(base)
+        )
         found = self._written(base, shown, -1 if is_turned else 1), is_turned, order
         if not shown and may_turn:
             self._bases[base] = found
         return found
+
+    def _holds_a_turn(self, base: Base) -> bool:
+        """Whether an integrand's brackets, turned to be positive, leave a minus sign, which then goes outside."""
+        if base.kind not in (sympy.Integral, sympy.Sum):
+            return False
+        inside = self._under(base)
+        odd = [inner for inner, exponent in base.args[0].powers.items() if type(exponent) is int and exponent % 2]
+        return sum(inside._base(inner, None, True)[1] for inner in odd) % 2 == 1
+
+    def _under(self, base: Base) -> "Writer":
+        _, x, lo, hi = base.args
+        return self.on(self.region.binding(x, span(lo, hi, base.kind is sympy.Sum)), x)
+
+    def _quick_sign(self, base: Base) -> int:
+        """Only looks are at stake, so no time goes on isolating roots or on quadrature."""
+        if not base.free:
+            return POSITIVE if is_costly(atom(base)) else base_sign(base, self.region)
+        is_simple = len(base.args) <= 8 and all(
+            inner.kind is Symbol or not inner.free for t in base.args for inner in t.powers
+        )
+        if is_simple and not contains(atom(base), sympy.exp):
+            return base_sign(base, self.region)
+        x = self.region.innermost(base.free)
+        lo, hi = self.region.range_of(x)[:2]
+        if base.free != {x} or lo.free or hi.free or contains(atom(base), *_BINDERS):
+            return ANY
+        sample = ball(atom(base), {x: ball(number_between(lo, hi))})
+        return POSITIVE if sample > 0 else NEGATIVE if sample < 0 else ANY
 
     def _reads_better_turned(self, base: Base) -> bool:
         if all(term.coefficient > 0 for term in base.args) or any(
             b.kind in _BINDERS for t in base.args for b in t.powers
         ):
             return False
-        signs = base_sign(base, self.region)
+        signs = self._quick_sign(base)
         if signs & POSITIVE and signs & NEGATIVE:
             return base.args[0] != ONE and _in_reading_order(list(map(_positive, base.args)))[0] not in base.args
         return bool(signs & NEGATIVE)
@@ -131,7 +199,7 @@ class Writer:
             return node(kind, self.on(region, *variables)(body, shown), nodes.vector(variables), self(size))
         if kind in (sympy.Integral, sympy.Sum, Root):
             body, x, lo, hi = arguments
-            inside = self.on(self.region.binding(x, span(lo, hi, kind is sympy.Sum)), x)(body, shown)
+            inside = self._under(base)(body * sign, shown)
             if kind is Root:
                 return node(Root, inside, x, self(lo), self(hi))
             return node(kind, inside, nodes.vector((x, self.spread(lo), self.spread(hi))))
@@ -260,5 +328,9 @@ def length(value: Scalar) -> int:
     found = length(value.coefficient)
     for base, exponent in value.powers.items():
         inside = () if base.kind is Named else (x for x in base.args if isinstance(x, Value | int | fmpq))
-        found += (30 if base.kind in _INCOMPLETE else 2) + sum(map(length, inside)) + (exponent != 1) * length(exponent)
+        found += (
+            (30 if base.kind in _INCOMPLETE or base.kind is Named else 2)
+            + sum(map(length, inside))
+            + (exponent != 1) * length(exponent)
+        )
     return found

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from functools import cmp_to_key
 
 import sympy
-from flint import arb, ctx, fmpq, fmpq_poly
+from flint import acb, arb, ctx, fmpq, fmpq_poly
 from sympy import Symbol
 
-from symbayes.algebra import asymptotics, enclose, envelopes, equality, signs
+from symbayes.algebra import asymptotics, enclose, envelopes, equality, quadrature, signs
 from symbayes.algebra.binding import bases_in, bind, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions, separate
 from symbayes.algebra.region import Region
 from symbayes.algebra.sums import total
-from symbayes.algebra.value import HALF, INFINITY, ZERO, Base, E, Value, atom, lift
+from symbayes.algebra.value import HALF, INFINITY, ZERO, Base, E, Value, atom, lift, product
 from symbayes.steps.nodes import Phi, Root, StudentCDF
 
 _MOST_BISECTIONS = 4_000
@@ -83,10 +83,26 @@ def candidates(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -> l
         return list(base.memo["roots"])
     if base.free != {x} or lo.free or hi.free:
         raise NotImplementedError("the zeros of a formula with symbols")
-    domain = _domain(base, x, lo, hi)
+    try:
+        domain = _domain(base, x, lo, hi)
+        return _isolated_once(base, x, domain)
+    except NotImplementedError:
+        known = (key[1] for key in list(base.memo) if isinstance(key, tuple) and key[0] == "roots")
+        covering = (
+            d for d in known if min(signs.direction(signs.gap(*ends), region) for ends in ((d[0], lo), (hi, d[1]))) >= 0
+        )
+        return _isolated_once(base, x, next(covering, (lo, hi)))
+
+
+def _isolated_once(base: Base, x: Symbol, domain: tuple[Value, Value]) -> list[Value]:
+    if ("roots", domain) not in base.memo and ("no roots found", domain) not in base.memo:
+        try:
+            with ctx.workprec(128):
+                base.memo["roots", domain] = _isolated(atom(base), x, *domain)
+        except NotImplementedError:
+            base.memo["no roots found", domain] = True
     if ("roots", domain) not in base.memo:
-        with ctx.workprec(128):
-            base.memo["roots", domain] = _isolated(atom(base), x, *domain)
+        raise NotImplementedError("zeros that could not be isolated")
     return list(base.memo["roots", domain])
 
 
@@ -108,6 +124,12 @@ def _inverted(base: Base, x: Symbol, region: Region) -> list[Value] | None:
     """For A + B·g(x), where g is one power, exponential or logarithm: simpler equations with the same zeros."""
     split = [separate(term, x) for term in base.args]
     kernels = list(dict.fromkeys(kernel for _, kernel in split))
+    logs = [(factor, next(iter(kernel.powers))) for factor, kernel in split if kernel.powers]
+    if len(logs) > 1 and all(k == atom(b) for k, (_, b) in zip([k for _, k in split if k.powers], logs, strict=True)):
+        if all(inner.kind is sympy.log and not factor.powers for factor, inner in logs):
+            unit = abs(logs[0][0].coefficient)
+            constant = total(factor for factor, kernel in split if not kernel.powers)
+            return [product(inner.args[0] ** (factor / unit) for factor, inner in logs) - exp(-constant / unit)]
     if len(kernels) != 2:
         return None
     first, second = (total(factor for factor, kernel in split if kernel == wanted) for wanted in kernels)
@@ -170,6 +192,7 @@ def _domain(base: Base, x: Symbol, lo: Value, hi: Value) -> tuple[Value, Value]:
         for root in candidates(part, x, lo, hi, nowhere)
         if not enclose.ball_near(atom(base), x, root).is_finite()
     ]
+    breaks += [ZERO] if x.is_nonnegative else []
     below = [point for point in breaks if signs.direction(signs.gap(point, lo), nowhere) >= 0]
     above = [point for point in breaks if signs.direction(signs.gap(hi, point), nowhere) >= 0]
     if len(below) + len(above) < len(breaks):
@@ -186,17 +209,22 @@ def _isolated(value: Value, x: Symbol, lo: Value, hi: Value) -> list[Value]:
         if not pending:
             return found
         a, b = pending.pop()
-        box = {x: arb(a).union(arb(b))}
-        heights = enclose.ball(value, box)
+        box = arb(a).union(arb(b))
+        heights = _bound(value, x, box)
         if heights > 0 or heights < 0:
             continue
-        slopes, ends = enclose.ball(slope, box), enclose.ball(value, {x: arb(a)}) * enclose.ball(value, {x: arb(b)})
+        slopes, ends = _bound(slope, x, box), enclose.ball(value, {x: arb(a)}) * enclose.ball(value, {x: arb(b)})
         if (slopes > 0 or slopes < 0) and (ends > 0 or ends < 0):
             found += [bind(Root, value, x, lift(a), lift(b))] if ends < 0 else []
             continue
         middle = a + (b - a) * fmpq(509, 1024)  # off centre, since roots are often round numbers
         pending += [(middle, b), (a, middle)]
     raise NotImplementedError("zeros that could not be isolated")
+
+
+def _bound(value: Value, x: Symbol, box: arb) -> arb:
+    plain = enclose.ball(value, {x: box})
+    return plain if plain > 0 or plain < 0 else quadrature.over_box(value, x, acb(box)).real
 
 
 def _clear_of_zeros(value: Value, x: Symbol, end: Value, side: int) -> fmpq:

@@ -104,6 +104,12 @@ class Meaning:
         return Stage(0, 0, group.symbols, [Case(piece) for piece in pieces], self.facts, is_reshaped=True)
 
     def _updated(self, index: int, previous: Stage, stop: int) -> Stage:
+        found, is_reshaped = self.cases_after(index, previous, stop)
+        self._updates += 1
+        return Stage(self._updates, stop, previous.symbols, found, self.facts, is_reshaped)
+
+    def cases_after(self, index: int, previous: Stage, stop: int) -> tuple[list[Case], bool]:
+        """The cases that a group's next draws make, and whether they cut any range."""
         draws: dict[Symbol, list[Draw]] = {}
         for observation, draw in self.structure.groups[index].draws[previous.stop : stop]:
             draws.setdefault(observation.variable.symbol, []).append(draw)
@@ -123,8 +129,7 @@ class Meaning:
         # A hypothesis that the data rule out keeps its row in the table, but a range that they rule out just goes.
         found = [case for case in found if not (case.likelihood.is_zero and random_symbols(case.piece.region))]  # type: ignore[union-attr]
         check_count(len(found))
-        self._updates += 1
-        return Stage(self._updates, stop, previous.symbols, found, self.facts, is_reshaped)
+        return found, is_reshaped
 
     def _likelihood_cells(self, piece: Piece, draws: dict[Symbol, list[Draw]]) -> list[tuple[Region, Value]]:
         owners = self.structure.owner

@@ -78,7 +78,7 @@ class Questions:
         if head == "P" and subject == DATA and not name.given:
             return [self._evidence()]
         if head == "P" and conditions:
-            rest = name.given[1:]
+            rest = (DATA,) if DATA in name.given else ()
             both, condition = (
                 named("P", all_of(subject, conditions[0]), given=rest),
                 named("P", conditions[0], given=rest),
@@ -136,6 +136,8 @@ class Questions:
         formula, event = self.model.unfold(formula), self.model.unfold(event)
         if type(formula) is sympy.Add and len(self.meaning.structure.mentioned(formula)) > 1:
             return [term for part in formula.args for term in self._mean(part, event, region, given_data, hints)]
+        if type(formula) in (sympy.Min, sympy.Max) and len(self.meaning.structure.mentioned(formula)) > 2:
+            return self._mean_of_extreme(formula, event, region, given_data)
         self.joint(
             self.meaning.structure.mentioned(formula, event), given_data
         )  # refuses arguments out of their domain
@@ -144,6 +146,17 @@ class Questions:
         cutting = [event, *(part for part in nodes.walk(formula) if type(part) in _CHOICES)]
         apart = {x for part in cutting for x in symbols_in(part)}
         return expectation(pieces, Query(formula, event, region, hints, apart), self.facts)
+
+    def _mean_of_extreme(self, formula: Expr, event: Expr, region: Region, given_data: bool) -> list[Value]:
+        """One term for each argument that may win, with its own variables outermost; a tie goes to the first."""
+        beats, found = ">" if type(formula) is sympy.Max else "<", []
+        for index, winner in enumerate(formula.args):
+            wins = [
+                compare(winner, beats + "=" * (i > index), other) for i, other in enumerate(formula.args) if i != index
+            ]
+            order = [part for part in nodes.walk(winner) if type(part) is Symbol]
+            found += self._mean(winner, all_of(*wins, event), region, given_data, order) if winner != 0 else []
+        return found
 
     def with_declared_moments(self, formula: Expr, event: Expr = S.true) -> Expr:
         """The law of total expectation: a quadratic in a predicted variable needs only its family's two moments."""

@@ -31,6 +31,7 @@ from symbayes.steps.step import Rule
 _SHOWN_PARTS = 8
 _MOST_PARTS = 64
 _MOST_DEPTH = 2
+_LONGEST_POLYNOMIAL = 30
 _RULE_ORDER = (Rule.LINEARITY, Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.EVALUATION)
 
 
@@ -47,20 +48,19 @@ def work_out(line: Line, parts: Sequence[Value]) -> Value:
         parts, is_written = [part for part in parts if not part.is_zero], rule is Rule.LINEARITY
     has_variables = any(not part.free <= line.desk.facts.everywhere.ranges.keys() for part in parts)
     raw = parts[0] if len(parts) == 1 else total(parts)
-    if any(map(holds_accumulation, raw.powers)) and not has_closed_form(raw) and (side := _infinite(raw, line.region)):
+    is_open = any(map(holds_accumulation, raw.powers)) and not has_closed_form(raw)
+    if is_open and not has_variables and (side := _infinite(raw, line.region)):
         line.then(Rule.ALGEBRA, line.write.sum(parts))
         line.then(Rule.DIVERGENCE, line.write(INFINITY * side), "it diverges")
         line.close(INFINITY * side)
         return line.value
     value = simplest(raw, has_variables)
-    written = line.write(value)
+    written = line.write.plainly(value)
     if len(parts) > 1:
         parts = collect(simplest(part, has_variables) for part in parts)
         if len(parts) > 1 and sum(map(length, parts)) <= max(3 * SHOWN_DIGITS, length(value)):
             line.then(Rule.ALGEBRA, line.write.sum(parts))
-        if length(value) > max(SHOWN_DIGITS, sum(map(length, parts))) or (
-            value.powers and len(terms(value)) >= len(parts) > 1
-        ):
+        if length(value) > max(SHOWN_DIGITS, sum(map(length, parts))) or (has_variables and len(parts) > 1):
             written = line.write.sum(parts)
     line.then(Rule.ALGEBRA, written).close(value).parts = parts
     return raw
@@ -143,19 +143,24 @@ def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, obje
         bodies = terms(base.args[0])
         return by_dirichlet(base, region, write) or (split(bodies) if 1 < len(bodies) <= 4 * _MOST_PARTS else None)
     kernel, is_integral = Kernel(base, region, write), base.kind is sympy.Integral
-    if (
-        plan := (is_integral and short_polynomial(kernel))
-        or by_identity(kernel)
-        or (is_integral and elementary(kernel))
-    ):
+    if plan := (is_integral and short_polynomial(kernel)) or by_identity(kernel):
         return plan
-    if depth >= _MOST_DEPTH or (not is_integral and not base.free and _is_short_sum(kernel)):
+    may_split = depth < _MOST_DEPTH and (is_integral or bool(base.free) or not _is_short_sum(kernel))
+    is_whole_range = kernel.hi.is_infinite and (kernel.lo.is_infinite or kernel.lo.is_zero)
+    moves = [
+        lambda: is_integral and elementary(kernel),
+        lambda: may_split and next(filter(None, map(split, splittings(kernel, _SHOWN_PARTS))), None),
+    ]
+    for move in reversed(moves) if is_whole_range else moves:  # whole ranges give Gamma and Gaussian integrals
+        if plan := move():
+            return plan
+    if not may_split:
         return None
-    if plan := next(filter(None, map(split, splittings(kernel, _SHOWN_PARTS))), None):
-        return plan
-    if (area := polynomial_integral(base)) is not None:
+    is_short = not base.free or sum(kernel.polynomial_factors().values()) <= _LONGEST_POLYNOMIAL
+    if is_short and (area := polynomial_integral(base)) is not None:
         return Plan(Rule.EVALUATION, area, write(area), "a polynomial, term by term")
-    return next(filter(None, map(split, splittings(kernel, _MOST_PARTS))), None) if base.free else None
+    can_be_enclosed = kernel.body.free <= {kernel.x} and not any(region.range_of(y).random for y in base.free)
+    return None if can_be_enclosed else next(filter(None, map(split, splittings(kernel, _MOST_PARTS))), None)
 
 
 def _is_short_sum(kernel: Kernel) -> bool:

@@ -15,6 +15,7 @@ from symbayes.algebra.value import ONE, ZERO, Base, Undefined, Value, atom, lift
 from symbayes.algebra.writing import Writer
 from symbayes.model import identities as listed
 from symbayes.model.identities import TITLES, Conditions, Identity, Unmet
+from symbayes.solver.antiderivatives import SHORT_TERMS
 from symbayes.solver.kernels import Kernel, Linear, Plan
 from symbayes.steps.nodes import Phi, mul, named, node, power, ratio
 from symbayes.steps.step import Rule
@@ -120,7 +121,9 @@ def _exponentials(kernel: Kernel) -> Iterator[Guess]:
             yield listed.gamma_integral, (_plus_one(factor), -line[1], ONE, factor.root, *ends)
     elif len(shape.powers) == 1 and (line := base_coefficients(next(iter(shape.powers)), x)) and len(line) == 2:
         k = lift(*shape.powers.values())
-        if not (k == ONE * 2 and (factor is None or factor.exponent in (1, 2)) and not kernel.hi.is_infinite):
+        is_whole_half = factor is not None and kernel.lo == factor.root and kernel.hi.is_infinite
+        is_bell = k == ONE * 2 and (factor is None or factor.exponent in range(SHORT_TERMS))
+        if is_whole_half or not is_bell:  # part of a bell reads better with Φ
             yield listed.gamma_integral, (_plus_one(factor), -rate * line[1] ** k, k, -line[0] / line[1], *ends)
 
 

@@ -5,7 +5,6 @@ from sympy import Expr
 from symbayes.algebra.polynomials import vertex_form
 from symbayes.algebra.value import E, Value
 from symbayes.algebra.writing import length
-from symbayes.model.likelihood import is_event
 from symbayes.model.pieces import random_symbols
 from symbayes.model.regions import describe
 from symbayes.model.stages import Stage
@@ -56,19 +55,19 @@ def derive_group(desk: Desk, wording: Wording, index: int, steps: Steps) -> list
 
 
 def _suits_single_steps(desk: Desk, prior: Updater, index: int, steps: Steps) -> bool:
-    """An improper prior may need all the data to become proper. Long stages are repeated only when asked for."""
-    if desk.meaning.is_improper(index) or not prior.stage.symbols:
+    """An improper prior may need all the data to become proper. Otherwise only short updates are worth repeating."""
+    stage = prior.stage
+    if desk.meaning.is_improper(index) or not stage.symbols or len(desk.meaning.structure.groups[index].draws) < 2:
         return False
-    if steps == "all" or _is_table(prior.stage) or not prior.wording.shows_kernels:
-        return steps == "all" or len(prior.stage.cases) == 1 or _is_table(prior.stage)
-    group = desk.meaning.structure.groups[index]
-    families = {observation.variable.law.family for observation, _ in group.draws[: 2 * ONE_AT_A_TIME]}
-    is_plain = len(prior.stage.cases) == 1 and len(group.variables) == 1 and not families & {"StudentT", "Mixture"}
-    return (
-        is_plain
-        and group.variables[0].law.family not in ("StudentT", "LogNormal", "Truncated")
-        and not any(is_event(draw.outcome) for _, draw in group.draws[:ONE_AT_A_TIME])
-    )
+    if steps != "auto" or _is_table(stage):
+        return True
+    if len(stage.cases) > 1 or not prior.wording.shows_kernels:
+        return len(stage.cases) == 1
+    found = desk.meaning.cases_after(index, stage, min(len(desk.meaning.structure.groups[index].draws), 2))[0]
+    if len(found) != 1 or len(stage.symbols) > 1 or stage.symbols[0] not in found[0].piece.region.ranges:
+        return False
+    (piece, likelihood), x = found[0], stage.symbols[0]
+    return bool(likelihood and recognise(likelihood * piece.weight, x, piece.region, desk.writer()))
 
 
 def _is_table(stage: Stage) -> bool:

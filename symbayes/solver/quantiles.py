@@ -9,8 +9,10 @@ from symbayes.algebra.asymptotics import limit
 from symbayes.algebra.binding import bases_in, bind, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.equality import equal
+from symbayes.algebra.polynomials import separate
 from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided
 from symbayes.algebra.signs import holds
+from symbayes.algebra.sums import terms
 from symbayes.algebra.value import HALF, ONE, Undefined, Value, lift
 from symbayes.algebra.zeros import zeros_of
 from symbayes.errors import InputError
@@ -166,7 +168,7 @@ def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Regio
     if level == HALF:
         centres = [lift(base.args[-1]) - (0 if base.kind in (Phi, StudentCDF) else HALF) for base in special]
         guesses += [lambda centre=centre: roots(centre) for centre in centres if t in centre.free]  # type: ignore[misc]
-    if not special and has_closed_form(cdf):
+    if not special and has_closed_form(cdf) and len({separate(term, t)[1] for term in terms(cdf)} - {ONE}) <= 2:
         guesses.append(lambda: roots(unabbreviated(cdf) - level))
     for guess in guesses:
         with suppress(Undecided, NotImplementedError, Undefined):

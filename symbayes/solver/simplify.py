@@ -1,11 +1,13 @@
 """Choosing, among equal forms of a value, the one to show."""
 
 import sympy
+from flint import fmpq
 
 from symbayes.algebra import gammas
 from symbayes.algebra.binding import bases_in, unabbreviated
 from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.integrals import ACCUMULATIONS
+from symbayes.algebra.sums import split_constant
 from symbayes.algebra.value import Value
 from symbayes.algebra.writing import length
 from symbayes.steps.nodes import Root
@@ -29,7 +31,21 @@ def simplest(value: Value, has_variables: bool = False) -> Value:
     forms.append(spelt_out(value, _FORMULA_REACH if has_variables else _SHOWN_REACH))
     if not forms[-1].powers and length(forms[-1]) <= SHOWN_DIGITS:
         return forms[-1]
-    return min(reversed(forms), key=length)
+    return min(map(_with_bare_exponents, forms[-2::-1] + forms[-1:]), key=_awkwardness)
+
+
+def _awkwardness(value: Value) -> int:
+    """Γ(a + 1) reads better than a·Γ(a), though it is longer."""
+    return length(value) + 5 * len(value.powers) * bool(value.free)
+
+
+def _with_bare_exponents(value: Value) -> Value:
+    """2^(a + 1)/2 as 2^a."""
+    for base, exponent in list(value.powers.items()):
+        constant, rest = split_constant(exponent)
+        if base.kind is sympy.Integer and rest != 0 and type(constant) is int and 0 < abs(constant) < 20:
+            value = Value(value.coefficient * fmpq(base.args[0]) ** constant, value.powers | {base: rest})
+    return value
 
 
 def has_closed_form(value: Value) -> bool:

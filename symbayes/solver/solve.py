@@ -106,7 +106,7 @@ def _answer(desk: Desk, question: Question) -> Answer:
     line, exact = desk.results[name], None
     if desk.knows(name) and (value := desk.facts.find(name).value) is not None:
         form = exact_form(value)
-        exact = None if form is None else desk.writer()(form)
+        exact = None if form is None else desk.writer().plainly(form)
     elif desk.knows(name) and _is_closed(written := written_out(name, desk.questions)):
         exact = written
     return Answer(question.text, name, exact, line.decimal)

@@ -106,15 +106,14 @@ def _beta_integral() -> Iterator[Block]:
     yield _say(
         *("Suppose that the claim holds for ", T, " tails and any number of heads. Integrate by parts, "),
         *("differentiating ", falling, " and integrating ", power(h, H), ". This trades a tail for a head. "),
-        "The boundary term has a factor that vanishes at each end.",
+        "At each end, one factor of the boundary term vanishes.",
     )
     boundary, rest = _between_ends(ratio(kernel(plus(H), plus(T)), plus(H))), over_bias(kernel(plus(H), T))
     yield (
         Chain(area(H, plus(T)))
         .then(Rule.DEFINITION, over_bias(kernel(H, plus(T))), "definition")
         .then(Rule.PARTS, add(boundary, mul(share, rest)), "by parts", falling, rising)
-        .then(Rule.EVALUATION, add(_ZERO, mul(share, rest)), "evaluate at the ends")
-        .then(Rule.DEFINITION, mul(share, area(plus(H), T)), "definition")
+        .then(Rule.EVALUATION, mul(share, area(plus(H), T)), "the boundary term is 0")
         .then(Rule.LEMMA, mul(share, stated.factorials(plus(H), T, total)), "induction hypothesis", T)
         .then(Rule.ALGEBRA, stated.factorials(H, plus(T), total), "the claim, with one more tail")
         .shown()

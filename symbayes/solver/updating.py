@@ -152,11 +152,12 @@ class Updater:
         stage, facts = self.stage, self.desk.facts
         definition, evidence = stage.posterior(index), stage.name("Z")
         (value,), divisor = definition.terms, facts.value(evidence)
-        if value.free and self._areas[index].powers:  # the kernel over its own integral is often the shorter form
+        has_variables = definition.region is not facts.everywhere
+        if has_variables and self._areas[index].powers:  # the kernel over its own integral is often the shorter form
             share = ONE if len(stage.cases) == 1 else facts.value(stage.name("w", index))
             by_kernel = share * stage.joint(index) / self._areas[index]
             value = min((by_kernel, value), key=_size) if has_closed_form(by_kernel) else value
-        value = simplest(value, has_variables=bool(value.free)) if _is_worth_tidying(value) else value
+        value = simplest(value, has_variables) if _is_worth_tidying(value) else value
         value, lines = self.desk.with_short_constant(value) if value.free else (value, [])
         spelt = ratio(self.product(index), self.desk.writer()(divisor))
         first = ratio(self.named_product(), evidence) if with_names else spelt
@@ -171,7 +172,7 @@ PRIOR, LIKELIHOOD, SHARE, EVIDENCE, WEIGHT, POSTERIOR = map(
 
 def _size(value: Value) -> int:
     """A closed form reads better than a name, unless it is much longer."""
-    return length(value) + 40 * any(base.kind is nodes.Named for base in value.powers)
+    return length(value) + 15 * any(base.kind is nodes.Named for base in value.powers)
 
 
 def _is_worth_tidying(value: Value) -> bool:

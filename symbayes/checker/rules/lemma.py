@@ -1,7 +1,8 @@
 """The use of what is already known. Each item of `using` cites one statement, which replaces its name on both sides.
 
 A number cites a goal that is proved, at any arguments in its domain. A name cites the earlier line that starts with
-it, as it stands. A symbol cites the induction hypothesis: the next goal with that index fixed, and its other symbols free.
+it, as it stands. A symbol cites the induction hypothesis: the next goal with that index fixed and its other symbols
+free.
 """
 
 from sympy import Expr, Symbol
@@ -30,7 +31,7 @@ def check(ledger: Ledger, claim: Claim) -> None:
                 if values is None:
                     raise Refuted(f"{write_exact(name)[:80]} is outside the domain of the statement that it cites")
                 for index in fixed:
-                    fault = f"it uses a hypothesis or a line at an index other than {index.name}, the only one where it is known"
+                    fault = f"it uses a hypothesis at an index other than {index.name}, where alone it is known"
                     require(here(values.get(index, index)) == here(index), fault)
                 return here(substitute(formula, values))
         return read.lookup(name, region)
