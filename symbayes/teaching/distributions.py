@@ -22,7 +22,7 @@ from symbayes.model.model import Model, Question, Variable
 from symbayes.model.pieces import listed, weight_on
 from symbayes.model.regions import describe
 from symbayes.model.summaries import is_vector, vector_density
-from symbayes.steps.nodes import Cases, Law, all_of, mul, node, substitute, subtract, vector
+from symbayes.steps.nodes import Cases, Law, all_of, mul, node, substitute, subtract, vector, walk
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.teaching.marks import Mark, best, in_any_order, in_order, worst
 from symbayes.teaching.numbers import Numerals, attempted, equality
@@ -171,6 +171,8 @@ def _entries(found: Law) -> list[Tuple]:
 
 
 def _by_family_rule(claimed: Law, truth: Truth) -> Mark:
+    if any(type(part) is Law and part.family in ("Density", "Mass") for part in walk(claimed)):
+        return Mark.UNDECIDED  # the rule takes no formula of the user's
     step = Step(Rule.FAMILY, truth.answer.name, Relation.DISTRIBUTED, claimed)
     family.check(truth.questions, Claim(step, truth.read, {}))
     return Mark.RIGHT

@@ -140,9 +140,7 @@ def as_sequence(model: Model, less: int = 0) -> Iterator[Model]:
 
 def as_count(model: Model) -> Iterator[Model]:
     """The trials in any order, so with a binomial coefficient."""
-    return _recounted(
-        model, lambda chance, won, lost: (law("Binomial", [add(won, lost), chance]), (Draw(won, S.One),))
-    )
+    return _recounted(model, lambda chance, won, lost: (law("Binomial", [add(won, lost), chance]), (Draw(won, S.One),)))
 
 
 def coefficient_in(event: Expr, model: Model) -> Expr | None:

@@ -1,4 +1,4 @@
-"""Finds the usual mistakes that reproduce a wrong claim, by making each one and marking the claim against the result."""
+"""Finds the usual mistakes that reproduce a wrong claim, by making each and marking the claim against the result."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx
 from sympy import Add, Expr, Mul, Pow, S
@@ -19,7 +19,7 @@ from symbayes.numeric.rounding import agrees, refine
 from symbayes.steps.nodes import Label, number
 from symbayes.teaching.marks import Mark
 
-Known = Value | arb
+Known: TypeAlias = Value | arb
 """A true value. The end of a highest-density region may be known only by a ball around it."""
 
 LEAST_DIGITS = 2

@@ -5,9 +5,7 @@ import symbayes as sb
 COIN = "h ~ Uniform(0, 1)\ny ~ Bernoulli(h)\nobserve y = [1, 1, 0]\nnext ~ Bernoulli(h)"  # Beta(3, 2)
 COUNT = "h ~ Beta(2, 5)\ny ~ Binomial(10, h)\nobserve y = 7\nz ~ Binomial(4, h)"  # Beta(9, 8)
 JEFFREYS = "h ~ Beta(1/2, 1/2)\ny ~ Binomial(250, h)\nobserve y = 140"
-SYMBOLIC = (
-    "assume integer H >= 0\nassume integer T >= 0\nh ~ Beta(1, 1)\ny ~ Bernoulli(h)\nobserve y = [1: H, 0: T]"
-)
+SYMBOLIC = "assume integer H >= 0\nassume integer T >= 0\nh ~ Beta(1, 1)\ny ~ Bernoulli(h)\nobserve y = [1: H, 0: T]"
 RATE = "r ~ Gamma(3, rate=5)\ny ~ Poisson(2 r)\nobserve y = 3"  # Gamma(6, rate=7)
 NORMAL = "m ~ Normal(75, variance=36)\ny ~ Normal(m, variance=16)\nobserve y = 85"  # mean 1065/13, variance 144/13
 PATIENT = 's ~ Table("ill": 0.01, "well": 0.99)\nt ~ Bernoulli(if s = "ill" then 0.9 else 0.05)'

@@ -139,7 +139,11 @@ VERDICTS = {
         "wrong": ["posterior(n) = if n = 8 then 4/13 else 24/(13n)", "posterior(n) = Table(4: 6, 6: 4)"],
     },
     m.DIE.replace("y = 3", "y = 5"): {
-        "right": ["posterior(n) = [0, 4/7, 3/7]", "posterior(n) = [4/7, 3/7]", "posterior(n) = Table(4: 0, 6: 4, 8: 3)"],
+        "right": [
+            "posterior(n) = [0, 4/7, 3/7]",
+            "posterior(n) = [4/7, 3/7]",
+            "posterior(n) = Table(4: 0, 6: 4, 8: 3)",
+        ],
         "wrong": ["posterior(n) = [4/7, 0, 3/7]"],
     },
     m.SHARES: {
@@ -161,7 +165,9 @@ VERDICTS = {
             "hdi(k, 0.8) = [0, 1, 3]",
         ],
     },
-    "x ~ Point(5)": {"undecided": ["mean(x) = sqrt(2) sqrt(3) + sqrt(5 + 2 sqrt(6)) - sqrt(2) - sqrt(3) - sqrt(6) + 5"]},
+    "x ~ Point(5)": {
+        "undecided": ["mean(x) = sqrt(2) sqrt(3) + sqrt(5 + 2 sqrt(6)) - sqrt(2) - sqrt(3) - sqrt(6) + 5"]
+    },
 }
 CASES = [
     pytest.param(model, claim, verdict, id=f"{index}: {claim}")

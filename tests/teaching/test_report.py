@@ -1,0 +1,76 @@
+"""What `symbayes check` prints, saves and exits with."""
+
+import json
+
+import pytest
+
+import symbayes as sb
+from symbayes.cli.app import exit_code
+from tests.render.typesetters import compiled_text
+from tests.teaching.models import COIN, POSITIVE
+
+MIXED = f"{COIN}\nclaim P(h > 1/2) = 69%\nclaim mean(h) = 2/3\nclaim evidence() = 1/12\nask mode(h)"
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def command(text, *options):
+        (tmp_path / "answers.bayes").write_text(text, "utf-8")
+        return exit_code(["check", str(tmp_path / "answers.bayes"), *options]), *capsys.readouterr()
+
+    return command
+
+
+def test_json_has_the_claims_and_can_be_verified(run, tmp_path):
+    saved = tmp_path / "report.json"
+    assert run(MIXED, "-o", str(saved))[0] == 1
+    claims = json.loads(saved.read_text())["claims"]
+    assert [(claim["verdict"], claim["correct"]["exact"], claim["mistake"]) for claim in claims] == [
+        ("rounded", "11/16", None),
+        ("wrong", "3/5", "Beta(H, T) for Beta(H+1, T+1)"),
+        ("right", "1/12", None),
+    ]
+    assert exit_code(["verify", str(saved)]) == 0
+
+
+def test_python_gives_the_same_json(run):
+    assert json.loads(sb.check(MIXED).json())["claims"] == json.loads(run(MIXED, "-f", "json")[1])["claims"]
+
+
+def test_only_a_wrong_claim_exits_1(run):
+    undecided = "claim mean(h) = 3/5 + sqrt(5 + 2 sqrt(6)) - sqrt(2) - sqrt(3)"
+    assert run(f"{COIN}\nclaim mean(h) = 60%\nclaim mode(h) = 0.67\n{undecided}")[0] == 0
+
+
+def test_no_claim_is_an_error(run):
+    code, out, err = run(COIN)
+    assert (code, out) == (2, "")
+    assert "no claim" in err
+
+
+@pytest.mark.parametrize("name", ["text", "markdown", "latex"])
+def test_verdicts_come_first_and_working_only_for_wrong_claims(run, name):
+    page = run(MIXED, "-f", name)[1]
+    places = [page.index(words) for words in ("Verdicts", "right value", "Likely mistake", "The model", "A mean")]
+    assert places == sorted(places)
+    assert "A probability" not in page
+
+
+def test_right_claims_need_no_working():
+    assert "The model" not in sb.check(f"{COIN}\nclaim mean(h) = 3/5").text()
+
+
+def test_working_that_a_wrong_answer_rests_on_is_shown():
+    page = sb.check(f"{COIN}\nclaim mean(h) = 3/5\nclaim variance(h) = 1/5\nclaim mode(h) = 2/3").text()
+    assert "A mean" in page
+    assert "The mode:" not in page
+
+
+def test_the_right_value_has_as_many_digits_as_the_claim():
+    assert "0.6666667" in sb.check(f"{COIN}\nclaim mode(h) = 0.6666668").text()
+
+
+def test_a_claim_stays_text_in_latex(tmp_path, need_program):
+    model = POSITIVE.replace("ill", r"\bad{$_%")
+    sb.check(model + '\nclaim mode(s) = "\\bad{$_%"\nclaim evidence() = 5%').save(tmp_path / "report.tex")
+    assert r"\bad{$_%" in compiled_text(tmp_path / "report.tex", need_program)
