@@ -14,5 +14,6 @@ if find_spec("sklearn") is None:
 from symbayes.sklearn.categorical import CategoricalNB
 from symbayes.sklearn.counted import BernoulliNB, ComplementNB, MultinomialNB
 from symbayes.sklearn.gaussian import GaussianNB
+from symbayes.sklearn.mixed import MixedNB
 
-__all__ = ["BernoulliNB", "CategoricalNB", "ComplementNB", "GaussianNB", "MultinomialNB"]
+__all__ = ["BernoulliNB", "CategoricalNB", "ComplementNB", "GaussianNB", "MixedNB", "MultinomialNB"]

@@ -6,8 +6,9 @@ from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import wraps
-from typing import Any, Self
+from functools import partial, wraps
+from operator import add
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -24,6 +25,11 @@ from symbayes.naive_bayes.predictor import Predictions
 from symbayes.sklearn import inputs
 from symbayes.sklearn.learnt import Learnt, Model
 
+if TYPE_CHECKING:
+    from symbayes.api.naive_bayes_results import Explanation
+
+Result = TypeVar("Result")
+
 
 def fitted_attribute(work_out: Callable[[Any], Any]) -> Any:
     """A read-only attribute of a fitted estimator, worked out from the exact counts when it is first read."""
@@ -37,6 +43,20 @@ def fitted_attribute(work_out: Callable[[Any], Any]) -> Any:
 
 def _is_dask(X: Any) -> bool:
     return "dask" in sys.modules and type(X) is not np.ndarray and sys.modules["dask"].is_dask_collection(X)
+
+
+def over_rows(
+    estimator: Any, work: Callable[..., Result], merge: Callable[[Result, Result], Result], X: Any, y: Any, weights: Any
+) -> Result:
+    """`work(estimator, X, y, weights)`; for Dask, on each partition, with the results merged in order."""
+    if y is None:
+        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    if not _is_dask(X):
+        return work(estimator, X, y, weights)
+    from symbayes.sklearn.partitions import over_partitions
+
+    result: Result = over_partitions(estimator, work, merge, X, y, weights)
+    return result
 
 
 class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
@@ -60,7 +80,7 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         try:
             learnt = self._learn(X, y, sample_weight, reset=True)
             if sample_weight is not None and not learnt.counts.weights.nonzero().any():
-                raise InputError("Sample weights must contain at least one non-zero number.")
+                raise InputError(inputs.NO_WEIGHT)
             return self._adopt(learnt)
         except BaseException:
             self.__dict__ = before  # Else the earlier model would stay, with the new data's feature names.
@@ -87,12 +107,11 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return self._adopt(learnt if earlier is None else replace(earlier + learnt, classes=earlier.classes))
 
     def _learn(self, X: Any, y: Any, sample_weight: Any, *, reset: bool) -> Learnt:
-        if _is_dask(X):
-            from symbayes.sklearn.partitions import learn_partitions
+        return over_rows(self, partial(NaiveBayesEstimator._count, reset=reset), add, X, y, sample_weight)
 
-            return learn_partitions(self, X, y, sample_weight, reset=reset)
+    def _count(self, X: Any, y: Any, sample_weight: Any, *, reset: bool) -> Learnt:
         block, rows = self._block(X, reset=reset)
-        labels, classes = inputs.targets(self, y, rows)
+        labels, classes = inputs.targets(y, rows)
         kinds, weights = self._kinds(block), inputs.weights(sample_weight, rows)
         counts = count(block, kinds, labels, weights, keep_classes=True)
         twice = weights is not None and self._needs_unweighted
@@ -190,6 +209,12 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         block, rows = self._block(X, reset=False)
         self._warn_of_unseen(predictor.unseen(block))
         return np.array([exact_posterior(predictor.scores(block, row), row) for row in range(rows)], dtype=object)
+
+    def explain(self, x: Any, *, digits: int = 4) -> "Explanation":
+        """Why one row gets its class, as a checked derivation. `x` is a row of X, or a dict keyed by feature name."""
+        from symbayes.sklearn.explaining import explain
+
+        return explain(self, x, digits)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy of `predict`."""

@@ -35,10 +35,7 @@ class DiscreteEstimator(NaiveBayesEstimator):
         return tags
 
     def _settings(self, learnt: Learnt, **more: Any) -> Settings:
-        priors: Any = None if inputs.flag(self, "fit_prior") else "uniform"
-        if self.class_prior is not None:
-            priors = inputs.priors(self, "class_prior", learnt.counts.classes)
-        return Settings(self._check_alpha(), priors, **more)
+        return Settings(self._check_alpha(), inputs.class_priors(self, learnt.counts.classes), **more)
 
     def _check_alpha(self) -> Fraction | Sequence[Fraction]:
         several = self._alpha_for_each_feature and type(self.alpha) is not float and np.ndim(self.alpha) == 1

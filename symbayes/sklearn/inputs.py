@@ -4,7 +4,7 @@ import numbers
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import issparse
@@ -17,6 +17,9 @@ from symbayes.exact import to_fraction
 from symbayes.model.exact_array import Array, ExactArray
 from symbayes.naive_bayes.cells import Levels, Numbers, slices
 from symbayes.naive_bayes.floats import exact_value
+
+NO_ROWS = "X has no rows, and at least one is needed."
+NO_WEIGHT = "Sample weights must contain at least one non-zero number."
 
 _CACHED_CELLS = 2**16
 _DENSE_LABELS = 2**16
@@ -92,10 +95,8 @@ def factorised(values: Array) -> tuple[Array, list[Any]]:
     return distinct.searchsorted(values), distinct.tolist()
 
 
-def targets(estimator: Any, y: Any, rows: int) -> tuple[Levels, Array]:
+def targets(y: Any, rows: int) -> tuple[Levels, Array]:
     """Each row's class, and the sorted classes as an array."""
-    if y is None:
-        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
     if type(y) is not np.ndarray or y.ndim != 1 or y.dtype.kind == "c":
         y = column_or_1d(y, warn=True)
     if len(y) != rows:
@@ -161,3 +162,11 @@ def priors(estimator: Any, name: str, classes: tuple[Any, ...]) -> dict[Any, Fra
     if not any(exact.values()):
         raise InputError(f"The sum of the priors should be 1. Every entry of {name} is 0.")
     return exact
+
+
+def class_priors(estimator: Any, classes: tuple[Any, ...]) -> dict[Any, Fraction] | Literal["uniform"] | None:
+    """What `fit_prior` and `class_prior` ask for."""
+    fitted = flag(estimator, "fit_prior")
+    if estimator.class_prior is not None:
+        return priors(estimator, "class_prior", classes)
+    return None if fitted else "uniform"

@@ -1,9 +1,8 @@
 """Fits and predicts on Dask arrays and data frames, one partition at a time, on whichever scheduler is in use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import reduce
-from operator import add
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import dask.array
@@ -12,7 +11,8 @@ from dask.base import is_dask_collection
 from dask.delayed import delayed
 
 from symbayes.errors import InputError
-from symbayes.sklearn.learnt import Learnt
+from symbayes.naive_bayes.cells import slices
+from symbayes.sklearn.inputs import NO_ROWS
 
 if TYPE_CHECKING:
     from symbayes.sklearn.base import NaiveBayesEstimator
@@ -21,41 +21,40 @@ _MERGED_AT_ONCE = 8
 
 
 class _Share(NamedTuple):
-    """What some partitions taught, and an estimator that has recorded their width and feature names."""
+    """The result of some partitions, and their width and feature names as an estimator records them."""
 
-    learnt: Learnt
-    estimator: "NaiveBayesEstimator"
+    result: Any
+    recorded: dict[str, Any]
 
 
-def learn_partitions(estimator: "NaiveBayesEstimator", X: Any, y: Any, weights: Any, *, reset: bool) -> Learnt:
+def over_partitions(
+    estimator: Any, work: Callable[..., Any], merge: Callable[[Any, Any], Any], X: Any, y: Any, weights: Any
+) -> Any:
     X = _whole_rows(X)
-    if y is None:
-        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
-    shared, parts = delayed(estimator, traverse=False), _parts(X)
-    columns = zip(parts, _aligned(y, X, "y"), _aligned(weights, X, "sample_weight"), strict=True)
-    shares = [delayed(_learn)(shared, *part, reset) for part in columns]
+    shared = delayed(estimator, traverse=False)
+    columns = zip(_parts(X), _aligned(y, X, "y"), _aligned(weights, X, "sample_weight"), strict=True)
+    shares = [delayed(_share)(work, shared, *part) for part in columns]
     while len(shares) > 1:
-        shares = [delayed(_merge)(shares[i : i + _MERGED_AT_ONCE]) for i in range(0, len(shares), _MERGED_AT_ONCE)]
+        shares = [delayed(_merged)(merge, shares[run]) for run in slices(len(shares), _MERGED_AT_ONCE)]
     total: _Share | None = shares[0].compute()
     if total is None:
-        raise InputError("X has no rows, and at least one is needed.")
-    if reset:
-        estimator.__dict__.pop("feature_names_in_", None)
-        recorded = vars(total.estimator).items()
-        estimator.__dict__.update({name: value for name, value in recorded if name.endswith("_in_")})
-    return total.learnt
+        raise InputError(NO_ROWS)
+    estimator.__dict__.pop("feature_names_in_", None)
+    estimator.__dict__.update(total.recorded)
+    return total.result
 
 
-def _learn(estimator: "NaiveBayesEstimator", X: Any, y: Any, weights: Any, reset: bool) -> _Share | None:
+def _share(work: Callable[..., Any], estimator: Any, X: Any, y: Any, weights: Any) -> _Share | None:
     if not X.shape[0] and not len(y):
         return None
     estimator = copy(estimator)
-    return _Share(estimator._learn(X, y, weights, reset=reset), estimator)
+    result = work(estimator, X, y, weights)
+    return _Share(result, {name: value for name, value in vars(estimator).items() if name.endswith("_in_")})
 
 
-def _merge(shares: Sequence[_Share | None]) -> _Share | None:
+def _merged(merge: Callable[[Any, Any], Any], shares: Sequence[_Share | None]) -> _Share | None:
     found = [share for share in shares if share is not None]
-    return _Share(reduce(add, (share.learnt for share in found)), found[0].estimator) if found else None
+    return _Share(reduce(merge, (share.result for share in found)), found[0].recorded) if found else None
 
 
 def _whole_rows(X: Any) -> Any:

@@ -13,12 +13,20 @@ from symbayes.steps.nodes import number
 _TIDY_BITS = 400  # SymPy looks for factors of a number under a root, which takes long for large ones.
 
 
+def _is_fraction(score: Score) -> bool:
+    return score.is_zero or (score.is_rational and score.bits <= limits.FRACTION_BITS)
+
+
+def exact_score(score: Score) -> Any:
+    return score.fraction() if _is_fraction(score) else sympy.exp(_log(score), evaluate=False)
+
+
 def exact_posterior(scores: Sequence[Score], row: int) -> list[Any]:
     if all(score.is_zero for score in scores):
         raise InputError(
             f"Every class has probability 0 for row {row} of X, so it has no posterior. Use an alpha above 0."
         )
-    if all(score.is_zero or (score.is_rational and score.bits <= limits.FRACTION_BITS) for score in scores):
+    if all(map(_is_fraction, scores)):
         values = [score.fraction() for score in scores]
         total = sum(values)
         return [value / total for value in values]
@@ -47,5 +55,5 @@ def _ratio(top: Score, bottom: Score) -> tuple[Any, bool]:
 
 def _log(score: Score) -> Any:
     logs = (number(power) * sympy.log(number(base), evaluate=False) for base, power in score.powers)
-    total = sympy.Add(number(score.exponent), *logs)
+    total = sympy.Add(number(score.exponent), -score.normals * sympy.log(2 * sympy.pi) / 2, *logs)
     return total if score.root is None else total / _log(score.root)
