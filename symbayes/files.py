@@ -4,12 +4,15 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
 from symbayes.errors import InputError
 
 FilePath = str | os.PathLike[str]
+
+_reserved: ContextVar[tuple[FilePath, ...]] = ContextVar("reserved", default=())
 
 
 @contextmanager
@@ -55,3 +58,19 @@ def check_writable(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
         raise InputError(f"Cannot write {path}: it is read-only. Choose another name.")
     if any(os.path.isfile(source) and os.path.samefile(source, path) for source in inputs):
         raise InputError(f"{path} is an input of this command, and would be overwritten. Choose another name.")
+
+
+@contextmanager
+def reserving(outputs: Iterable[FilePath]) -> Iterator[None]:
+    """Names the files that a command will write, so that `check_input` can refuse them."""
+    token = _reserved.set(tuple(outputs))
+    try:
+        yield
+    finally:
+        _reserved.reset(token)
+
+
+def check_input(path: FilePath) -> None:
+    """Refuses a file that the running command is going to overwrite. Call it on a path found inside another input."""
+    for output in _reserved.get():
+        check_writable(output, [path])

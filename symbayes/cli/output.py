@@ -12,7 +12,7 @@ import typer
 
 from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded
-from symbayes.files import FilePath, check_writable, write_atomically
+from symbayes.files import FilePath, check_input, check_writable, reserving, write_atomically
 from symbayes.render.formats import FORMATS, PLOT_SUFFIXES, Format, format_named, format_of, plot_format_of
 
 if TYPE_CHECKING:
@@ -114,8 +114,10 @@ def with_output(command: Callable[..., None]) -> Callable[..., None]:
     def wrapped(**options: Any) -> None:
         output = chosen_output(**{name: options.pop(name) for name in shared})
         values = [item for value in options.values() for item in (value if isinstance(value, list) else [value])]
-        output.protect([*(value for value in values if isinstance(value, Path)), "/dev/stdin"])
-        command(**options, output=output)
+        with reserving(filter(None, (output.path, output.plot))):
+            for source in (*(value for value in values if isinstance(value, Path)), "/dev/stdin"):
+                check_input(source)
+            command(**options, output=output)
 
     wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapped.__annotations__ = {item.name: item.annotation for item in parameters}

@@ -40,7 +40,7 @@ def plain(text: Text) -> str:
     >>> plain(("The density of ", Symbol("theta_1") ** 2))
     'The density of θ₁²'
     """
-    formulas = Formulas(flat=True)
+    formulas = Formulas().small
     return "".join(printable(part) if isinstance(part, str) else _formula(formulas.box(part)) for part in text)
 
 

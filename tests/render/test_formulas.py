@@ -72,7 +72,7 @@ def as_a_reader_takes(text):
 @given(seeds, st.sampled_from([8, 20, 1000]))
 def test_brackets_and_signs_keep_the_value_through_line_breaks(seed, room):
     expr = arithmetic(Random(seed), 3)
-    lines = broken(Formulas(flat=True).box(expr), room, lambda box: box.width)
+    lines = broken(Formulas().small.box(expr), room, lambda box: box.width)
     point = {h: Rational(7, 11), a: Rational(13, 17)}
     assert as_a_reader_takes("".join(map(_formula, lines))).subs(point) == to_sympy(expr).subs(point)
 

@@ -6,6 +6,7 @@ import pytest
 import sympy
 
 import symbayes as sb
+from symbayes.render import data
 from symbayes.steps.nodes import symbols_in
 from symbayes.steps.notation import read_exact
 from tests.render.typesetters import compiled_text, katex_errors
@@ -64,7 +65,7 @@ def test_katex_reads_it(pages, need_program):
 
 @pytest.mark.parametrize("name", ["coin", "symbols", "Bayes table", "normal", "Naive Bayes"])
 def test_both_readers_take_its_json(name, pages):
-    saved = json.loads(pages[name].json())
+    saved = json.loads(data.fragment(pages[name].page))
     symbols = {name: sympy.Symbol(name) for name in saved["symbols"]}
     own = {symbol.name: symbol for step in pages[name].steps for symbol in symbols_in(step.after)}
     for step, original in zip(saved["steps"], pages[name].steps, strict=True):

@@ -42,7 +42,7 @@ def compose(
 ) -> Iterator[Part]:
     """The parts of the whole outline, or of `outline` in its place, and then the ending."""
     derivation = checked.derivation
-    formulas = Formulas(medium.flat)
+    formulas = Formulas().small if medium.flat else Formulas()
     verdicts = zip(derivation.steps, checked.verdicts, strict=True)
     unchecked = {id(step) for step, verdict in verdicts if verdict is Verdict.UNCHECKED}
     blocks = (block for block in (derivation.outline if outline is None else outline) if not isinstance(block, Unshown))

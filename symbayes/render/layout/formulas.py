@@ -55,11 +55,15 @@ _FLIPPED = {">": "<", ">=": "<="}
 
 
 class Formulas:
-    """Lays out the expressions of one document. With `flat`, as in exponents and plain text, fractions are slashed."""
+    """Lays out the expressions of one document.
 
-    def __init__(self, flat: bool = False) -> None:
-        self.flat = flat
-        self.small: Formulas = self if flat else Formulas(flat=True)
+    Fractions stack `storeys` deep, and below that are slashed. `small` slashes them all, as in exponents.
+    """
+
+    def __init__(self, storeys: int = 2) -> None:
+        self.flat = not storeys
+        self.inner: Formulas = Formulas(storeys - 1) if storeys else self
+        self.small: Formulas = self.inner.small if storeys else self
         self.has_long_integers = False
         # Steps share most of their parts. Each expression is kept with its box, so that its id stays its own.
         self._known: dict[int, tuple[Box, Basic]] = {}
@@ -76,7 +80,7 @@ class Formulas:
         return [self.box(expr) for expr in exprs]
 
     def abbreviates(self, box: Box) -> bool:
-        return (self.has_long_integers or self.small.has_long_integers) and arithmetic.is_abbreviated(box)
+        return self.small.has_long_integers and arithmetic.is_abbreviated(box)
 
     def conditions(self, events: Iterable[Basic]) -> list[Box]:
         """Events that all hold, with a lower and then an upper bound on one thing joined into a range."""
@@ -125,14 +129,14 @@ class Formulas:
 
     def _natural(self, value: int) -> Box:
         box = arithmetic.natural(value)
-        self.has_long_integers |= box.kind != "number"
+        self.small.has_long_integers |= box.kind != "number"
         return box
 
     def _divided(self, top: Box, bottom: Box) -> Box:
         return arithmetic.slashed(top, bottom) if self.flat else boxes.fraction(top, bottom)
 
     def _ratio(self, expr: Basic) -> Box:
-        return self._divided(*map(self._compact, expr.args))
+        return self._divided(*map(self.inner._compact, expr.args))
 
     def _compact(self, expr: Basic) -> Box:
         """A simple fraction is slashed inside another, where it would be tiny, and as a function's argument."""
