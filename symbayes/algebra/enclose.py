@@ -8,9 +8,9 @@ from flint import acb, arb, arb_poly, ctx, fmpq
 from sympy import Symbol
 
 from symbayes.algebra import quadrature, series
-from symbayes.algebra.binding import contains, unabbreviated
+from symbayes.algebra.binding import bases_in, contains, unabbreviated
 from symbayes.algebra.polynomials import rational_polynomial
-from symbayes.algebra.value import UNBOUNDED, Base, E, Scalar, Value, atom, lift
+from symbayes.algebra.value import UNBOUNDED, Base, E, Scalar, Value, atom, lift, variable
 from symbayes.numeric import special
 from symbayes.numeric.rounding import refine
 from symbayes.numeric.solve import bracket_zero
@@ -119,7 +119,23 @@ def root_ball(body: Value, x: Symbol, lo: Value, hi: Value, at: Point) -> arb:
 
     start, stop = ball(lo, at), ball(hi, at)
     falls = not (lo.powers or hi.powers or is_costly(body)) and height(start) > 0 and height(stop) < 0
-    return bracket_zero(height, start, stop, rising=not falls)
+    guess, scale = _bulk(body, x, lo, hi)
+    return bracket_zero(height, start, stop, rising=not falls, guess=guess, scale=scale)
+
+
+def _bulk(body: Value, x: Symbol, lo: Value, hi: Value) -> tuple[arb | None, arb | None]:
+    """For a CDF that is an integral: where its density peaks, and about how wide that is. Far out, it is slow."""
+    area = next((base for base in bases_in(body) if base.kind is sympy.Integral and x in base.free), None)
+    if area is None or x not in (area.args[2].free | area.args[3].free) or variable(x) not in area.args[2:]:
+        return None, None
+    density, y = area.args[:2]
+    if density.free != {y}:
+        return None, None
+    peak = ball(quadrature.high_point(density, y, lo, hi)).mid()
+    width, top = arb(2) ** 20, abs(ball(density, {y: peak}))
+    while width > arb(2) ** -60 and not any(abs(ball(density, {y: peak + side * width})) > top / 4 for side in (1, -1)):
+        width /= 4
+    return peak, width
 
 
 def is_costly(value: Value) -> bool:

@@ -5,7 +5,7 @@ from flint import acb, acb_poly, arb, arb_poly, ctx, fmpq
 from sympy import Symbol
 
 from symbayes.algebra import asymptotics, enclose, envelopes, gammas
-from symbayes.algebra.binding import substitute, unabbreviated
+from symbayes.algebra.binding import contains, substitute, unabbreviated
 from symbayes.algebra.calculus import base_derivative, derivative
 from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import mentions
@@ -13,8 +13,9 @@ from symbayes.algebra.value import ONE, Base, E, Value, atom, lift, variable
 
 _T, _V = Symbol("log →∞"), Symbol("→0", nonnegative=True)
 _SPARE_BITS = 12
-_FIRST_BITS = 64
+_FIRST_BITS = 128
 _GUARD_BITS = 48
+_CDFS = (sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma)
 _FAILED = arb("nan")
 
 
@@ -45,7 +46,14 @@ def integral(base: Base, at: "enclose.Point") -> arb:
 
 
 def _between(body: Value, x: Symbol, lo: Value, hi: Value) -> arb:
-    middle = _high_point(body, x, lo, hi)
+    differences = [
+        base for base, e in body.powers.items() if base.kind is sympy.Add and e == 1 and contains(atom(base), *_CDFS)
+    ]
+    if differences and not (lo.is_infinite or hi.is_infinite):  # bounds on a difference of CDFs are slow to tighten
+        parts = sum((_between(body / atom(differences[0]) * term, x, lo, hi) for term in differences[0].args), arb(0))
+        if parts.is_finite():
+            return parts
+    middle = high_point(body, x, lo, hi)
     return _toward(body, x, middle, lo, 1) + _toward(body, x, middle, hi, -1)
 
 
@@ -60,7 +68,7 @@ def _running(base: Base, body: Value, lo: Value, hi: Value) -> arb:
         _, place, area = min(usable, key=lambda entry: entry[0])
         found = area + _integrate(body, x, place, end, area) * side
     if not found.rel_accuracy_bits() > ctx.prec - 3 * _SPARE_BITS:
-        with ctx.workprec(max(ctx.prec, _FIRST_BITS)):
+        with ctx.workprec(max(ctx.prec + 32, _FIRST_BITS)):
             found = _between(body, x, lo, hi)
             known.append((ctx.prec, arb((hi if side > 0 else lo).coefficient), found))
     else:
@@ -68,7 +76,7 @@ def _running(base: Base, body: Value, lo: Value, hi: Value) -> arb:
     return found
 
 
-def _high_point(body: Value, x: Symbol, lo: Value, hi: Value) -> Value:
+def high_point(body: Value, x: Symbol, lo: Value, hi: Value) -> Value:
     """A point near the bulk of the integrand. Any inner point is sound; a good one is quick."""
     inner = enclose.number_between(lo, hi).coefficient
     with ctx.workprec(64):

@@ -18,9 +18,18 @@ from symbayes.model.model import Model
 from symbayes.model.questions import Questions
 from symbayes.model.regions import described
 from symbayes.model.stages import ROLES, Definition
-from symbayes.model.summaries import answer_name, asked, cdf_symbol, posterior_formula, written_out
+from symbayes.model.summaries import (
+    COMPONENTWISE,
+    answer_name,
+    asked,
+    cdf_symbol,
+    component_names,
+    is_vector,
+    posterior_formula,
+    written_out,
+)
 from symbayes.steps.derivation import Answer
-from symbayes.steps.nodes import Named, symbols_in
+from symbayes.steps.nodes import Listing, Named, symbols_in
 from symbayes.steps.step import Rule, Step
 
 _UNCONDITIONAL = (Rule.FAMILY, Rule.QUANTILE, Rule.MODE, Rule.HIGHEST_DENSITY)
@@ -81,6 +90,11 @@ class ModelPremises:
                 not self.facts.all(name) and value.free <= self.facts.everywhere.ranges.keys(), "it redefines a name"
             )
             return Definition(name, [value], self.facts.everywhere)
+        if type(step.after) is Listing:  # a vector's mean is the list of its components' means
+            is_summary = name.head in COMPONENTWISE and name == self.questions.name(name.head, *name.arguments[:1])
+            require(is_summary and is_vector(self.questions, name.arguments[0]), "only a vector has a list of values")
+            require(list(step.after.args) == component_names(self.questions, name), "it lists other quantities")
+            return Definition(name, [], self.facts.everywhere)
         if not name.subscripts:
             region = self._described(step)
             return Definition(name, self.questions.define(name, region, using), region, step.given)
@@ -99,6 +113,8 @@ class ModelPremises:
         if found is None:
             raise Refuted("it defines no name")
         require(found.name == step.before and found.given == step.given, "the model gives it another name or range")
+        if type(step.after) is Listing and not found.terms and not step.before.subscripts:
+            return
         value = found.terms[0] if len(found.terms) == 1 else total(found.terms)
         require_equal(value, read(step.after), read.region, "the model gives it another value")
 

@@ -11,7 +11,7 @@ from symbayes.algebra.cases import cases
 from symbayes.algebra.region import NIL, POSITIVE, Range, Region, span, whole_line
 from symbayes.algebra.signs import gap, holds
 from symbayes.algebra.sums import total
-from symbayes.algebra.value import ONE, ZERO, Value, variable
+from symbayes.algebra.value import ONE, ZERO, Value, atom, variable
 from symbayes.model.facts import Facts
 from symbayes.model.pieces import Piece, listed, random_symbols, weight_on
 
@@ -38,6 +38,9 @@ class Query(NamedTuple):
 def accumulated(value: Value, region: Region, simplices: Simplices, sizes: Sequence[Value] = ()) -> Value:
     """`value` integrated or summed over each random variable that ranges, from the innermost out."""
     for simplex, size in zip(simplices, sizes or [ONE] * len(simplices), strict=True):
+        (together,) = total(map(variable, simplex)).powers
+        if together in value.powers:
+            value *= (size / atom(together)) ** value.powers[together]
         value = simplex_integral(value, simplex, size)
     for x, within in reversed(list(region.ranges.items())):
         if within.random and not any(x in simplex for simplex in simplices):

@@ -145,6 +145,14 @@ class Questions:
         pieces = self.joint(self.meaning.structure.mentioned(formula, event), given_data)
         cutting = [event, *(part for part in nodes.walk(formula) if type(part) in _CHOICES)]
         apart = {x for part in cutting for x in symbols_in(part)}
+        for simplex in pieces[0].simplices if pieces else ():  # a sum of components is 1 minus the others
+            for part in nodes.walk(formula):
+                if (
+                    type(part) is nodes.Ratio
+                    and type(part.args[1]) is sympy.Add
+                    and set(part.args[1].args) < set(simplex)
+                ):
+                    apart |= set(simplex) - set(part.args[1].args)
         return expectation(pieces, Query(formula, event, region, hints, apart), self.facts)
 
     def _mean_of_extreme(self, formula: Expr, event: Expr, region: Region, given_data: bool) -> list[Value]:

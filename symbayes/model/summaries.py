@@ -27,6 +27,7 @@ from symbayes.model.stages import Stage
 from symbayes.steps import nodes
 from symbayes.steps.nodes import DATA, Cases, Label, Named, add, all_of, compare, mul, named, node, subtract, vector
 
+COMPONENTWISE = ("mean", "variance", "sd")
 _TIE_BITS = 200
 _LISTED_MODES = 2_000
 
@@ -45,6 +46,10 @@ def answer_name(question: Question, questions: Questions) -> Named:
         return named("P", DATA)
     if kind == "bayes_factor":
         return named("BF", *arguments)
+    if kind == "density" and is_vector(questions, arguments[0]):
+        raise Unsupported(
+            f"Ask this of one component of {arguments[0].name} at a time, such as {arguments[0].name}[1]."
+        )
     if kind == "density":
         head = "p" if questions.support(arguments[0]).discrete else "f"
         return questions.name(head, compare(arguments[0], "=", arguments[1]))
@@ -92,6 +97,12 @@ def vector_density(questions: Questions, x: Symbol) -> tuple[Named, Region]:
 def is_vector(questions: Questions, x: Symbol) -> bool:
     owner = questions.meaning.structure.owner.get(x)
     return owner is not None and x not in owner.components
+
+
+def component_names(questions: Questions, name: Named) -> list[Named]:
+    return [
+        named(name.head, x, given=name.given) for x in questions.meaning.structure.owner[name.arguments[0]].components
+    ]
 
 
 def posterior_formula(questions: Questions, x: Symbol) -> Expr:

@@ -1,17 +1,33 @@
 """Questions whose answer is one number: moments, probabilities, odds and the evidence."""
 
+from collections.abc import Callable
+
 from sympy import Expr, S
 
 from symbayes.algebra.region import POSITIVE
 from symbayes.algebra.signs import holds
 from symbayes.algebra.value import Undefined
-from symbayes.errors import InputError
+from symbayes.errors import InputError, Unsupported
 from symbayes.model.pieces import plain
+from symbayes.model.summaries import COMPONENTWISE, component_names
 from symbayes.solver.averages import average
 from symbayes.solver.desk import Desk
 from symbayes.solver.integrator import work_out
-from symbayes.steps.nodes import Named, Negation, all_of, mul, named, node, power, ratio, substitute, subtract, walk
-from symbayes.steps.step import Rule
+from symbayes.steps.nodes import (
+    Listing,
+    Named,
+    Negation,
+    all_of,
+    mul,
+    named,
+    node,
+    power,
+    ratio,
+    substitute,
+    subtract,
+    walk,
+)
+from symbayes.steps.step import Relation, Rule
 
 
 def shown(desk: Desk, name: Named, *sentence: str | Expr) -> None:
@@ -126,3 +142,20 @@ def bayes_factor(desk: Desk, name: Named) -> None:
 
 def density(desk: Desk, name: Named) -> None:
     shown(desk, name, "The density there, with any other variables integrated out:")
+
+
+def by_components(desk: Desk, name: Named, work: Callable[[Desk, Named], None]) -> None:
+    """The mean, variance or sd of a vector is the list of its components'."""
+    (x,) = name.arguments[:1]
+    if name.head not in COMPONENTWISE:
+        raise Unsupported(f"Ask this of one component of {x.name} at a time, such as {x.name}[1].")
+    parts = component_names(desk.questions, name)
+    for part in parts:
+        work(desk, part)
+    line = desk.line(name).then(Rule.DEFINITION, node(Listing, *parts)).close(None)
+    decimals = [desk.results[part].decimal for part in parts]
+    if None not in decimals:
+        line.decimal = node(Listing, *decimals)
+        line.then(Rule.ENCLOSURE, line.decimal, relation=Relation.APPROXIMATE)
+    desk.show(line)
+    desk.results[name] = line

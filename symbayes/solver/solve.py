@@ -12,7 +12,7 @@ from symbayes.algebra.value import Undefined
 from symbayes.errors import InputError, Place
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Model, Question
-from symbayes.model.summaries import answer_name, asked, posterior_formula, written_out
+from symbayes.model.summaries import answer_name, asked, is_vector, posterior_formula, written_out
 from symbayes.solver import moments, quantiles, refusals, shapes
 from symbayes.solver.desk import Desk
 from symbayes.solver.posterior import derive_group
@@ -97,6 +97,8 @@ def _answer(desk: Desk, question: Question) -> Answer:
     desk.heading(heading, name.arguments[0] if is_posterior else name)
     if desk.knows(name):
         desk.say("This was worked out above.")
+    elif question.kind != "posterior" and is_vector(desk.questions, name.arguments[0]):
+        moments.by_components(desk, name, work)
     elif name not in desk.results:
         work(desk, name)
     if is_posterior:

@@ -30,6 +30,8 @@ def _compare(exact: Expr, decimal: Expr, read: Reader, exactly: bool) -> Verdict
     if type(decimal) is Add and len(decimal.args) == 2 and decimal.args[0] is S.One and type(decimal.args[1]) is Mul:
         require(decimal.args[1].args[:-1] == (S.NegativeOne,), "its right side is not a decimal")
         value, decimal = ONE - value, decimal.args[1].args[-1]
+    if type(decimal) is Rounded and not exactly and _is_nought(decimal) and "." in decimal.name and value.powers:
+        return _check_vanishes(decimal, value)
     if type(decimal) is not Rounded or exactly or _is_nought(decimal):
         shown = read(number(to_fraction(decimal.name)) if type(decimal) is Rounded else decimal)
         require_equal(value, shown, read.region)
@@ -44,6 +46,22 @@ def _compare(exact: Expr, decimal: Expr, read: Reader, exactly: bool) -> Verdict
 def _is_nought(decimal: Rounded) -> bool:
     """A decimal with no significant digit says nothing of a small number, so it stands only for an exact 0."""
     return not decimal.name.partition("e")[0].strip("-0.")
+
+
+def _check_vanishes(decimal: Rounded, value: Value) -> Verdict:
+    """0.0000 is for a number that no precision tells from 0: it must be 0 to more than twice as many places."""
+    places = len(decimal.name.partition(".")[2])
+    require(not value.free and not value.is_infinite, "its left side is not a finite number")
+
+    def attempt() -> bool | None:
+        found = ball(value)
+        return False if found > 0 or found < 0 else found.abs_upper() < arb(10) ** -(2 * places + 10) or None
+
+    found = refine(attempt, 2 * places + 10)
+    if found is None:
+        raise Unproved("its digits could not be confirmed")
+    require(found, "it is not zero")
+    return Verdict.ENCLOSED
 
 
 def check_digits(decimal: Rounded, enclose: Callable[[], arb], value: Value | None = None) -> Verdict:
