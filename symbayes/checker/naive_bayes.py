@@ -190,4 +190,4 @@ class ConfusionPremises(_Premises):
         )
         yield names.recall(cls), lambda: right / exactly(sum(row.values(), Fraction(0)))
         for predicted in (*texts, None):
-            yield names.tested(cls, predicted), partial(exactly, row.get(predicted, Fraction(0)))
+            yield names.outcome(cls, predicted), partial(exactly, row.get(predicted, Fraction(0)))

@@ -78,7 +78,7 @@ def likelihood_ratio(top: Expr, bottom: Expr, times: Expr) -> Named:
     return named("LR", top, bottom, times)
 
 
-def tested(true: Key, predicted: Key | None) -> Named:
+def outcome(true: Key, predicted: Key | None) -> Named:
     return named("n", label(true), NO_CLASS if predicted is None else label(predicted))
 
 

@@ -19,21 +19,21 @@ Rows = slice | Integers | Mask
 class Cells:
     """One column of a batch. Row i holds `texts[codes[i]]`: text less its outer spaces, and "" for an empty cell.
 
-    The texts are distinct, and each is in some row.
+    The texts are distinct, in order of first appearance, and each is in some row.
     """
 
     texts: pa.Array
     codes: Integers
 
     @classmethod
-    def encode(cls, array: pa.Array) -> "Cells":
-        """From an Arrow array of text with no nulls."""
+    def encode(cls, array: pa.Array, *, distinct: bool = True) -> "Cells":
+        """From an Arrow array of text with no nulls. `distinct` says that its dictionary, if any, repeats nothing."""
         encoded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
-        trimmed = pc.utf8_trim_whitespace(encoded.dictionary).cast(pa.large_string()).dictionary_encode()
-        codes = to_numpy(encoded.indices)
-        if len(trimmed.dictionary) < len(trimmed):
-            codes = to_numpy(trimmed.indices)[codes]
-        return cls(trimmed.dictionary, codes.astype(np.min_scalar_type(len(trimmed))))
+        texts, codes = pc.utf8_trim_whitespace(encoded.dictionary), to_numpy(encoded.indices)
+        if not texts.equals(encoded.dictionary) or not distinct:
+            merged = texts.dictionary_encode()
+            texts, codes = merged.dictionary, to_numpy(merged.indices)[codes]
+        return cls(texts.cast(pa.large_string()), codes.astype(np.min_scalar_type(len(texts))))
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Cells":
@@ -67,7 +67,7 @@ class Cells:
 
     def first_row(self, chosen: Mask) -> int:
         """The first row that holds one of the chosen distinct texts."""
-        return int(chosen[self.codes].argmax())
+        return int((self.codes == int(chosen.argmax())).argmax())
 
     def frequencies(self) -> Integers:
         return np.bincount(self.codes, minlength=len(self.texts))

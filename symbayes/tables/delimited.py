@@ -22,7 +22,8 @@ from symbayes.tables.records import BadQuote, Dialect
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 23
+_LEAST_BATCH_BYTES = 1 << 20
 _SEPARATORS = "\t;|,"  # In a tie the earlier wins, since commas also turn up inside cells.
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|", "pipe": "|"}
 
@@ -181,23 +182,26 @@ class _Body:
                 line += len(passed)
             has_quotes = self.dialect.quotes and '"' in text
             end = _whole_rows(text) if has_quotes else len(text)
-            batch, line_count = None, text.count("\n", 0, end)
-            if end and (not has_quotes or _is_valid(text[:end], self.dialect)):
+            data, batches = text[:end].encode(), None
+            line_count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            whole = end == len(text) or (end and progress < 1)
+            if whole and (not has_quotes or _is_valid(text[:end], self.dialect)):
                 with suppress(pa.ArrowInvalid):
-                    batch = self._quickly(text[:end].encode(), range(line, line + line_count), has_quotes)
-            if batch is None or (end < len(text) and progress == 1):
+                    batches = self._quickly(data, range(line, line + line_count), has_quotes)
+            if batches is None:
                 batch, end = self._carefully(text, line, last=progress == 1)
-                line_count = text.count("\n", 0, end)
+                batches, line_count = [batch], text.count("\n", 0, end)
             line, rest = line + line_count, text[end:]
             if len(rest) > limits.ROW_CHARACTERS:
                 raise self.file.long_row(f"the quoted cell that opens on line {line}")
-            yield replace(batch, progress=progress)
+            yield from (replace(batch, progress=progress) for batch in batches)
 
-    def _quickly(self, data: bytes, lines: range, has_quotes: bool) -> Batch:
+    def _quickly(self, data: bytes, lines: range, has_quotes: bool) -> list[Batch]:
+        """Parses on two threads, each of which makes a batch."""
         names = [str(number) for number in range(len(self.first.fields))]
         table = csv.read_csv(
             pa.BufferReader(b"\n" + data if data.startswith(codecs.BOM_UTF8) else data),
-            csv.ReadOptions(column_names=names, block_size=len(data) // 2 + 1024),
+            csv.ReadOptions(column_names=names, block_size=max(len(data) // 2, _LEAST_BATCH_BYTES) + 1),
             csv.ParseOptions(
                 delimiter=self.dialect.separator, quote_char='"' if has_quotes else False, newlines_in_values=has_quotes
             ),
@@ -205,10 +209,12 @@ class _Body:
                 column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())), check_utf8=False
             ),
         )
-        if not len(table):
-            return Batch((), range(0))
-        columns = tuple(Cells.encode(column.combine_chunks()) for column in table.columns)
-        return Batch(columns, lines if len(table) == len(lines) else lines.start + _row_starts(data, has_quotes))
+        starts = lines if len(table) in (0, len(lines)) else lines.start + _row_starts(data, has_quotes)
+        batches = []
+        for part in filter(len, table.to_batches()):
+            batches.append(Batch(tuple(map(Cells.encode, part.columns)), starts[: len(part)]))
+            starts = starts[len(part) :]
+        return batches
 
     def _carefully(self, text: str, line: int, last: bool) -> tuple[Batch, int]:
         records, end = [], len(text)

@@ -51,7 +51,7 @@ def _cells(values: pa.Array | pa.ChunkedArray | Sequence[object]) -> Cells:
         texts = text_array([cell_text(text and float(text)) for text in texts.cast(pa.string()).to_pylist()])
     else:
         texts = text_array(list(map(cell_text, texts.to_pylist())))
-    return Cells.encode(pa.DictionaryArray.from_arrays(encoded.indices, texts))
+    return Cells.encode(pa.DictionaryArray.from_arrays(encoded.indices, texts), distinct=False)
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.exact import to_fraction
-from symbayes.tables.arrays import Integers, Mask, to_numpy
+from symbayes.tables.arrays import Integers, Mask, to_arrow, to_numpy
 from symbayes.tables.cells import Batch, Cells, Table, quoted
 
 _SIGN, _POWER = "[-+−]?", r"(?:[eE][-+]?\d+)?"
 NUMBER = rf"{_SIGN}(?:\d+\.?\d*|\.\d+|\d+,\d+){_POWER}"
-_PLAIN, _RATIO = r"-?\d+(?:[.,]\d+)?", r"-?\d+/0*[1-9]\d*"
+_RATIO = r"-?\d+/0*[1-9]\d*"
 _INT64_DIGITS = 18
 
 MARKER = r"(?i:NA|N/A|#N/A|NaN|null|\?)"
@@ -102,22 +102,24 @@ class Values(NamedTuple):
 def read_values(table: Table, batch: Batch, column: int, missing: Mask, advice: str) -> Values:
     """Exact values, as int64 where that holds them. Text that is not `missing` and no number is an error."""
     cells = batch.columns[column]
-    plain = cells.matching(_PLAIN) & (to_numpy(pc.binary_length(cells.texts)) <= _INT64_DIGITS) & ~missing
-    others = ~(plain | missing)
-    if others.any() and (stray := first_cell(table, batch, column, others & ~cells.matching(f"{NUMBER}|{_RATIO}"))):
+    decimal = cells.matching(NUMBER) & ~missing
+    others = ~(decimal | missing)
+    if others.any() and (stray := first_cell(table, batch, column, others & ~cells.matching(_RATIO))):
         raise not_a_number(stray, advice)
-    digits, places, length = _plain_digits(cells.chosen(plain))
-    name = f"A cell in column {quoted(table.columns[column])} of {table.name}"
-    rest = [value_of(text, name) for text in cells.chosen(others).to_pylist()]
-    most = int(places.max(initial=0))
-    denominator = math.lcm(10**most, *{value.denominator for value in rest})
-    scaled = [value.numerator * (denominator // value.denominator) for value in rest]
-    largest = max([10 ** int((length - places).max(initial=0)) * denominator, *map(abs, scaled)])
-    if max(largest // denominator, denominator) > 10**limits.CELL_DIGITS:
-        raise LimitExceeded(f"{name} is past the limit of {limits.CELL_DIGITS} digits. Rescale the column.")
-    integers = np.zeros(len(missing), np.int64 if largest < 2**62 else object)
-    integers[plain] = digits * np.array([denominator // 10**count for count in range(most + 1)], integers.dtype)[places]
-    integers[others] = scaled
+    too_long = to_numpy(pc.binary_length(cells.texts)) > limits.CELL_DIGITS
+    if not (too_long & ~missing).any():
+        digits, places = _digits_and_places(cells.chosen(decimal))
+        too_long[decimal] = np.abs(places) > limits.CELL_DIGITS
+    if cell := first_cell(table, batch, column, too_long & ~missing):
+        raise LimitExceeded(cell.error(f"is past the limit of {limits.CELL_DIGITS} digits. Rescale it.").message)
+    ratios = list(map(value_of, cells.chosen(others).to_pylist()))
+    least, most = int(places.min(initial=0)), int(places.max(initial=0))
+    denominator = math.lcm(10**most, *{value.denominator for value in ratios})
+    scales = [denominator * 10**-least // 10 ** (count - least) for count in range(least, most + 1)]
+    fits = not ratios and (int(np.abs(digits).max(initial=0)) + 1) * scales[0] < 2**62
+    integers = np.zeros(len(missing), np.int64 if fits else object)
+    integers[decimal] = digits * np.array(scales, integers.dtype)[places - least]
+    integers[others] = [int(value * denominator) for value in ratios]
     return Values(integers, denominator)
 
 
@@ -127,18 +129,27 @@ def not_a_number(cell: Cell, advice: str) -> InputError:
     return cell.error(f"is not a number. {advice}")
 
 
-def _plain_digits(texts: pa.Array) -> tuple[Integers, Integers, Integers]:
-    """Each decimal's digits as a whole number, how many follow its mark, and how many there are."""
-    pointed = pc.replace_substring(texts, ",", ".")
+def _digits_and_places(texts: pa.Array) -> tuple[NDArray[Any], Integers]:
+    """Each decimal as a whole number, and the power of ten that divides it."""
+    for written, plain in ((",", "."), ("−", "-"), ("+", ""), ("E", "e")):
+        texts = pc.replace_substring(texts, written, plain)
+    halves = pc.split_pattern(texts, "e")
+    starts, pieces = to_numpy(halves.offsets), halves.values
+    pointed, has_power = pieces.take(to_arrow(starts[:-1])), np.diff(starts) > 1
     digits = pc.replace_substring(pointed, ".", "")
     point, length = to_numpy(pc.find_substring(pointed, ".")), to_numpy(pc.binary_length(digits))
-    return to_numpy(digits.cast(pa.int64())), np.where(point < 0, 0, length - point), length
+    places = np.where(point < 0, 0, length - point)
+    powers = to_numpy(pieces.take(to_arrow(starts[:-1][has_power] + 1)).cast(pa.float64()))
+    places[has_power] -= powers.clip(-1e9, 1e9).astype(np.int64)
+    if length.max(initial=0) <= _INT64_DIGITS:
+        return to_numpy(digits.cast(pa.int64())), places
+    return np.array(list(map(int, digits.to_pylist())), dtype=object), places
 
 
-def value_of(text: str, name: str = "a cell") -> Fraction:
+def value_of(text: str) -> Fraction:
     """The value of a cell that matches `NUMBER`.
 
     >>> value_of("1,5"), value_of("−2e3")
     (Fraction(3, 2), Fraction(-2000, 1))
     """
-    return to_fraction(text.replace(",", ".").replace("−", "-"), name)
+    return to_fraction(text.replace(",", ".").replace("−", "-"), "A cell")

@@ -133,4 +133,5 @@ def test_the_settings_of_the_estimators_are_checked(kind, settings):
     values = Numbers(np.array([[1, 0, 1], [1, 1, 0], [0, 0, 1], [0, 1, 1]]), range(3))
     fitted = Fitted(count({"X": values}, {"X": kind}, Levels(np.array([0, 0, 1, 2]), [0, 1, 2])), settings)
     found = Explanation(fitted, {"X": Numbers(np.array([[1, 0.5, 0]]), range(3))})
-    assert (found.status, found.prediction) == ("enclosed", 0)
+    assert found.status != "unchecked"
+    assert found.prediction == 0

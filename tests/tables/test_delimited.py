@@ -158,3 +158,20 @@ def test_numbers_are_exact(write, text, values):
 def test_doubtful_numbers_name_their_cell(write, text, message):
     with pytest.raises(InputError, match=message):
         read_column(write(text), "x").fractions()
+
+
+@given(
+    st.lists(
+        st.from_regex(
+            r"[-+]?([0-9]{1,22}\.?[0-9]{0,22}|\.[0-9]{1,4})([eE][-+]?[0-9]{1,2})?|-?[0-9]/[1-9]", fullmatch=True
+        )
+    )
+)
+def test_any_way_to_write_a_number(texts):
+    assert read_column({"x": texts}, "x").fractions() == list(map(Fraction, texts))
+
+
+@pytest.mark.parametrize("text", ["1e999", "1e-" + "9" * 30, "1" * 5000])
+def test_a_huge_number_is_past_a_limit(text):
+    with pytest.raises(LimitExceeded, match=r"row 2: .* limit"):
+        read_column({"x": [1, text]}, "x").fractions()

@@ -48,7 +48,7 @@ def _confusion(lines: Lines, confusion: Confusion) -> Iterator[Block]:
     cells = confusion.cells
 
     def cell(true: str, predicted: str | None) -> Result:
-        return Result(lines.exact(names.tested(true, predicted), number(cells[true][predicted])))
+        return Result(lines.exact(names.outcome(true, predicted), number(cells[true][predicted])))
 
     rows: list[tuple[Cell, ...]]
     if len(cells) <= _CLASSES_ABREAST:

@@ -74,8 +74,9 @@ class Encoder:
         column = columns[0]
         if column.kind in TEXT_KINDS:
             cells, missing = batch.columns[self._places[column.name]], self._missing(batch, column)
-            words = split_words(cells.blanked(missing))
-            return replace(words, missing=missing if missing.any() else None).take(cells.codes)
+            words = split_words(cells.blanked(missing) if missing.any() else cells.texts)
+            words = replace(words, missing=missing if missing.any() else None)
+            return words if len(words) == len(cells) else words.take(cells.codes)
         if column.cuts:
             return self._bins(batch, column)
         return self._numbers(batch, columns) if column.is_measured else self._levels(batch, column)

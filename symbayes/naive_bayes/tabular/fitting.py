@@ -1,6 +1,8 @@
 """Fits a table in passes. Each pass maps a function over the files and merges what comes back, in their order."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
@@ -11,7 +13,7 @@ from symbayes.errors import InputError
 from symbayes.model.counts import Counts, Kind
 from symbayes.model.smoothing import Fitted, Settings
 from symbayes.naive_bayes.counting import count
-from symbayes.naive_bayes.tabular.encoding import labelled_rows
+from symbayes.naive_bayes.tabular.encoding import Encoder
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import Options
 from symbayes.naive_bayes.tabular.parts import Part
@@ -19,7 +21,9 @@ from symbayes.naive_bayes.tabular.planning import plan
 from symbayes.naive_bayes.tabular.roles import assign_roles
 from symbayes.naive_bayes.tabular.schema import Column, Schema
 from symbayes.naive_bayes.tabular.survey import Survey, survey_part
-from symbayes.tables.cells import choices, quoted
+from symbayes.tables.cells import Batch, choices, quoted
+
+_THREADS = 2
 
 Mapper = Callable[[Callable[[Part], Any], Sequence[Part]], Iterable[Any]]
 """Like `map`. The function, the parts and the results can all be pickled, so it may run them elsewhere."""
@@ -52,9 +56,24 @@ def count_parts(parts: Sequence[Part], schema: Schema, mapper: Mapper = map) -> 
 
 def count_part(part: Part, schema: Schema) -> Counts | None:
     """The counts of one file, or None if it has no rows."""
-    return _merged(
-        count(rows.block, schema.kinds, rows.classes, rows.weights) for rows in labelled_rows(schema, [part])
-    )
+    encoder = Encoder(schema, part.table)
+
+    def counted(batch: Batch) -> Counts:
+        rows = encoder.labelled(batch)
+        return count(rows.block, schema.kinds, rows.classes, rows.weights)
+
+    return _merged(_on_threads(counted, part))
+
+
+def _on_threads(work: Callable[[Batch], Counts], batches: Iterable[Batch]) -> Iterator[Counts]:
+    """In order, and with few batches in hand. Arrow and NumPy let go of the interpreter as they work."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        started: deque[Future[Counts]] = deque()
+        for batch in batches:
+            started.append(pool.submit(work, batch))
+            if len(started) > _THREADS:
+                yield started.popleft().result()
+        yield from (future.result() for future in started)
 
 
 def _merged(pieces: Iterable[Counts | None]) -> Counts | None:

@@ -64,6 +64,7 @@ class TableModel:
             is_ours = isinstance(data, dict) and data.get("format") == FORMAT
             if is_ours and typed(data["format_version"], int) <= FORMAT_VERSION:
                 fitted = fitted_from_data(data)
+                require(isinstance(fitted.settings.alpha, Fraction), "alpha is not one number")
                 return cls(_schema_from(data, fitted), fitted)
         if not is_ours:
             raise InputError(f"{path} is not a saved model. `symbayes nb fit --save FILE` writes one.")

@@ -47,16 +47,17 @@ class Source:
         if self._kept is not None:
             yield from self._kept
             return
-        kept, size = [], 0
+        kept, size, fits = [], 0, True
         for batch in self.table.batches():
             kept.append(batch)
             size += batch.nbytes
-            if size > self._room:
+            fits = fits and size <= self._room * batch.progress
+            if not fits:
                 kept.clear()
             if self._progress:
                 self._progress(self.table.name, batch.progress)
             yield batch
-        self._kept = kept if size <= self._room else None
+        self._kept = kept if fits else None
 
 
 @dataclass(frozen=True)

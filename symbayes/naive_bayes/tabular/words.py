@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from symbayes.naive_bayes.cells import Sparse
-from symbayes.tables.arrays import text_array, to_arrow, to_numpy
+from symbayes.tables.arrays import text_array, to_numpy
 
 _ASCII = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if re.fullmatch(r"\w", chr(byte)) else " ") for byte in range(256)
@@ -25,17 +25,19 @@ def split_words(texts: pa.Array) -> Sparse:
     """
     wide = pc.invert(pc.string_is_ascii(texts))
     if wide.true_count:
-        plain = [_WIDE_GAP.sub(_accents_only, text.lower()) for text in texts.filter(wide).to_pylist()]
-        texts = pc.replace_with_mask(texts, wide, text_array(plain))
+        lowered = [_WIDE_GAP.sub(_accents_only, text.lower()) for text in texts.filter(wide).to_pylist()]
+        texts = pc.replace_with_mask(texts, wide, text_array(lowered))
     _, offsets, letters = texts.buffers()
     spaced = pa.py_buffer(letters.to_pybytes().translate(_ASCII))
-    runs = pc.ascii_split_whitespace(
+    plain = pc.ascii_trim_whitespace(
         pa.Array.from_buffers(texts.type, len(texts), [None, offsets, spaced], 0, texts.offset)
     )
-    filled = to_numpy(pc.binary_length(runs.values)) > 0
-    words = runs.values.take(to_arrow(np.flatnonzero(filled))).dictionary_encode()
-    starts = np.concatenate([[0], np.cumsum(filled)])[to_numpy(runs.offsets)]
-    return Sparse(starts, to_numpy(words.indices), words.dictionary.to_pylist())
+    runs, has_words = pc.ascii_split_whitespace(plain), to_numpy(pc.binary_length(plain)) > 0
+    words, starts = runs.values.dictionary_encode(), to_numpy(runs.offsets)
+    codes = to_numpy(words.indices)
+    if not has_words.all():  # Such a text splits into one empty word.
+        codes, starts = np.delete(codes, starts[:-1][~has_words]), starts - np.cumsum(np.append(0, ~has_words))
+    return Sparse(starts, codes, words.dictionary.to_pylist())
 
 
 def _accents_only(gap: re.Match[str]) -> str:

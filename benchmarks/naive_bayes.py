@@ -1,0 +1,87 @@
+"""`symbayes nb` on files, beside pandas and scikit-learn. Every time is that of a whole process."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import SYMBAYES, Comparison, process_time
+
+GOLF = str(Path(__file__).parents[1] / "derivations" / "golf.csv")
+
+CATEGORICAL_PEER = """
+import sys, pandas
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.preprocessing import OrdinalEncoder
+table = pandas.read_csv(sys.argv[1])
+CategoricalNB().fit(OrdinalEncoder().fit_transform(table.drop(columns="y")), table["y"])
+"""
+
+WORDS_PEER = """
+import sys
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import MultinomialNB
+labels, texts = zip(*(line.split("\\t", 1) for line in open(sys.argv[1], encoding="utf-8")))
+MultinomialNB().fit(CountVectorizer(token_pattern=r"\\w+").fit_transform(texts), labels)
+"""
+
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def write_labels(path: Path, rows: int) -> None:
+    """Ten columns of eight labels, and a class. A block of 100,000 random rows repeats."""
+    codes = np.random.default_rng(0).integers(0, 8, (100_000, 11)).tolist()
+    block = "".join(",".join(f"label{code}" for code in row[:10]) + f",{'ABC'[row[10] % 3]}\n" for row in codes)
+    with path.open("w", encoding="utf-8") as file:
+        file.write(",".join(f"x{column}" for column in range(10)) + ",y\n")
+        file.writelines([block] * (rows // len(codes)))
+
+
+def write_messages(path: Path, rows: int) -> None:
+    """Text messages of 16 words from a Zipf vocabulary; one in twelve has a character outside ASCII."""
+    words = (np.random.default_rng(0).zipf(1.25, (rows, 16)) % 30_000).tolist()
+    with path.open("w", encoding="utf-8") as file:
+        for number, row in enumerate(words):
+            text = " ".join(f"w{word:x}y" for word in row).capitalize() + (", £5!" if number % 12 == 0 else "...")
+            file.write(f"{'ham' if number % 7 else 'spam'}\t{text}\n")
+
+
+def comparisons() -> Iterator[Comparison]:
+    explain = [SYMBAYES, "nb", "explain", GOLF, "--target", "Play", "--row", "15"]
+    baseline = process_time(sys.executable, "-c", "import sympy", repeats=5)
+    yield Comparison("`nb explain` on golf.csv", "`import sympy`", process_time(*explain, repeats=5), baseline, 1 / 3.5)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table")
+        write_labels(path, 10**6)
+        yield Comparison(
+            "`nb fit`, CSV of 10⁶ rows × 10 text columns",
+            "pandas + OrdinalEncoder + CategoricalNB",
+            process_time(SYMBAYES, "nb", "fit", str(path), "--target", "y"),
+            process_time(sys.executable, "-c", CATEGORICAL_PEER, str(path), repeats=2),
+            4,
+        )
+        for rows in (5_574, 200_000):
+            write_messages(path, rows)
+            yield Comparison(
+                f"`nb fit`, {rows:,} generated text messages",
+                "CountVectorizer + MultinomialNB",
+                process_time(SYMBAYES, "nb", "fit", str(path), "--no-header", "--target", "1", "--kind", "2=words"),
+                process_time(sys.executable, "-c", WORDS_PEER, str(path)),
+                2,
+            )
+
+
+def peak_megabytes(rows: int = 10**7) -> float:
+    """The peak resident memory of `nb fit` on the table of labels."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table")
+        write_labels(path, rows)
+        command = [sys.executable, "-c", PEAK_MEMORY, SYMBAYES, "nb", "fit", str(path), "--target", "y"]
+        return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1e6
