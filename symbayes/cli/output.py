@@ -115,7 +115,7 @@ def with_output(command: Callable[..., None]) -> Callable[..., None]:
         output = chosen_output(**{name: options.pop(name) for name in shared})
         values = [item for value in options.values() for item in (value if isinstance(value, list) else [value])]
         with reserving(filter(None, (output.path, output.plot))):
-            for source in (*(value for value in values if isinstance(value, Path)), "/dev/stdin"):
+            for source in [*(value for value in values if isinstance(value, Path)), Path("/dev/stdin")]:
                 check_input(source)
             command(**options, output=output)
 

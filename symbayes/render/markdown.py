@@ -20,7 +20,7 @@ _BRIEF_LINES, _BRIEF_ROWS = 150, 20
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # Notebooks look for maths after the escapes are gone, but never across an element.
 _MATHS_OPENER = re.compile(r"\$|\\\\(?=\(|\\\[|begin|ref|eqref)")
-_BLOCK_OPENER = re.compile(r"^(\d+(?=[.)])|(?=[-+=:]))")
+_BLOCK_OPENER = re.compile(r"^(\d+(?=[.)])|[Tt]able(?=:)|(?=[-+=:]))")
 # KaTeX, MathJax and pandoc disagree on escapes inside \text, but agree on these outside it.
 _OUTSIDE_TEXT = {
     **{special: f"\\{special}" for special in "&%$#_"},
@@ -137,12 +137,12 @@ class Writer(TexMath):
         def line(cells: list[Run]) -> str:
             return "| " + " | ".join(self.run(cell, r"\displaystyle ") for cell in cells) + " |"
 
-        caption = [self.caption(grid.caption), ""] if grid.caption else []
         rows = map(line, [*grid.rows, grid.footer] if grid.footer else grid.rows)
-        return "\n".join([*caption, line(grid.header or [()] * len(grid.columns)), self.rule(grid.columns), *rows])
+        table = "\n".join([line(grid.header or [()] * len(grid.columns)), self.rule(grid.columns), *rows])
+        return self.captioned(table, grid.caption) if grid.caption else table
 
-    def caption(self, run: Run) -> str:
-        return self.part(Prose(run))
+    def captioned(self, table: str, caption: Run) -> str:
+        return f"{self.part(Prose(caption))}\n\n{table}"
 
     def rule(self, columns: Sequence[Column]) -> str:
         return f"|{'|'.join(RULES[column.align].format('-') for column in columns)}|"

@@ -38,8 +38,8 @@ class Writer(markdown.Writer):
             first = first.parts[0]
         return self.label(_ZERO_WIDTH) * (first.kind == "sign" and first is not NEGATIVE) + super().formula(box)
 
-    def caption(self, run: Run) -> str:
-        return f"Table: {self.run(run)}"
+    def captioned(self, table: str, caption: Run) -> str:
+        return f"{table}\n\nTable: {self.run(caption)}"  # above, it could attach to an earlier table
 
 
 def converted(page: Page, writer: Writer, pictures: str, *options: str) -> bytes:

@@ -42,7 +42,7 @@ def document(page: Page) -> bytes:
 
 
 class _Writer(pandoc.Writer):
-    medium = Medium(29.5, note_size=0.5)
+    medium = Medium(29.5, note_size=0)
     lines_in_a_display = 1000
     italic = "textit"
 

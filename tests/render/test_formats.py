@@ -143,3 +143,11 @@ def test_a_missing_tool_comes_with_its_install_command(monkeypatch, tmp_path):
     with pytest.raises(InputError, match=r"\.tex"):
         lesson().save(tmp_path / "page.doc")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_caption_stays_with_its_table(need_program, tmp_path):
+    need_program("pandoc")
+    first, second = Table((("one",),), ((("1",),),)), Table((("two",),), ((("2",),),), ("Second",))
+    document(first, second, first, Paragraph(("Table: no caption",))).save(tmp_path / "page.html")
+    tables = re.findall("<table.*?</table>", (tmp_path / "page.html").read_text("utf-8"), re.DOTALL)
+    assert ["<caption>" in table for table in tables] == [False, True, False]
