@@ -162,7 +162,9 @@ class Accumulator:
         return self._sums[units]
 
     def total(self) -> ExactArray:
-        terms = [(reduce(Unit.times, units), sums.reshape(self._shape)) for units, sums in self._sums.items()]
+        """Empties the accumulator as it goes, to spare memory."""
+        popped = (self._sums.popitem() for _ in range(len(self._sums)))
+        terms = ((reduce(Unit.times, units), sums.reshape(self._shape)) for units, sums in popped)
         return ExactArray(self._shape, terms)
 
 

@@ -96,10 +96,12 @@ def _mixed_parts(values: Array, divisor: int) -> list[Part]:
     short = np.flatnonzero((scaled / powers == flat) & (places >= 0) & (flat != 0))
     flat[short] = 0
     found = [Part(None, flat.reshape(values.shape), divisor, None)]
-    places = places[short]
-    for count in np.flatnonzero(np.bincount(places)).tolist():
-        where = short[places == count]
-        found.append(Part(where, scaled[where], divisor * 10**count, None))
+    # Four decades share a divisor, which is as many as fit in 64 bits, since each part costs a table of its own.
+    places, wholes = places[short], scaled[short].astype(np.int64)
+    shared = (places + 1) // 4 * 4 + 2
+    wholes *= 10 ** (shared - places)
+    for count in np.flatnonzero(np.bincount(shared)).tolist():
+        found.append(Part(short[shared == count], wholes[shared == count], divisor * 10**count, None))
     return found
 
 

@@ -12,7 +12,7 @@ from symbayes.naive_bayes.cells import Block, LevelGrid, Numbers, Sparse, slices
 from symbayes.naive_bayes.close_calls import settle
 from symbayes.naive_bayes.floats import ROUNDING, Error
 from symbayes.naive_bayes.normal_scorer import NormalScorer
-from symbayes.naive_bayes.scores import Score, exact_scores
+from symbayes.naive_bayes.scores import Score, exact_scores, log_ratio
 from symbayes.naive_bayes.table_scorer import GridScorer, TableScorer
 from symbayes.naive_bayes.threads import in_threads, thread_count
 
@@ -125,6 +125,8 @@ class Predictor:
                 if isinstance(scorer, NormalScorer) and name in cells:
                     scores += scorer.shared(cells[name])
             found[chunk] = scores.T
+        for row in np.flatnonzero(np.isnan(found).any(axis=1)).tolist():
+            found[row] = [log_ratio(score, Score(()))[1] for score in self.scores(block, row)]
         return found
 
     def predict(self, block: Block, rows: int, *, posterior: bool = False) -> Predictions:

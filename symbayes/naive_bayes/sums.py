@@ -80,7 +80,8 @@ class ClassSums:
         return sums.total()
 
     def sparse(self, cells: Sparse) -> ExactArray:
-        width, threads = len(cells.keys), thread_count(len(cells.codes))
+        width = len(cells.keys)
+        threads = thread_count(len(cells.codes) - 2 * self.classes * width)  # Each needs tables of its own.
         bits, weights = self._budget(len(cells.codes), int(cells.values is not None))
         chunks = list(slices(len(cells), max(2 * _CACHED_CELLS * len(cells) // max(len(cells.codes), 1), 1)))
 

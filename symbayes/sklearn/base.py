@@ -107,7 +107,8 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return self._adopt(learnt if earlier is None else replace(earlier + learnt, classes=earlier.classes))
 
     def _learn(self, X: Any, y: Any, sample_weight: Any, *, reset: bool) -> Learnt:
-        return over_rows(self, partial(NaiveBayesEstimator._count, reset=reset), add, X, y, sample_weight)
+        learnt: Learnt = over_rows(self, partial(NaiveBayesEstimator._count, reset=reset), add, X, y, sample_weight)
+        return learnt
 
     def _count(self, X: Any, y: Any, sample_weight: Any, *, reset: bool) -> Learnt:
         block, rows = self._block(X, reset=reset)

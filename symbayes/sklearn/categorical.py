@@ -64,8 +64,12 @@ class CategoricalNB(DiscreteEstimator):
     def _codes(self, values: Array) -> tuple[Array, int]:
         low, high = map(int, inputs.extremes(self, values))
         inputs.require_nonnegative(self, low)
-        if high >= 2**63 - 1:
-            raise LimitExceeded(f"The code {high} is past the limit of 2⁶³ − 2. Give such labels as text.")
+        bits = 53 if values.dtype.kind == "f" else 62
+        if high >= 2**bits:
+            raise LimitExceeded(
+                f"The code {high:,} is past the limit of 2^{bits} for codes read as {values.dtype}. "
+                "Give such labels as text."
+            )
         return values if values.dtype.kind == "i" else values.astype(np.int64), high
 
     def _levels(self, column: Array, position: int, *, reset: bool) -> Levels:

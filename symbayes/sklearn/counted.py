@@ -9,7 +9,7 @@ import numpy as np
 from symbayes.errors import InputError
 from symbayes.model.counts import Key, Kind
 from symbayes.model.exact_array import Array
-from symbayes.naive_bayes.cells import Block, Numbers, Sparse
+from symbayes.naive_bayes.cells import Block, Sparse
 from symbayes.naive_bayes.table_scorer import complement_weights, log_probabilities
 from symbayes.sklearn import inputs
 from symbayes.sklearn.base import fitted_attribute
@@ -33,10 +33,10 @@ class _MatrixEstimator(DiscreteEstimator):
         return values
 
     def _block(self, X: Any, *, reset: bool) -> tuple[Block, int]:
-        X = inputs.matrix(self, X, reset=reset, sparse=True)
+        given, X = X, inputs.matrix(self, X, reset=reset, sparse=True)
         rows, width = X.shape
         if isinstance(X, np.ndarray):
-            return {FEATURE: Numbers(self._values(X), range(width))}, rows
+            return {FEATURE: inputs.dense_cells(given, self._values(X))}, rows
         if self._kind.is_binary and not X.has_canonical_format:
             X = X.copy()
             X.sum_duplicates()

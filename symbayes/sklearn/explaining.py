@@ -10,9 +10,9 @@ from scipy.sparse import issparse
 
 from symbayes.api.naive_bayes_results import Explanation
 from symbayes.errors import InputError
+from symbayes.model.counts import Key
 from symbayes.model.smoothing import Fitted
 from symbayes.naive_bayes.cells import Block, Cells, Levels
-from symbayes.model.counts import Key
 from symbayes.sklearn.posterior import exact_posterior, exact_score
 from symbayes.tables.cells import choices, quoted
 
@@ -47,9 +47,9 @@ def _block(estimator: "NaiveBayesEstimator", x: Any, names: list[str]) -> tuple[
     if isinstance(x, Mapping) or (
         hasattr(x, "keys") and hasattr(x, "iloc") and hasattr(estimator, "feature_names_in_")
     ):
-        cells = dict(x)
+        cells = {str(name): cell for name, cell in x.items()}
         for name in cells.keys() - set(names):
-            raise InputError(f"The model has no feature {quoted(str(name))}. {choices(str(name), names, 'features')}")
+            raise InputError(f"The model has no feature {quoted(name)}. {choices(name, names, 'features')}")
         x = [cells.get(name) for name in names]
     if issparse(x) or isinstance(x, np.ndarray):
         x = x.reshape(1, -1) if x.ndim == 1 else x

@@ -10,8 +10,8 @@ import numpy as np
 from symbayes.errors import InputError
 from symbayes.model.counts import Key, Kind
 from symbayes.model.exact_array import Array, quotient
-from symbayes.model.smoothing import Normal, Normals, Settings
-from symbayes.naive_bayes.cells import Block, Numbers
+from symbayes.model.smoothing import Normal, Normals, Settings, Spread
+from symbayes.naive_bayes.cells import Block
 from symbayes.sklearn import inputs
 from symbayes.sklearn.base import NaiveBayesEstimator, fitted_attribute
 from symbayes.sklearn.counted import FEATURE
@@ -33,9 +33,9 @@ class GaussianNB(NaiveBayesEstimator):
         self.var_smoothing = var_smoothing
 
     def _block(self, X: Any, *, reset: bool) -> tuple[Block, int]:
-        X = inputs.matrix(self, X, reset=reset)
-        inputs.require_finite(self, X)
-        return {FEATURE: Numbers(X, range(X.shape[1]))}, len(X)
+        checked = inputs.matrix(self, X, reset=reset)
+        inputs.require_finite(self, checked)
+        return {FEATURE: inputs.dense_cells(X, checked)}, len(checked)
 
     def _kinds(self, block: Block) -> Mapping[Key, Kind]:
         return {FEATURE: Kind.GAUSSIAN}
@@ -50,7 +50,10 @@ class GaussianNB(NaiveBayesEstimator):
     def _normals(self) -> list[list[Normal]]:
         normals = self._model.fitted.tables[FEATURE]
         assert isinstance(normals, Normals)
-        return normals.by_class
+        # A class that has no rows yet and no prior plays no part, and is reported as scikit-learn reports it.
+        idle = [Normal(Fraction(0), Fraction(0), self._model.fitted.settings.added_variance, Spread.OWN)]
+        rows = zip(normals.by_class, self._model.fitted.priors, strict=True)
+        return [row if prior or row[0].weight else idle * len(row) for row, prior in rows]
 
     @fitted_attribute
     def class_prior_(self) -> Array:

@@ -121,7 +121,7 @@ def weights(sample_weight: Any, rows: int) -> Numbers | None:
         raise InputError(f"sample_weight.shape == {values.shape}, expected {(rows,)}! Give one weight for each row.")
     denominator = 1
     if values.dtype == object:
-        values, denominator = ExactArray.of([_weight(value) for value in values.tolist()]).scaled()
+        values, denominator = _scaled(values, "each sample_weight")
     else:
         values = check_array(values, ensure_2d=False, input_name="sample_weight")
     if values.min() < 0:
@@ -130,9 +130,24 @@ def weights(sample_weight: Any, rows: int) -> Numbers | None:
     return Numbers(values[:, None], ("weight",), denominator)
 
 
-def _weight(value: Any) -> Fraction:
-    finite = isinstance(value, float) and np.isfinite(value)
-    return exact_value(float(value)) if finite else to_fraction(value, "each sample_weight")
+def _scaled(values: Array, name: str) -> tuple[Array, int]:
+    """An object array of numbers as whole numbers over one denominator."""
+
+    def exact(value: Any) -> Fraction:
+        finite = isinstance(value, float) and np.isfinite(value)
+        return exact_value(float(value)) if finite else to_fraction(value, name)
+
+    return ExactArray.of(np.frompyfunc(exact, 1, 1)(values)).scaled()
+
+
+def dense_cells(X: Any, checked: Array) -> Numbers:
+    """The `checked` form of X, unless that has rounded Fractions or Decimals to floats."""
+    keys = range(checked.shape[1])
+    cells = checked if X is checked or checked.dtype.kind != "f" else np.asarray(X)
+    if cells.dtype == object and any(isinstance(cell, Fraction | Decimal) for cell in cells.flat):
+        values, denominator = _scaled(cells, "each cell of X")
+        return Numbers(values, keys, denominator)
+    return Numbers(checked, keys)
 
 
 def parameter(estimator: Any, name: str, value: Any) -> Fraction:

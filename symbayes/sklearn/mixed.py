@@ -33,6 +33,7 @@ from symbayes.tables import Batch, Cells, Table, open_table
 
 # Columns that stand beside X's while its kinds are chosen.
 _TARGET, _WEIGHT = "(y)", "(sample_weight)"
+_OPTIONS_ADVICE = 'In MixedNB such options are parameters, as in kinds={"COL": "gaussian"} or ignore=["COL"].'
 
 
 class MixedNB(NaiveBayesEstimator):
@@ -109,16 +110,24 @@ class MixedNB(NaiveBayesEstimator):
         return self._schema.kinds
 
     def _learn(self, X: Any, y: Any, sample_weight: Any, *, reset: bool) -> Learnt:
-        if reset:
-            header, roles, survey = over_rows(self, MixedNB._survey, _merged_surveys, X, y, sample_weight)
-            if not survey.rows:
-                raise InputError(inputs.NO_WEIGHT)
-            schema = plan(Table("X", header, lambda: iter(())), roles, survey, self._options())
-            if any(column.at_mean for column in schema.columns):
-                sums = partial(MixedNB._sums, schema=for_means(schema))
-                schema = schema.cut_at(means_of(over_rows(self, sums, add, X, y, sample_weight)))
-            self._schema: Schema = schema
-        return super()._learn(X, y, sample_weight, reset=reset)
+        try:
+            if reset:
+                self._schema = self._planned(X, y, sample_weight)
+            return super()._learn(X, y, sample_weight, reset=reset)
+        except InputError as error:
+            if " --" not in error.message:
+                raise
+            raise type(error)(f"{error.message} {_OPTIONS_ADVICE}") from None
+
+    def _planned(self, X: Any, y: Any, sample_weight: Any) -> Schema:
+        header, roles, survey = over_rows(self, MixedNB._survey, _merged_surveys, X, y, sample_weight)
+        if not survey.rows:
+            raise InputError(inputs.NO_WEIGHT)
+        schema = plan(Table("X", header, lambda: iter(())), roles, survey, self._options())
+        if not any(column.at_mean for column in schema.columns):
+            return schema
+        sums = partial(MixedNB._sums, schema=for_means(schema))
+        return schema.cut_at(means_of(over_rows(self, sums, add, X, y, sample_weight)))
 
     def _survey(self, X: Any, y: Any, sample_weight: Any) -> "_Surveyed":
         table, batch = self._read(X, reset=True)
@@ -140,7 +149,7 @@ class MixedNB(NaiveBayesEstimator):
         return Model(learnt, Settings(options.alpha, priors, options.variance, self._schema.levels))
 
     def _feature_name(self, column: Any) -> str:
-        return column if isinstance(column, str) else super()._feature_name(column)
+        return column if isinstance(column, str) else str(self._schema.header[column])
 
     @fitted_attribute
     def kinds_(self) -> dict[str, str]:

@@ -158,3 +158,13 @@ def test_fraction_tables():
     assert ours.MultinomialNB().fit(X, y).priors_ == {"a": Fraction(2, 3), "b": Fraction(1, 3)}
     gaussian = ours.GaussianNB(var_smoothing=0).fit([[0.1], [0.2], [5], [6]], ["a", "a", "b", "b"])
     assert gaussian.tables_["x0"]["a"] == {"mean": Fraction(3, 20), "variance": Fraction(1, 400)}
+
+
+@pytest.mark.filterwarnings("ignore:divide by zero")
+@pytest.mark.parametrize("name", NAMES)
+def test_a_class_that_has_no_rows_yet(name):
+    X, y = data(name)
+    mine, peer = (getattr(module, name)().partial_fit(X, y, [0, 1, 2, 3]) for module in (ours, theirs))
+    assert_allclose(mine.predict_proba(X), peer.predict_proba(X), rtol=1e-9)
+    for attribute in ("theta_", "var_") if name == "GaussianNB" else ("class_log_prior_",):
+        assert_allclose(getattr(mine, attribute), getattr(peer, attribute), rtol=1e-9)

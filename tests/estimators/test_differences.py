@@ -159,3 +159,22 @@ def test_fractions_as_parameters_and_weights(kind):
     floats = kind(alpha=0.5, class_prior=[0.25, 0.75]).fit(X, y, sample_weight=[1 / 3, 2 / 3, 0.1])
     assert_allclose(exact.predict_proba(X), floats.predict_proba(X), rtol=1e-12)
     assert_array_equal(exact.class_count_, [1, 0.1])
+
+
+def test_fractions_in_x_stay_exact():
+    X = [[Fraction(1, 3), 1], [1, 0.1], [2, 0], [3, 1]]
+    assert GaussianNB().fit(X, AABB).tables_["x0"]["a"]["mean"] == Fraction(2, 3)
+    assert MultinomialNB(alpha=0).fit(X, AABB).tables_["x0"]["a"] == Fraction(40, 73)
+
+
+def test_codes_that_a_float_would_merge_are_refused():
+    with pytest.raises(LimitExceeded, match="limit"):
+        CategoricalNB().fit(pd.DataFrame({"a": [2**60, 2**60 + 1], "b": [1.0, 2.0]}), [0, 1])
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_gaussian_data_whose_squares_no_float_holds(scale):
+    X = np.array([[1], [2], [5], [7], [3]])
+    plain, scaled = (GaussianNB().fit(X[:4] * factor, AABB) for factor in (1, scale))
+    assert_allclose(scaled.predict_proba(X * scale), plain.predict_proba(X), rtol=1e-9)
+    assert_allclose(scaled.predict_joint_log_proba(X * scale) + np.log(scale), plain.predict_joint_log_proba(X))

@@ -108,3 +108,8 @@ def test_a_sparse_row_is_explained(kind):
     X = sparse.csr_array(COUNTS.to_numpy())
     model = kind().fit(X, TOPICS)
     assert list(model.explain(X[0]).posterior.values()) == model.predict_proba_exact(X[:1])[0].tolist()
+
+
+def test_advice_names_the_estimators_parameters():
+    with pytest.raises(ValueError, match=r'only numbers the rows.*ignore=\["COL"\]'):
+        MixedNB().fit(pd.DataFrame({"id": range(12)}), [0, 1] * 6)
