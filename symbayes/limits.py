@@ -81,10 +81,13 @@ COQ_DEGREE = 1_000
 COQ_PRIOR_DEGREE = 50
 """Degree of a prior in a Coq proof, leaving out its powers of h and 1 − h."""
 
-COQ_UPDATES = 100
-"""Updates in a Coq proof."""
+COQ_DEGREE_SUM = 5_500
+"""Degrees of all the posteriors in a Coq proof, added up."""
 
-COQ_DIGITS = 1_000
+COQ_DIGITS = 6_000
+"""Digits of the coefficients of all the densities in a Coq proof, added up."""
+
+COQ_NUMBER_DIGITS = 1_000
 """Digits of one number in a Coq proof."""
 
 VARIANTS = 5_000
@@ -95,3 +98,9 @@ REDRAWS = 1_000
 
 SHEET_ROWS = 200
 """Rows of a table that a Naive Bayes exercise prints."""
+
+VERIFY_SECONDS = 8
+"""Seconds that `verify` gives each step by default, plus five for each megabyte of the file."""
+
+MOST_VERIFY_SECONDS = 1_000_000
+"""Seconds that `verify --seconds` may give each step."""

@@ -36,7 +36,7 @@ def require_defined(expr: Basic, read: Reader, names: Names) -> None:
             if kind is Named:
                 require_defined(names.unfolded(expr, read), read, names)
             elif kind not in _ALWAYS_DEFINED:
-                require(_is_in_domain(expr, read), "it is not defined for every value of its symbols")
+                require(_is_in_domain(expr, read), "it is not shown to be defined for every value of its symbols")
 
 
 def _is_in_domain(expr: Expr, read: Reader) -> bool:

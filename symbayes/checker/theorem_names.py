@@ -89,7 +89,7 @@ class Names(Facts):
 
     def _may_stand_for(self, symbol: Symbol, argument: Expr, read: Reader) -> bool:
         """A real variable stands only for itself, so that no integral in a formula can capture an argument."""
-        if not self.everywhere.ranges[symbol].integer:
+        if not self.everywhere.range_of(symbol).integer:
             return bool(argument == symbol)
         value = read(argument)
         return is_integer(value, read.region) and self.is_within(symbol, value, read.region)

@@ -15,7 +15,7 @@ from symbayes.steps.nodes import Named
 from symbayes.steps.notation import write_exact
 from symbayes.steps.step import Rule, Step, Verdict
 
-_ELEMENTARY = (Rule.ALGEBRA, Rule.DERIVATIVE, Rule.LINEARITY, Rule.ANTIDERIVATIVE, Rule.EVALUATION)
+_ELEMENTARY = (Rule.ALGEBRA, Rule.LINEARITY, Rule.ANTIDERIVATIVE, Rule.EVALUATION)
 
 
 class TheoremPremises:
@@ -39,10 +39,9 @@ class TheoremPremises:
         require(step.rule in self._allowed, "a theorem's proof may not use that rule, or any listed identity")
         self._ledger.enter(step)
         try:
-            verdict = self._allowed[step.rule](claim)
             for side in (step.before, step.after):
                 require_defined(side, claim.read, self.facts)
-            return verdict
+            return self._allowed[step.rule](claim)
         finally:  # an undecided step is marked as such, and the proof goes on from it
             self._ledger.extend(step)
 

@@ -35,6 +35,7 @@ FORMATS = (
     Format("markdown", ".md", "markdown"),
     Format("text", ".txt", "text"),
     Format("json", ".json", "data"),
+    Format("coq", ".v", "coq"),
     Format("pdf", ".pdf", "pdf", printable=False),
     Format("docx", ".docx", "word", printable=False),
     Format("html", ".html", "html", printable=False),
