@@ -12,4 +12,4 @@ def mark_claim(claim: Claim, truth: Truth) -> Mark:
     if not truth.is_checked:
         return Mark.UNDECIDED
     mark = mark_posterior if truth.question.kind == "posterior" else mark_value
-    return attempted(lambda: mark(truth.model.unfold(claim.value), Numerals(claim.text), truth))
+    return attempted(lambda: mark(truth.claimed(claim), Numerals(claim.text), truth))

@@ -10,7 +10,21 @@ from symbayes.model.laws import spell
 from symbayes.model.likelihood import is_event, tally
 from symbayes.model.model import Draw, Model, Observation, Variable
 from symbayes.model.structure import Structure
-from symbayes.steps.nodes import Law, Weighted, add, law, mul, node, power, ratio, substitute, subtract, vector, walk
+from symbayes.steps.nodes import (
+    Law,
+    Weighted,
+    add,
+    law,
+    mul,
+    node,
+    power,
+    ratio,
+    substitute,
+    subtract,
+    symbols_in,
+    vector,
+    walk,
+)
 
 Rewrite = Callable[[Law], Law]
 
@@ -97,15 +111,23 @@ def other_spread(found: Law) -> Law:
 
 
 def rooted_spread(found: Law) -> Law:
-    """The standard deviation, given as the variance."""
-    is_variance = found.keywords[-1:] == ("variance",)
+    """The standard deviation, given as a variance that is a plain number."""
+    is_variance = found.keywords[-1:] == ("variance",) and not symbols_in(found.arguments[-1])
     return _with_argument(found, -1, power(found.arguments[-1], S.Half)) if is_variance else found
 
 
 def from_posterior(model: Model, x: Symbol, posterior: Law) -> Model:
-    """The data are already in `posterior`. Assumed counts are taken above their least, to leave room for a slip."""
-    assumptions = tuple(replace(found, lo_open=True) for found in model.assumptions)
-    return replace(with_laws(model, {x: posterior}), observations=(), assumptions=assumptions)
+    """The data are already in `posterior`."""
+    return replace(with_laws(with_room(model), {x: posterior}), observations=())
+
+
+def with_room(model: Model) -> Model:
+    """Assumed counts are taken above their least, so that one fewer still makes sense."""
+    assumptions = (
+        replace(found, lo=add(found.lo, S.One)) if found.integer and found.lo.is_finite else found
+        for found in model.assumptions
+    )
+    return replace(model, assumptions=tuple(assumptions))
 
 
 def _trials(model: Model, variable: Variable) -> tuple[Expr, Expr] | None:

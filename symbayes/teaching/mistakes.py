@@ -38,7 +38,7 @@ class Diagnosis:
 
     def __init__(self, claim: Claim, truth: Truth) -> None:
         self._claim, self._truth, self._model, self._question = claim, truth, truth.model, claim.question
-        self._claimed, self._numerals = truth.model.unfold(claim.value), Numerals(claim.text)
+        self._claimed, self._numerals = truth.claimed(claim), Numerals(claim.text)
         self._solve = cache(Truth.of)
 
     def mistakes(self) -> tuple[Mistake, ...]:
@@ -128,7 +128,7 @@ class Diagnosis:
     def one_short(self) -> Iterator[Trial]:
         yield from self._misreading_the_posterior(misreadings.one_short)
         if self._question.kind == "evidence":
-            yield from map(self._answering, misreadings.as_sequence(self._model, less=1))
+            yield from map(self._answering, misreadings.as_sequence(misreadings.with_room(self._model), less=1))
 
     def other_rate(self) -> Iterator[Trial]:
         yield from self._misreading_the_model(misreadings.other_rate)

@@ -2,28 +2,31 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx
 from sympy import Add, Expr, Mul, Pow, S
 
+from symbayes.algebra.binding import substitute, unabbreviated
 from symbayes.algebra.enclose import ball, is_costly
-from symbayes.algebra.equality import spelt_out
+from symbayes.algebra.equality import equal, spelt_out
 from symbayes.algebra.reading import Reader, Unreadable
-from symbayes.algebra.region import Region, Undecided
-from symbayes.algebra.value import ONE, ZERO, Undefined, Value, lift
+from symbayes.algebra.region import POSITIVE, Region, Undecided
+from symbayes.algebra.signs import gap, sign
+from symbayes.algebra.value import ONE, ZERO, Undefined, Value, atom, lift
 from symbayes.checker.claims import Refuted, Unproved, require_equal
 from symbayes.errors import Unsupported
 from symbayes.exact import to_fraction
 from symbayes.numeric.rounding import agrees, refine
-from symbayes.steps.nodes import Label, number
+from symbayes.steps.nodes import Label, Root, number
 from symbayes.teaching.marks import Mark
 
 Known: TypeAlias = Value | arb
 """A true value. The end of a highest-density region may be known only by a ball around it."""
 
 LEAST_DIGITS = 2
-_SPARE_DIGITS = 12
+_SPARE_DIGITS, _QUICK_BITS = 12, 53
 _LABEL = re.compile(r'"[^"]*"|“[^”]*”')
 _NUMERAL = re.compile(r"(/\s*)?(?<![\w.])((?:\d+\.?\d*|\.\d+)(?:[eE][-+−]?\d+)?)(\s*%)?(\s*/)?", re.ASCII)
 
@@ -93,8 +96,8 @@ class Numerals:
             return None
         first, second = claimed.args
         if type(claimed) is Add:
-            gap = self.decimal(second) if first is S.One else None
-            return gap._replace(offset=ONE) if gap and gap.offset.is_zero and gap.unit.coefficient < 0 else None
+            less = self.decimal(second) if first is S.One else None
+            return less._replace(offset=ONE) if less and less.offset.is_zero and less.unit.coefficient < 0 else None
         if first is S.NegativeOne:
             return self._scaled(second, -ONE)
         if type(second) is Pow and second.args[0] == 10 and second.args[1].is_Integer:
@@ -142,14 +145,31 @@ def equality(claimed: Value, true: Known, region: Region) -> Mark:
     if not isinstance(true, Value):
         with ctx.workprec(max(ctx.prec, true.bits())):
             return Mark.UNDECIDED if is_number(claimed) and ball(claimed).overlaps(true) else Mark.WRONG
+    if is_number(true) and is_number(claimed):
+        with suppress(NotImplementedError), ctx.workprec(_QUICK_BITS):
+            if not ball(true).overlaps(ball(claimed)):  # far cheaper than a failed proof
+                return Mark.WRONG
+        if _is_the_root(claimed, true, region):
+            return Mark.RIGHT
     try:
         require_equal(true, claimed, region)
     except Unproved:  # a small difference shows only once the rest has cancelled, or at a higher precision
-        gap = spelt_out(true - claimed)
-        if is_number(gap) and not is_costly(gap) and refine(lambda: (0 not in ball(gap)) or None, _SPARE_DIGITS):
+        rest = spelt_out(true - claimed)
+        if is_number(rest) and not is_costly(rest) and refine(lambda: (0 not in ball(rest)) or None, _SPARE_DIGITS):
             return Mark.WRONG
-        require_equal(gap, ZERO, region)
+        require_equal(rest, ZERO, region)
     return Mark.RIGHT
+
+
+def _is_the_root(claimed: Value, true: Value, region: Region) -> bool:
+    """A quantile with no closed form is the only zero of some function in some range. Is `claimed` such a zero?"""
+    true = unabbreviated(true)
+    root = next((base for base in true.powers if base.kind is Root and true == atom(base)), None)
+    if root is None:
+        return False
+    body, x, lo, hi = root.args
+    is_inside = all(sign(gap(*pair), region) == POSITIVE for pair in ((lo, claimed), (claimed, hi)))
+    return is_inside and equal(substitute(body, {x: claimed}), ZERO)
 
 
 def attempted(mark: Callable[[], Mark]) -> Mark:

@@ -76,7 +76,7 @@ class Report(Solved):
         notes = []
         if claim.question.kind != "posterior":
             with suppress(NotImplementedError, Unsupported):
-                notes = list(near_misses(self.model.unfold(claim.value), Numerals(claim.text), truth))
+                notes = list(near_misses(truth.claimed(claim), Numerals(claim.text), truth))
         return replace(found, mistakes=Diagnosis(claim, truth).mistakes(), note=" ".join(notes) or None)
 
     def _verdicts(self) -> Iterator[Block]:

@@ -8,11 +8,12 @@ from sympy import Expr, Symbol
 from symbayes.algebra.region import Region
 from symbayes.algebra.value import Value
 from symbayes.api.solution import Solution
-from symbayes.model.model import Model, Question
+from symbayes.model.model import Claim, Model, Question
 from symbayes.model.questions import Questions
 from symbayes.model.summaries import density_name, mass_name
 from symbayes.steps.derivation import Answer
 from symbayes.steps.notation import write_exact
+from symbayes.steps.step import Verdict
 
 _READABLE = 200
 
@@ -29,7 +30,7 @@ class Truth:
     def __init__(self, solved: Solved, index: int = 0) -> None:
         self.model, self.questions = solved.model, solved._questions
         self.question, self.answer = solved.model.questions[index], solved.checked.derivation.answers[index]
-        self.is_checked = solved.checked.answer_verdicts[index].value != "unchecked"
+        self.is_checked = solved.checked.answer_verdicts[index] is not Verdict.UNCHECKED
         self.facts = self.questions.facts
         self.read = self.facts.reader()
 
@@ -46,6 +47,12 @@ class Truth:
     @property
     def subject(self) -> Symbol:
         return self.question.arguments[0]
+
+    def claimed(self, claim: Claim) -> Expr:
+        """The claimed value with definitions written out, but for the one whose distribution it is."""
+        kept = self.subject if self.question.kind == "posterior" else None
+        definitions = tuple(pair for pair in self.model.definitions if pair[0] != kept)
+        return replace(self.model, definitions=definitions).unfold(claim.value)
 
     def heights(self) -> Iterator[tuple[Region, Value, bool]]:
         """Each part of a posterior's support, its formula there, and whether that is a mass and not a density."""

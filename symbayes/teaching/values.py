@@ -22,10 +22,13 @@ def mark_value(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
     items = claimed.args if isinstance(claimed, Tuple) else (claimed,)
     spans = true_spans(truth, numerals)
     if all(isinstance(item, Tuple) for item in items):
+        if truth.question.kind not in ("mode", "hdi", "interval"):
+            return Mark.WRONG
         return in_any_order([item.args for item in items], spans, lambda ends, span: in_order(ends, span, mark))
     readings = [in_order(items, spans[0], mark)] if len(spans) == 1 and truth.value is None else []
     if truth.question.kind != "interval" and (points := _points(spans, truth)) is not None:
-        readings.append(in_any_order(items, points, mark))
+        is_set = truth.question.kind in ("mode", "hdi")
+        readings.append((in_any_order if is_set else in_order)(items, points, mark))
     return best(readings)
 
 

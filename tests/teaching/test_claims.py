@@ -147,9 +147,19 @@ VERDICTS = {
         "wrong": ["posterior(n) = [4/7, 0, 3/7]"],
     },
     m.SHARES: {
-        "right": ["posterior(p) = Dirichlet([3, 2, 1])", "posterior(p) = 60 p[1]^2 p[2]"],
-        "wrong": ["posterior(p) = Dirichlet([2, 3, 1])", "posterior(p) = Beta(3, 2)", "posterior(p) = 60 p[1]^2 p[3]"],
+        "right": ["posterior(p) = Dirichlet([3, 2, 1])", "posterior(p) = 60 p[1]^2 p[2]", "mean(p) = [1/2, 1/3, 1/6]"],
+        "wrong": [
+            "posterior(p) = Dirichlet([2, 3, 1])",
+            "posterior(p) = Beta(3, 2)",
+            "mean(p) = [1/3, 1/2, 1/6]",
+            "posterior(p) = 60 p[1]^2 p[3]",
+        ],
     },
+    "h ~ Beta(2, 2)\no = h/(1 - h)\nq = 1 + o\nd = 2h": {
+        "right": ["posterior(o) = 6o/(1 + o)^4", "posterior(o) = 6o/q^4", "posterior(d) = Density(d(2 - d), 0, 2)"],
+        "wrong": ["posterior(o) = 6o/(1 + o)^2", "posterior(d) = Beta(2, 2)"],
+    },
+    "h ~ Beta(10, 10)": {"right": ["median(h) = 0.5"], "wrong": ["median(h) = 1/2 + 10^-50"]},
     m.EVENTS: {
         "right": [
             "posterior(k) = 2^k exp(-2) / k!",

@@ -41,6 +41,7 @@ MADE = {
         (m.COIN, "evidence() = B(2, 1)"),
         (m.SYMBOLIC, "posterior(h) = Beta(H, T)"),
         (m.SYMBOLIC, "mean(h) = H/(H + T)"),
+        (m.SYMBOLIC, "evidence() = B(H, T)"),
     ],
     "rate for scale": [
         (m.RATE, "posterior(r) = Gamma(6, rate=11/5)"),
