@@ -1,4 +1,4 @@
-"""`symbayes nb` on files, beside pandas and scikit-learn. Every time is that of a whole process."""
+"""`symbayes nb` on files, beside pandas and scikit-learn. Times are of whole processes unless they say otherwise."""
 
 import subprocess
 import sys
@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import MultinomialNB
 
-from benchmarks.harness import SYMBAYES, Comparison, process_time
+from benchmarks.harness import SYMBAYES, Comparison, best_time, process_time
+from symbayes import NaiveBayes
 
 GOLF = str(Path(__file__).parents[1] / "derivations" / "golf.csv")
 
@@ -69,13 +72,28 @@ def comparisons() -> Iterator[Comparison]:
         )
         for rows in (5_574, 200_000):
             write_messages(path, rows)
+            yield _words_in_process(path, rows)
             yield Comparison(
                 f"`nb fit`, {rows:,} generated text messages",
                 "CountVectorizer + MultinomialNB",
                 process_time(SYMBAYES, "nb", "fit", str(path), "--no-header", "--target", "1", "--kind", "2=words"),
                 process_time(sys.executable, "-c", WORDS_PEER, str(path)),
-                2,
+                2 if rows > 10_000 else None,  # On a small file both processes spend their time on imports.
             )
+
+
+def _words_in_process(path: Path, rows: int) -> Comparison:
+    def peer() -> None:
+        labels, texts = zip(*(line.split("\t", 1) for line in path.read_text("utf-8").splitlines()), strict=True)
+        MultinomialNB().fit(CountVectorizer(token_pattern=r"\w+").fit_transform(texts), labels)
+
+    return Comparison(
+        f"`NaiveBayes.fit` from a file of {rows:,} generated text messages, in-process",
+        "CountVectorizer + MultinomialNB",
+        best_time(lambda: NaiveBayes(kinds={"2": "words"}).fit(path, "1", header=False)),
+        best_time(peer),
+        2,
+    )
 
 
 def peak_megabytes(rows: int = 10**7) -> float:
@@ -85,3 +103,7 @@ def peak_megabytes(rows: int = 10**7) -> float:
         write_labels(path, rows)
         command = [sys.executable, "-c", PEAK_MEMORY, SYMBAYES, "nb", "fit", str(path), "--target", "y"]
         return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1e6
+
+
+if __name__ == "__main__":
+    print(f"Peak memory of `nb fit` on 10⁷ rows: {peak_megabytes():.0f} MB (goal: under 500 MB)")

@@ -1,5 +1,6 @@
 """A table is a header and a stream of batches; a batch holds each column as its distinct texts and their codes."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -146,9 +147,14 @@ class Table:
         return self._places[name_key(column)]
 
 
+def composed(text: str) -> str:
+    """An accent may be stored apart from its letter, as macOS does. It is the same text."""
+    return unicodedata.normalize("NFC", text)
+
+
 def name_key(name: str) -> str:
     """Column names match in any case, less outer spaces."""
-    return name.strip().casefold()
+    return composed(name).strip().casefold()
 
 
 def choices(text: str, known: Sequence[str], plural: str) -> str:

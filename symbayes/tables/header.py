@@ -38,7 +38,7 @@ def find_header(records: Sequence[Record], expected: Collection[str]) -> Record:
     """
     width = usual_width(records)[0]
     widest = max(record.filled for record in records if len(record.fields) == width)
-    wide = [r for r in records if len(r.fields) >= width and (2 * r.filled > widest or not r.fields[0].strip())]
+    wide = [r for r in records if len(r.fields) == width and (2 * r.filled > widest or not r.fields[0].strip())]
     first = next((record for record in wide if record.filled > 1), wide[0])
     named = [record for record in records[:_TITLE_ROWS] if record.mentions(expected)]
     above = [record for record in named if record.line <= first.line]

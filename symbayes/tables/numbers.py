@@ -125,7 +125,7 @@ def read_values(table: Table, batch: Batch, column: int, missing: Mask, advice: 
 
 def not_a_number(cell: Cell, advice: str) -> InputError:
     if Cells.of([cell.text]).matching(GROUPED)[0]:
-        return cell.error("has thousands separators. Save the column as plain numbers.")
+        return cell.error(f"has thousands separators, which are not read. {advice}")
     return cell.error(f"is not a number. {advice}")
 
 

@@ -65,12 +65,18 @@ def test_case(nb, case, levels):
     assert list(found["tables"]["x"]["YES"]) == levels
 
 
+def test_accents_match_however_they_are_stored(nb):
+    found = nb("fit d.csv --target y --kind t=words -f json", d="x,t,y\n\xe9,\xe9,a\ne\u0301,e\u0301,a\n").data
+    assert found["tables"] == {"x": {"a": {"\xe9": "1"}}, "t": {"a": {"\xe9": "1"}}}
+
+
 @pytest.mark.parametrize(
     ("arguments", "text", "words"),
     [
         ("fit", "x,y\n1.5,a\n2.5,a\noops,b\n4,b\n", ["line 4", "oops", "--missing"]),
         ("fit", 'x,y\n"1,234",a\n2,a\n4,b\n', ["line 2", "ambiguous"]),
         ("fit", "x,y\nu,a\nv,\n", ["line 3", "no class"]),
+        ("fit", 'x,y\n"1,234.5",a\n"2,000.5",b\n', ["line 2", "thousands"]),
         ("fit", "x,y\n", ["no rows"]),
         ("fit", table("x,y", [7, 3, 4, 9, 5, 6, 8, 12, 10, 11], "ab" * 5), ["numbers the rows", "--ignore"]),
         ("fit", table("userId,y", range(0, 70, 7), "ab" * 5), ["numbers the rows"]),

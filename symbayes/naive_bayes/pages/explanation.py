@@ -74,7 +74,9 @@ class Explanation:
         return [self._classes[label] for label in self._leaders] if len(self._leaders) > 1 else []
 
     def charts(self) -> list[BarChart]:
-        return [odds_chart(self._fitted, self._clues, *self._ranked[:2])] if len(self._classes) > 1 else []
+        if len(self._classes) == 1:
+            return [BarChart("The only class", "probability", (str(self.prediction),), (("posterior", (1.0,)),))]
+        return [odds_chart(self._fitted, self._clues, *self._ranked[:2])]
 
     def _compare(self, left: int, right: int) -> int:
         first, second = self.scores[left], self.scores[right]

@@ -1,17 +1,16 @@
 """When two spellings are one label."""
 
-import unicodedata
 from collections.abc import Iterable
 
 from symbayes.errors import InputError
 from symbayes.naive_bayes.tabular.options import Case
-from symbayes.tables.cells import quoted
+from symbayes.tables.cells import composed, quoted
 
 _ALWAYS_FOLDED = frozenset({"true", "false", "yes", "no"})
 
 
 def folded(label: str) -> str:
-    return unicodedata.normalize("NFC", label).casefold()
+    return composed(label).casefold()
 
 
 class Spelling:
@@ -25,14 +24,16 @@ class Spelling:
     def __init__(self, column: str, texts: Iterable[str], case: Case) -> None:
         self._column, self._case = column, case
         self._first: dict[str, str] = {}
+        self._same: dict[str, str] = {}
         labels: dict[str, None] = {}
         for text in texts:
             self._first.setdefault(folded(text), text)
+            self._same.setdefault(composed(text), text)
             labels[self(text)] = None
         self.labels = tuple(labels)
 
     def __call__(self, text: str) -> str:
-        key = folded(text)
+        text, key = self._same.get(composed(text), text), folded(text)
         first = self._first.get(key, text)
         if first == text or self._case == "fold" or key in _ALWAYS_FOLDED:
             return first

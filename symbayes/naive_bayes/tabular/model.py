@@ -143,4 +143,5 @@ def _column_from(data: Mapping[str, Any]) -> Column:
 
 
 def _texts(items: Any) -> tuple[str, ...]:
+    require(isinstance(items, list | tuple), "a list of labels is no list")
     return tuple(typed(item, str) for item in items)

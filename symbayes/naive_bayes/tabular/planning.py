@@ -96,7 +96,7 @@ def _default_kind(role: Role, seen: Sighting, texts: Counter[str]) -> tuple[Kind
         return Kind.CATEGORICAL, "cut into bins"
     if not seen.is_numeric:
         return Kind.CATEGORICAL, "text"
-    if seen.numerals is not None and len(seen.numerals) + len(texts) == 2:
+    if seen.numerals is not None and len(seen.numerals) + len(texts) == 2 and not seen.grouped:
         return Kind.CATEGORICAL, "two values"
     if seen.first_text:
         raise not_a_number(seen.first_text, STRAY_ADVICE)

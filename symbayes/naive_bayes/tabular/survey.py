@@ -18,7 +18,7 @@ from symbayes.naive_bayes.tabular.roles import TEXT_KINDS, Role
 from symbayes.tables import Batch, Cells, Table
 from symbayes.tables.arrays import Integers, Mask, to_numpy
 from symbayes.tables.cells import quoted
-from symbayes.tables.numbers import MARKER, NUMBER, Cell, Marks, first_cell
+from symbayes.tables.numbers import GROUPED, MARKER, NUMBER, Cell, Marks, first_cell
 
 
 class Run(NamedTuple):
@@ -48,13 +48,14 @@ class Sighting:
     """What one column holds. Each counter gives the rows that have a text, in order of first appearance.
 
     `numerals` is None once there are more different numbers than could be classes or codes. `run` is None unless the
-    numbers may be whole and all different.
+    numbers may be whole and all different. Of the `texts`, `grouped` look like 1,234.5.
     """
 
     labels: Counter[str] = field(default_factory=Counter)
     markers: Counter[str] = field(default_factory=Counter)
     numerals: Counter[str] | None = field(default_factory=Counter)
     texts: int = 0
+    grouped: int = 0
     numbers: int = 0
     number_weight: Fraction = Fraction(0)
     first_text: Cell | None = None
@@ -74,6 +75,7 @@ class Sighting:
         if later.numbers:
             self.run = later.run if not self.numbers else self.run and later.run and self.run.joined(later.run)
         self.texts += later.texts
+        self.grouped += later.grouped
         self.numbers += later.numbers
         self.number_weight += later.number_weight
         self.first_text = self.first_text or later.first_text
@@ -82,7 +84,8 @@ class Sighting:
     @property
     def is_numeric(self) -> bool:
         """Whether this is a column of numbers, so that any other text in it is a stray."""
-        return self.numbers > min(self.texts + self.markers.total(), 2 * self.texts)
+        strays = self.texts - self.grouped
+        return self.numbers + self.grouped > min(strays + self.markers.total(), 2 * strays)
 
 
 @dataclass
@@ -124,6 +127,7 @@ def _sight(
         labels=_counted(cells, rows, texts) if role.may_have_labels else Counter(),
         markers=_counted(cells, rows, markers),
         texts=int(rows[texts].sum()),
+        grouped=int(rows[texts & cells.matching(GROUPED)].sum()) if texts.any() else 0,
         numbers=int(rows[numbers].sum()),
         first_text=first_cell(table, batch, place, texts),
     )

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from symbayes.naive_bayes.cells import Sparse
 from symbayes.tables.arrays import text_array, to_numpy
+from symbayes.tables.cells import composed
 
 _ASCII = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if re.fullmatch(r"\w", chr(byte)) else " ") for byte in range(256)
@@ -25,7 +26,7 @@ def split_words(texts: pa.Array) -> Sparse:
     """
     wide = pc.invert(pc.string_is_ascii(texts))
     if wide.true_count:
-        lowered = [_WIDE_GAP.sub(_accents_only, text.lower()) for text in texts.filter(wide).to_pylist()]
+        lowered = [_WIDE_GAP.sub(_accents_only, composed(text).lower()) for text in texts.filter(wide).to_pylist()]
         texts = pc.replace_with_mask(texts, wide, text_array(lowered))
     _, offsets, letters = texts.buffers()
     spaced = pa.py_buffer(letters.to_pybytes().translate(_ASCII))
