@@ -4,6 +4,7 @@ import logging
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from dataclasses import replace
@@ -68,6 +69,8 @@ def _map(client: Any, progress: Progress, function: Callable[[Part], Any], parts
             raise InputError(
                 f"Several workers died while reading {part.source.data}. Give them more memory, or split the file."
             ) from None
+        except CancelledError:
+            raise InputError("The Dask scheduler went away before the files were counted. Run this again.") from None
         if isinstance(result, SymbayesError):
             raise result
         progress(f"{len(parts):,} files", done / len(parts))

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 from functools import partial
@@ -14,6 +15,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from symbayes.errors import InputError
+from symbayes.naive_bayes import cluster as clusters
 from symbayes.naive_bayes.cluster import file_mapper, local_cluster_options
 from symbayes.naive_bayes.tabular import fitting
 from symbayes.naive_bayes.tabular.options import Options
@@ -104,3 +106,12 @@ def test_a_worker_killed_while_counting(cluster, folder, monkeypatch):
         fitting.fit(parts_of("*.parquet", None, ["y"]), "y", OPTIONS, dying_in_the_last_pass).save("cluster.json")
     assert int(marker.read_text()) in workers
     assert (folder / "cluster.json").read_bytes() == (folder / "alone.json").read_bytes()
+
+
+def test_an_address_with_no_scheduler(monkeypatch):
+    monkeypatch.setattr(clusters, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(InputError, match="Cannot use a Dask scheduler"), file_mapper(address, quietly):
+            pytest.fail("it connected")
