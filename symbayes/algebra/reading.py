@@ -80,9 +80,15 @@ class Reader:
         if kind is sympy.Pow:
             return self.settled(self(arguments[0]) ** self(arguments[1]))
         if kind is Ratio:
-            return self(arguments[0]) * self(arguments[1]) ** -1
+            top, bottom = self(arguments[0]), self(arguments[1])
+            if bottom.is_infinite and top.is_infinite:
+                raise Undefined("infinity over infinity")
+            return top * bottom**-1
         if kind is sympy.Add:
-            return total(map(self, arguments))
+            parts = list(map(self, arguments))
+            if len({part.coefficient > 0 for part in parts if part.is_infinite}) > 1:
+                raise Undefined("infinity minus infinity")
+            return total(parts)
         if kind is Symbol:
             return self.region.points.get(expr) or variable(expr)
         if kind in FUNCTIONS:

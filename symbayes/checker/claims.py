@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from flint import ctx, fmpq
 from sympy import Symbol
 
-from symbayes.algebra.binding import substitute
+from symbayes.algebra.binding import contains, substitute
 from symbayes.algebra.enclose import ball, floor, number_between
 from symbayes.algebra.equality import equal
 from symbayes.algebra.reading import Reader
@@ -18,6 +18,7 @@ from symbayes.checker.domains import divisors
 from symbayes.errors import InputError
 from symbayes.model.facts import Facts
 from symbayes.steps.derivation import Answer
+from symbayes.steps.nodes import Label
 from symbayes.steps.step import Rule, Step, Verdict
 
 
@@ -70,7 +71,8 @@ def require_equal(left: Value, right: Value, region: Region, fault: str = "its t
         _require_defined(left, region)
         _require_defined(right, region)
         return
-    if left.is_infinite or right.is_infinite or _differ_somewhere(left, right, region):
+    is_label = contains(left, Label) or contains(right, Label)
+    if is_label or left.is_infinite or right.is_infinite or _differ_somewhere(left, right, region):
         raise Refuted(fault)
     raise Unproved(f"it could not be shown whether {fault}")
 

@@ -1,6 +1,6 @@
 """The checker: each step by its rule, each line of working from its name, and each answer from its line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from itertools import islice
 
@@ -10,13 +10,15 @@ from symbayes.algebra.reading import Unreadable
 from symbayes.algebra.region import Undecided
 from symbayes.algebra.value import Undefined
 from symbayes.checker.claims import Claim, Premises, Refuted, Unproved, require
+from symbayes.checker.repetition import Repetitions
 from symbayes.checker.rules import RELATIONS, RULES
 from symbayes.errors import CheckFailed, InputError
 from symbayes.model.facts import Fact
 from symbayes.steps.derivation import Checked, Derivation, Problem, Several, worst
 from symbayes.steps.nodes import Law, Listing, Named, Span, SpanUnion, walk
 from symbayes.steps.notation import write_exact
-from symbayes.steps.outline import Unshown
+from symbayes.steps.outline import Unshown, Working
+from symbayes.steps.patterns import Instance
 from symbayes.steps.step import Relation, Rule, Step, Verdict
 
 # The premises of each kind of problem, by the name of the problem's class; loaded only when needed.
@@ -32,7 +34,7 @@ _UNDECIDED = (Unproved, Undecided, NotImplementedError)
 
 
 class StepRefuted(CheckFailed):
-    """`index` counts from 0; it is None where the fault is in an answer. Only a strict check raises it as unchecked."""
+    """`index` counts from 0; it is None where the fault is in an answer. Only an audit raises it as unchecked."""
 
     def __init__(self, message: str, index: int | None, verdict: Verdict = Verdict.REFUTED) -> None:
         super().__init__(message, index, verdict)
@@ -48,29 +50,43 @@ def premises_of(problem: Problem) -> Premises:
     return premises
 
 
-def check(derivation: Derivation, first: int = 0, premises: Premises | None = None, *, strict: bool = False) -> Checked:
+def check(
+    derivation: Derivation,
+    first: int = 0,
+    premises: Premises | None = None,
+    audit: Callable[[int | None], None] | None = None,
+) -> Checked:
     """A verdict on every step and answer. Raises `StepRefuted` at the first that is false or does not follow.
 
     `first` is the index of its first step, where it is part of a longer document. Pass fresh `premises` to read
-    afterwards what the steps have shown. A `strict` check is for steps that anyone may have written: it also stops at
-    one that it cannot decide, or cannot make sense of.
+    afterwards what the steps have shown. `audit` is for steps that anyone may have written. It is told each step's
+    index, and None for the answers; and the check then also stops at what it cannot decide, or make sense of.
     """
     if isinstance(derivation.problem, Several):
         parts = list[Checked]()
         for part in split(derivation):
-            parts.append(check(part, sum(len(done.verdicts) for done in parts), strict=strict))
+            parts.append(check(part, sum(len(done.verdicts) for done in parts), audit=audit))
         return joined(derivation, parts)
-    checker = _Checker(premises or premises_of(derivation.problem), () if strict else _UNDECIDED)
-    faults = Exception if strict else _FALSE
-    verdicts = []
-    for index, step in enumerate(derivation.steps, first):
+    checker = _Checker(premises or premises_of(derivation.problem), () if audit else _UNDECIDED)
+    faults = Exception if audit else _FALSE
+    verdicts: list[Verdict] = []
+    workings = (block for block in derivation.outline if type(block) is Working)
+    instances = {id(w.steps[0]): w.instance for w in workings if w.instance and w.steps is w.instance.steps}
+    steps = derivation.steps
+    while len(verdicts) < len(steps):
+        index, step = first + len(verdicts), steps[len(verdicts)]
+        if audit:
+            audit(index)
         try:
-            verdicts.append(checker.take(step))
+            instance = instances.pop(id(step), None)
+            verdicts += checker.take_instance(instance) if instance else [checker.take(step)]
         except faults as fault:
             verdict, why = _diagnosis(fault)
             finding = "is wrong" if verdict is Verdict.REFUTED else "cannot be confirmed"
             message = f"Step {index + 1} ({step.rule}) {finding}: {why}.\n    {_sides(step)}"
             raise StepRefuted(message, index, verdict) from None
+    if audit:
+        audit(None)
     floor = Verdict.UNCHECKED if Verdict.UNCHECKED in verdicts else Verdict.PROVED
     try:
         checker.close_line()
@@ -135,6 +151,7 @@ class _Checker:
         self._region = premises.facts.everywhere
         self._name: Named | None = None
         self._exact: Expr | None = None
+        self._repetitions: Repetitions | None = None
 
     def take(self, step: Step) -> Verdict:
         require(step.rule in self.rules, "its rule does not apply to this kind of problem")
@@ -155,6 +172,14 @@ class _Checker:
             if step.relation is not Relation.EQUAL or step.rule is Rule.ENCLOSURE:
                 self.close_line()
         return Verdict.PROVED if verdict is None else verdict
+
+    def take_instance(self, instance: Instance) -> list[Verdict]:
+        self.close_line()
+        self._last = None
+        if self._repetitions is None:
+            self._repetitions = Repetitions(self.premises.meaning, check, self.trusted)  # type: ignore[attr-defined]
+        self._repetitions.take(instance)
+        return [Verdict.PROVED] * len(instance.steps)
 
     def _continues(self, step: Step) -> bool:
         last = self._last

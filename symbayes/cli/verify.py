@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from symbayes import limits
 from symbayes.cli.output import chosen_output
 from symbayes.errors import InputError
 
@@ -18,6 +19,9 @@ def verify(
         str | None, typer.Option("--format", "-f", metavar="NAME", help="text (default), markdown, latex or json.")
     ] = None,
     path: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the report here.")] = None,
+    seconds: Annotated[
+        float, typer.Option("--seconds", metavar="N", help="Time allowed for each step.")
+    ] = limits.VERIFY_SECONDS,
 ) -> None:
     """Check a saved derivation again, with the checker alone. Exits 1 at the first bad step.
 
@@ -29,8 +33,10 @@ def verify(
     if output.format.name == "coq":
         raise InputError("verify writes a report, not a Coq proof. Use -f coq with symbayes prove or coin.")
     output.protect([saved, "/dev/stdin"])
-    is_piped = str(saved) == "-"
-    found = verifier.Verification(sys.stdin.buffer.read(), "Standard input") if is_piped else verifier.verify(saved)
+    if str(saved) == "-":
+        found = verifier.verify_content(sys.stdin.buffer.read(), "Standard input", seconds)
+    else:
+        found = verifier.verify(saved, seconds=seconds)
     output.emit(found)
     if not found.accepted:
         typer.echo(found.fault, err=True)

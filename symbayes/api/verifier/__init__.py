@@ -1,20 +1,28 @@
 """Re-checks a saved derivation. Nothing here imports the code that makes steps."""
 
-from collections.abc import Iterator
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from symbayes import limits
 from symbayes.api.document import Document
-from symbayes.api.verifier.findings import Findings, answer_json, confirm, problem_lines
-from symbayes.api.verifier.reading import read_saved
-from symbayes.checker.core import StepRefuted
-from symbayes.errors import InputError
+from symbayes.errors import InputError, LimitExceeded
 from symbayes.files import FilePath
-from symbayes.render.layout.ending import closing_line
 from symbayes.steps.derivation import Checked, Derivation
 from symbayes.steps.outline import Block, Heading, Paragraph
 
 _LONGEST_LINE = 2_000
+
+
+class _SavedProblem(NamedTuple):
+    data: Mapping[str, Any]
+
+    def saved(self) -> Mapping[str, Any]:
+        return self.data
 
 
 class Verification(Document):
@@ -23,23 +31,13 @@ class Verification(Document):
     `fault` says why it is not, and `bad_step` is the number of the first bad step, from 1, if a step is at fault.
     """
 
-    def __init__(self, content: bytes, name: str) -> None:
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise InputError(f"{name} is not a saved derivation: it is not UTF-8 text. Give a .json file.") from None
-        data, derivation = read_saved(text, name)
-        self._findings: Findings | None = None
-        self.fault: str | None = None
-        self.bad_step: int | None = None
-        try:
-            self._findings = confirm(data, derivation)
-            self._verdict = self._findings.checked.status
-        except StepRefuted as error:
-            self._verdict, self.fault = error.verdict, _printable(str(error), keep="\n")
-            self.bad_step = None if error.index is None else error.index + 1
-        report = Derivation("A saved derivation, checked again", derivation.problem, tuple(self._outline(derivation)))
-        super().__init__(Checked(report, ()), extras=self._extras)
+    def __init__(self, findings: Mapping[str, Any]) -> None:
+        self._findings, fault, step = findings, findings.get("fault"), findings.get("step")
+        self.fault: str | None = fault and _printable(fault, keep="\n")
+        self.bad_step: int | None = None if fault is None or step is None else step + 1
+        problem = _SavedProblem(findings["problem"])
+        report = Derivation("A saved derivation, checked again", problem, tuple(self._outline()))
+        super().__init__(Checked(report, (), (), tuple(findings.get("identities", ()))), extras=self._extras)
 
     @property
     def accepted(self) -> bool:
@@ -51,42 +49,35 @@ class Verification(Document):
     @property
     def status(self) -> str:
         """Accepted: "proved" or "enclosed". Not accepted: "refuted", or "unchecked" if the checker cannot tell."""
-        return self._verdict.value
+        return str(self._findings["status"])
 
     def __repr__(self) -> str:
         return f"<Verification: {self.status}{'' if self.fault is None else '. ' + self.fault.splitlines()[0]}>"
 
-    def _answers(self) -> list[dict[str, Any]]:
-        if self._findings is None:
-            return []
-        checked, asks, _ = self._findings
-        found = zip(asks, checked.derivation.answers, checked.answer_verdicts, strict=True)
-        return [{"ask": ask, **answer_json(answer, verdict)} for ask, answer, verdict in found]
-
     def _extras(self) -> dict[str, Any]:
         return {
             "status": self.status,
-            "answers": self._answers(),
+            "answers": self._findings.get("answers", []),
             "fault": self.fault,
             "bad_step": self.bad_step,
-            "not_checked": self._findings.notes if self._findings else [],
+            "not_checked": self._findings.get("notes", []),
         }
 
-    def _outline(self, derivation: Derivation) -> Iterator[Block]:
-        problems = problem_lines(derivation.problem)
+    def _outline(self) -> Iterator[Block]:
+        problems = self._findings["lines"]
         for number, lines in enumerate(problems, 1):
             yield Heading(("The problem" if len(problems) == 1 else f"Problem {number}",))
             yield from map(_paragraph, lines)
-        if answers := self._answers():
+        if answers := self._findings.get("answers"):
             yield Heading(("Answers",))
             yield from (_paragraph(_answer_line(answer)) for answer in answers)
         yield Heading(("Verdict",))
-        if self._findings is None:
-            yield _paragraph(f"NOT accepted ({self.status}). {str(self.fault).splitlines()[0]}")
+        if self.fault is not None:
+            yield _paragraph(f"NOT accepted ({self.status}). {self.fault.splitlines()[0]}")
             return
-        yield _paragraph(f"Accepted ({self.status}). {closing_line(self._findings.checked)}")
-        notes = "".join(f"{key}, " for key in self._findings.notes)
-        yield _paragraph(f"Not checked: the file's {notes}{'and ' * bool(notes)}reasons beside the steps.")
+        yield _paragraph(f"Accepted ({self.status}). {self._findings['summary']}")
+        notes = ", ".join(self._findings["notes"])
+        yield _paragraph(f"Not checked: the words beside the steps{notes and f', and these keys: {notes}'}.")
 
 
 def _answer_line(answer: dict[str, Any]) -> str:
@@ -109,8 +100,10 @@ def _paragraph(line: str) -> Paragraph:
     return Paragraph((_printable(line[:_LONGEST_LINE]) + more,))
 
 
-def verify(path: FilePath) -> Verification:
+def verify(path: FilePath, *, seconds: float = limits.VERIFY_SECONDS) -> Verification:
     """Checks a derivation that was saved as JSON. Raises InputError for a damaged, foreign or newer file.
+
+    A step that takes more than `seconds` is not accepted.
 
     >>> import tempfile, symbayes as sb
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -122,4 +115,27 @@ def verify(path: FilePath) -> Verification:
         content = Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    return Verification(content, str(path))
+    return verify_content(content, str(path), seconds)
+
+
+def verify_content(content: bytes, name: str, seconds: float) -> Verification:
+    if not 0 < seconds <= limits.MOST_VERIFY_SECONDS:
+        raise InputError(f"--seconds must be above 0, and within the limit of {limits.MOST_VERIFY_SECONDS:,}.")
+    # With -P, no module is taken from the current folder, where the saved file's author may have put one.
+    command = [sys.executable, "-P", "-m", f"{__name__}.worker", name, str(float(seconds))]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))}
+    done = subprocess.run(command, input=content, capture_output=True, env=environment, check=False)
+    findings: dict[str, Any] = {}
+    for line in done.stdout.split(b"\n")[:-1]:
+        findings |= json.loads(line) if line.startswith(b"{") else {}  # FLINT prints a notice if it runs out of memory
+    if "error" in findings:
+        raise (LimitExceeded if findings["is_limit"] else InputError)(_printable(findings["error"], keep="\n"))
+    if "status" not in findings:
+        why = f"it is past the limit of {seconds:g} seconds. If you trust the file, allow more with --seconds"
+        if b"Timeout (" not in done.stderr:
+            why = "the checker stopped: " + b" ".join(done.stderr.splitlines()[-1:]).decode(errors="replace")[:200]
+        if "problem" not in findings:
+            raise InputError(f"{name} cannot be read: {_printable(why)}.")
+        place = "The file's results" if findings.get("step") is None else f"Step {findings['step'] + 1}"
+        findings |= {"status": "unchecked", "fault": f"{place} cannot be confirmed: {why}."}
+    return Verification(findings)

@@ -1,6 +1,6 @@
 """Checks a saved derivation's steps, and then every result that the file states beside them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -50,12 +50,12 @@ def problem_lines(problem: Problem) -> list[list[str]]:
     return found
 
 
-def confirm(data: Data, derivation: Derivation) -> Findings:
+def confirm(data: Data, derivation: Derivation, on_step: Callable[[int | None], None]) -> Findings:
     """Raises `StepRefuted` at the first step, answer or stated result that is wrong or cannot be confirmed."""
     parts, asks, confirmed = list[Checked](), list[str](), set(_CORE_KEYS)
     for part in split(derivation):
         premises = premises_of(part.problem)
-        parts.append(check(part, sum(len(done.verdicts) for done in parts), premises, strict=True))
+        parts.append(check(part, sum(len(done.verdicts) for done in parts), premises, on_step))
         with _stated_results():
             words, keys = _confirm_part(premises, part, data if part.problem is derivation.problem else {})
         asks += words

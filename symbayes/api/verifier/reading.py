@@ -22,12 +22,12 @@ Data = Mapping[str, Any]
 _ADVICE = "Save one with -o solution.json on coin, simulate, derive, prove or nb."
 
 
-def read_saved(text: str, name: str) -> tuple[Data, Derivation]:
+def read_saved(content: bytes, name: str) -> tuple[Data, Derivation]:
     """The file's JSON, and the derivation in it. Raises InputError for a damaged, foreign or newer file."""
     try:
-        data = json.loads(text, object_pairs_hook=_without_repeats)
+        data = json.loads(content.decode("utf-8-sig"), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is damaged, or is not JSON: {error}. {_ADVICE}") from None
+        raise InputError(f"{name} is damaged, or is not JSON in UTF-8: {error}. {_ADVICE}") from None
     version = data.get("format_version") if isinstance(data, dict) else None
     if type(version) is int and version > FORMAT_VERSION:
         raise InputError(
