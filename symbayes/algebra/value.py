@@ -7,6 +7,7 @@ Two values that compare equal are equal wherever both are defined; `equality.equ
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, TypeAlias, Union
 from weakref import WeakValueDictionary
 
@@ -138,10 +139,11 @@ class Value:
         return Value(-self.coefficient, self.powers)
 
     def __add__(self, other: Scalar) -> Value:
-        return sums.total((self, lift(other)))
+        other = lift(other)
+        return _added(self, other) if self.powers or other.powers else Value(self.coefficient + other.coefficient, {})
 
     def __sub__(self, other: Scalar) -> Value:
-        return sums.total((self, -lift(other)))
+        return self + -other
 
     def __pow__(self, exponent: Scalar) -> Value:
         coefficient = self.coefficient
@@ -179,6 +181,11 @@ NOUGHT = base_of(sympy.Mul, (), True)
 """Zero as a base. `0^k` waits in this form until the sign of k is known."""
 INFINITY = Value(UNIT, {UNBOUNDED: 1})
 PI = Value(UNIT, {base_of(type(sympy.pi), (), True): 1})
+
+
+@lru_cache(maxsize=4096)
+def _added(left: Value, right: Value) -> Value:
+    return sums.total((left, right))
 
 
 def whole(number: fmpq) -> int | fmpq:

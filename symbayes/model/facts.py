@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import sympy
+from flint import fmpq
 from sympy import Expr, Symbol
 
 from symbayes.algebra.binding import contains, substitute
@@ -16,6 +17,9 @@ from symbayes.steps.nodes import Named, Root
 
 LONG = 45
 """A constant that takes more characters than this goes by its name in later lines."""
+
+
+_UNREAD = Value(fmpq(0), {})
 
 
 class Fact(NamedTuple):
@@ -43,6 +47,9 @@ class Facts:
     def record(self, name: Named, fact: Fact) -> None:
         self._known.setdefault(_key(name), []).append(fact)
 
+    def record_unread(self, name: Named, region: Region, written: Expr) -> None:
+        self.record(name, Fact(region, written, _UNREAD))
+
     def all(self, name: Named) -> list[Fact]:
         return self._known.get(_key(name), [])
 
@@ -56,7 +63,7 @@ class Facts:
     def value(self, name: Named, region: Region | None = None) -> Value:
         """The value of a name on a region; a long constant comes back abbreviated."""
         fact = self.find(name, region)
-        value = fact.value
+        value = self.reader(fact.region)(fact.written) if fact.value is _UNREAD else fact.value
         if value is None:
             raise Unreadable(f"{name.head} is not a number")
         if fact.region is not self.everywhere:

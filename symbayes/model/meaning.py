@@ -24,6 +24,9 @@ TABLE_ROWS = 30
 """A discrete parameter with at most this many values gets a row for each; more make a sum."""
 
 
+_UNKEPT = ONE * 1
+
+
 class Meaning:
     """`constants` holds the totals by which weights and formulas are normalised; they must be worked out first."""
 
@@ -35,7 +38,7 @@ class Meaning:
         self._as_written = {variable.symbol: self._spell(variable) for variable in model.variables}
         self._spellings: dict[Symbol, Spelling] = {}
         self._likelihoods: dict[tuple[Region, object], list[tuple[Region, Value]]] = {}
-        self._updates = 0
+        self.updates = 0
         self.stages: list[list[Stage]] = [[] for _ in self.structure.groups]
 
     def _spell(self, owner: Variable) -> Spelling:
@@ -92,7 +95,17 @@ class Meaning:
             if not stages[-1].stop < stop <= len(self.structure.groups[group].draws):
                 raise Unreadable("it does not take the observations in order")
             stages.append(self._updated(group, stages[-1], stop))
+        if stages[-1].cases and stages[-1].cases[0].piece.weight is _UNKEPT:
+            raise Unreadable("its update has already been made, by a pattern")
         return stages[-1]
+
+    def repeated_stage(self, group: int) -> Stage:
+        """The next stage, for one draw that leaves the range as it is. Only facts about it are kept."""
+        last = self.stages[group][-1]
+        piece, self.updates = last.cases[0].piece, self.updates + 1
+        found = last.cases if piece.weight is _UNKEPT else [Case(Piece(piece.region, _UNKEPT))]
+        self.stages[group].append(Stage(self.updates, last.stop + 1, last.symbols, found, self.facts, False))
+        return self.stages[group][-1]
 
     def _prior(self, index: int) -> Stage:
         group = self.structure.groups[index]
@@ -105,8 +118,8 @@ class Meaning:
 
     def _updated(self, index: int, previous: Stage, stop: int) -> Stage:
         found, is_reshaped = self.cases_after(index, previous, stop)
-        self._updates += 1
-        return Stage(self._updates, stop, previous.symbols, found, self.facts, is_reshaped)
+        self.updates += 1
+        return Stage(self.updates, stop, previous.symbols, found, self.facts, is_reshaped)
 
     def cases_after(self, index: int, previous: Stage, stop: int) -> tuple[list[Case], bool]:
         """The cases that a group's next draws make, and whether they cut any range."""

@@ -1,27 +1,27 @@
 """Tells the story of each group of variables: its prior, then each update, as lines of working or as a Bayes table."""
 
-from sympy import Expr
+from sympy import Expr, S
 
 from symbayes.algebra.polynomials import vertex_form
 from symbayes.algebra.value import E, Value
-from symbayes.algebra.writing import length
 from symbayes.model.pieces import random_symbols
 from symbayes.model.regions import describe
 from symbayes.model.stages import Stage
 from symbayes.solver import refusals
-from symbayes.solver.desk import Desk, Line, steps_in
-from symbayes.solver.integrator import work_out
+from symbayes.solver.desk import Desk, Line
 from symbayes.solver.problem import explain_family
 from symbayes.solver.recognition import recognise, recognise_vector
-from symbayes.solver.simplify import SHOWN_DIGITS, simplest
-from symbayes.solver.updating import EVIDENCE, ONE_AT_A_TIME, WEIGHT, Steps, Update, Updater, stops
+from symbayes.solver.repetition import repeat_updates
+from symbayes.solver.simplify import simplest
+from symbayes.solver.tables import bayes_table, hypothesis, result_cell, show_table, total_evidence
+from symbayes.solver.updating import ONE_AT_A_TIME, WEIGHT, Steps, Update, Updater, stops
 from symbayes.solver.wording import Wording, count_of
 from symbayes.steps.nodes import Law, all_of, mul, ratio
-from symbayes.steps.outline import Cell, Result, Table, Text, Unshown, steps_of
+from symbayes.steps.outline import Result, Table
 from symbayes.steps.step import Relation, Rule
 
+_TRY_A_PATTERN_EVERY = 12
 _SHOWN_CASES = 12
-_SHOWN_ROWS = 100
 
 
 def derive_group(desk: Desk, wording: Wording, index: int, steps: Steps) -> list[Update]:
@@ -31,7 +31,14 @@ def derive_group(desk: Desk, wording: Wording, index: int, steps: Steps) -> list
     if group.variables:
         _prior(desk, prior, is_in_table=bool(group.draws) and _is_table(prior.stage))
     updates, position, suffix = [], 0, len(desk.meaning.structure.groups) > 1
-    for stop in stops(group.draws, steps if _suits_single_steps(desk, prior, index, steps) else "none"):
+    ends = stops(group.draws, steps if _suits_single_steps(desk, prior, index, steps) else "none")
+    singles = sum(stop == n and group.draws[n - 1][1].count is S.One for n, stop in enumerate(ends, start=1))
+    for stop in ends:
+        if ONE_AT_A_TIME < stop and stop % _TRY_A_PATTERN_EVERY == 1 and stop > len(updates):
+            repeated = repeat_updates(desk, wording, index, singles, level=1 + suffix)
+            updates, position = updates + repeated, position + len(repeated)
+        if stop <= desk.meaning.stages[index][-1].stop:
+            continue
         updater = Updater(desk, wording, index, stop)
         stage = updater.stage
         if all(case.likelihood.is_zero for case in stage.cases):  # type: ignore[union-attr]
@@ -44,7 +51,7 @@ def derive_group(desk: Desk, wording: Wording, index: int, steps: Steps) -> list
             desk.say("Nothing unknown bears on these, so they only scale the evidence.")
             desk.show(*updater.likelihood(0), updater.share(0))
         elif _is_table(stage):
-            _bayes_table(desk, updater, len(updates))
+            bayes_table(desk, updater, len(updates))
         elif len(stage.cases) > 1:
             _by_cases(desk, updater)
         else:
@@ -84,7 +91,7 @@ def _prior(desk: Desk, updater: Updater, is_in_table: bool) -> None:
         return
     desk.heading("The prior of ", *updater.variables)
     if _is_table(stage):
-        rows = tuple((*_hypothesis(desk, stage, index), Result(tuple(line.steps))) for index, line in enumerate(lines))
+        rows = tuple((*hypothesis(desk, stage, index), Result(tuple(line.steps))) for index, line in enumerate(lines))
         show_table(desk, Table((*((x,) for x in stage.symbols), ("Probability",)), rows))
         return
     is_discrete = all(
@@ -108,63 +115,6 @@ def _show_some(desk: Desk, groups: list[list[Line]]) -> None:
         desk.say(f"The other {len(groups) - 3:,} cases go the same way; they are checked, but not shown.")
 
 
-def show_table(desk: Desk, table: Table) -> None:
-    if len(table.rows) <= _SHOWN_ROWS:
-        desk.outline.append(table)
-    else:
-        desk.outline.append(Unshown(tuple(steps_of([table]))))
-        desk.say(f"The table has {len(table.rows):,} rows; they are checked, but not shown.")
-
-
-def _hypothesis(desk: Desk, stage: Stage, index: int) -> list[Text]:
-    return [(desk.writer()(stage.cases[index].piece.region.points[x]),) for x in stage.symbols]
-
-
-def result_cell(*lines: Line) -> Result:
-    """A value with its decimal; only the decimal where the exact value is long."""
-    line = lines[-1]
-    return Result(steps_in(lines), 2 if line.decimal is not None and length(line.value) <= SHOWN_DIGITS // 2 else 1)
-
-
-def _with_decimal_if_long(line: Line) -> Line:
-    return line.with_decimal() if line.decimal is None and length(line.value) > SHOWN_DIGITS // 2 else line
-
-
-def _evidence(updater: Updater) -> Line:
-    definition = updater.stage.evidence()
-    line = updater.opened(EVIDENCE, definition, 0)
-    work_out(line, definition.terms)
-    return line.with_decimal() if line.value.powers else _with_decimal_if_long(line)
-
-
-def _bayes_table(desk: Desk, updater: Updater, earlier: int) -> None:
-    stage, cases = updater.stage, range(len(updater.stage.cases))
-    priors = [result_cell(_with_decimal_if_long(updater.prior(index))) for index in cases]
-    likelihoods = [
-        result_cell(*lines[:-1], _with_decimal_if_long(lines[-1])) for lines in map(updater.likelihood, cases)
-    ]
-    products = [result_cell(_with_decimal_if_long(updater.share(index))) for index in cases]
-    footer: tuple[Cell, ...] = ()
-    if len(cases) > 1:
-        footer = (("Total",), *[()] * (len(stage.symbols) + 1), result_cell(_evidence(updater)), ())
-    posteriors = [
-        result_cell(*lines[:-1], lines[-1].with_decimal(probability=True)) for lines in map(updater.posterior, cases)
-    ]
-    if earlier == 0:
-        desk.say(
-            "Each row is one hypothesis. Its product is its prior times the likelihood that it gives to what was seen. "
-            "The products add up to the evidence, and dividing by that gives the posterior."
-        )
-    if len(cases) == 1:
-        desk.say(
-            "Here one value has all the prior probability. Its product is the whole evidence, so no data can move it."
-        )
-    header = (*((x,) for x in stage.symbols), ("Prior",), ("Likelihood",), ("Product",), ("Posterior",))
-    columns = zip(priors, likelihoods, products, posteriors, strict=True)
-    rows = tuple((*_hypothesis(desk, stage, index), *cells) for index, cells in enumerate(columns))
-    show_table(desk, Table(header, rows, footer=footer, by_column=True))
-
-
 def _by_cases(desk: Desk, updater: Updater) -> None:
     stage, cases = updater.stage, range(len(updater.stage.cases))
     desk.say(*updater.wording.likelihood(updater.draws, updater.variables))
@@ -178,7 +128,7 @@ def _by_cases(desk: Desk, updater: Updater) -> None:
     desk.say("Each case gives a part of the evidence: likelihood times prior, taken over that case.")
     _show_some(desk, [[updater.share(index)] for index in cases])
     desk.say("The evidence is their sum.")
-    desk.show(_evidence(updater))
+    desk.show(total_evidence(updater))
     desk.say("A case's updated weight is its share of the evidence.")
     rows = []
     for index in cases:

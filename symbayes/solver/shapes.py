@@ -24,11 +24,11 @@ from symbayes.numeric.rounding import refine, round_ball
 from symbayes.solver import refusals
 from symbayes.solver.averages import average
 from symbayes.solver.desk import Desk, relation_to
-from symbayes.solver.posterior import result_cell, show_table
 from symbayes.solver.problem import explain_family
 from symbayes.solver.quantiles import level_of, show_cdf
 from symbayes.solver.recognition import Match, recognise, recognise_vector
 from symbayes.solver.simplify import simplest
+from symbayes.solver.tables import result_cell, show_table
 from symbayes.steps.nodes import (
     Label,
     Law,

@@ -143,13 +143,14 @@ class Weighted(Node):
 
 
 DATA = Word("data")
+_NEED_COMMUTATIVITY = {Add, Mul, Pow, Integral, Sum}
 _NOTHING = _new(Tuple)
 
 
 def node(kind: type, *arguments: Basic) -> Expr:
     """Any kind of node, unevaluated: `node(sympy.beta, a, b)`, `node(Bracket, F, x, lo, hi)`."""
     made = _new(kind, *arguments)
-    if kind in (Add, Mul, Pow, Integral, Sum):
+    if kind in _NEED_COMMUTATIVITY:
         made.is_commutative = True
     return made
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
+from symbayes.steps.patterns import Instance
 from symbayes.steps.step import Step
 
 Text = tuple[str | Expr, ...]
@@ -42,9 +43,13 @@ class Premises:
 
 @dataclass(frozen=True, slots=True)
 class Working:
-    """Displayed equations. A step whose `before` is the previous step's `after` continues that line of working."""
+    """Displayed equations. A step whose `before` is the previous step's `after` continues that line of working.
+
+    `instance` is given where the steps are a pattern's, with numbers put in.
+    """
 
     steps: tuple[Step, ...]
+    instance: Instance | None = None
 
 
 @dataclass(frozen=True, slots=True)

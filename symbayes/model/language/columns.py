@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sympy import Expr, S
 
 from symbayes.errors import InputError
+from symbayes.files import check_input
 from symbayes.model.language.formulas import Formulas
 from symbayes.model.language.grammar import Phrase
 from symbayes.model.language.reader import LABEL, literal
@@ -29,6 +30,7 @@ def column_values(
     from symbayes.tables import read_column
 
     file, name = (literal(entry.word).name for entry in call.entries)
+    check_input(Path(folder or "") / file)
     column = read_column(Path(folder or "") / file, name, encoding=encoding)
     texts = column.tally()
     if not texts:

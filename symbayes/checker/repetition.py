@@ -1,0 +1,69 @@
+"""Updates that are instances of a pattern. The pattern is checked once, in symbols; then each instance must follow on."""
+
+from collections.abc import Callable
+
+from symbayes.checker.claims import require, require_equal
+from symbayes.model.laws import spell
+from symbayes.model.meaning import Meaning
+from symbayes.model.model import Draw, Observation
+from symbayes.model.repetition import Repeater, general_law, general_model, has_free_parameters
+from symbayes.steps.derivation import Checked, Derivation
+from symbayes.steps.nodes import number
+from symbayes.steps.patterns import Instance, Number, Pattern
+from symbayes.steps.step import Verdict
+
+
+class Repetitions:
+    def __init__(self, meaning: Meaning, check: Callable[[Derivation], Checked], trusted: dict[str, None]) -> None:
+        self.meaning, self._check, self._trusted = meaning, check, trusted
+        self._repeaters: dict[tuple[Pattern, int, Draw], Repeater] = {}
+        self._reached: tuple[object, str, tuple[Number, ...]] | None = None
+
+    def take(self, instance: Instance) -> None:
+        meaning, pattern = self.meaning, instance.pattern
+        previous, draws = meaning.stages[pattern.group][-1], meaning.structure.groups[pattern.group].draws
+        is_next = instance.stop == previous.stop + 1 <= len(draws) and instance.stage == meaning.updates + 1
+        require(is_next, "it does not take the observations in order")
+        observation, draw = draws[previous.stop]
+        key = pattern, id(observation), draw
+        if key not in self._repeaters:
+            self._repeaters[key] = self._checked(pattern, observation, draw)
+        repeater, family = self._repeaters[key], pattern.posterior.family
+        require(min(instance.parameters) > 0, "a parameter is outside the range for which its pattern was proved")
+        if self._reached != (previous, family, instance.parameters):
+            self._check_prior(instance)
+        repeater.take(instance.steps)
+        self._reached = meaning.stages[pattern.group][-1], family, repeater.next_parameters(instance.parameters)
+
+    def _checked(self, pattern: Pattern, observation: Observation, draw: Draw) -> Repeater:
+        model, family = self.meaning.model, pattern.posterior.family
+        parameters = self.meaning.structure.groups[pattern.group].variables
+        require(len(parameters) == 1 and has_free_parameters(family) and not model.assumptions, "no pattern fits it")
+        general = general_model(model, parameters[0], family, observation, draw)
+        is_general = pattern.derivation.problem == general and pattern.symbols == tuple(
+            a.symbol for a in general.assumptions
+        )
+        require(
+            is_general and pattern.posterior == general_law(family, pattern.posterior.arguments),
+            "its pattern is of another model",
+        )
+        checked, repeater = self._check(pattern.derivation), Repeater(self.meaning, pattern)
+        require(checked.status is Verdict.PROVED and repeater.is_usable, "its pattern is not proved")
+        require(
+            not any(step.given for step in pattern.derivation.steps[pattern.start : pattern.stop]),
+            "it narrows the range",
+        )
+        self._trusted.update(dict.fromkeys(checked.identities))
+        return repeater
+
+    def _check_prior(self, instance: Instance) -> None:
+        """The distribution so far is the family's, with the instance's parameters."""
+        stage, fault = self.meaning.stages[instance.pattern.group][-1], "it starts from another prior"
+        pieces, (x,) = stage.pieces(), stage.symbols
+        require(len(stage.cases) == len(pieces) == 1 and x in pieces[0].region.ranges, fault)
+        (part,) = spell(
+            general_law(instance.pattern.posterior.family, list(map(number, instance.parameters))), [x]
+        ).parts
+        read, (extent,) = self.meaning.facts.reader(pieces[0].region), part.extents
+        require(pieces[0].region.ranges[x][:3] == (read(extent.lo), read(extent.hi), extent.discrete), fault)
+        require_equal(pieces[0].weight, read(part.density), read.region, fault)

@@ -1,0 +1,68 @@
+"""Bayes tables: a row for each hypothesis, with its prior, likelihood, product and posterior."""
+
+from symbayes.algebra.writing import length
+from symbayes.model.stages import Stage
+from symbayes.solver.desk import Desk, Line, steps_in
+from symbayes.solver.integrator import work_out
+from symbayes.solver.simplify import SHOWN_DIGITS
+from symbayes.solver.updating import EVIDENCE, Updater
+from symbayes.steps.outline import Cell, Result, Table, Text, Unshown, steps_of
+
+_SHOWN_ROWS = 100
+
+
+def show_table(desk: Desk, table: Table) -> None:
+    if len(table.rows) <= _SHOWN_ROWS:
+        desk.outline.append(table)
+    else:
+        desk.outline.append(Unshown(tuple(steps_of([table]))))
+        desk.say(f"The table has {len(table.rows):,} rows; they are checked, but not shown.")
+
+
+def hypothesis(desk: Desk, stage: Stage, index: int) -> list[Text]:
+    return [(desk.writer()(stage.cases[index].piece.region.points[x]),) for x in stage.symbols]
+
+
+def result_cell(*lines: Line) -> Result:
+    """A value with its decimal; only the decimal where the exact value is long."""
+    line = lines[-1]
+    return Result(steps_in(lines), 2 if line.decimal is not None and length(line.value) <= SHOWN_DIGITS // 2 else 1)
+
+
+def _with_decimal_if_long(line: Line) -> Line:
+    return line.with_decimal() if line.decimal is None and length(line.value) > SHOWN_DIGITS // 2 else line
+
+
+def total_evidence(updater: Updater) -> Line:
+    definition = updater.stage.evidence()
+    line = updater.opened(EVIDENCE, definition, 0)
+    work_out(line, definition.terms)
+    return line.with_decimal() if line.value.powers else _with_decimal_if_long(line)
+
+
+def bayes_table(desk: Desk, updater: Updater, earlier: int) -> None:
+    stage, cases = updater.stage, range(len(updater.stage.cases))
+    priors = [result_cell(_with_decimal_if_long(updater.prior(index))) for index in cases]
+    likelihoods = [
+        result_cell(*lines[:-1], _with_decimal_if_long(lines[-1])) for lines in map(updater.likelihood, cases)
+    ]
+    products = [result_cell(_with_decimal_if_long(updater.share(index))) for index in cases]
+    footer: tuple[Cell, ...] = ()
+    if len(cases) > 1:
+        footer = (("Total",), *[()] * (len(stage.symbols) + 1), result_cell(total_evidence(updater)), ())
+    posteriors = [
+        result_cell(*lines[:-1], lines[-1].with_decimal(probability=True)) for lines in map(updater.posterior, cases)
+    ]
+    if earlier == 0:
+        desk.say(
+            "Each row is one hypothesis. Its product is its prior times the likelihood that it gives to what was seen. "
+            "The products add up to the evidence, and dividing by that gives the posterior."
+        )
+    if len(cases) == 1:
+        desk.say(
+            "Here one value has all the prior probability. Its product is the whole evidence, so no data can move it."
+        )
+    header = (*((x,) for x in stage.symbols), ("Prior",), ("Likelihood",), ("Product",), ("Posterior",))
+    columns = zip(priors, likelihoods, products, posteriors, strict=True)
+    rows = tuple((*hypothesis(desk, stage, index), *cells) for index, cells in enumerate(columns))
+    show_table(desk, Table(header, rows, footer=footer, by_column=True))
