@@ -17,13 +17,13 @@ from symbayes.model.counts import Key
 from symbayes.model.smoothing import Fitted
 from symbayes.naive_bayes.cells import Block as OneRow
 from symbayes.naive_bayes.pages import explanation, openings, results, tables
+from symbayes.naive_bayes.posterior import exact_posterior, exact_score
 from symbayes.naive_bayes.tabular.encoding import Encoder
 from symbayes.naive_bayes.tabular.evaluation import Results
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.parts import Part
 from symbayes.naive_bayes.tabular.predicting import require_known_columns, require_known_labels
 from symbayes.render.data import number_json
-from symbayes.steps.notation import to_sympy
 from symbayes.steps.outline import Block
 from symbayes.tables import Batch, Cells, Table
 from symbayes.tables.cells import name_key
@@ -85,16 +85,11 @@ class Explanation(Document):
     @property
     def scores(self) -> dict[Key, Fraction | Expr]:
         """Prior times likelihood, for each class."""
-        return {
-            cls: score.fraction() if score.is_rational else to_sympy(self._page.lines.values[names.score(cls)])
-            for cls, score in zip(self._classes, self._page.scores, strict=True)
-        }
+        return dict(zip(self._classes, map(exact_score, self._page.scores), strict=True))
 
     @property
     def posterior(self) -> dict[Key, Fraction | Expr]:
-        scores = self.scores
-        total = sum(scores.values())
-        return {cls: score / total for cls, score in scores.items()}
+        return dict(zip(self._classes, exact_posterior(self._page.scores, 0), strict=True))
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Each class's exact score and posterior."""

@@ -132,7 +132,8 @@ class RawCounts:
             factors += self._factors(feature, cell, label)
             keys = self._features[feature].keys
             if self._settings.normalised and self._is_complement(feature) and len(keys) > 1:
-                scale = logarithm(product(exactly(1 / self.chance(feature, key, label)) for key in keys)) ** -1
+                chances = Counter(self.chance(feature, key, label) for key in keys)
+                scale = logarithm(product(exactly(chance) ** -n for chance, n in sorted(chances.items()))) ** -1
         return product(factors) ** scale
 
     def _factors(self, feature: Key, cell: Mapping[Key, Fraction], label: int) -> Iterator[Value]:

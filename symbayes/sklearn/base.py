@@ -204,7 +204,7 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         """An object array of Fractions; or of SymPy expressions, in rows whose scores are not rational."""
         if _is_dask(X):
             return self._on_partitions("predict_proba_exact", X)
-        from symbayes.sklearn.posterior import exact_posterior
+        from symbayes.naive_bayes.posterior import exact_posterior
 
         predictor = self._fitted_model().predictor
         block, rows = self._block(X, reset=False)

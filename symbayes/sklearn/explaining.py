@@ -10,26 +10,12 @@ from scipy.sparse import issparse
 
 from symbayes.api.naive_bayes_results import Explanation
 from symbayes.errors import InputError
-from symbayes.model.counts import Key
 from symbayes.model.smoothing import Fitted
 from symbayes.naive_bayes.cells import Block, Cells, Levels
-from symbayes.sklearn.posterior import exact_posterior, exact_score
 from symbayes.tables.cells import choices, quoted
 
 if TYPE_CHECKING:
     from symbayes.sklearn.base import NaiveBayesEstimator
-
-
-class RowExplanation(Explanation):
-    """With values in the forms of `predict_proba_exact`, since SymPy stalls on a power such as a tf-idf weight."""
-
-    @property
-    def scores(self) -> dict[Key, Any]:
-        return dict(zip(self._classes, map(exact_score, self._page.scores), strict=True))
-
-    @property
-    def posterior(self) -> dict[Key, Any]:
-        return dict(zip(self._classes, exact_posterior(self._page.scores, 0), strict=True))
 
 
 def explain(estimator: "NaiveBayesEstimator", x: Any, digits: int) -> Explanation:
@@ -38,7 +24,7 @@ def explain(estimator: "NaiveBayesEstimator", x: Any, digits: int) -> Explanatio
     if rows != 1:
         raise InputError(f"explain takes one row, but x has {rows}. Pass X[0] or X.iloc[0].")
     estimator._warn_of_unseen(model.predictor.unseen(block))
-    return RowExplanation(*_named(model.fitted, block, names), digits)
+    return Explanation(*_named(model.fitted, block, names), digits)
 
 
 def _block(estimator: "NaiveBayesEstimator", x: Any, names: list[str]) -> tuple[Block, int]:

@@ -126,3 +126,8 @@ def test_saving_never_overwrites_the_table(tmp_path):
     path.write_text("x,y\nu,a\n")
     with pytest.raises(sb.InputError, match="overwritten"):
         sb.NaiveBayes().fit(path, "y").save(path)
+
+
+def test_counts_with_many_decimal_places():
+    nb = sb.NaiveBayes(kinds={"*": "multinomial"}).fit({"p": [3, 1], "q": [0, 2], "y": ["a", "b"]}, "y")
+    assert float(nb.explain({"p": 0.123456789}).posterior["a"]) == pytest.approx(1 / (1 + 0.5**0.123456789))

@@ -29,7 +29,7 @@ from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Premises, Re
 from symbayes.steps.step import Relation, Rule, Step
 
 _MOST_CLASSES, _CLASSES_ABREAST, _MOST_CLUES, _MOST_NAMED_CLUES = 6, 3, 60, 6
-_MOMENT_DIGITS = 6  # Beside a density, a longer mean or variance shows only its decimal.
+_MOMENT_DIGITS = 4  # Beside a density, a longer mean or variance shows only its decimal.
 _WRITTEN_BITS = 12_000  # An exact value is multiplied out up to here, short of the digits that Python will read.
 
 
