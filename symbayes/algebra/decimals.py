@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from flint import arb, ctx
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.binding import unabbreviated
 from symbayes.algebra.enclose import ball, is_costly
 from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.reading import read
@@ -33,10 +34,15 @@ def rounded_value(value: Value, digits: int, probability: bool = False) -> Expr 
         return None
     text = _digits(value, digits, may_vanish=not probability)
     if probability and text.rstrip("0") in ("1", "1.") and text[:2] != "10" and value != ONE:
-        rest = _digits(ONE - value, digits, may_vanish=False)
+        rest = _digits(shortfall(value), digits, may_vanish=False)
         if rest != "0":
             return subtract(S.One, Rounded(rest))
     return Rounded(text)
+
+
+def shortfall(probability: Value) -> Value:
+    """1 − p, with names opened so that the subtraction is done exactly."""
+    return ONE - unabbreviated(probability)
 
 
 def _digits(value: Value, digits: int, may_vanish: bool) -> str:

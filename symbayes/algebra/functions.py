@@ -12,7 +12,6 @@ from symbayes.algebra.sums import terms, total
 from symbayes.algebra.value import (
     HALF,
     ONE,
-    SHORT_BITS,
     UNIT,
     ZERO,
     E,
@@ -27,6 +26,9 @@ from symbayes.algebra.value import (
     split_positive,
 )
 from symbayes.steps.nodes import Label, Named, Phi, StudentCDF
+
+SHORT_BITS = 30
+"""A special function whose digits would run past this many bits keeps its closed form."""
 
 _SHORT = SHORT_BITS * log(2)
 
@@ -82,7 +84,7 @@ def _gamma(x: Scalar) -> Value:
 
 
 def _factorial(n: Scalar) -> Value:
-    if type(n) is int and 0 <= n < 18:
+    if type(n) is int and 0 <= n < 13:
         return lift(fmpz.fac_ui(n))
     return _if_short(sympy.factorial, n, nonnegative=gammas.evidently_positive(n))
 

@@ -16,7 +16,7 @@ from flint import fmpq, fmpz
 from sympy import Symbol
 
 SHORT_BITS = 50
-"""A power or a special function whose digits would run past this many bits keeps its closed form."""
+"""A power whose digits would run past this many bits keeps its closed form."""
 
 Scalar: TypeAlias = Union[int, fmpq, "Value"]
 """An exponent or a function's argument: a plain number where it is rational, else a `Value`."""

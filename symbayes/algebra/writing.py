@@ -86,7 +86,9 @@ class Writer:
                 if exponent < 0:
                     bottom.append(power(written, sympy.Integer(-exponent)))
                 else:
-                    (trailing if order[1] == 9 else top).append(power(written, sympy.Integer(exponent)))
+                    (trailing if order[1] == 9 or order[:2] == (True, 6) else top).append(
+                        power(written, sympy.Integer(exponent))
+                    )
             elif _is_negative(exponent):
                 bottom.append(power(written, self.spread(times(exponent, -1))))
             else:
@@ -115,7 +117,7 @@ class Writer:
             if (
                 len(parts) <= 6
                 and sum(map(length, parts)) <= length(value) + 4 * len(parts)
-                and not (value.free and len(value.powers) > 1 and not contains(value, sympy.exp, nodes.Phi))
+                and (not value.free or contains(value, sympy.exp, nodes.Phi) or -1 in value.powers.values())
             ):
                 return self.sum(_in_reading_order(parts))
         return self(value)
@@ -189,6 +191,8 @@ class Writer:
         kind, arguments = base.kind, base.args
         if kind is Symbol or kind is Label or kind is Named:
             return arguments[0]
+        if kind is sympy.Add and (square := self._completed_square(base, sign)):
+            return square
         if kind is sympy.Add or kind is sympy.Mul:
             return self._sum_with_logs([term * sign for term in arguments], shown)
         if kind is SimplexIntegral:
@@ -204,6 +208,15 @@ class Writer:
                 return node(Root, inside, x, self(lo), self(hi))
             return node(kind, inside, nodes.vector((x, self.spread(lo), self.spread(hi))))
         return node(kind, *map(self.spread, arguments)) if arguments else sympy.pi
+
+    def _completed_square(self, base: Base, sign: int) -> Expr | None:
+        """A quadratic with no roots as a(x − m)² + c, as in Student's t."""
+        found = base.free & self.variables
+        vertex = vertex_form(atom(base) * sign, *found) if len(found) == 1 and len(base.args) > 2 else None
+        if not vertex or vertex[2].is_zero or vertex[0].coefficient < 0 or vertex[3].coefficient <= 0:
+            return None
+        square = power(add(self(vertex[1]), self(-vertex[2])), S(2))
+        return add(square if vertex[0] == ONE else mul(self(vertex[0]), square), self(vertex[3]))
 
     def _sum_with_logs(self, parts: list[Value], shown: Mapping[Base, Expr] | None) -> Expr:
         """A sum, with the logarithms of primes gathered back into the logarithm of one number."""
@@ -307,7 +320,7 @@ def _in_reading_order(parts: Collection[Value]) -> list[Value]:
 
 def _assembled(coefficient: fmpq, top: list[Expr], bottom: list[Expr], trailing: list[Expr]) -> Expr:
     size = abs(coefficient)
-    if bottom or (size.q != 1 and len(top) == 1 and not trailing and size.height_bits() < 30):
+    if bottom or (size.q != 1 and len(top) == 1 and not trailing and size.height_bits() < 60):
         above = top if size.p == 1 and top else [sympy.Integer(int(size.p)), *top]
         below = bottom if size.q == 1 else [sympy.Integer(int(size.q)), *bottom]
         factors = [ratio(mul(*above), mul(*below)), *trailing]

@@ -15,7 +15,7 @@ from symbayes.checker.claims import Claim, Refuted, RuleCheck, require, require_
 from symbayes.checker.rules import algebra, family, peaks, quantile
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Model
-from symbayes.model.questions import Questions
+from symbayes.model.questions import FAMILY, Questions
 from symbayes.model.regions import described
 from symbayes.model.stages import ROLES, Definition
 from symbayes.model.summaries import (
@@ -113,6 +113,8 @@ class ModelPremises:
         if found is None:
             raise Refuted("it defines no name")
         require(found.name == step.before and found.given == step.given, "the model gives it another name or range")
+        if FAMILY in step.using and not step.before.subscripts:
+            claim.trusted["the mean and variance that each family declares"] = None
         if type(step.after) is Listing and not found.terms and not step.before.subscripts:
             return
         value = found.terms[0] if len(found.terms) == 1 else total(found.terms)

@@ -18,7 +18,7 @@ class Family:
 
     Parameters in `keywords` must be named, because books disagree on them. `spellings` gives other names for a
     parameter, each with the parameter that it replaces and that parameter's value. `requires` is the parameters'
-    domain. `mean` and `variance` are None where they are not finite for all parameters.
+    domain. A family with a `tail` has finite moments only of orders below it.
     """
 
     name: str
@@ -29,6 +29,7 @@ class Family:
     density: Expr
     mean: Expr | None = None
     variance: Expr | None = None
+    tail: Expr | None = None
     discrete: bool = False
     keywords: tuple[str, ...] = ()
     integers: tuple[Symbol, ...] = ()
@@ -113,6 +114,9 @@ _DECLARED = (
         _ZERO,
         oo,
         mul(ratio(power(scale, shape), _gamma(shape)), power(X, _less_one(negative(shape))), _decay(ratio(scale, X))),
+        mean=ratio(scale, _less_one(shape)),
+        variance=ratio(_square(scale), mul(_square(_less_one(shape)), subtract(shape, _TWO))),
+        tail=shape,
         keywords=("scale",),
     ),
     Family(
@@ -134,6 +138,9 @@ _DECLARED = (
         minimum,
         oo,
         ratio(mul(shape, power(minimum, shape)), power(X, add(shape, _ONE))),
+        mean=ratio(mul(shape, minimum), _less_one(shape)),
+        variance=ratio(mul(shape, _square(minimum)), mul(_square(_less_one(shape)), subtract(shape, _TWO))),
+        tail=shape,
         keywords=("shape", "minimum"),
     ),
     Family(
@@ -173,6 +180,9 @@ _DECLARED = (
                 negative(ratio(add(df, _ONE), _TWO)),
             ),
         ),
+        mean=location,
+        variance=ratio(mul(_square(scale), df), subtract(df, _TWO)),
+        tail=df,
         keywords=("location", "scale"),
     ),
     Family(

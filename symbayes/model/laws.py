@@ -117,7 +117,7 @@ class _Speller:
             self.require_whole(parameter.name, values[parameter])
         lo, hi = substitute(family.lo, values), substitute(family.hi, values)
         moments = None
-        if family.mean is not None and family.variance is not None:
+        if family.mean is not None and family.variance is not None and family.tail is None:
             moments = substitute(family.mean, values), substitute(family.variance, values)
         density = substitute(family.density, values | {X: self.x})
         return Part(density, (Extent(self.x, lo, hi, family.discrete),), moments=moments)

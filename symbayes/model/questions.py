@@ -19,15 +19,23 @@ from symbayes.algebra.value import HALF, INFINITY, ONE, Value, variable
 from symbayes.algebra.writing import write
 from symbayes.algebra.zeros import in_order, zeros_of
 from symbayes.errors import InputError
+from symbayes.model.existence import require_finite, require_no_hidden_infinity
 from symbayes.model.expectation import Query, expectation
+from symbayes.model.families import FAMILIES
+from symbayes.model.laws import family_arguments
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Variable
 from symbayes.model.pieces import Piece, check_count, combined, extended, random_symbols
 from symbayes.steps import nodes
-from symbayes.steps.nodes import DATA, Named, Word, add, all_of, compare, mul, named, power, symbols_in
+from symbayes.steps.nodes import DATA, Law, Named, Word, add, all_of, compare, mul, named, power, symbols_in
 
+# Hints choose among equal definitions. Symbols among them give an order of integration.
 COMPLEMENT = Word("complement")
-"""A hint: work a probability out as one minus that of the opposite event. Other hints give an order of integration."""
+"""Work a probability out as one minus that of the opposite event."""
+MARGINAL = Word("marginal")
+"""Start from the one variable's own distribution, as earlier steps found it."""
+FAMILY = Word("family")
+"""Read a mean or a variance off the family that earlier steps found."""
 
 _CHOICES = (nodes.Cases, sympy.Abs, sympy.Min, sympy.Max)
 
@@ -44,6 +52,7 @@ class Questions:
     def __init__(self, meaning: Meaning) -> None:
         self.meaning, self.model, self.facts = meaning, meaning.model, meaning.facts
         self.data: tuple[Expr, ...] = (DATA,) if self.model.observations else ()
+        self._supports: dict[Symbol, Support] = {}
         self._joints: dict[tuple[object, ...], list[Piece]] = {}
 
     def name(self, head: str, *arguments: Expr) -> Named:
@@ -84,16 +93,56 @@ class Questions:
                 named("P", conditions[0], given=rest),
             )
             return [reader(both) / self._positive(condition)]
+        if FAMILY in hints and name.given == self.data:
+            return [reader(self.family_moment(name))]
         if head == "P" and COMPLEMENT in hints:
             opposite = self._mean(S.One, nodes.node(nodes.Negation, subject), region, given_data, hints)
             return [ONE, *(-term for term in opposite)]
         if head == "P":
             return self._mean(S.One, subject, region, given_data, hints)
         if head == "mean":
-            return self._mean(subject, S.true, region, given_data, hints)
+            terms = self._mean(subject, S.true, region, given_data, hints)
+            for term in terms:
+                require_no_hidden_infinity(term, region)
+            self._require_finite_spread(subject, region, given_data)
+            return terms
         if head in ("f", "p") and given_data:
             return self._density(subject, region, hints, discrete=head == "p")
         return self._from_earlier(name, reader)
+
+    def family_moment(self, name: Named) -> Expr:
+        found = self.facts.find(self.name("posterior", *name.arguments)).written
+        family = FAMILIES.get(found.family) if type(found) is Law else None
+        order = {"mean": S.One, "variance": S(2)}.get(name.head)
+        if family is None or order is None or getattr(family, name.head) is None:
+            raise Unreadable(f"its family declares no {name.head}")
+        values = family_arguments(family, found)
+        if family.tail is not None and not self.facts.reader().holds(compare(values[family.tail], ">", order)):
+            raise Unreadable(f"its family has no finite {name.head}")
+        return nodes.substitute(getattr(family, name.head), values)
+
+    def _marginal_pieces(self, formula: Expr, event: Expr, given_data: bool) -> list[Piece]:
+        symbols = (symbols_in(formula) | symbols_in(event)) & self.meaning.structure.owner.keys()
+        support = self.support(*symbols) if len(symbols) == 1 and given_data else None
+        if support is None or support.points or any(region.points for region in support.regions):
+            raise Unreadable("it is not about one variable that has a density")
+        (x,), found = symbols, []
+        for region in support.regions:
+            density = self.facts.value(self.name("p" if support.discrete else "f", x), region)
+            found.append(Piece(region.narrowed(x, region.ranges[x]._replace(random=True)), density))
+        return found
+
+    def _require_finite_spread(self, formula: Expr, region: Region, given_data: bool) -> None:
+        """A predicted variable of either sign has no mean, whatever its family's is, if its sd has an infinite one."""
+        structure, unfolded = self.meaning.structure, self.model.unfold(formula)
+        for owner in structure.mentioned(unfolded):
+            parts = self.meaning.spelling(owner).parts if owner in structure.predicted else ()
+            if len(parts) == 1 and parts[0].moments and not owner.symbol.is_nonnegative:
+                with suppress(NotImplementedError, Undecided):
+                    polynomial = coefficients(self.facts.reader()(unfolded), owner.symbol)
+                    if polynomial is not None and len(polynomial) == 2:
+                        spread = self._mean(power(parts[0].moments[1], S.Half), S.true, region, given_data, ())
+                        require_finite(spread, region)
 
     def _from_earlier(self, name: Named, reader: Reader) -> list[Value]:
         (subject,) = name.arguments
@@ -134,13 +183,15 @@ class Questions:
 
     def _mean(self, formula: Expr, event: Expr, region: Region, given_data: bool, hints: Sequence[Expr]) -> list[Value]:
         formula, event = self.model.unfold(formula), self.model.unfold(event)
+        if MARGINAL in hints:
+            return expectation(
+                self._marginal_pieces(formula, event, given_data), Query(formula, event, region), self.facts
+            )
         if type(formula) is sympy.Add and len(self.meaning.structure.mentioned(formula)) > 1:
             return [term for part in formula.args for term in self._mean(part, event, region, given_data, hints)]
         if type(formula) in (sympy.Min, sympy.Max) and len(self.meaning.structure.mentioned(formula)) > 2:
             return self._mean_of_extreme(formula, event, region, given_data)
-        self.joint(
-            self.meaning.structure.mentioned(formula, event), given_data
-        )  # refuses arguments out of their domain
+        self.joint(self.meaning.structure.mentioned(formula, event), given_data)  # to check arguments' domains
         formula = self.with_declared_moments(formula, event)
         pieces = self.joint(self.meaning.structure.mentioned(formula, event), given_data)
         cutting = [event, *(part for part in nodes.walk(formula) if type(part) in _CHOICES)]
@@ -217,6 +268,11 @@ class Questions:
         return found or expectation(pieces, Query(S.One, S.true, region, hints, closed_above=True), self.facts)
 
     def support(self, x: Symbol) -> Support:
+        if x not in self._supports:
+            self._supports[x] = self._support(x)
+        return self._supports[x]
+
+    def _support(self, x: Symbol) -> Support:
         everywhere, pieces = self.facts.everywhere, self.pieces_of(x)
         ranged = [piece.region.ranges[x] for piece in pieces if x in piece.region.ranges]
         points = list(dict.fromkeys(piece.region.points[x] for piece in pieces if x in piece.region.points))

@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 from symbayes.algebra.reading import Unreadable
 from symbayes.algebra.region import POSITIVE, Region
 from symbayes.algebra.signs import holds, sign
-from symbayes.algebra.value import Value
+from symbayes.algebra.value import ONE, Value
 from symbayes.model.expectation import accumulated
 from symbayes.model.facts import Facts
 from symbayes.model.pieces import Piece
@@ -122,6 +122,8 @@ class Stage:
 
     def pieces(self) -> list[Piece]:
         """The distribution after this stage, as the steps have worked it out."""
+        if not self.symbols:  # data that depend on no parameter
+            return [Piece(self.facts.everywhere, ONE)]
         found = []
         for index, (piece, _) in enumerate(self.cases):
             weight = self.facts.value(self.name("f", index), piece.region)

@@ -1,17 +1,18 @@
 """Means, probabilities and densities: sets up each integral, and finds an order of integration that works out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, permutations
 
 import sympy
 from sympy import Expr, Symbol
 
 from symbayes.algebra.binding import bases_in
+from symbayes.algebra.enclose import ball_at
 from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import Value
 from symbayes.model.pieces import random_symbols
-from symbayes.model.questions import COMPLEMENT
+from symbayes.model.questions import COMPLEMENT, MARGINAL
 from symbayes.solver import refusals
 from symbayes.solver.desk import Desk, Line
 from symbayes.solver.integrator import work_out
@@ -21,6 +22,7 @@ from symbayes.steps.step import Rule
 
 _CLOSED, _FINITE_SUM, _ENCLOSED, _OPEN = range(4)
 _MOST_ORDERS = 24
+_NEARLY_CERTAIN = 2.0**-30
 _LONG_LINE = 1_500
 _REASONS = {"mean": "definition of the mean", "P": "total over the event", "f": "", "p": ""}
 
@@ -29,16 +31,27 @@ def average(
     desk: Desk, name: Named, region: Region | None = None, given: tuple[Expr, ...] = (), keep: bool = True
 ) -> Line:
     """The line that works out a mean, a probability or a density. Without `keep` it is a trial, and leaves no fact."""
+    line = _best_line(desk, name, region, given, _routes(desk, name))
+    value = line.value
+    if keep and name.head == "P" and value.powers and not value.free and ball_at(value, 64) > 1 - _NEARLY_CERTAIN:
+        # The digits that matter are those of the opposite event, and subtracting from 1 would lose them.
+        line = _best_line(desk, name, region, given, ((*hints, COMPLEMENT) for hints in _routes(desk, name)))
+    line.is_trial = not keep
+    return line.close(line.value)
+
+
+def _best_line(
+    desk: Desk, name: Named, region: Region | None, given: tuple[Expr, ...], routes: Iterable[tuple[Expr, ...]]
+) -> Line:
     best: tuple[tuple[int, int], Line] | None = None
     failure: Exception | None = None
-    for hints in _routes(desk, name):
+    for hints in routes:
         line = desk.line(name, region, given)
         line.is_trial = True
         try:
             parts = desk.questions.define(name, line.region, hints)
-            line.then(
-                Rule.DEFINITION, _with_names(desk, name, parts) or line.write.sum(parts), _REASONS[name.head], hints
-            )
+            reason = "one minus the opposite" if COMPLEMENT in hints else _REASONS[name.head]
+            line.then(Rule.DEFINITION, _with_names(desk, name, parts) or line.write.sum(parts), reason, hints)
             work_out(line, parts)
         except (Undecided, NotImplementedError) as error:
             failure = failure or error
@@ -55,9 +68,7 @@ def average(
         raise refusals.no_method(
             "an integral with symbols in it and no closed form" if has_symbols else "an integral over several variables"
         )
-    line = best[1]
-    line.is_trial = not keep
-    return line.close(line.value)
+    return best[1]
 
 
 def _rank(value: Value, desk: Desk) -> int:
@@ -98,6 +109,13 @@ def _routes(desk: Desk, name: Named) -> Iterator[tuple[Expr, ...]]:
         orders += [(*asked, *reversed(rest)), (*reversed(rest), *asked)]
         if not is_forecast and name.head == "mean" and len(asked) < 2:
             orders.insert(0, tuple(tied))
+    is_named = (
+        len(asked) == 1 and name.given == desk.questions.data and desk.knows(desk.questions.name("posterior", *asked))
+    )
+    if is_named and len(tied) > 1 and name.head in ("P", "mean"):
+        support = desk.questions.support(asked[0])
+        if len(support.regions) == 1 and not support.points and not support.regions[0].points:
+            orders.insert(0, (MARGINAL,))
     for order in dict.fromkeys(tuple(dict.fromkeys(order)) for order in orders):
         yield order
         if name.head == "P" and any(structure.owner[x].law.family in _UNBOUNDED_COUNTS for x in asked):

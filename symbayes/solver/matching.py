@@ -22,6 +22,7 @@ from symbayes.steps.step import Rule
 
 Guess = tuple[Identity, tuple[Value, ...]]
 
+_WHOLE_GAMMAS = ((ONE, ZERO, ZERO), (-ONE, ZERO, ZERO))
 _CHEAP_SUM = 400
 _FITS_NOT = (Unmet, Undecided, Undefined)
 
@@ -42,7 +43,7 @@ def by_identity(kernel: Kernel) -> Plan | None:
         if factor is not None and (instance.lo, instance.hi) == (kernel.lo, kernel.hi):
             write, value = kernel.write, instance.value * factor
             written = [write.spread(parameter) for parameter in parameters]
-            shown = _unevaluated(identity, parameters, written) if factor == ONE else None
+            shown = _unevaluated(identity, parameters, written, write) if factor == ONE else None
             citation = named(identity.__name__, kernel.x, *written)
             return Plan(Rule.IDENTITY, value, write(value) if shown is None else shown, _reason(identity), citation)
     return None
@@ -52,13 +53,14 @@ def _reason(identity: Identity) -> str:
     return TITLES[identity].removeprefix("the ")
 
 
-def _unevaluated(identity: Identity, parameters: tuple[Value, ...], written: list[Expr]) -> Expr | None:
+def _unevaluated(identity: Identity, parameters: tuple[Value, ...], written: list[Expr], write: Writer) -> Expr | None:
     """The two commonest results as a textbook first writes them: B(3, 2), and Γ(6)/7⁶."""
     if identity is listed.beta_integral:
         return node(sympy.beta, *written)
-    if identity is listed.gamma_integral and parameters[2:5] == (ONE, ZERO, ZERO) and parameters[5].is_infinite:
-        gamma = node(sympy.gamma, written[0])
-        return gamma if parameters[1] == ONE else ratio(gamma, power(written[1], written[0]))
+    if identity is listed.gamma_integral and parameters[2:5] in _WHOLE_GAMMAS and parameters[5].is_infinite:
+        shape = write.spread(parameters[0] * parameters[2])
+        gamma = node(sympy.gamma, shape)
+        return gamma if parameters[1] == ONE else ratio(gamma, power(written[1], shape))
     return None
 
 

@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from sympy import Expr, S
 
-from symbayes.algebra.region import POSITIVE
+from symbayes.algebra.reading import Unreadable
+from symbayes.algebra.region import POSITIVE, Undecided
 from symbayes.algebra.signs import holds
 from symbayes.algebra.value import Undefined
 from symbayes.errors import InputError, Unsupported
-from symbayes.model.pieces import plain
+from symbayes.model.pieces import plain, random_symbols
+from symbayes.model.questions import FAMILY
 from symbayes.model.summaries import COMPONENTWISE, component_names
 from symbayes.solver.averages import average
 from symbayes.solver.desk import Desk
@@ -64,7 +66,29 @@ def _from_earlier(desk: Desk, name: Named, first: Expr, probability: bool = Fals
     desk.results[name] = line
 
 
+def _from_family(desk: Desk, name: Named) -> bool:
+    """Reads a moment off a named family, unless it is one parameter's and a single short integral gives it."""
+    (x,) = name.arguments
+    if desk.knows(name) or not x.is_Symbol or not desk.knows(desk.questions.name("posterior", x)):
+        return False
+    piece = desk.questions.pieces_of(x)[0]
+    if random_symbols(piece.region) == [x] and not piece.region.ranges[x].lo.is_infinite:
+        return False
+    try:
+        formula = desk.questions.family_moment(name)
+    except (Unreadable, Undecided):
+        return False
+    line = desk.line(name).then(Rule.DEFINITION, formula, using=(FAMILY,))
+    work_out(line, [desk.facts.reader()(formula)])
+    desk.say(f"The family's parameters give its {name.head}.")
+    desk.show(line.with_decimal(always=True))
+    desk.results[name] = line
+    return True
+
+
 def mean(desk: Desk, name: Named) -> None:
+    if _from_family(desk, name):
+        return
     (formula,) = name.arguments
     unfolded = desk.meaning.model.unfold(formula)
     if desk.questions.with_declared_moments(unfolded) is not unfolded:
@@ -75,6 +99,8 @@ def mean(desk: Desk, name: Named) -> None:
 
 
 def variance(desk: Desk, name: Named) -> None:
+    if desk.knows(name) or _from_family(desk, name):
+        return
     (formula,) = name.arguments
     first, second = (named("mean", subject, given=name.given) for subject in (formula, power(formula, S(2))))
     shown(desk, first, "First, the mean.")

@@ -1,11 +1,13 @@
 """The opening of a derivation: the problem as posed, and the totals that normalise its priors."""
 
+import re
+
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.cases import cases
 from symbayes.algebra.region import span
 from symbayes.algebra.value import ONE, Undefined
-from symbayes.errors import InputError
+from symbayes.errors import InputError, Place
 from symbayes.model.families import FAMILIES, Family, X
 from symbayes.model.laws import family_arguments
 from symbayes.model.model import Assumption, Variable
@@ -16,7 +18,7 @@ from symbayes.solver.integrator import work_out
 from symbayes.solver.wording import CoinWording, Wording
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Law, Named, all_of, compare, law, walk
-from symbayes.steps.outline import Premises, Statement, Text
+from symbayes.steps.outline import Premises, Statement, Text, Unshown
 from symbayes.steps.step import Relation, Rule
 
 
@@ -28,20 +30,32 @@ def state_problem(desk: Desk, wording: Wording) -> None:
         desk.say(
             "A coin lands heads with unknown probability ", bias, ". A toss counts as 1 for heads and 0 for tails."
         )
-    lines = [Statement(v.symbol, "~", v.law) for v in model.variables]
+    lines = [Statement(v.symbol, "~", _as_typed(v.law, v.place)) for v in model.variables]
     for symbol, formula in reversed(model.definitions):
         users = [i for i, line in enumerate(lines) if symbol in nodes.symbols_in(line.right)]
-        lines.insert(min(users, default=len(lines)), Statement(symbol, "=", formula))
+        lines.insert(
+            min(users, default=len(lines)), Statement(symbol, "=", nodes.with_decimals(formula, unless_over=(2, 4, 8)))
+        )
     desk.outline.append(Premises(tuple(lines)))
     if model.assumptions:
         desk.say("We assume that ", *_joined([_assumed(found) for found in model.assumptions]), ".")
-    if observed := [wording.data(observation) for observation in model.observations if observation.draws]:
+    if observed := [
+        tuple(p if isinstance(p, str) else _as_typed(p, seen.place) for p in wording.data(seen))
+        for seen in model.observations
+        if seen.draws
+    ]:
         shown = observed if len(observed) <= 30 else [*observed[:29], (f"{len(observed) - 29:,} more",)]
         desk.say("We observe ", *_joined(shown), ".")
+    desk.outline.append(Unshown(()))  # the families get a paragraph of their own
     laws = {part.family: part for v in model.variables for part in walk(v.law) if type(part) is Law}
     for name, found in laws.items():
         if name in FAMILIES and not (isinstance(wording, CoinWording) and name == "Bernoulli"):
             explain_family(desk, found)
+
+
+def _as_typed(expr: Expr, place: Place | None) -> Expr:
+    """Decimals are exact fractions inside, but a line that was typed with them is restated with them."""
+    return nodes.with_decimals(expr) if place and re.search(r"\.\d|column", place.text.partition("#")[0]) else expr
 
 
 def _joined(texts: list[Text]) -> Text:

@@ -1,14 +1,16 @@
 """Questions about a whole distribution: its formula and family, its modes, and its highest-density region."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from sympy import Expr, Symbol, log
 
 from symbayes.algebra.decimals import rounded_value
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.peaks import End, slope_of
-from symbayes.algebra.region import Region
+from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import ONE, ZERO, Value
+from symbayes.model.pieces import random_symbols
 from symbayes.model.questions import Support
 from symbayes.model.regions import describe
 from symbayes.model.summaries import (
@@ -43,6 +45,7 @@ from symbayes.steps.nodes import (
     law,
     mul,
     node,
+    symbols_in,
 )
 from symbayes.steps.outline import Table
 from symbayes.steps.step import Relation, Rule
@@ -89,6 +92,31 @@ def posterior(desk: Desk, name: Named) -> None:
         family = _family(desk, x, marginal(desk, x))
     if family is not None:
         desk.show(desk.line(name).then(Rule.FAMILY, family, relation=Relation.DISTRIBUTED).close(None))
+
+
+def introduce_family(desk: Desk, name: Named) -> None:
+    """Names a variable's distribution before a question about it, where that shortens the working.
+
+    It does for a bell curve, and wherever other variables would have to be integrated out for each question.
+    """
+    questions, structure = desk.questions, desk.meaning.structure
+    found = symbols_in(desk.meaning.model.unfold(name.arguments[0])) & structure.owner.keys()
+    if len(found) != 1 or name.given != questions.data or is_vector(questions, *found):
+        return
+    (x,) = found
+    pieces, whole = questions.pieces_of(x), questions.name("posterior", x)
+    if desk.knows(whole) or len(pieces) > 1 or x not in pieces[0].region.ranges:
+        return
+    is_bell = pieces[0].region.ranges[x].lo.is_infinite and name.head in ("mean", "variance", "sd")
+    is_forecast_moment = structure.owner[x] in structure.predicted and name.head in ("mean", "variance", "sd")
+    if not (is_bell or len(random_symbols(pieces[0].region)) > 1) or (is_forecast_moment and not is_bell):
+        return
+    with suppress(Undecided, NotImplementedError):
+        support = questions.support(x)
+        if len(support.regions) == 1 and not support.points and x in (region := support.regions[0]).ranges:
+            line = average(desk, density_name(questions, x, support), region, describe(region, [x]), keep=False)
+            if recognise(line.value, x, region, desk.writer()):
+                posterior(desk, whole)
 
 
 def _family(desk: Desk, x: Symbol, support: Support) -> Law | None:

@@ -4,13 +4,13 @@ import sympy
 from flint import fmpq
 
 from symbayes.algebra import gammas
-from symbayes.algebra.binding import bases_in, unabbreviated
+from symbayes.algebra.binding import bases_in, contains, unabbreviated
 from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.sums import split_constant
 from symbayes.algebra.value import Value
 from symbayes.algebra.writing import length
-from symbayes.steps.nodes import Root
+from symbayes.steps.nodes import Named, Root
 
 SHOWN_DIGITS = 62
 """A fraction up to about this long is written out; a longer one keeps its closed form."""
@@ -29,6 +29,8 @@ def simplest(value: Value, has_variables: bool = False) -> Value:
         if not forms[0].powers and forms[0].coefficient.height_bits() < SHOWN_DIGITS * 3 // 2:
             return forms[0]
     forms.append(spelt_out(value, _FORMULA_REACH if has_variables else _SHOWN_REACH))
+    if forms[-1].powers and contains(forms[-1], Root, *ACCUMULATIONS) and contains(value, Named):
+        forms.pop()  # an integral reads better by its name
     if not forms[-1].powers and length(forms[-1]) <= SHOWN_DIGITS:
         return forms[-1]
     return min(map(_with_bare_exponents, forms[-2::-1] + forms[-1:]), key=_awkwardness)

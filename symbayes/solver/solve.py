@@ -40,6 +40,9 @@ _ANSWERS: dict[str, tuple[str, Callable[[Desk, Named], None]]] = {
 }
 
 
+_HELPED_BY_A_FAMILY = ("mean", "variance", "sd", "P", "median", "quantile", "interval")
+
+
 @dataclass(frozen=True)
 class Solution:
     """A derivation, not yet checked. `sections` gives the place in its outline where each answer's working starts."""
@@ -100,6 +103,8 @@ def _answer(desk: Desk, question: Question) -> Answer:
     elif question.kind != "posterior" and is_vector(desk.questions, name.arguments[0]):
         moments.by_components(desk, name, work)
     elif name not in desk.results:
+        if question.kind in _HELPED_BY_A_FAMILY:
+            shapes.introduce_family(desk, name)
         work(desk, name)
     if is_posterior:
         formula = posterior_formula(desk.questions, name.arguments[0])

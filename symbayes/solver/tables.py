@@ -4,11 +4,11 @@ from symbayes.algebra.writing import length
 from symbayes.model.stages import Stage
 from symbayes.solver.desk import Desk, Line, steps_in
 from symbayes.solver.integrator import work_out
-from symbayes.solver.simplify import SHOWN_DIGITS
 from symbayes.solver.updating import EVIDENCE, Updater
 from symbayes.steps.outline import Cell, Result, Table, Text, Unshown, steps_of
 
 _SHOWN_ROWS = 100
+_SHORT_CELL = 16
 
 
 def show_table(desk: Desk, table: Table) -> None:
@@ -26,33 +26,34 @@ def hypothesis(desk: Desk, stage: Stage, index: int) -> list[Text]:
 def result_cell(*lines: Line) -> Result:
     """A value with its decimal; only the decimal where the exact value is long."""
     line = lines[-1]
-    return Result(steps_in(lines), 2 if line.decimal is not None and length(line.value) <= SHOWN_DIGITS // 2 else 1)
+    return Result(steps_in(lines), 2 if line.decimal is not None and length(line.value) <= _SHORT_CELL else 1)
 
 
-def _with_decimal_if_long(line: Line) -> Line:
-    return line.with_decimal() if line.decimal is None and length(line.value) > SHOWN_DIGITS // 2 else line
+def column(cells: list[list[Line]], always: bool = False) -> list[Result]:
+    """All exact, or all decimals if any value is long; with `always`, short values have both."""
+    is_long = any(length(lines[-1].value) > _SHORT_CELL for lines in cells)
+    for *_, line in cells:
+        if line.decimal is None and (is_long or always):
+            line.with_decimal(probability=always)
+    return [Result(steps_in(lines), 1) if is_long else result_cell(*lines) for lines in cells]
 
 
 def total_evidence(updater: Updater) -> Line:
     definition = updater.stage.evidence()
     line = updater.opened(EVIDENCE, definition, 0)
     work_out(line, definition.terms)
-    return line.with_decimal() if line.value.powers else _with_decimal_if_long(line)
+    return line.with_decimal() if length(line.value) > _SHORT_CELL or line.value.powers else line
 
 
 def bayes_table(desk: Desk, updater: Updater, earlier: int) -> None:
     stage, cases = updater.stage, range(len(updater.stage.cases))
-    priors = [result_cell(_with_decimal_if_long(updater.prior(index))) for index in cases]
-    likelihoods = [
-        result_cell(*lines[:-1], _with_decimal_if_long(lines[-1])) for lines in map(updater.likelihood, cases)
-    ]
-    products = [result_cell(_with_decimal_if_long(updater.share(index))) for index in cases]
+    priors = column([[updater.prior(index)] for index in cases])
+    likelihoods = column([updater.likelihood(index) for index in cases])
+    products = column([[updater.share(index)] for index in cases])
     footer: tuple[Cell, ...] = ()
     if len(cases) > 1:
         footer = (("Total",), *[()] * (len(stage.symbols) + 1), result_cell(total_evidence(updater)), ())
-    posteriors = [
-        result_cell(*lines[:-1], lines[-1].with_decimal(probability=True)) for lines in map(updater.posterior, cases)
-    ]
+    posteriors = column([updater.posterior(index) for index in cases], always=True)
     if earlier == 0:
         desk.say(
             "Each row is one hypothesis. Its product is its prior times the likelihood that it gives to what was seen. "

@@ -26,6 +26,7 @@ Steps = Literal["all", "auto", "none"]
 
 ONE_AT_A_TIME = 12
 SHOWN_FIRST = 3
+_LONG_FRACTION = 16
 
 
 class Update(NamedTuple):
@@ -138,7 +139,7 @@ class Updater:
             line.value.free and not has_closed_form(line.value)
         ):
             raise refusals.no_method("an integral with symbols in it and no closed form")
-        return line.with_decimal() if line.value.powers else line
+        return line.with_decimal() if line.value.powers or length(line.value) > _LONG_FRACTION else line
 
     def kernel(self, index: int) -> tuple[Value, Value]:
         """Likelihood times prior, as a constant and a kernel."""

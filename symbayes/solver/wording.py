@@ -6,7 +6,7 @@ from sympy import Expr, S
 
 from symbayes.model.likelihood import is_event, tally
 from symbayes.model.model import Draw, Observation
-from symbayes.steps.nodes import compare
+from symbayes.steps.nodes import compare, with_decimals
 from symbayes.steps.outline import Text
 
 Draws = Sequence[tuple[Observation, Draw]]
@@ -37,7 +37,7 @@ class Wording:
         return (f"{self.many.capitalize()} {position + 1:,} to {position + count:,}, at once",)
 
     def summary(self, draws: Draws) -> Text:
-        return (seen(draws[0][0], draws[0][1].outcome),)
+        return (with_decimals(seen(draws[0][0], draws[0][1].outcome), unless_over=(2, 4, 8)),)
 
     def likelihood(self, draws: Draws, variables: Text) -> Text:
         if count_of(draws) == 1:

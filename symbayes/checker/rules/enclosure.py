@@ -5,10 +5,11 @@ from collections.abc import Callable
 from flint import arb
 from sympy import Add, Expr, Mul, S
 
+from symbayes.algebra.decimals import shortfall
 from symbayes.algebra.enclose import ball
 from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.reading import Reader
-from symbayes.algebra.value import ONE, Value
+from symbayes.algebra.value import Value
 from symbayes.checker.claims import Claim, Unproved, require, require_equal
 from symbayes.exact import to_fraction
 from symbayes.numeric.rounding import agrees, refine
@@ -29,7 +30,7 @@ def _compare(exact: Expr, decimal: Expr, read: Reader, exactly: bool) -> Verdict
     value = read(exact)
     if type(decimal) is Add and len(decimal.args) == 2 and decimal.args[0] is S.One and type(decimal.args[1]) is Mul:
         require(decimal.args[1].args[:-1] == (S.NegativeOne,), "its right side is not a decimal")
-        value, decimal = ONE - value, decimal.args[1].args[-1]
+        value, decimal = shortfall(value), decimal.args[1].args[-1]
     if type(decimal) is Rounded and not exactly and _is_nought(decimal) and "." in decimal.name and value.powers:
         return _check_vanishes(decimal, value)
     if type(decimal) is not Rounded or exactly or _is_nought(decimal):

@@ -6,7 +6,7 @@ from symbayes.algebra.binding import bound_variables, contains
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.integrals import rewrite_accumulations
 from symbayes.algebra.region import Region, Undecided
-from symbayes.algebra.value import UNBOUNDED, ZERO, Base, Undefined, Value, variable
+from symbayes.algebra.value import UNBOUNDED, ZERO, Base, Undefined, Value, lift, variable
 from symbayes.checker.claims import Claim, Refuted, require, require_equal
 from symbayes.model.identities import BY_NAME, TITLES, Conditions, Instance, Unmet, dirichlet_integral
 from symbayes.steps.nodes import Named
@@ -62,6 +62,6 @@ def _value_by(use: Named, base: Base, claim: Claim, region: Region) -> Value | N
     if any(contains(side, UNBOUNDED.kind) for side in (instance.body, instance.value)):
         return None
     if instance.body.powers == base.args[0].powers:
-        return instance.value / instance.body.coefficient
+        return instance.value / lift(instance.body.coefficient)
     factor = constant_multiple(base.args[0], instance.body, variables)
     return None if factor is None else factor * instance.value

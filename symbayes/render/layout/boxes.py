@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 Leaf = Literal["number", "letter", "name", "word", "label", "sign", "big", "delimiter"]
 Kind = Leaf | Literal["row", "fraction", "binomial", "root", "script", "fence", "cases"]
-Role = Literal["call", "tight", "product", "quotient", "operator", "signed", "sum", "relation", "list"]
+Role = Literal["call", "tight", "product", "quotient", "operator", "signed", "sum", "relation", "list", "differential"]
 
 
 class Box(NamedTuple):

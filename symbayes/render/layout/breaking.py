@@ -55,7 +55,7 @@ def _restarted(tail: list[Box]) -> list[Box]:
 def _opened(box: Box) -> list[Box]:
     """The same formula as a run of smaller boxes, or nothing if it cannot be taken apart."""
     match box.kind, box.parts:
-        case "row", parts:
+        case "row", parts if box.text != "differential":
             return [boxes.OVER if part is boxes.SLASH else part for part in parts]
         case "fence", (body,):
             opening, closing = (Box("delimiter", 0.75, body.tall, delimiter) for delimiter in box.text)

@@ -177,7 +177,7 @@ class Formulas:
         body = self._operand(self.box(expr.args[0]))
         for variable, *ends in expr.args[1:]:
             head = script(_INTEGRAL, *self.small.each(ends))
-            body = row((head, body, boxes.THIN, _D, self.box(variable)), "operator")
+            body = row((head, body, boxes.THIN, row((_D, self.box(variable)), "differential")), "operator")
         return body
 
     def _series(self, expr: Basic) -> Box:
@@ -207,10 +207,20 @@ class Formulas:
         return call(script(letter("F"), script(letter("t"), self.small.box(expr.args[0]))), self.box(expr.args[1]))
 
     def _root(self, expr: Basic) -> Box:
-        body, variable = self.each(expr.args[:2])
-        where = self._span(nodes.node(nodes.Span, *expr.args[2:]))
-        equation = row((body, boxes.relation("="), boxes.number("0")), "relation")
-        return joined((label("the"), variable, label("in"), where, label("with"), equation), SPACE)
+        """`[t where F(t) = p]`, with the range if the equation may have other roots."""
+        body, variable = expr.args[:2]
+        is_level = type(body) is sympy.Add and len(body.args) == 2 and isinstance(body.args[0], nodes.Named)
+        if is_level and body.args[1].is_Rational:
+            sides, where = (self.box(body.args[0]), self._argument(-body.args[1])), []
+        else:
+            sides = self.box(body), boxes.number("0")
+            where = [label("in"), self._span(nodes.node(nodes.Span, *expr.args[2:]))]
+        equation = row((sides[0], boxes.relation("="), sides[1]), "relation")
+        return fence(joined((label("the"), self.box(variable), *where, label("where"), equation), SPACE), "[]")
+
+    def _argument(self, expr: Basic) -> Box:
+        """Levels and thresholds read as decimals, as they are nearly always typed: 0.95, not 19/20."""
+        return self.small.box(nodes.with_decimals(expr, unless_over=(2, 4, 8)))
 
     def _span(self, expr: Basic) -> Box:
         lo, hi = expr.args
@@ -229,7 +239,7 @@ class Formulas:
         head = head_box(expr.head)
         if subscripts := expr.subscripts:
             head = script(head, joined(self.small.each(subscripts)))
-        inside = [joined(self.small.each(part)) for part in (expr.arguments, expr.given) if part]
+        inside = [joined(list(map(self._argument, part))) for part in (expr.arguments, expr.given) if part]
         return (
             call(head, joined(inside, boxes.BAR), delimiters="[]" if expr.head == "mean" else "()") if inside else head
         )
