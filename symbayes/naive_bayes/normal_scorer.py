@@ -10,6 +10,7 @@ from symbayes.naive_bayes.cells import Cells, Numbers
 from symbayes.naive_bayes.floats import ROUNDING, Error, as_floats
 
 _EXPANDED_ERROR = 1e-9
+_NEAR_ZERO = 1e3  # Means within this squared distance of 0, in standard deviations, are not worth subtracting.
 
 
 class NormalScorer:
@@ -44,12 +45,14 @@ class _Densities:
         # Expanded about a centre, the sum is two matrix products. With y = x − centre and m = mean − centre, its
         # terms are at most steepness·2(y² + m²), and rounding x and the mean moves y − m by at most
         # 2·ROUNDING·(|y| + |m| + |centre|).
-        self._centre = self._mean.mean(axis=0)
+        steepest, self._centre = self._steepness.max(axis=0), self._mean.mean(axis=0)
+        self._is_centred = not steepest @ self._centre**2 < _NEAR_ZERO
+        if not self._is_centred:
+            self._centre = np.zeros(len(columns))
         offset = self._mean - self._centre
         self._linear = 2 * self._steepness * offset
         self._constants = self._level - self._steepness * offset**2
         self._constant = self._constants.sum(axis=1, keepdims=True)
-        steepest = self._steepness.max(axis=0)
         drift = 2 * ROUNDING * np.abs(self._centre) * np.sqrt(steepest)
         growth = 2 * self._relative + 2 * drift
         self._square = np.vstack([-self._steepness, growth * steepest])
@@ -64,13 +67,12 @@ class _Densities:
             values, missing = values[:, self._columns], None if missing is None else missing[:, self._columns]
         if not self._fixed_error < self._tolerable:
             return self._direct(values, missing)
-        centred = values - self._centre
+        centred = values - self._centre if self._is_centred or missing is not None else values
         if missing is not None:
             centred[missing] = 0
         scores = self._linear @ centred.T
         scores += self._constant if missing is None else self._constants @ ~missing.T
-        centred *= centred
-        squares = self._square @ centred.T
+        squares = self._square @ np.square(centred).T
         scores += squares[:-1]
         error = squares[-1] + self._fixed_error
         if not error.max() < 10 * self._tolerable:
