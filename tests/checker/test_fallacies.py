@@ -2,6 +2,7 @@
 
 import pytest
 
+import symbayes as sb
 from symbayes.checker.core import StepRefuted
 from tests.checker.handwritten import bracket, checked
 from tests.checker.test_rules import MEAN, PRIOR, RISING, UNIT, aside, mean_of_x
@@ -104,3 +105,21 @@ def test_a_limit_of_zero_over_zero_in_disguise_is_not_zero():
         assert aside(step).status.value == "unchecked"
     except StepRefuted as fault:
         assert fault.index == 3
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "x ~ StudentT(1, location=0, scale=1); z ~ Normal(0, sd=1); ask mean(x z)",
+        "x ~ Pareto(shape=1, minimum=1); z ~ Uniform(-1, 1); ask mean(x z)",
+        "x ~ Pareto(shape=1, minimum=1); z ~ Normal(0, sd=x); ask mean(z)",
+        "v ~ InverseGamma(1/2, scale=1); z ~ Normal(3, variance=v); ask mean(z)",
+    ],
+)
+def test_a_mean_of_zero_does_not_hide_an_infinite_factor(model):
+    with pytest.raises(sb.InputError, match="does not exist"):
+        sb.derive(model.replace("; ", "\n"))
+
+
+def test_a_mean_may_exist_where_the_variance_does_not():
+    assert sb.derive("v ~ InverseGamma(1, scale=1)\nz ~ Normal(3, variance=v)\nask mean(z)").answers[0].exact == 3

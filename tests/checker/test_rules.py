@@ -1,5 +1,6 @@
 """For every rule, a producer errs and carries the error through to its answer. The checker names that step."""
 
+import operator
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,8 @@ from symbayes.model import identities, meaning, stages
 from symbayes.model.language import parse_model
 from symbayes.solver.solve import solve
 from symbayes.steps.nodes import mul
-from symbayes.steps.outline import Unshown
+from symbayes.steps.outline import Unshown, Working, steps_of
+from symbayes.steps.patterns import Instance
 from symbayes.steps.step import Rule, Verdict
 from tests.checker.handwritten import bracket, checked
 
@@ -211,6 +213,20 @@ def test_a_fault_planted_in_the_real_solver_is_named(monkeypatch, module, name, 
     assert wrong.answers[0].decimal != solve(model).derivation.answers[0].decimal
     with pytest.raises(StepRefuted, match=rf"^Step \d+ \({rule}\)"):
         check(wrong)
+
+
+@pytest.mark.parametrize("slip", [(1, 0), (0, -1)])
+def test_a_long_run_that_miscounts_from_some_toss_on_is_named_there(slip):
+    derivation = sb.coin("HHT" * 25, steps="all").checked.derivation
+    outline = list(derivation.outline)
+    places = [index for index, block in enumerate(outline) if type(block) is Working and block.instance][10:]
+    first_bad = len(list(steps_of(outline[: places[0]])))
+    for place in places:
+        right = outline[place].instance
+        wrong = Instance(right.pattern, tuple(map(operator.add, right.parameters, slip)), right.stage, right.stop)
+        outline[place] = replace(outline[place], steps=wrong.steps, instance=wrong)
+    with pytest.raises(StepRefuted, match=rf"^Step {first_bad + 1} .*another prior"):
+        check(replace(derivation, outline=tuple(outline)))
 
 
 def test_no_definition_or_integration_can_be_dropped():

@@ -44,6 +44,20 @@ def test_files_of_format_1_still_open(kind):
     assert verified(json.loads((FORMAT_1 / f"{kind}.json").read_text())).fault is None
 
 
+def test_a_variable_may_share_the_name_of_a_sums_index():
+    solution = sb.derive("j ~ Normal(0, sd=1)\na ~ Beta(4000, 3000)\nb ~ Beta(6000, 5000)\nask P(a > b)", digits=4)
+    assert verified(json.loads(solution.json())).fault is None
+
+
+def test_data_that_depend_on_no_parameter_have_an_evidence():
+    saved_data = json.loads(sb.derive("y ~ Binomial(2, 1/3)\nobserve y = 1").json())
+    assert (saved_data["answers"][0]["exact"], verified(saved_data).fault) == ("4/9", None)
+
+
+def test_a_long_run_made_from_one_pattern_verifies_step_by_step():
+    assert verified(json.loads(sb.coin("HHT" * 25, steps="all", digits=4).json())).status == "proved"
+
+
 def shared_runs():
     coins = tomllib.loads((CASES / "coin.toml").read_text("utf-8"))["case"] if CASES.exists() else []
     runs = [(shlex.split(case["run"]), case.get("files", {})) for case in coins if "refuse" not in case]

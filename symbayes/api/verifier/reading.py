@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from sympy import Expr, Symbol
+from sympy import Expr, Sum, Symbol, beta
 
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.model.identities import SUM_INDEX
 from symbayes.model.model import Model
 from symbayes.render.data import FORMAT_VERSION
 from symbayes.steps.derivation import Answer, Derivation, Problem, Several
+from symbayes.steps.nodes import substitute, summation, walk
 from symbayes.steps.notation import read_exact
 from symbayes.steps.outline import Unshown
 from symbayes.steps.step import Relation, Rule, Step
@@ -119,10 +120,28 @@ def _symbols(problem: Problem) -> dict[str, Symbol]:
     return {x.name: x for x in (SUM_INDEX, *variables, *assumed, *dict(problem.definitions))}
 
 
+def _with_own_index(expr: Expr, namesake: Symbol) -> Expr:
+    """The sum that compares two Betas has an index of its own, even where the model has a symbol of that name."""
+    sums = {
+        part: summation(substitute(part.args[0], {namesake: SUM_INDEX}), SUM_INDEX, *part.args[1].args[1:])
+        for part in walk(expr)
+        if type(part) is Sum
+        and part.args[1].args[:2] == (namesake, 0)
+        and any(type(inner) is beta for inner in walk(part))
+    }
+    return substitute(expr, sums)
+
+
 class _Expressions:
     def __init__(self, problem: Problem) -> None:
         symbols = _symbols(problem)
-        self._read = cache(lambda text: read_exact(text, symbols))
+        own = symbols.get(SUM_INDEX.name, SUM_INDEX)
+
+        def read(text: str) -> Expr:
+            expr = read_exact(text, symbols)
+            return expr if own == SUM_INDEX else _with_own_index(expr, own)
+
+        self._read = cache(read)
 
     def one(self, text: Any) -> Expr:
         return self._read(_typed(text, str))
