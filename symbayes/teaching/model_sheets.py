@@ -7,6 +7,7 @@ from typing import Any
 
 from sympy import Expr, S
 
+from symbayes.api.document import Document
 from symbayes.api.solution import Solution
 from symbayes.model.language import Template
 from symbayes.model.meaning import Meaning
@@ -59,7 +60,10 @@ class ModelSheets:
         return (model, words), partial(self._variant, model, words, values)
 
     def _variant(self, model: Model, words: Sequence[str], values: Values, number: int) -> Variant:
-        solution, story = Solution(model, steps=self.steps, digits=self.digits), [Paragraph((line,)) for line in words]
+        solve = partial(Solution, model, steps=self.steps, digits=self.digits)
+        # Few formats show plots, so solving again for those costs less than keeping every solver in memory.
+        solution = Document(solve().checked, lambda: solve().page.charts())
+        story = [Paragraph((line,)) for line in words]
         desk = Desk(Meaning(model), 1)
         state_problem(desk, _AllTheData())
         outline = [*story, *desk.outline, *_questions(asked(desk.meaning), bool(model.observations))]
