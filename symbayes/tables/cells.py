@@ -15,6 +15,8 @@ from symbayes.tables.arrays import Integers, Mask, text_array, to_arrow, to_nump
 
 Rows = slice | Integers | Mask
 
+BATCH_ROWS = 1 << 17
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -94,9 +96,16 @@ class Batch:
 
     def take(self, rows: Rows) -> "Batch":
         lines = self.lines
-        if isinstance(lines, range):
-            lines = np.arange(lines.start, lines.stop)
-        return replace(self, columns=tuple(cells.take(rows) for cells in self.columns), lines=lines[rows])
+        if isinstance(rows, slice):
+            kept = lines[rows]
+        else:
+            kept = (np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines)[rows]
+        return replace(self, columns=tuple(cells.take(rows) for cells in self.columns), lines=kept)
+
+    def split(self) -> list["Batch"]:
+        """In batches of at most `BATCH_ROWS` rows, which bounds the memory of whatever is worked out for each row."""
+        starts = range(0, len(self), BATCH_ROWS)
+        return [self.take(slice(start, start + BATCH_ROWS)) for start in starts] if len(starts) > 1 else [self]
 
     def without_empty_rows(self) -> "Batch":
         empty = np.ones(len(self), dtype=np.bool_)

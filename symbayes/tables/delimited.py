@@ -212,7 +212,7 @@ class _Body:
         starts = lines if len(table) in (0, len(lines)) else lines.start + _row_starts(data, has_quotes)
         batches = []
         for part in filter(len, table.to_batches()):
-            batches.append(Batch(tuple(map(Cells.encode, part.columns)), starts[: len(part)]))
+            batches += Batch(tuple(map(Cells.encode, part.columns)), starts[: len(part)]).split()
             starts = starts[len(part) :]
         return batches
 

@@ -11,11 +11,10 @@ import pyarrow.compute as pc
 
 from symbayes.errors import InputError
 from symbayes.tables.arrays import text_array
-from symbayes.tables.cells import Batch, Cells, Table, name_key, quoted
+from symbayes.tables.cells import BATCH_ROWS, Batch, Cells, Table, name_key, quoted
 from symbayes.tables.delimited import Opener
 from symbayes.tables.header import SAMPLE_ROWS, Record, column_names, find_header
 
-BATCH_ROWS = 1 << 17
 _FRAME = "the table"
 
 

@@ -49,6 +49,7 @@ def test_reads_what_python_writes_in_blocks_of_any_size(write, rows, separator, 
         writer.writerow(row)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BLOCK_BYTES", block)
+        patch.setattr("symbayes.tables.cells.BATCH_ROWS", 3)
         assert read(write(out.getvalue())) == (["p", "q", "y"], expected)
 
 
@@ -178,3 +179,9 @@ def test_any_way_to_write_a_number(texts):
 def test_a_huge_number_is_past_a_limit(text):
     with pytest.raises(LimitExceeded, match=r"row 2: .* limit"):
         read_column({"x": [1, text]}, "x").fractions()
+
+
+def test_lines_are_right_in_a_file_that_is_parsed_on_two_threads(write):
+    column = read_column(write("x,y\n" + 'u,a\n\n"v\nw",b\n' * 150_000 + "end,c\n"), "x")
+    assert column.tally() == {"u": 150_000, "v\nw": 150_000, "end": 1}
+    assert [column.line(index) for index in (0, 200_001, 300_000)] == [2, 400_004, 600_002]

@@ -109,10 +109,7 @@ def in_folds(model: TableModel, parts: Sequence[Part], folds: int, seed: int) ->
     dealt = np.ones(len(classes), np.uint8) if copies is None else copies
     if not 2 <= folds <= dealt.sum():
         raise InputError(f"--folds must be from 2 to the number of rows ({dealt.sum():,}), not {folds}.")
-    shuffled = np.random.RandomState(seed).permutation(len(classes))  # NumPy never changes this generator's stream.
-    order = shuffled[np.argsort(classes[shuffled], kind="stable")]
-    last_fold = np.empty(len(classes), np.min_scalar_type(-2 * folds))
-    last_fold[order] = (np.cumsum(dealt[order], dtype=np.int64) - 1) % folds
+    last_fold = _deal(classes, dealt, folds, seed)
     method = f"{folds} stratified folds (seed {seed}), each predicted from the others"
     results = Results(model, method, parts[0].table.unit)
     for fold in range(folds):
@@ -123,6 +120,20 @@ def in_folds(model: TableModel, parts: Sequence[Part], folds: int, seed: int) ->
             train, test = (_reweighted(parts, sizes, model.schema, weights) for weights in (copies - held, held))
         results.test(refit(train, model.schema, model.fitted.settings), test)
     return results
+
+
+def _deal(classes: Array, copies: Array, folds: int, seed: int) -> Array:
+    """The fold that gets the last copy of each row."""
+    random = np.random.RandomState(seed)  # NumPy never changes this generator's stream.
+    last_fold, last = np.empty(len(classes), np.min_scalar_type(-2 * folds)), -1
+    for label in np.unique(classes):
+        members = np.flatnonzero(classes == label).astype(np.min_scalar_type(len(classes)))
+        random.shuffle(members)
+        turns = np.cumsum(copies[members], dtype=np.int64)
+        turns += last
+        turns %= folds
+        last_fold[members], last = turns, int(turns[-1])
+    return last_fold
 
 
 def _classes_and_copies(model: TableModel, parts: Sequence[Part]) -> tuple[Array, Array | None, list[int]]:
