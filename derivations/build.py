@@ -1,0 +1,151 @@
+"""Regenerates the worked pages and their index, the notebooks' outputs, and the README's picture."""
+
+import contextlib
+import io
+import shlex
+from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import nbclient
+import nbformat
+import typst
+
+import symbayes as sb
+from symbayes.cli.app import exit_code
+from symbayes.render import pdf
+
+HERE = Path(__file__).resolve().parent
+NOTEBOOKS = {
+    "1-the-coin.ipynb": "From a factory of coins to the theorem",
+    "2-naive-bayes.ipynb": "Naive Bayes on golf",
+    "3-your-own-model.ipynb": "Your own model",
+}
+GALLERY = {
+    "screening": "a Bayes table for each observation",
+    "dice": "data that rule a hypothesis out, and a forecast",
+    "births": "Beta and binomial, with an interval",
+    "asthma": "Gamma and Poisson, with a predictive distribution",
+    "normal-mean": "completing the square",
+    "censored": "censored data and a symbolic prior",
+    "taxicab": "an improper prior",
+    "fair-coin": "a point mass in a mixture, and a Bayes factor",
+    "independence": "one bias against a two-state Markov chain",
+    "ab-test": "comparing two parameters",
+    "species": "Dirichlet and multinomial",
+    "midges": "the normal-inverse-Gamma, and Student's t",
+    "heavy-tails": "quadrature with guaranteed digits",
+}
+GOLF_CREDIT = 'The table is from Samy Baladram\'s "Bernoulli Naive Bayes, Explained" (2024).'
+
+
+class Example(NamedTuple):
+    path: str
+    title: str
+    shows: str
+    command: str
+    introduction: str = ""
+
+    def page(self) -> str:
+        with contextlib.chdir(HERE), contextlib.redirect_stdout(io.StringIO()) as printed:
+            if exit_code([*shlex.split(self.command), "-f", "markdown", "--title", self.title]):
+                raise RuntimeError(f"symbayes {self.command} failed")
+        heading, working = printed.getvalue().split("\n\n", 1)
+        parts = (heading, self.introduction, f"```sh\nsymbayes {self.command}\n```", working)
+        return "\n\n".join(filter(None, parts))
+
+
+COINS = (
+    Example("coin/three-tosses.md", "Three tosses", "one update for each toss", "coin HHT"),
+    Example(
+        "coin/counts.md",
+        "140 heads and 110 tails",
+        "one batch, a probability and a highest-density interval",
+        'coin --heads 140 --tails 110 --prior "Beta(1/2, 1/2)" --ask "P(h > 1/2)" --ask "hdi(h, 0.95)"',
+    ),
+    Example(
+        "coin/symbols.md",
+        "Any counts, any Beta prior",
+        "the update in symbols",
+        'coin --heads H --tails T --prior "Beta(a, b)" --ask "mean(h)"',
+    ),
+    Example(
+        "coin/priors.md",
+        "One coin, three priors",
+        "how data outweigh the prior",
+        'coin --heads 70 --tails 30 --prior "Beta(1, 1)" --prior "Beta(10, 10)" --prior "Beta(2, 8)"',
+    ),
+    Example("coin/theorem.md", "The theorem", "the proof for all counts, by parts and induction", "prove"),
+)
+
+
+def golf_examples() -> Iterator[Example]:
+    ways = (("fixed-cuts", "cuts at 80 and 75", 80, 75), ("mean-cuts", "cuts at the training means", "mean", "mean"))
+    for stem, way, temperature, humidity in ways:
+        options = "golf.csv --target Play --train-rows 14 --one-hot Outlook"
+        options += f" --cut Temperature={temperature} --cut Humidity={humidity}"
+        for name, shows, command in (
+            ("tables", "counts and smoothed probabilities", f"nb fit {options}"),
+            ("decision", "row 15, classified", f"nb explain {options} --row 15"),
+            ("test", "accuracy on the last 14 rows", f"nb evaluate {options}"),
+        ):
+            yield Example(f"golf/{stem}-{name}.md", f"Golf, with {way}: the {name}", shows, command, GOLF_CREDIT)
+
+
+def gallery_examples() -> Iterator[Example]:
+    """A model's opening comment holds its title, and then its problem."""
+    for name, shows in GALLERY.items():
+        lines = (HERE / "gallery" / f"{name}.bayes").read_text("utf-8").splitlines()
+        title, *problem = (line.removeprefix("# ") for line in takewhile(lambda line: line.startswith("#"), lines))
+        introduction = "\n".join([*problem, "", "```text", *lines[1 + len(problem) :], "```"])
+        yield Example(f"gallery/{name}.md", title, shows, f"derive gallery/{name}.bayes", introduction)
+
+
+SECTIONS = {"The coin": COINS, "Naive Bayes": tuple(golf_examples()), "Gallery": tuple(gallery_examples())}
+
+
+def index() -> str:
+    lines = ["# Worked examples", ""]
+    lines += ["Each page is the output of the command at its top. `make derivations` regenerates them all.", ""]
+    lines += ["## Tutorial notebooks", "", "Open them with `uv run --with jupyterlab jupyter lab derivations`.", ""]
+    lines += [f"{number}. [{title}]({name})" for number, (name, title) in enumerate(NOTEBOOKS.items(), 1)]
+    for heading, examples in SECTIONS.items():
+        lines += ["", f"## {heading}", "", "| Page | Shows |", "|---|---|"]
+        lines += [f"| [{example.title}]({example.path}) | {example.shows} |" for example in examples]
+    return "\n".join(lines) + "\n"
+
+
+def pages() -> dict[str, str]:
+    """The text of each generated page, by its path."""
+    return {"README.md": index()} | {x.path: x.page() for examples in SECTIONS.values() for x in examples}
+
+
+def executed(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    client = nbclient.NotebookClient(notebook, record_timing=False, resources={"metadata": {"path": HERE}})
+    client.execute()
+    notebook.metadata.language_info = {"name": "python"}  # without the version, which differs between computers
+    return notebook
+
+
+def picture() -> bytes:
+    """The last two sections of the PDF of `symbayes coin HHT`, side by side."""
+    opening, *sections = pdf.source(sb.coin("HHT").page).split("#heading")
+    helpers = opening[: opening.rindex("#title-line")]
+    left, right = (f"[#heading{section}]" for section in sections[-2:])
+    page = "#set page(width: 27cm, height: auto, margin: 0.8cm, numbering: none)"
+    columns = f"#grid(columns: (1fr, 1fr), gutter: 1.4cm, {left}, {right})"
+    return typst.compile(f"{helpers}{page}\n{columns}".encode(), format="png", ppi=150)
+
+
+def main() -> None:
+    for path, text in pages().items():
+        (HERE / path).parent.mkdir(exist_ok=True)
+        (HERE / path).write_text(text, "utf-8")
+    for name in NOTEBOOKS:
+        nbformat.write(executed(nbformat.read(HERE / name, as_version=4)), HERE / name)
+    (HERE / "coin" / "three-tosses.png").write_bytes(picture())
+
+
+if __name__ == "__main__":
+    main()
