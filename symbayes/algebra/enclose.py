@@ -51,10 +51,6 @@ def ball_at(value: Value, bits: int) -> arb:
         return ball(value)
 
 
-def ball_near(value: Value, x: Symbol, point: Value) -> arb:
-    return ball(value, {x: ball(point) + arb(0, 2.0**-40)})
-
-
 def raised(size: arb, exponent: Scalar, at: Point = {}) -> arb:
     if type(exponent) is not int:
         return size ** ball(exponent, at)

@@ -1,12 +1,14 @@
 """Rigorous bounds on a function of U over all of [start, ∞), for the tails of integrals and sums."""
 
+from contextvars import ContextVar
+
 import sympy
 from flint import arb
 
 from symbayes.algebra import asymptotics, enclose, gammas
 from symbayes.algebra.calculus import derivative, log_derivative
-from symbayes.algebra.functions import exp, logarithm
-from symbayes.algebra.polynomials import separate
+from symbayes.algebra.functions import apply, exp, logarithm
+from symbayes.algebra.polynomials import mentions, separate
 from symbayes.algebra.region import Region
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import HALF, INFINITY, ONE, PI, Base, E, Value, atom, lift, variable
@@ -14,6 +16,8 @@ from symbayes.steps.nodes import Phi, StudentCDF
 
 _NOWHERE = Region()
 _UNKNOWN = arb(0, "inf")
+_MOST_DERIVATIVES = 3
+_derivatives_taken = ContextVar("derivatives taken", default=0)
 
 
 def _zero_to(size: arb) -> arb:
@@ -81,10 +85,14 @@ def _base_envelope(base: Base, start: arb) -> tuple[arb, Value]:
         return envelope(gammas.as_gamma_functions(atom(base), asymptotics.U), start)
     if kind is sympy.log:
         size, growth = envelope(base.args[0], start)
+        if asymptotics.LOG_U_BASE in growth.powers:
+            raise NotImplementedError("an iterated logarithm")
         parts = [(size.log(), ONE)] + ([] if growth == ONE else [envelope(logarithm(growth), start)])
         return _sum_envelope(parts, start)
     if kind not in (Phi, StudentCDF, sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma):
         raise NotImplementedError(f"a tail bound for {kind.__name__}")
+    if vanishing := _vanishing_tail(base, start):
+        return vanishing
     arguments = [bounds(lift(argument), start) for argument in base.args]
     if all(argument.is_finite() for argument in arguments):
         found = enclose.FUNCTIONS[kind](*arguments)
@@ -95,12 +103,40 @@ def _base_envelope(base: Base, start: arb) -> tuple[arb, Value]:
     return _zero_to(arb(1)), ONE
 
 
+def _vanishing_tail(base: Base, start: arb) -> tuple[arb, Value] | None:
+    """A tail area that tends to 0 is its first term, times a factor near 1 that has classical bounds."""
+    kind, a, z = base.kind, lift(base.args[0]), lift(base.args[-1])
+    if asymptotics.U not in z.free or any(mentions(other, asymptotics.U) for other in base.args[:-1]):
+        return None
+    size, growth = envelope(z, start)
+    if kind is Phi and _trend(growth) > 0 and size < 0:
+        first, factor = exp(-(z**2) / 2) / (-z * (PI * 2) ** HALF), arb(1).union(1 - bounds(z**-2, start))
+    elif kind is sympy.uppergamma and _trend(growth) > 0 and size > 0:
+        first, factor = z ** (a - 1) * exp(-z), 1 + arb(0, (2 * abs(bounds((a - 1) / z, start))).upper())
+        factor = factor if factor > 0 else _UNKNOWN
+    elif kind is sympy.lowergamma and _trend(growth) < 0 and size > 0:
+        first, factor = z**a / a, arb(1).union((-bounds(z, start)).exp())
+    elif kind is sympy.betainc_regularized and base.args[2] == 0 and _trend(growth) < 0 and size > 0:
+        first = z**a / (a * apply(sympy.beta, a, base.args[1]))
+        factor = arb(1).union((1 - bounds(z, start)) ** (enclose.ball(base.args[1]) - 1))
+    else:
+        return None
+    size, growth = envelope(first, start)
+    return (size * factor, growth) if factor.is_finite() else None
+
+
 def _after_cancelling(base: Base, largest: Value, start: arb) -> tuple[arb, Value] | None:
     """A sum whose largest terms cancel, such as 1 − e^(−1/U), is minus the integral of its derivative from U on."""
     u, scaled = asymptotics.U, [term / largest for term in base.args]
     if not total(asymptotics.limit(term, u, INFINITY, -1, _NOWHERE) for term in scaled).is_zero:
         return None
-    size, growth = envelope(total(derivative(term, u) for term in scaled), start)
+    if _derivatives_taken.get() == _MOST_DERIVATIVES:  # the terms of each derivative may cancel in their turn
+        return None
+    taken = _derivatives_taken.set(_derivatives_taken.get() + 1)
+    try:
+        size, growth = envelope(total(derivative(term, u) for term in scaled), start)
+    finally:
+        _derivatives_taken.reset(taken)
     power = growth.powers.get(asymptotics.U_BASE, 0)
     if len(growth.powers) != 1 or type(power) is Value or not power < -1:
         return None

@@ -1,21 +1,21 @@
 """Deciding that two values are equal, by writing closed forms out until they cancel."""
 
 from collections.abc import Collection
-from math import prod
 
 import sympy
 from flint import fmpq, fmpq_poly, fmpz
 from sympy import Symbol
 
-from symbayes.algebra import asymptotics, gammas
+from symbayes.algebra import asymptotics, enclose, gammas
 from symbayes.algebra.binding import map_bases, rebuild, substitute, unabbreviated
 from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import from_polynomial, rational_polynomial
-from symbayes.algebra.sums import LONG_BITS, split_constant, total
+from symbayes.algebra.sums import LONG_BITS, split_constant, terms, total
 from symbayes.algebra.value import ONE, PI, Base, E, Scalar, Value, atom, folded, lift, product
 from symbayes.steps.nodes import Named, Phi, StudentCDF
 
 _X = Symbol("·")
+_MOST_MULTIPLIED = 12
 _TERMS_ONE_BY_ONE = 300
 
 
@@ -36,18 +36,21 @@ def equal(left: Value, right: Value) -> bool:
             return True
         if not value.powers:
             return False
-        if target == ONE and _is_root_of_unity(value):
-            return True
         if rewrite is not _cancelled and total((value, -target), factor=False).is_zero:
             return True
-    return False
+    return target == ONE and _is_positive_square_root(value) and equal(value**2, ONE)
 
 
-def _is_root_of_unity(value: Value) -> bool:
-    """For square roots of numbers too large to factor, which need not cancel base by base."""
-    if value.coefficient < 0 or any(b.kind is not sympy.Integer or e != fmpq(1, 2) for b, e in value.powers.items()):
+def _is_positive_square_root(value: Value) -> bool:
+    """Square roots of sums, or of numbers too large to factor, need not cancel base by base; their squares will."""
+    roots = [e for e in value.powers.values() if type(e) is not int]
+    if not roots or any(type(e) is Value or e.q != 2 for e in roots):  # type: ignore[union-attr]
         return False
-    return bool(value.coefficient**2 * prod(base.args[0] for base in value.powers) == 1)
+    if not value.free:
+        return bool(enclose.ball_at(value, 256) > 0)
+    return value.coefficient > 0 and all(
+        type(e) is not int or b.nonnegative or e % 2 == 0 for b, e in value.powers.items()
+    )
 
 
 def _cancelled(value: Value) -> Value:
@@ -76,6 +79,18 @@ def constant_multiple(value: Value, kernel: Value, variables: Collection[Symbol]
     for rewrite in (_cancelled, _with_logarithms):
         if not quotient.free.isdisjoint(variables):
             quotient = rewrite(quotient)
+    if quotient.free.isdisjoint(variables):
+        return quotient
+    # One side may hold a product of sums that the other has multiplied out.
+    sums = {
+        b: e
+        for b, e in quotient.powers.items()
+        if b.kind is sympy.Add and type(e) is int and not b.free.isdisjoint(variables)
+    }
+    below = product(atom(base, -e) for base, e in sums.items() if e < 0)
+    if below == ONE or len(sums) < 2 or sum(map(abs, sums.values())) > _MOST_MULTIPLIED:
+        return None
+    quotient = total(terms(quotient * below), factor=False) / total(terms(below), factor=False)
     return quotient if quotient.free.isdisjoint(variables) else None
 
 

@@ -12,7 +12,7 @@ from symbayes.algebra.value import HALF, PI, Base, Scalar, Undefined, Value, bas
 REACH = 3_000
 """Gamma functions of numbers further apart than this are not written in terms of each other."""
 
-_SYMBOLIC_REACH = 200
+_SYMBOLIC_REACH = 1_000
 _KINDS = {sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial}
 
 Offsets = dict[int, Scalar]

@@ -19,6 +19,10 @@ from symbayes.steps.nodes import Named, SimplexIntegral
 ACCUMULATIONS = (sympy.Integral, sympy.Sum, SimplexIntegral)
 
 
+class Discontinuous(NotImplementedError):
+    """An integrand has, or may have, a pole inside its range."""
+
+
 def region_under(base: Base, region: Region) -> Region:
     if base.kind is not SimplexIntegral:
         return region.binding(base.args[1], span(base.args[2], base.args[3], base.kind is sympy.Sum))
@@ -70,7 +74,7 @@ def _infinite_sign(base: Base, region: Region) -> int:
     if side := infinite_sign(body, inside):
         return side
     if not is_continuous(body, inside):
-        raise NotImplementedError("a formula that is undefined somewhere in its range")
+        raise Discontinuous("a formula that is undefined somewhere in its range, so that the answer may not exist")
     sides = {divergence(body, x, lo, 1, region, is_sum), divergence(body, x, hi, -1, region, is_sum)}
     if sides >= {1, -1}:
         raise Undefined("infinity minus infinity")

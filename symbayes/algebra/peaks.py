@@ -1,7 +1,7 @@
 """Where a density rises and falls, where it is highest, and its highest-density region."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx
 from sympy import Symbol
@@ -77,7 +77,7 @@ def highest(runs: Sequence[Run], x: Symbol, region: Region) -> list[tuple[Value,
     return [(lo, hi) for lo, hi in best if lo != hi or not any(a != b and lo in (a, b) for a, b in best)]
 
 
-End = Value | arb
+End: TypeAlias = Value | arb
 """An end of a highest-density interval: exact where it is an end of a run, else a ball."""
 
 

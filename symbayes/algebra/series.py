@@ -1,4 +1,4 @@
-"""Rigorous summation: term by term, with a geometric bound on an infinite tail."""
+"""Rigorous summation: term by term, with an infinite tail bounded by a geometric series or summed by zetas."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -8,7 +8,7 @@ from flint import arb, ctx
 from sympy import Symbol
 
 from symbayes import limits
-from symbayes.algebra import asymptotics, enclose, envelopes, gammas, signs
+from symbayes.algebra import asymptotics, enclose, envelopes, gammas, power_tails, signs
 from symbayes.algebra.binding import bind, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.functions import apply
@@ -36,17 +36,29 @@ def total(base: Base, at: "enclose.Point") -> arb:
     if body.free <= {k} and not lo.free and hi.free:
         return _partial_sum(base, first, count or 0)
     found, done, terms = arb(0), 0, _terms(body, k, first, at)
+    is_slow = count is None and body.free == {k} and _falls_like_a_power(body, k)
     while count is None or done < count:
         batch = max(16, done // 2) if count is None else min(max(16, done // 2), count - done)
         found += sum(islice(terms, batch), arb(0))
         done += batch
-        if count is None or count - done > 20 * done > 0:
+        if count is None and is_slow:
+            tail = power_tails.power_tail(unabbreviated(body), k, first + done) if first + done > 0 else arb(0, "inf")
+            if tail.rad() <= abs(found + tail).upper() * arb(2) ** (_SPARE_BITS - ctx.prec) and tail.is_finite():
+                return found + tail
+        elif count is None or count - done > 20 * done > 0:
             tail = _tail(body, k, first + done, at)
             if not found.is_finite() or tail.abs_upper() <= found.abs_upper() * arb(2) ** (_SPARE_BITS - ctx.prec):
                 return found + tail
         if done > limits.SUM_TERMS:
             raise LimitExceeded(f"A sum here needs more terms than the limit of {limits.SUM_TERMS:,}.")
     return found
+
+
+def _falls_like_a_power(body: Value, k: Symbol) -> bool:
+    try:
+        return asymptotics.limit(asymptotics.term_ratio(unabbreviated(body), k), k, INFINITY, -1, Region()) == ONE
+    except NotImplementedError:
+        return False
 
 
 def _whole(end: Value, at: "enclose.Point") -> int:

@@ -31,6 +31,7 @@ LONG_BITS = 400_000
 
 _MOST_TERMS = 50_000
 _FACTORED_DEGREE = 100
+_SQUARED_TERMS = 16
 _FACTORED_TERMS = 300
 
 Monomial = frozenset[tuple[Base, Scalar]]
@@ -86,6 +87,17 @@ def _floor(scalar: Scalar) -> int:
     return constant if type(constant) is int else int(constant.floor())
 
 
+def _greatest(exponents: list[Scalar]) -> Scalar:
+    """The last in an order that adding one value to all does not change, so e⁻ˣ − e⁻²ˣ is always e⁻ˣ(1 − e⁻ˣ)."""
+    if all(type(exponent) is not Value for exponent in exponents):
+        return max(exponents, key=fmpq)
+    spelt = {e: {Value(UNIT, term.powers): term.coefficient for term in terms(lift(e))} for e in exponents}
+    monomials = sorted(
+        {m for found in spelt.values() for m in found}, key=lambda m: (len(m.free), repr(m)), reverse=True
+    )
+    return max(spelt, key=lambda exponent: [spelt[exponent].get(monomial, 0) for monomial in monomials])
+
+
 def _take_common(values: Sequence[Value]) -> tuple[Value, list[Value]]:
     """The lowest power of each base, and the values divided by it; so no denominators remain."""
     found: dict[Base, list[Scalar]] = {}
@@ -96,13 +108,13 @@ def _take_common(values: Sequence[Value]) -> tuple[Value, list[Value]]:
     for base, exponents in found.items():
         if len(exponents) < len(values):
             exponents.append(0)
-        constants, rests = zip(*map(split_constant, exponents), strict=True)
-        lowest = min(constants)
-        differ_by_wholes = base is E or all(type(plus(c, -lowest)) is int for c in constants)
-        if differ_by_wholes and all(rest == rests[0] for rest in rests):
-            lowest = plus(lowest, rests[0])
+        if base is E:
+            lowest = _greatest(exponents)
         else:
-            lowest = 0 if base is E else _floor(lowest)
+            constants, rests = zip(*map(split_constant, exponents), strict=True)
+            lowest = min(constants)
+            differ_by_wholes = all(type(plus(c, -lowest)) is int for c in constants)
+            lowest = plus(lowest, rests[0]) if differ_by_wholes and len(set(rests)) == 1 else _floor(lowest)
         if type(lowest) is not int or lowest:
             common[base] = lowest
     if not common:
@@ -207,5 +219,22 @@ def _primitive(values: Sequence[Value]) -> Value:
         top, bottom = top.gcd(value.coefficient.p), bottom.lcm(value.coefficient.q)
     content = fmpq(top if values[0].coefficient > 0 else -top, bottom)
     values = tuple(Value(value.coefficient / content, value.powers) for value in values)
-    nonnegative = all(value.coefficient > 0 and all(base.nonnegative for base in value.powers) for value in values)
-    return atom(base_of(sympy.Add, values, nonnegative)) * lift(content)
+    return atom(base_of(sympy.Add, values, _is_never_negative(values))) * lift(content)
+
+
+def _has_positive_factors(value: Value) -> bool:
+    return value.coefficient >= 0 and all(
+        b.nonnegative or (type(e) is int and e % 2 == 0) for b, e in value.powers.items()
+    )
+
+
+def _is_never_negative(values: Sequence[Value]) -> bool:
+    """Term by term, or as a quadratic ax² + bx + c with a ≥ 0 and 4ac − b² ≥ 0, such as a sum of squares."""
+    if all(map(_has_positive_factors, values)):
+        return True
+    squared = (base for value in values for base, e in value.powers.items() if e == 2 and base.kind is sympy.Symbol)
+    x = next(squared, None) if len(values) <= _SQUARED_TERMS else None
+    if x is None or any(value.powers.get(x, 0) not in (0, 1, 2) for value in values):
+        return False
+    c, b, a = (total(v / atom(x) ** n for v in values if v.powers.get(x, 0) == n) for n in range(3))
+    return _has_positive_factors(a) and _has_positive_factors(c) and _has_positive_factors(a * c * 4 - b**2)

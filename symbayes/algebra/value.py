@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, TypeAlias, Union
+from typing import Any, TypeAlias, Union, final
 from weakref import WeakValueDictionary
 
 import sympy
@@ -69,6 +69,7 @@ def base_of(kind: Any, args: tuple[Any, ...], nonnegative: bool, free: frozenset
     return base
 
 
+@final
 class Value:
     __slots__ = ("_free", "_hash", "coefficient", "powers")
 

@@ -100,7 +100,9 @@ class Writer:
     ) -> list[tuple[Any, Expr, Scalar]] | None:
         """(x − 1)/log x, not −(1 − x)/log x. The brackets of a kernel keep their sense."""
         for base, exponent in value.powers.items():
-            is_difference = base.kind is sympy.Add and any(term.coefficient < 0 for term in base.args)
+            is_difference = (
+                base.kind is sympy.Add and not base.nonnegative and any(term.coefficient < 0 for term in base.args)
+            )
             if is_difference and exponent == 1 and not any(other.kind in _BINDERS for other in value.powers):
                 written, is_turned, order = self._base(base, shown, True)
                 is_kernel = base.free & self.variables and self._quick_sign(base) in (POSITIVE, NEGATIVE)

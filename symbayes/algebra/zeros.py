@@ -8,13 +8,13 @@ from flint import acb, arb, ctx, fmpq, fmpq_poly
 from sympy import Symbol
 
 from symbayes.algebra import asymptotics, enclose, envelopes, equality, quadrature, signs
-from symbayes.algebra.binding import bases_in, bind, substitute, unabbreviated
+from symbayes.algebra.binding import bind, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions, separate
 from symbayes.algebra.region import Region
 from symbayes.algebra.sums import total
-from symbayes.algebra.value import HALF, INFINITY, ZERO, Base, E, Value, atom, lift, product
+from symbayes.algebra.value import HALF, ZERO, Base, Value, atom, lift, product
 from symbayes.steps.nodes import Phi, Root, StudentCDF
 
 _MOST_BISECTIONS = 4_000
@@ -83,15 +83,11 @@ def candidates(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -> l
         return list(base.memo["roots"])
     if base.free != {x} or lo.free or hi.free:
         raise NotImplementedError("the zeros of a formula with symbols")
-    try:
-        domain = _domain(base, x, lo, hi)
-        return _isolated_once(base, x, domain)
-    except NotImplementedError:
-        known = (key[1] for key in list(base.memo) if isinstance(key, tuple) and key[0] == "roots")
-        covering = (
-            d for d in known if min(signs.direction(signs.gap(*ends), region) for ends in ((d[0], lo), (hi, d[1]))) >= 0
-        )
-        return _isolated_once(base, x, next(covering, (lo, hi)))
+    known = [key[1] for key in base.memo if isinstance(key, tuple) and key[0] == "roots"]
+    for start, stop in known:  # so that a root keeps one name, in whichever part of its range it is met
+        if min(signs.direction(signs.gap(start, lo), region), signs.direction(signs.gap(hi, stop), region)) >= 0:
+            return list(base.memo["roots", (start, stop)])
+    return _isolated_once(base, x, (lo, hi))
 
 
 def _isolated_once(base: Base, x: Symbol, domain: tuple[Value, Value]) -> list[Value]:
@@ -179,25 +175,6 @@ def _short_bracket(ball: arb, others: list[arb]) -> tuple[Value, Value]:
         if all(enclose.rational(other.upper()) < below or enclose.rational(other.lower()) > above for other in others):
             return lift(below), lift(above)
         unit /= 10
-
-
-def _domain(base: Base, x: Symbol, lo: Value, hi: Value) -> tuple[Value, Value]:
-    """The widest interval around (lo, hi) with no branch point or pole, so that a root is always named the same way."""
-    nowhere = Region()
-    inner = [part for term in base.args for part in bases_in(term) if x in part.free and part is not E]
-    breaks = [
-        root
-        for part in inner
-        if part.kind in (Symbol, sympy.Add, sympy.Mul) and base_coefficients(part, x) is not None
-        for root in candidates(part, x, lo, hi, nowhere)
-        if not enclose.ball_near(atom(base), x, root).is_finite()
-    ]
-    breaks += [ZERO] if x.is_nonnegative else []
-    below = [point for point in breaks if signs.direction(signs.gap(point, lo), nowhere) >= 0]
-    above = [point for point in breaks if signs.direction(signs.gap(hi, point), nowhere) >= 0]
-    if len(below) + len(above) < len(breaks):
-        raise NotImplementedError("the zeros of a formula with a break")
-    return in_order([-INFINITY, *below], nowhere)[-1], in_order([*above, INFINITY], nowhere)[0]
 
 
 def _isolated(value: Value, x: Symbol, lo: Value, hi: Value) -> list[Value]:

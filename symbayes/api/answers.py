@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import sympy
 from sympy import Expr
@@ -26,7 +26,7 @@ from symbayes.steps.notation import to_sympy, write_family
 if TYPE_CHECKING:
     from symbayes.api.solution import Solution
 
-Number = int | float | Fraction | str | Expr
+Number: TypeAlias = int | float | Fraction | str | Expr
 _CONSTANTS = (sympy.beta, sympy.gamma, sympy.binomial, sympy.factorial, sympy.betainc_regularized)
 
 

@@ -11,7 +11,7 @@ from sympy import Expr, S
 
 from symbayes.api.answers import to_python
 from symbayes.api.document import Document
-from symbayes.api.solution import Solution
+from symbayes.api.solution import Solution, with_question
 from symbayes.errors import InputError
 from symbayes.exact import fraction_text, to_fraction
 from symbayes.model.coin import UNIFORM_PRIOR, Tosses, coin_model
@@ -74,6 +74,13 @@ class CoinUpdate:
 class Coin(Solution):
     wording = CoinWording()
 
+    def __init__(self, model: Model, *, steps: Steps = "auto", digits: int | None = None) -> None:
+        if any(question.kind == "mode" for question in model.questions):
+            # With no heads or no tails the mode has another formula, so symbolic counts are taken to be at least 1.
+            counts = [replace(a, lo=S.One) if a.integer and a.lo == 0 else a for a in model.assumptions]
+            model = replace(model, assumptions=tuple(counts))
+        super().__init__(model, steps=steps, digits=digits)
+
     @cached_property
     def updates(self) -> tuple[CoinUpdate, ...]:
         return tuple(map(self._update, self._solved.updates))
@@ -91,15 +98,10 @@ class Coin(Solution):
         exact = [(u.observed, write_exact(u.written_evidence), write_exact(u.written_posterior)) for u in self.updates]
         return {"updates": [dict(zip(("observed", "evidence", "posterior"), row, strict=True)) for row in exact]}
 
-    def _asking(self, question: str) -> Model:
-        bias = self.model.variables[0].symbol
-        further = sympy.Symbol("next", nonnegative=True)
-        model = replace(
-            self.model, variables=(*self.model.variables[:2], Variable(further, (further,), law("Bernoulli", [bias])))
-        )
-        from symbayes.model.language import parse_question
-
-        return replace(model, questions=(parse_question(question, model),))
+    def _asking(self, question: str, digits: int) -> Solution:
+        bias, further = self.model.variables[0].symbol, sympy.Symbol("next", nonnegative=True)
+        variables = (*self.model.variables[:2], Variable(further, (further,), law("Bernoulli", [bias])))
+        return Coin(with_question(replace(self.model, variables=variables), question), steps="none", digits=digits)
 
     def update(self, tosses: TossesLike | None = None, *, heads: int | None = None, tails: int | None = None) -> "Coin":
         """A new derivation with more tosses; this one is unchanged.

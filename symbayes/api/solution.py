@@ -79,12 +79,10 @@ class Solution(Document):
         11/16
         """
         digits = digits or self._digits or JSON_DIGITS
-        return Solution(self._asking(question), steps="none", digits=digits).answers[0]
+        return self._asking(question, digits).answers[0]
 
-    def _asking(self, question: str) -> Model:
-        from symbayes.model.language import parse_question
-
-        return replace(self.model, questions=(parse_question(question, self.model),), claims=())
+    def _asking(self, question: str, digits: int) -> "Solution":
+        return Solution(with_question(self.model, question), steps="none", digits=digits)
 
     @cached_property
     def posteriors(self) -> Mapping[str, Posterior]:
@@ -103,6 +101,12 @@ class Solution(Document):
                 f"This model has {len(names)} parameters. Choose one from .posteriors: {', '.join(self.posteriors)}."
             )
         return self.posteriors[names[0]]
+
+
+def with_question(model: Model, question: str) -> Model:
+    from symbayes.model.language import parse_question
+
+    return replace(model, questions=(parse_question(question, model),), claims=())
 
 
 def derive(model: str | Path, *, steps: Steps = "auto", digits: int | None = None, encoding: str = "utf-8") -> Solution:

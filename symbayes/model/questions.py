@@ -71,7 +71,7 @@ class Questions:
                     pieces = combined(pieces, self.meaning.pieces(index, given_data))
             for owner in (owner for owner in needed if owner in structure.predicted):
                 spelling = self.meaning.spelling(owner)
-                pieces = [new for piece in pieces for new in extended(piece, owner, spelling, self.facts)]
+                pieces = [new for piece in pieces for new in extended(piece, owner, spelling, self.facts, list_up_to=2)]
                 check_count(len(pieces))
             self._joints[key] = pieces
         return self._joints[key]

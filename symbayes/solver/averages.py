@@ -23,6 +23,7 @@ from symbayes.steps.step import Rule
 _CLOSED, _FINITE_SUM, _ENCLOSED, _OPEN = range(4)
 _MOST_ORDERS = 24
 _NEARLY_CERTAIN = 2.0**-30
+_AFFORDABLE_BITS = 1_024
 _LONG_LINE = 1_500
 _REASONS = {"mean": "definition of the mean", "P": "total over the event", "f": "", "p": ""}
 
@@ -35,7 +36,9 @@ def average(
     value = line.value
     if keep and name.head == "P" and value.powers and not value.free and ball_at(value, 64) > 1 - _NEARLY_CERTAIN:
         # The digits that matter are those of the opposite event, and subtracting from 1 would lose them.
-        line = _best_line(desk, name, region, given, ((*hints, COMPLEMENT) for hints in _routes(desk, name)))
+        opposite = _best_line(desk, name, region, given, ((*hints, COMPLEMENT) for hints in _routes(desk, name)))
+        is_as_good = _rank(opposite.value, desk) <= _rank(value, desk)
+        line = opposite if is_as_good or not ball_at(value, _AFFORDABLE_BITS) < 1 else line
     line.is_trial = not keep
     return line.close(line.value)
 

@@ -14,7 +14,6 @@ from symbayes.exact import to_fraction
 from symbayes.model.facts import Fact
 from symbayes.model.meaning import Meaning
 from symbayes.model.questions import Questions
-from symbayes.solver.simplify import SHOWN_DIGITS
 from symbayes.steps.nodes import Named, Rounded, named
 from symbayes.steps.outline import Block, Heading, Paragraph, Unshown, Working
 from symbayes.steps.step import Relation, Rule, Step
@@ -112,14 +111,14 @@ class Desk:
     def knows(self, name: Named) -> bool:
         return bool(self.facts.all(name))
 
-    def with_short_constant(self, value: Value) -> tuple[Value, list[Line]]:
+    def with_short_constant(self, value: Value, longest: int) -> tuple[Value, list[Line]]:
         """`value` with a long constant factor replaced by a new name, and the line that introduces that name."""
-        if length(value) <= SHOWN_DIGITS:
+        if length(value) <= longest:
             return value, []
         constant = value
         for x in value.free - self.facts.everywhere.ranges.keys():
             constant = separate(constant, x)[0]
-        if length(constant) <= SHOWN_DIGITS:
+        if length(constant) <= longest:
             return value, []
         name = named("C", sub=[Integer(next(self._constants))])
         line = self.line(name).then(Rule.DEFINITION, self.writer()(constant), "a name for the constant").close(constant)

@@ -9,6 +9,7 @@ from sympy import Expr
 from symbayes.algebra.binding import bind, simplex_integral
 from symbayes.algebra.integrals import (
     ACCUMULATIONS,
+    Discontinuous,
     holds_accumulation,
     infinite_sign,
     polynomial_integral,
@@ -69,9 +70,9 @@ def work_out(line: Line, parts: Sequence[Value]) -> Value:
 def _infinite(value: Value, region: Region) -> int:
     try:
         return infinite_sign(value, region)
-    except NotImplementedError as error:
-        if "undefined" in str(error):
-            raise
+    except Discontinuous:
+        raise
+    except NotImplementedError:
         return 0  # an enclosure, if one is found, will show that it is finite
 
 

@@ -40,9 +40,8 @@ def shown(desk: Desk, name: Named, *sentence: str | Expr) -> None:
         line = average(desk, name)
     except Undefined as error:
         subject = plain(name.arguments[0])
-        raise InputError(
-            f"The {'mean' if name.head == 'mean' else 'probability'} of {subject} does not exist: it involves {error}."
-        ) from None
+        what = {"mean": "The mean of", "P": "The probability of"}.get(name.head, "A finite density at")
+        raise InputError(f"{what} {subject} does not exist: it involves {error}.") from None
     desk.say(*sentence)
     desk.show(line.with_decimal(name.head == "P", always=True))
     desk.results[name] = line

@@ -18,7 +18,7 @@ from symbayes.solver.integrator import work_out
 from symbayes.solver.wording import CoinWording, Wording
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Law, Named, all_of, compare, law, walk
-from symbayes.steps.outline import Premises, Statement, Text, Unshown
+from symbayes.steps.outline import Premises, Statement, Text
 from symbayes.steps.step import Relation, Rule
 
 
@@ -46,7 +46,6 @@ def state_problem(desk: Desk, wording: Wording) -> None:
     ]:
         shown = observed if len(observed) <= 30 else [*observed[:29], (f"{len(observed) - 29:,} more",)]
         desk.say("We observe ", *_joined(shown), ".")
-    desk.outline.append(Unshown(()))  # the families get a paragraph of their own
     laws = {part.family: part for v in model.variables for part in walk(v.law) if type(part) is Law}
     for name, found in laws.items():
         if name in FAMILIES and not (isinstance(wording, CoinWording) and name == "Bernoulli"):
@@ -86,9 +85,11 @@ def explain_family(desk: Desk, used: Law) -> None:
     values = family_arguments(family, general)
     ends = [nodes.substitute(end, values) for end in (family.lo, family.hi)]
     bounds = [compare(a, "<=", b) for a, b in ((ends[0], X), (X, ends[1])) if not (a.is_infinite or b.is_infinite)]
-    kind = " has mass function " if family.discrete else " has density "
-    where: Text = (" for whole " if family.discrete else " for ", all_of(*bounds)) if bounds else ()
-    desk.say(law(family.name, general.arguments), kind, nodes.substitute(family.density, values), *where, ".")
+    kind = "mass function" if family.discrete else "density"
+    where: Text = (", for whole numbers " if family.discrete else ", for ", all_of(*bounds)) if bounds else ()
+    desk.say(law(family.name, general.arguments), f" has this {kind}", *where, ":")
+    declared = Statement(nodes.named("p" if family.discrete else "f", X), "=", nodes.substitute(family.density, values))
+    desk.outline.append(Premises((declared,)))
 
 
 def normalise(desk: Desk) -> None:

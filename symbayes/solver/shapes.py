@@ -137,6 +137,8 @@ def _family(desk: Desk, x: Symbol, support: Support) -> Law | None:
     is_single = len(components) == 1 and not masses
     line = desk.line(name, region, describe(region, [x]))
     line.then(Rule.ALGEBRA, add(*(m.written if is_single else mul(write(w), m.written) for w, m in components)))
+    for _, match in components:
+        explain_family(desk, match.law)
     if is_single:
         desk.say(
             "This is exactly the ",
@@ -145,8 +147,6 @@ def _family(desk: Desk, x: Symbol, support: Support) -> Law | None:
         )
     else:
         desk.say("Each term is a weight times a named distribution, so the whole is a mixture.")
-    for _, match in components:
-        explain_family(desk, match.law)
     desk.show(line)
     if is_single:
         return components[0][1].law

@@ -85,7 +85,9 @@ class Updater:
             line = self.opened(LIKELIHOOD, definition, index)
             work_out(line, [value])
             return [line]
-        value, lines = self.desk.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])
+        value, lines = (
+            self.desk.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])
+        )
         short = definition._replace(terms=[value])
         line = self.opened(LIKELIHOOD, short, index, self._as_declared(index) if self.wording.shows_kernels else None)
         return [*lines, line.then(Rule.ALGEBRA, line.write(value)).close(value)]
@@ -161,7 +163,9 @@ class Updater:
             by_kernel = share * stage.joint(index) / self._areas[index]
             value = min((by_kernel, value), key=_size) if has_closed_form(by_kernel) else value
         value = simplest(value, has_variables) if _is_worth_tidying(value) else value
-        value, lines = self.desk.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])
+        value, lines = (
+            self.desk.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])
+        )
         spelt = ratio(self.product(index), self.desk.writer()(divisor))
         first = ratio(self.named_product(), evidence) if with_names else spelt
         line = self.opened(POSTERIOR, definition, index, first, "Bayes' rule").then(Rule.ALGEBRA, spelt)

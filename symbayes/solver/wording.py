@@ -25,6 +25,7 @@ class Wording:
     title = "A worked solution"
     one, many = "observation", "observations"
     shows_kernels = True
+    longest_constant = 36
 
     def heading(self, draws: Draws, position: int, is_everything: bool) -> Text:
         """`position` counts the draws that came before."""
@@ -69,6 +70,7 @@ class CoinWording(Wording):
     title = "The bias of a coin"
     one, many = "toss", "tosses"
     shows_kernels = False
+    longest_constant = 62
 
     def summary(self, draws: Draws) -> Text:
         if len(draws) == 1 and draws[0][1].count is S.One:

@@ -1,0 +1,52 @@
+import pytest
+
+import symbayes as sb
+
+
+@pytest.mark.parametrize(
+    ("model", "error", "words"),
+    [
+        (
+            "p ~ Beta(1, 1); y ~ Binomial(3, p); observe y = 5",
+            sb.InputError,
+            ["line 3", "y = 5", "outside the support"],
+        ),
+        (
+            "r ~ Gamma(1, rate=1); y ~ Poisson(r); observe y = [2, 1.5]",
+            sb.InputError,
+            ["line 3", "outside the support"],
+        ),
+        ("p ~ Uniform(0, 2); y ~ Bernoulli(p); observe y = 1", sb.InputError, ["line 2", "Bernoulli needs p <= 1"]),
+        ("m ~ Normal(0, sd=-1)", sb.InputError, ["line 1", "Normal needs sd > 0"]),
+        ("p ~ Beta(1, 1); y ~ Binomial(2.5, p); observe y = 1", sb.InputError, ["whole number"]),
+        ("t ~ Uniform(0, 1); y ~ Uniform(0, t); observe y = 2", sb.InputError, ["line 3", "evidence is 0"]),
+        ("p ~ Density(1/(p(1 - p)), 0, 1); y ~ Bernoulli(p); observe y = 1", sb.InputError, ["posterior is improper"]),
+        ("m ~ Density(1, -oo, oo); y ~ Normal(m, sd=1); observe y = 1; ask evidence()", sb.InputError, ["no evidence"]),
+        ("m ~ Density(1, -oo, oo); ask mean(m)", sb.InputError, ["improper"]),
+        ("m ~ StudentT(1, location=0, scale=1); ask mean(m)", sb.InputError, ["does not exist"]),
+        ("p ~ Beta(1, 1); ask bayes_factor(p = 1/2)", sb.InputError, ["prior probability zero"]),
+        ("p ~ Beta(1, 1); ask P(p > 0.3 | p = 1/2)", sb.InputError, ["probability zero"]),
+        ("p ~ Beta(1, 1); ask quantile(p, 95)", sb.InputError, ["between 0 and 1"]),
+        ("p ~ Beta(1, 1); ask hdi(p, 0.5)", sb.Unsupported, ["level"]),
+        ("assume a > 0; v ~ InverseGamma(a, scale=1); ask mean(v)", sb.Unsupported, ["assume a > 1"]),
+        ("m ~ Normal(0, sd=5); t ~ Normal(m, sd=1); y ~ Normal(t, sd=1); observe y = 2", sb.Unsupported, ["sampler"]),
+        (
+            "a ~ Normal(0, sd=5); b ~ Normal(0, sd=1); y ~ Normal(a + 2b, sd=1); observe y = 2",
+            sb.Unsupported,
+            ["sampler"],
+        ),
+    ],
+)
+def test_each_fault_has_its_own_message(model, error, words):
+    with pytest.raises(error) as refusal:
+        sb.derive(model.replace("; ", "\n"))
+    assert [word for word in words if word not in str(refusal.value)] == []
+
+
+def test_an_output_never_overwrites_a_table_that_the_model_reads(tmp_path, capsys):
+    from symbayes.cli.app import exit_code
+
+    (tmp_path / "calls.txt").write_text("calls\n3\n")
+    (tmp_path / "m.bayes").write_text('r ~ Gamma(1, rate=1)\ny ~ Poisson(r)\nobserve y = column("calls.txt", "calls")')
+    assert exit_code(["derive", str(tmp_path / "m.bayes"), "-o", str(tmp_path / "calls.txt")]) == 2
+    assert (tmp_path / "calls.txt").read_text() == "calls\n3\n"
