@@ -132,3 +132,8 @@ def test_summation_encloses_the_series(a, r, is_poisson, top):
 def test_a_harmonic_number_may_be_negative():
     value = read(power(power(node(sympy.harmonic, -S.Half), S(2)), S.Half))
     assert close(midpoint(value), 2 * mp.log(2))
+
+
+def test_an_iterated_logarithm_is_given_up_on():
+    value = read(add(mul(x, x), node(sympy.log, node(sympy.log, x))))
+    assert sign(value, Region({x: span(read(S(9) / 8), read(S(2)))})) & NEGATIVE

@@ -106,7 +106,7 @@ def test_the_first_bad_step_is_named(tmp_path, capsys):
 def test_endless_arithmetic_is_cut_short(tmp_path):
     path, endless = tmp_path / "saved.json", "Sum(Sum(Sum(log(i + k + m), (i, 1, 290)), (k, 1, 290)), (m, 1, 290))"
     path.write_text(json.dumps(changed("coin", "steps/1/after", endless)))
-    found = sb.verify(path, seconds=1.5)
+    found = sb.verify(path, seconds=1)
     assert (bool(found), found.status, found.bad_step) == (False, "unchecked", 2)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
+from symbayes import limits
 from symbayes.api.verifier.findings import answer_json, confirm, problem_lines
 from symbayes.api.verifier.reading import read_saved
 from symbayes.checker.core import StepRefuted
@@ -36,13 +37,17 @@ def examine(content: bytes, name: str, tell: Callable[..., None]) -> None:
 
 def main(name: str, seconds: float) -> None:
     content = sys.stdin.buffer.read()
-    allowed, renewed = seconds + len(content) / _BYTES_A_SECOND, -1.0
+    extra, renewed, in_step = len(content) / _BYTES_A_SECOND, -1.0, False
 
     def tell(**findings: Any) -> None:
-        nonlocal renewed
+        nonlocal renewed, in_step
         print(json.dumps(findings), flush=True)
-        if monotonic() > renewed + 0.1:  # this watchdog fires even while FLINT holds the interpreter
-            faulthandler.dump_traceback_later(allowed, exit=True)
+        was_in_step, in_step = in_step, findings.get("step") is not None
+        if in_step != was_in_step or monotonic() > renewed + 0.1:
+            allowed = seconds if in_step else max(seconds, limits.VERIFY_SECONDS)
+            faulthandler.dump_traceback_later(
+                allowed + extra, exit=True
+            )  # fires even while FLINT holds the interpreter
             renewed = monotonic()
 
     tell()
