@@ -59,8 +59,8 @@ def limit(value: Value, x: Symbol, end: Value, side: int, region: Region) -> Val
 
 def _may_divide_by_zero(value: Value, x: Symbol, end: Value, region: Region) -> bool:
     """At `end`. A divisor can be zero without being written as 0, as √(3 + 2√2) − 1 − √2 is."""
-    for base in (value, *(term for base in bases_in(value) if base.kind is sympy.Add for term in base.args)):
-        for inner, exponent in base.powers.items():
+    for part in (value, *(term for base in bases_in(value) if base.kind is sympy.Add for term in base.args)):
+        for inner, exponent in part.powers.items():
             if inner.kind is sympy.Add and x in inner.free and not isinstance(exponent, Value) and exponent < 0:
                 divisor = substitute(atom(inner), {x: end})
                 if not divisor.free and signs.sign(divisor, region) & NIL:

@@ -21,7 +21,7 @@ def cases(region: Region, compute: Callable[[Region], T], cuttable: Collection[S
 
     A misplaced cut cannot give a wrong result, only another `Undecided`: each part's comparisons are proved afresh.
     """
-    pending, found = [region], []
+    pending, found = [region], list[tuple[Region, T]]()
     for _ in range(3 * limits.CASES):
         if not pending:
             return found

@@ -18,6 +18,8 @@ from symbayes.steps.nodes import Named, Phi, Root, StudentCDF
 
 Point = Mapping[Symbol, arb]
 
+_NO_POINT: Point = {}
+
 FUNCTIONS: dict[Any, Callable[..., arb]] = {
     type(sympy.pi): arb.pi,
     UNBOUNDED.kind: arb.pos_inf,
@@ -37,7 +39,7 @@ FUNCTIONS: dict[Any, Callable[..., arb]] = {
 }
 
 
-def ball(value: Scalar, at: Point = {}) -> arb:
+def ball(value: Scalar, at: Point = _NO_POINT) -> arb:
     if type(value) is not Value:
         return arb(value)
     result = arb(value.coefficient)
@@ -51,7 +53,7 @@ def ball_at(value: Value, bits: int) -> arb:
         return ball(value)
 
 
-def raised(size: arb, exponent: Scalar, at: Point = {}) -> arb:
+def raised(size: arb, exponent: Scalar, at: Point = _NO_POINT) -> arb:
     if type(exponent) is not int:
         return size ** ball(exponent, at)
     if exponent == 1:
@@ -108,7 +110,7 @@ def polynomial_of(base: Base) -> arb_poly | None:
 
 
 def root_ball(body: Value, x: Symbol, lo: Value, hi: Value, at: Point) -> arb:
-    """A root whose ends are exact decimals isolates a sign change; any other is a rising function's, such as a CDF's."""
+    """A root between two fractions isolates a change of sign. Any other is a rising function's, such as a CDF's."""
 
     def height(point: arb) -> arb:
         return ball(body, {**at, x: point})

@@ -29,7 +29,7 @@ def _trend(growth: Value) -> int:
 
 
 def envelope(value: Value, start: arb) -> tuple[arb, Value]:
-    """A ball and a growth whose product holds `value` for every U ≥ `start` > 1. A larger start gives a tighter ball."""
+    """A ball and a growth whose product holds `value` for every U ≥ `start` > 1. A larger start tightens it."""
     constant, varying = separate(asymptotics.with_one_exponential(value), asymptotics.U)
     size, growth = enclose.ball(constant), ONE
     for base, exponent in varying.powers.items():

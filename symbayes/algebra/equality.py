@@ -139,9 +139,9 @@ def _finite_form(base: Base, reach: int) -> Value | None:
         return lift(fmpq.harmonic(arguments[0]))
     if kind is sympy.zeta and _is_count(s := arguments[0], 200) and s > 1 and _is_count(arguments[1], reach):
         if arguments[1] > 1:
-            return apply(kind, s, 1) - sum((fmpq(1, k**s) for k in range(1, arguments[1])), fmpq(0))
+            return apply(kind, s, 1) - lift(sum((fmpq(1, k**s) for k in range(1, arguments[1])), fmpq(0)))
         if s % 2 == 0:
-            return (PI * 2) ** s * abs(fmpq.bernoulli(s)) / (2 * fmpz.fac_ui(s))
+            return (PI * 2) ** int(s) * lift(abs(fmpq.bernoulli(s)) / (2 * fmpz.fac_ui(s)))
     return None
 
 
@@ -179,7 +179,7 @@ def _finite_sum(body: Value, k: Symbol, lo: Value, hi: Value, reach: int) -> Val
             nested = fmpq(1)
             for index in reversed(indices[:-1]):
                 nested = 1 + nested * top(index) / bottom(index)
-            return substitute(body, {k: lo}) * nested
+            return substitute(body, {k: lo}) * lift(nested)
     if len(indices) > _TERMS_ONE_BY_ONE:
         return None
     return total(spelt_out(substitute(body, {k: lift(index)}), reach) for index in indices)

@@ -82,7 +82,7 @@ def _infinite_sign(base: Base, region: Region) -> int:
 
 
 def polynomial_integral(base: Base) -> Value | None:
-    """The integral of a polynomial with rational coefficients, by the power rule. I_x(a, b) counts if a, b are whole."""
+    """The integral of a polynomial with rational coefficients, by the power rule. I_x of whole numbers is one."""
     if base.kind is not sympy.Integral:
         return None
     body, x, lo, hi = base.args

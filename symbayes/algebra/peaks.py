@@ -129,7 +129,7 @@ def densest_spans(runs: Sequence[Run], cdfs: Sequence[Value], x: Symbol, mass: V
 
     inner = [ball(run.density, {x: ball(number_between(run.lo, run.hi))}) for run in runs]
     finite_tops = [ball(top) for top in tops if not top.is_infinite]
-    guess = max((size.mid() for size in finite_tops or inner)).log().mid() - 2
+    guess = max(size.mid() for size in finite_tops or inner).log().mid() - 2
     log_level = bracket_zero(excess, arb.neg_inf(), arb.pos_inf(), rising=False, guess=guess, scale=arb(1))
     for run, top in zip(runs, tops, strict=True):
         if run.trend == 0 and (len(runs) == 1 or not abs(ball(top).log() - log_level) > arb(2) ** (-ctx.prec // 2)):

@@ -282,9 +282,10 @@ def is_continuous(value: Value, region: Region) -> bool:
             return False
         if not base.free:
             continue
-        if (type(exponent) is not int or exponent < 0) and sign(atom(base, exponent), region) == ANY:
-            if type(exponent) is not int or base_sign(base, region) & NIL:
-                return False
+        if type(exponent) is not int and sign(atom(base, exponent), region) == ANY:
+            return False
+        if type(exponent) is int and exponent < 0 and base_sign(base, region) & NIL:
+            return False
         if base.kind is sympy.log and sign(base.args[0], region) != POSITIVE:
             return False
         inner = base.args[2:] if base.kind in (sympy.Integral, sympy.Sum, Root, SimplexIntegral) else base.args

@@ -84,7 +84,7 @@ def split_constant(scalar: Scalar) -> tuple[int | fmpq, Scalar]:
 
 def _floor(scalar: Scalar) -> int:
     constant = split_constant(scalar)[0]
-    return constant if type(constant) is int else int(constant.floor())
+    return constant if type(constant) is int else int(fmpq(constant).floor())
 
 
 def _greatest(exponents: list[Scalar]) -> Scalar:
@@ -201,7 +201,7 @@ def _factored(values: list[Value]) -> Value:
     content, factors = ring.polynomial(values).factor()
     if len(factors) == 1 and factors[0][1] == 1:
         return _primitive(values)
-    return product(_primitive(ring.values(factor)) ** int(count) for factor, count in factors) * content
+    return product(_primitive(ring.values(factor)) ** int(count) for factor, count in factors) * lift(content)
 
 
 def in_order(values: Iterable[Value]) -> tuple[Value, ...]:

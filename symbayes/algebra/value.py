@@ -253,7 +253,7 @@ def folded(coefficient: fmpq, powers: dict[Base, Scalar], bits: int = SHORT_BITS
             else:
                 kept[base] = exponent
         else:
-            floor = exponent if type(exponent) is int else int(exponent.floor())
+            floor = exponent if type(exponent) is int else int(fmpq(exponent).floor())
             if abs(floor) > 4 and abs(floor) * (base.args[0].bit_length() - 1) > bits:
                 kept[base] = exponent
                 continue

@@ -14,7 +14,7 @@ from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions, separate
 from symbayes.algebra.region import Region
 from symbayes.algebra.sums import total
-from symbayes.algebra.value import HALF, ZERO, Base, Value, atom, lift, product
+from symbayes.algebra.value import HALF, ONE, ZERO, Base, Value, atom, lift, product
 from symbayes.steps.nodes import Phi, Root, StudentCDF
 
 _MOST_BISECTIONS = 4_000
@@ -43,7 +43,10 @@ def zeros_between(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -
 
 
 def in_order(points: Iterable[Value], region: Region) -> list[Value]:
-    return sorted(dict.fromkeys(points), key=cmp_to_key(lambda a, b: signs.direction(signs.gap(b, a), region)))
+    def order(a: Value, b: Value) -> int:
+        return signs.direction(signs.gap(b, a), region)
+
+    return sorted(dict.fromkeys(points), key=cmp_to_key(order))
 
 
 def _is_same_root(root: Value, end: Value) -> bool:
@@ -120,12 +123,11 @@ def _inverted(base: Base, x: Symbol, region: Region) -> list[Value] | None:
     """For A + B·g(x), where g is one power, exponential or logarithm: simpler equations with the same zeros."""
     split = [separate(term, x) for term in base.args]
     kernels = list(dict.fromkeys(kernel for _, kernel in split))
-    logs = [(factor, next(iter(kernel.powers))) for factor, kernel in split if kernel.powers]
-    if len(logs) > 1 and all(k == atom(b) for k, (_, b) in zip([k for _, k in split if k.powers], logs, strict=True)):
-        if all(inner.kind is sympy.log and not factor.powers for factor, inner in logs):
-            unit = abs(logs[0][0].coefficient)
-            constant = total(factor for factor, kernel in split if not kernel.powers)
-            return [product(inner.args[0] ** (factor / unit) for factor, inner in logs) - exp(-constant / unit)]
+    logs = [(factor, inner) for factor, kernel in split for inner in kernel.powers if kernel == atom(inner)]
+    logs = [(factor, inner) for factor, inner in logs if inner.kind is sympy.log and not factor.powers]
+    if 1 < len(logs) == sum(kernel != ONE for _, kernel in split):  # a sum of logarithms is the logarithm of a product
+        unit, constant = abs(logs[0][0].coefficient), total(factor for factor, kernel in split if kernel == ONE)
+        return [product(inner.args[0] ** (factor / unit) for factor, inner in logs) - exp(-constant / unit)]
     if len(kernels) != 2:
         return None
     first, second = (total(factor for factor, kernel in split if kernel == wanted) for wanted in kernels)
@@ -181,7 +183,7 @@ def _isolated(value: Value, x: Symbol, lo: Value, hi: Value) -> list[Value]:
     """Bisects until each part either cannot be zero, or is monotone and changes sign."""
     slope = derivative(value, x)
     start, stop = _clear_of_zeros(value, x, lo, 1), _clear_of_zeros(value, x, hi, -1)
-    pending, found = [(start, stop)] if start < stop else [], []
+    pending, found = [(start, stop)] if start < stop else [], list[Value]()
     for _ in range(_MOST_BISECTIONS):
         if not pending:
             return found

@@ -164,7 +164,7 @@ class SimulatedCoin(Coin):
     def revealed(self, bias: Fraction, seed: int) -> Self:
         self.bias, self.seed = bias, seed
         derivation, shown = self.checked.derivation, round_fraction(bias, self._digits or 4)
-        note = f"This coin was drawn from the prior, with seed {seed}. Its true bias is {shown}; the working does not use that."
+        note = f"This coin was drawn from the prior with seed {seed}. Its true bias, not used below, is {shown}."
         outline = (derivation.outline[0], Paragraph((note,)), *derivation.outline[1:])
         self._solved = replace(self._solved, sections=tuple(start + 1 for start in self._solved.sections))
         self.page = replace(self.page, checked=replace(self.checked, derivation=replace(derivation, outline=outline)))

@@ -68,12 +68,11 @@ def polynomial_of(posterior: "Posterior") -> sympy.Poly:
         constant, kernel = separate(read(record.exact), x)
     except (Unreadable, Undecided):
         raise refusal from None
-    if any(type(exponent) is not int or exponent < 0 for exponent in kernel.powers.values()):
+    polynomials = [(rational_polynomial(atom(base), x), exponent) for base, exponent in kernel.powers.items()]
+    factors = [(factor, e) for factor, e in polynomials if factor is not None and type(e) is int and e > 0]
+    if len(factors) < len(polynomials):
         raise refusal
-    factors = [(rational_polynomial(atom(base), x), exponent) for base, exponent in kernel.powers.items()]
-    if any(factor is None for factor, _ in factors):
-        raise refusal
-    if sum(factor.degree() * exponent for factor, exponent in factors) > limits.EXPANDED_DEGREE:  # type: ignore[union-attr]
+    if sum(factor.degree() * exponent for factor, exponent in factors) > limits.EXPANDED_DEGREE:
         raise LimitExceeded(f"The polynomial is past the limit of degree {limits.EXPANDED_DEGREE:,}. Use .density.")
     constant, whole = spelt_out(constant, limits.EXPANDED_DEGREE + 1), fmpq_poly([1])
     for factor, exponent in factors:

@@ -1,4 +1,4 @@
-"""Updates that are instances of a pattern. The pattern is checked once, in symbols; then each instance must follow on."""
+"""Instances of a pattern. The pattern is checked once, in symbols; then each instance must follow on from the last."""
 
 from collections.abc import Callable
 

@@ -6,13 +6,13 @@ import sympy
 from flint import fmpq
 from sympy import Expr, Symbol
 
+from symbayes.algebra.arranging import length
 from symbayes.algebra.binding import contains, substitute
 from symbayes.algebra.functions import abbreviation
 from symbayes.algebra.reading import Reader, Unreadable
 from symbayes.algebra.region import NEGATIVE, Region
 from symbayes.algebra.signs import gap, sign
 from symbayes.algebra.value import Value, variable
-from symbayes.algebra.writing import length
 from symbayes.steps.nodes import Named, Root
 
 LONG = 45
@@ -55,7 +55,8 @@ class Facts:
 
     def find(self, name: Named, region: Region | None = None) -> Fact:
         region = region or self.everywhere
-        for fact in reversed(self.all(name)):
+        known: list[Fact] = self.all(name)
+        for fact in known[::-1]:
             if fact.region is region or fact.region is self.everywhere or covers(fact.region, region):
                 return fact
         raise Unreadable(f"it rests on {name.head}, which no earlier step has worked out")

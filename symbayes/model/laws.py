@@ -1,4 +1,4 @@
-"""What a distribution as written stands for: point masses and densities on ranges, and what its arguments must satisfy."""
+"""What a distribution as written stands for: point masses, densities on ranges, and what its arguments must be."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace

@@ -37,7 +37,7 @@ class Draw(NamedTuple):
     """`count` draws that each gave `outcome`: a value, a `Tuple` of values, or an event in the variable's symbol."""
 
     outcome: Expr
-    count: Expr  # type: ignore[assignment]
+    count: Expr
 
 
 @dataclass(frozen=True)

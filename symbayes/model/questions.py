@@ -7,17 +7,14 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.asymptotics import limit
-from symbayes.algebra.binding import substitute
-from symbayes.algebra.calculus import derivative
 from symbayes.algebra.cases import cases
 from symbayes.algebra.polynomials import coefficients
 from symbayes.algebra.reading import Reader, Unreadable
-from symbayes.algebra.region import POSITIVE, Region, Undecided, span, whole_line
-from symbayes.algebra.signs import direction, holds, is_integer
-from symbayes.algebra.value import HALF, INFINITY, ONE, Value, variable
+from symbayes.algebra.region import POSITIVE, Region, Undecided, whole_line
+from symbayes.algebra.signs import holds, is_integer
+from symbayes.algebra.value import HALF, INFINITY, ONE, Value
 from symbayes.algebra.writing import write
-from symbayes.algebra.zeros import in_order, zeros_of
+from symbayes.algebra.zeros import in_order
 from symbayes.errors import InputError
 from symbayes.model.existence import require_finite, require_no_hidden_infinity
 from symbayes.model.expectation import Query, expectation
@@ -25,7 +22,8 @@ from symbayes.model.families import FAMILIES
 from symbayes.model.laws import family_arguments
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Variable
-from symbayes.model.pieces import Piece, check_count, combined, extended, random_symbols
+from symbayes.model.pieces import Piece, check_count, combined, extended
+from symbayes.model.transforms import in_terms_of
 from symbayes.steps import nodes
 from symbayes.steps.nodes import DATA, Law, Named, Word, add, all_of, compare, mul, named, power, symbols_in
 
@@ -238,21 +236,7 @@ class Questions:
         """The joint distribution, with `x` as one of its variables even if the model defines it by a formula."""
         pieces = self.joint(self.meaning.structure.mentioned(x))
         formula = self.model.unfold(x)
-        if formula == x:
-            return pieces
-        return [
-            _changed_variable(piece._replace(region=cell), x, value)
-            for piece in pieces
-            for cell, value in cases(
-                piece.region, lambda cell: self._monotone(formula, cell), random_symbols(piece.region)
-            )
-        ]
-
-    def _monotone(self, formula: Expr, region: Region) -> Value:
-        value = self.facts.reader(region)(formula)
-        if ranged := [y for y in random_symbols(region) if y in value.free]:
-            direction(derivative(value, ranged[-1]), region)
-        return value
+        return pieces if formula == x else in_terms_of(pieces, x, formula, self.facts)
 
     def _density(self, subject: Expr, region: Region, hints: Sequence[Expr], discrete: bool) -> list[Value]:
         """`subject` is a variable, which `region` places, or an equation that pins it."""
@@ -308,31 +292,3 @@ def _fixed(region: Region, x: Symbol) -> Region:
 
 def _is_continuous_in(piece: Piece, x: Symbol) -> bool:
     return x in piece.region.ranges and not piece.region.ranges[x].integer
-
-
-def _changed_variable(piece: Piece, x: Symbol, value: Value) -> Piece:
-    """The piece in terms of `x` = `value`, which is monotone in the innermost variable that it mentions."""
-    region = piece.region
-    ranged = [y for y in random_symbols(region) if y in value.free]
-    if not ranged:
-        return piece._replace(region=Region(region.ranges, {**region.points, x: value}))
-    y = ranged[-1]
-    within, slope = region.ranges[y], derivative(value, y)
-    rises = direction(slope, region)
-    if any(y in simplex for simplex in piece.simplices) or (within.integer and slope not in (ONE, -ONE)):
-        raise NotImplementedError(f"the distribution of the formula {x.name}")
-    ends = [limit(value, y, within.lo, 1, region), limit(value, y, within.hi, -1, region)][::rises]
-    ranges = {
-        (x if z == y else z): (span(*ends, within.integer) if z == y else old) for z, old in region.ranges.items()
-    }  # type: ignore[call-arg,arg-type]
-    roots = zeros_of(
-        value - variable(x),
-        y,
-        within.lo - 1 if within.integer and not within.lo.is_infinite else within.lo,
-        within.hi + 1 if within.integer and not within.hi.is_infinite else within.hi,
-        Region(ranges, region.points),
-    )
-    if len(roots) != 1:
-        raise NotImplementedError(f"the inverse of the formula {x.name}")
-    weight = substitute(piece.weight / (slope * rises), {y: roots[0]})
-    return Piece(Region(ranges, region.points).pinned(y, roots[0]), weight, piece.simplices)

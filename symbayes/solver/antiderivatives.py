@@ -93,7 +93,7 @@ def _by_degree(kernel: Kernel, parts: list[Value]) -> list[Value]:
     degrees = [part.powers.get(symbol_base(kernel.x), 0) for part in parts]
     if any(type(degree) is Value for degree in degrees):
         return parts
-    return [part for _, part in sorted(zip(degrees, parts, strict=True), key=lambda pair: pair[0])]
+    return [part for _, part in sorted(zip(degrees, parts, strict=True), key=lambda pair: lift(pair[0]).coefficient)]
 
 
 def _term_by_term(kernel: Kernel) -> list[Value] | None:

@@ -5,11 +5,12 @@ from itertools import count
 
 from sympy import Expr, Integer
 
+from symbayes.algebra.arranging import length
 from symbayes.algebra.decimals import rounded_value
 from symbayes.algebra.polynomials import separate
 from symbayes.algebra.region import Region
 from symbayes.algebra.value import ONE, Value, lift
-from symbayes.algebra.writing import Writer, length
+from symbayes.algebra.writing import Writer
 from symbayes.exact import to_fraction
 from symbayes.model.facts import Fact
 from symbayes.model.meaning import Meaning

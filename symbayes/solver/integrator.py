@@ -1,11 +1,12 @@
 """Works out the integrals and sums in a line, innermost first, by the first rule that fits each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 import sympy
 from sympy import Expr
 
+from symbayes.algebra.arranging import length
 from symbayes.algebra.binding import bind, simplex_integral
 from symbayes.algebra.integrals import (
     ACCUMULATIONS,
@@ -19,7 +20,7 @@ from symbayes.algebra.integrals import (
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.sums import collect, terms, total
 from symbayes.algebra.value import INFINITY, Base, Value, atom
-from symbayes.algebra.writing import Writer, length
+from symbayes.algebra.writing import Writer
 from symbayes.solver.antiderivatives import elementary, short_polynomial
 from symbayes.solver.desk import Line
 from symbayes.solver.kernels import Kernel, Plan
@@ -43,10 +44,7 @@ def work_out(line: Line, parts: Sequence[Value]) -> Value:
         rule = min((plan.rule for plan in plans.values()), key=_RULE_ORDER.index)
         chosen = {base: plan for base, plan in plans.items() if plan.rule is rule}
         _apply(line, parts, chosen, is_written)
-        parts = [
-            rewrite_accumulations(p, line.region, lambda b, _: chosen[b].value if b in chosen else None) for p in parts
-        ]  # noqa: B023
-        parts, is_written = [part for part in parts if not part.is_zero], rule is Rule.LINEARITY
+        parts, is_written = _replaced(parts, chosen, line.region), rule is Rule.LINEARITY
     has_variables = any(not part.free <= line.desk.facts.everywhere.ranges.keys() for part in parts)
     raw = parts[0] if len(parts) == 1 else total(parts)
     is_open = any(map(holds_accumulation, raw.powers)) and not has_closed_form(raw)
@@ -65,6 +63,12 @@ def work_out(line: Line, parts: Sequence[Value]) -> Value:
             written = line.write.sum(parts)
     line.then(Rule.ALGEBRA, written).close(value).parts = parts
     return raw
+
+
+def _replaced(parts: list[Value], chosen: dict[Base, Plan], region: Region) -> list[Value]:
+    values = {base: plan.value for base, plan in chosen.items()}
+    found = (rewrite_accumulations(part, region, lambda base, _: values.get(base)) for part in parts)
+    return [part for part in found if not part.is_zero]
 
 
 def _infinite(value: Value, region: Region) -> int:
@@ -148,9 +152,9 @@ def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, obje
         return plan
     may_split = depth < _MOST_DEPTH and (is_integral or bool(base.free) or not _is_short_sum(kernel))
     is_whole_range = kernel.hi.is_infinite and (kernel.lo.is_infinite or kernel.lo.is_zero)
-    moves = [
-        lambda: is_integral and elementary(kernel),
-        lambda: may_split and next(filter(None, map(split, splittings(kernel, _SHOWN_PARTS))), None),
+    moves: list[Callable[[], Plan | None]] = [
+        lambda: elementary(kernel) if is_integral else None,
+        lambda: next(filter(None, map(split, splittings(kernel, _SHOWN_PARTS))), None) if may_split else None,
     ]
     for move in reversed(moves) if is_whole_range else moves:  # whole ranges give Gamma and Gaussian integrals
         if plan := move():

@@ -119,7 +119,7 @@ def _exponentials(kernel: Kernel) -> Iterator[Guess]:
             yield listed.log_normal, (_plus_one(factor), *bell, *ends)
     rate, shape = separate(kernel.exponent, x)
     if (line := coefficients(kernel.exponent, x)) and len(line) == 2:
-        if factor and (kernel.lo == factor.root and kernel.hi.is_infinite or factor.exponent not in (1, 2)):
+        if factor and ((kernel.lo == factor.root and kernel.hi.is_infinite) or factor.exponent not in (1, 2)):
             yield listed.gamma_integral, (_plus_one(factor), -line[1], ONE, factor.root, *ends)
     elif len(shape.powers) == 1 and (line := base_coefficients(next(iter(shape.powers)), x)) and len(line) == 2:
         k = lift(*shape.powers.values())

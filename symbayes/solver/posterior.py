@@ -17,7 +17,7 @@ from symbayes.solver.tables import bayes_table, hypothesis, result_cell, show_ta
 from symbayes.solver.updating import ONE_AT_A_TIME, WEIGHT, Steps, Update, Updater, stops
 from symbayes.solver.wording import Wording, count_of
 from symbayes.steps.nodes import Law, all_of, mul, ratio
-from symbayes.steps.outline import Result, Table
+from symbayes.steps.outline import Cell, Result, Table
 from symbayes.steps.step import Relation, Rule
 
 _TRY_A_PATTERN_EVERY = 12
@@ -30,11 +30,11 @@ def derive_group(desk: Desk, wording: Wording, index: int, steps: Steps) -> list
     refusals.refuse_coupling(desk.meaning, prior.stage)
     if group.variables:
         _prior(desk, prior, is_in_table=bool(group.draws) and _is_table(prior.stage))
-    updates, position, suffix = [], 0, len(desk.meaning.structure.groups) > 1
+    updates, position, suffix = list[Update](), 0, len(desk.meaning.structure.groups) > 1
     ends = stops(group.draws, steps if _suits_single_steps(desk, prior, index, steps) else "none")
     singles = sum(stop == n and group.draws[n - 1][1].count is S.One for n, stop in enumerate(ends, start=1))
     for stop in ends:
-        if ONE_AT_A_TIME < stop and stop % _TRY_A_PATTERN_EVERY == 1 and stop > len(updates):
+        if stop > ONE_AT_A_TIME and stop % _TRY_A_PATTERN_EVERY == 1 and stop > len(updates):
             repeated = repeat_updates(desk, wording, index, singles, level=1 + suffix)
             updates, position = updates + repeated, position + len(repeated)
         if stop <= desk.meaning.stages[index][-1].stop:
@@ -91,7 +91,9 @@ def _prior(desk: Desk, updater: Updater, is_in_table: bool) -> None:
         return
     desk.heading("The prior of ", *updater.variables)
     if _is_table(stage):
-        rows = tuple((*hypothesis(desk, stage, index), Result(tuple(line.steps))) for index, line in enumerate(lines))
+        rows: tuple[tuple[Cell, ...], ...] = tuple(
+            (*hypothesis(desk, stage, index), Result(tuple(line.steps))) for index, line in enumerate(lines)
+        )
         show_table(desk, Table((*((x,) for x in stage.symbols), ("Probability",)), rows))
         return
     is_discrete = all(
@@ -168,9 +170,7 @@ def _one_formula(desk: Desk, updater: Updater, earlier: int) -> None:
     if wording.shows_kernels and has_names:
         _kernel(desk, updater)
     elif not earlier:
-        desk.say(
-            f"The evidence is the chance of the {wording.one if count_of(updater.draws) == 1 else wording.many}: the likelihood, averaged over the prior."
-        )
+        desk.say("The evidence is the chance of what was seen: the likelihood, averaged over the prior.")
     else:
         desk.say("Average it over the prior for the evidence.")
     desk.show(updater.share(0, with_names=has_names and earlier == 0 and not wording.shows_kernels))

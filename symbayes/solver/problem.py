@@ -110,7 +110,8 @@ def normalise(desk: Desk) -> None:
             raise InputError(f"The prior of {owner.symbol.name} is zero everywhere. {advice}", owner.place)
         if line.value.is_infinite:
             desk.say(
-                "The total is infinite, so this prior is improper. It is used as it stands, which is allowed if the posterior is proper."
+                "The total is infinite, so this prior is improper. "
+                "It is used as it stands, which is allowed if the posterior is proper."
             )
         else:
             desk.say("Probabilities must add up to 1, so we divide by the total.")

@@ -167,7 +167,7 @@ def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Regio
     special = [base for base in bases if base.kind.__name__ in ("betainc_regularized", "Phi", "StudentCDF")]
     if level == HALF:
         centres = [lift(base.args[-1]) - (0 if base.kind in (Phi, StudentCDF) else HALF) for base in special]
-        guesses += [lambda centre=centre: roots(centre) for centre in centres if t in centre.free]  # type: ignore[misc]
+        guesses += [lambda centre=centre: roots(centre) for centre in centres if t in centre.free]
     if not special and has_closed_form(cdf) and len({separate(term, t)[1] for term in terms(cdf)} - {ONE}) <= 2:
         guesses.append(lambda: roots(unabbreviated(cdf) - level))
     for guess in guesses:

@@ -80,7 +80,9 @@ def _match(family: Family, density: Value, x: Symbol, region: Region, write: Wri
 
 
 def _numerator(value: Value) -> Value:
-    return product(atom(base, e) for base, e in value.powers.items() if type(e) is int and e > 0) * value.coefficient
+    return product(atom(base, e) for base, e in value.powers.items() if type(e) is int and e > 0) * lift(
+        value.coefficient
+    )
 
 
 def _coefficients(value: Value, x: Symbol) -> list[Value]:

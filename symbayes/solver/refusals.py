@@ -74,7 +74,9 @@ def refuse_coupling(meaning: Meaning, stage: Stage) -> None:
         links = [{x} | region.ranges[x].lo.free | region.ranges[x].hi.free for x in continuous]
         for base, exponent in joint.powers.items():
             links += (
-                [base.free | term.free for term in terms(exponent)] if type(exponent) is Value else [set(base.free)]
+                [set(base.free | term.free) for term in terms(exponent)]
+                if type(exponent) is Value
+                else [set(base.free)]
             )
         for link in (link & continuous for link in links):
             if len(link) > 1 and not any(link <= pair for pair in allowed):

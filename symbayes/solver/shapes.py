@@ -159,11 +159,10 @@ def _components(desk: Desk, x: Symbol, name: Named, region: Region) -> list[tupl
     for parts in ([desk.facts.value(name, region)], desk.results[name].parts):
         matches = [recognise(part, x, region, desk.writer()) for part in parts[:_NAMED_COMPONENTS]]
         if parts and len(matches) == len(parts) and all(matches):
-            found = [
-                (simplest(constant_multiple(part, m.density, [x])), m)
-                for part, m in zip(parts, matches, strict=True)
-                if m
-            ]  # type: ignore[arg-type]
+            weights = [
+                (constant_multiple(part, m.density, [x]), m) for part, m in zip(parts, matches, strict=True) if m
+            ]
+            found = [(simplest(weight), match) for weight, match in weights if weight]
             is_whole = len(found) > 1 or desk.questions.support(x).points or equal(found[0][0], ONE)
             return found if is_whole else None
     return None
@@ -226,7 +225,8 @@ def hdi(desk: Desk, name: Named) -> None:
         for region in support.regions:
             show_cdf(desk, x, desk.facts.everywhere.narrowed(t, region.ranges[x]))
         desk.say(
-            "The region is where the density is above some level. Lower that level until the CDF gives the region the mass asked for."
+            "The region is where the density is above some level. "
+            "Lower that level until the CDF gives the region the mass asked for."
         )
     enclose, write = highest_density(desk.questions, x, mass), desk.writer()
 

@@ -4,12 +4,12 @@ import sympy
 from flint import fmpq
 
 from symbayes.algebra import gammas
+from symbayes.algebra.arranging import length
 from symbayes.algebra.binding import bases_in, contains, unabbreviated
 from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.sums import split_constant
 from symbayes.algebra.value import Value
-from symbayes.algebra.writing import length
 from symbayes.steps.nodes import Named, Root
 
 SHOWN_DIGITS = 62

@@ -1,6 +1,6 @@
 """Bayes tables: a row for each hypothesis, with its prior, likelihood, product and posterior."""
 
-from symbayes.algebra.writing import length
+from symbayes.algebra.arranging import length
 from symbayes.model.stages import Stage
 from symbayes.solver.desk import Desk, Line, steps_in
 from symbayes.solver.integrator import work_out
@@ -65,5 +65,7 @@ def bayes_table(desk: Desk, updater: Updater, earlier: int) -> None:
         )
     header = (*((x,) for x in stage.symbols), ("Prior",), ("Likelihood",), ("Product",), ("Posterior",))
     columns = zip(priors, likelihoods, products, posteriors, strict=True)
-    rows = tuple((*hypothesis(desk, stage, index), *cells) for index, cells in enumerate(columns))
+    rows: tuple[tuple[Cell, ...], ...] = tuple(
+        (*hypothesis(desk, stage, index), *cells) for index, cells in enumerate(columns)
+    )
     show_table(desk, Table(header, rows, footer=footer, by_column=True))

@@ -6,10 +6,10 @@ import sympy
 from sympy import Expr, Integer, S, Symbol
 
 from symbayes import limits
+from symbayes.algebra.arranging import length
 from symbayes.algebra.binding import pull_constant
 from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.value import ONE, E, Value
-from symbayes.algebra.writing import length
 from symbayes.errors import LimitExceeded
 from symbayes.model.likelihood import is_event
 from symbayes.model.stages import Definition, Stage

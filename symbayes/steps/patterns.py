@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import prod
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from sympy import Add, Basic, Integer, Mul, S, Symbol
 
@@ -106,8 +106,7 @@ class Pattern:
 
     @property
     def posterior(self) -> Law:
-        family: Law = self.derivation.answers[0].family
-        return family
+        return cast(Law, self.derivation.answers[0].family)
 
 
 class Instance:

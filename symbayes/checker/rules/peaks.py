@@ -48,7 +48,7 @@ def check_highest_density(questions: Questions, claim: Claim) -> Verdict:
     @cache
     def ends_at(bits: int) -> list[End] | None:
         spans = enclose()
-        return spans and [end for ends in spans for end in ends]
+        return [end for ends in spans for end in ends] if spans else None
 
     def end_ball(index: int) -> arb:
         ends = ends_at(ctx.prec)

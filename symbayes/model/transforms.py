@@ -1,0 +1,57 @@
+"""Change of variables: a joint distribution in terms of a formula in one of its variables."""
+
+from collections.abc import Sequence
+
+from sympy import Expr, Symbol
+
+from symbayes.algebra.asymptotics import limit
+from symbayes.algebra.binding import substitute
+from symbayes.algebra.calculus import derivative
+from symbayes.algebra.cases import cases
+from symbayes.algebra.region import Region, span
+from symbayes.algebra.signs import direction
+from symbayes.algebra.value import ONE, Value, variable
+from symbayes.algebra.zeros import zeros_of
+from symbayes.model.facts import Facts
+from symbayes.model.pieces import Piece, random_symbols, weight_on
+
+
+def in_terms_of(pieces: Sequence[Piece], x: Symbol, formula: Expr, facts: Facts) -> list[Piece]:
+    """The pieces with `x` = `formula` as one of their variables, each cut to where the formula is monotone."""
+
+    def monotone(region: Region) -> Value:
+        value = facts.reader(region)(formula)
+        if (y := _replaced(value, region)) is not None:
+            direction(derivative(value, y), region)
+        return value
+
+    return [
+        _changed(Piece(cell, weight_on(piece.weight, facts.reader(cell)), piece.simplices), x, value)
+        for piece in pieces
+        for cell, value in cases(piece.region, monotone, random_symbols(piece.region))
+    ]
+
+
+def _replaced(value: Value, region: Region) -> Symbol | None:
+    """The innermost variable that a formula mentions."""
+    return next((y for y in reversed(random_symbols(region)) if y in value.free), None)
+
+
+def _changed(piece: Piece, x: Symbol, value: Value) -> Piece:
+    region, y = piece.region, _replaced(value, piece.region)
+    if y is None:
+        return piece._replace(region=Region(region.ranges, {**region.points, x: value}))
+    (lo, hi, is_whole, *_), slope = region.ranges[y], derivative(value, y)
+    rises = direction(slope, region)
+    if any(y in simplex for simplex in piece.simplices) or (is_whole and slope not in (ONE, -ONE)):
+        raise NotImplementedError(f"the distribution of the formula {x.name}")
+    start, stop = (limit(value, y, lo, 1, region), limit(value, y, hi, -1, region))[::rises]
+    ranges = {x if z == y else z: span(start, stop, is_whole) if z == y else old for z, old in region.ranges.items()}
+    changed = Region(ranges, region.points)
+    around = [end + side if is_whole and not end.is_infinite else end for end, side in ((lo, -1), (hi, 1))]
+    roots = zeros_of(value - variable(x), y, around[0], around[1], changed)
+    if len(roots) != 1:
+        raise NotImplementedError(f"the inverse of the formula {x.name}")
+    return Piece(
+        changed.pinned(y, roots[0]), substitute(piece.weight / (slope * rises), {y: roots[0]}), piece.simplices
+    )
