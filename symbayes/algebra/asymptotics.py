@@ -14,7 +14,7 @@ from symbayes.algebra.calculus import derivative
 from symbayes.algebra.functions import FUNCTIONS, apply, exp, logarithm
 from symbayes.algebra.polynomials import mentions, separate
 from symbayes.algebra.region import NIL, Region
-from symbayes.algebra.sums import total
+from symbayes.algebra.sums import terms, total
 from symbayes.algebra.value import (
     HALF,
     INFINITY,
@@ -54,7 +54,18 @@ def limit(value: Value, x: Symbol, end: Value, side: int, region: Region) -> Val
             direct = substitute(value, {x: end})
             if NOUGHT not in bases_in(direct) and not _may_divide_by_zero(value, x, end, region):
                 return direct
-    return _limit(leading(substitute(value, {x: approach(end, side)}), region), region)
+    far = _with_leading_logarithms(substitute(value, {x: approach(end, side)}), region)
+    return ZERO if far.is_zero else _limit(leading(far, region), region)
+
+
+def _with_leading_logarithms(value: Value, region: Region) -> Value:
+    """Each term c·log(w) with w's leading term for w, which changes no limit, so that log U − log(U + 3) cancels."""
+    parts = terms(value) if sum(base.kind is sympy.log for base in bases_in(value)) > 1 else []
+    for index, (constant, varying) in enumerate([separate(term, U) for term in parts]):
+        for base in varying.powers:
+            if base.kind is sympy.log and varying == atom(base):
+                parts[index] = constant * logarithm(leading(base.args[0], region))
+    return total(parts) if parts else value
 
 
 def _may_divide_by_zero(value: Value, x: Symbol, end: Value, region: Region) -> bool:

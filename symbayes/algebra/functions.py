@@ -63,7 +63,9 @@ def logarithm(value: Value) -> Value:
             parts.append(_kept(sympy.log, base.args[0]) * exponent)
         else:
             parts.append(_kept(sympy.log, atom(base), nonnegative=False) * exponent)
-    if rest != ONE:
+    if len(rest.powers) == 1 and type(count := next(iter(rest.powers.values()))) is int and count % 2:
+        parts.append(_kept(sympy.log, atom(*rest.powers) * rest.coefficient, nonnegative=False) * count)
+    elif rest != ONE:
         parts.append(_kept(sympy.log, rest, nonnegative=False))
     return total(parts)
 

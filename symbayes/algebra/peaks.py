@@ -40,7 +40,14 @@ def runs_of(density: Value, x: Symbol, region: Region) -> list[Run]:
     slope = slope_of(density, x, discrete)
     steps = region.narrowed(x, span(lo, hi - 1 if discrete and not hi.is_infinite else hi, discrete))
     found: list[Run] = []
-    for cell, trend in cases(steps, lambda cell: direction(substitute(slope, cell.points), cell), [x]):
+
+    def trend_on(cell: Region) -> int:
+        if x not in cell.points:
+            return direction(slope, cell)
+        here, after = (substitute(density, {x: cell.points[x] + step}) for step in (0, 1))  # `here` may be zero
+        return direction(after - here, cell)
+
+    for cell, trend in cases(steps, trend_on, [x]):
         start, stop = cell.ranges[x][:2] if x in cell.ranges else (cell.points[x],) * 2
         start = found.pop().lo if found and found[-1].trend == trend else start
         found.append(Run(start, stop + 1 if discrete and not stop.is_infinite else stop, trend, density, discrete))

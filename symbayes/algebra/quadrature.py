@@ -134,8 +134,12 @@ def _integrate(body: Value, x: Symbol, lo: arb, hi: arb, so_far: arb) -> arb:
     thin = goal * (abs(hi) + abs(lo))
 
     def height(z: acb, analytic: bool) -> acb:
-        is_thin = not analytic and z.imag.is_zero() and z.real.rad() < thin
-        return acb(enclose.ball(body, {x: z.real})) if is_thin else over_box(body, x, z)
+        is_thin = z.real.rad() < thin
+        if not analytic and z.imag.is_zero():
+            plain = enclose.ball(body, {x: z.real})
+            if is_thin or plain.abs_upper() * z.real.rad() < floor:
+                return acb(plain)
+        return over_box(body, x, z)
 
     floor = (so_far.abs_lower() * goal).mid()
     try:
@@ -168,7 +172,7 @@ class _Box:
         x, result, rate = self.x, acb(value.coefficient), acb(0)
         for base, exponent in value.powers.items():
             if mentions(exponent, x):
-                power = lift(exponent) if base is E else logarithm(atom(base)) * exponent
+                power = lift(exponent) if base is E else _logarithm(base) * exponent
                 result *= enclose.ball(power, self.centre).exp()
                 rate += self.bound(_slope(power, x))
             elif x not in base.free:
@@ -206,6 +210,13 @@ class _Box:
         if base.kind is sympy.polygamma:
             return self.bound(base.args[1]).polygamma(base.args[0])
         return enclose.base_ball(base, self.centre) + self.offset * self.bound(base_derivative(base, self.x))
+
+
+def _logarithm(base: Base) -> Value:
+    if "logarithm" not in base.memo:
+        base.memo["logarithm"] = logarithm(atom(base))
+    found: Value = base.memo["logarithm"]
+    return found
 
 
 def _slope(value: Value, x: Symbol) -> Value:

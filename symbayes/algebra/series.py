@@ -46,7 +46,12 @@ def total(base: Base, at: "enclose.Point") -> arb:
             if tail.rad() <= abs(found + tail).upper() * arb(2) ** (_SPARE_BITS - ctx.prec) and tail.is_finite():
                 return found + tail
         elif count is None or count - done > 20 * done > 0:
-            tail = _tail(body, k, first + done, at)
+            try:
+                tail = _tail(body, k, first + done, at)
+            except NotImplementedError:
+                if count is None:
+                    raise
+                continue  # a finite sum needs no bound
             if not found.is_finite() or tail.abs_upper() <= found.abs_upper() * arb(2) ** (_SPARE_BITS - ctx.prec):
                 return found + tail
         if done > limits.SUM_TERMS:

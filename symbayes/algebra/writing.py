@@ -20,7 +20,7 @@ from symbayes.algebra.arranging import (
 )
 from symbayes.algebra.binding import bound_variables, contains
 from symbayes.algebra.orientation import INTEGRALS, is_difference, likely_sign, reads_better_turned
-from symbayes.algebra.polynomials import vertex_form
+from symbayes.algebra.polynomials import coefficients, vertex_form
 from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, span
 from symbayes.algebra.sums import terms
 from symbayes.algebra.value import HALF, ONE, ZERO, Base, E, Scalar, Value, atom, lift, times
@@ -156,12 +156,26 @@ class Writer:
             return square
         if kind is sympy.Add or kind is sympy.Mul:
             return self._ordered_sum([term * sign for term in arguments], shown)
+        if kind in (nodes.Phi, nodes.StudentCDF):
+            return node(kind, *map(self.spread, arguments[:-1]), self._standardised(lift(arguments[-1])))
         if not bound_variables(base):
             return node(kind, *map(self.spread, arguments)) if arguments else sympy.pi
         inside, ends = self._under(base)(arguments[0] * sign, shown), list(map(self.spread, arguments[2:]))
         if kind is SimplexIntegral:
             return node(kind, inside, nodes.vector(arguments[1]), *ends)
         return node(kind, inside, *([arguments[1], *ends] if kind is Root else [nodes.vector((arguments[1], *ends))]))
+
+    def _standardised(self, z: Value) -> Expr:
+        """(x − mean)/sd, where z is linear in one variable."""
+        found = z.free & self.variables
+        line = coefficients(z, *found) if len(found) == 1 else None
+        if line is None or len(line) != 2:
+            return self.spread(z)
+        (x,), rises = found, line[1].coefficient > 0
+        centre, scale = -line[0] / line[1], line[1] ** -1 * (1 if rises else -1)
+        parts = [x, self(-centre)] if rises else [self(centre), negative(x)]
+        offset = add(*(part for part in parts if part is not S.Zero))
+        return offset if scale == ONE else ratio(offset, self(scale))
 
     def _ordered_sum(self, parts: list[Value], shown: Shown) -> Expr:
         parts, logs = gathered_logs(parts)

@@ -159,6 +159,14 @@ def _polynomial_roots(polynomial: fmpq_poly, x: Symbol) -> list[Value]:
         if factor.degree() <= 2:
             found += _by_formula([lift(c) for c in factor.coeffs()], Region())
             continue
+        n = factor.degree()
+        centre = -factor[n - 1] / (n * factor[n])
+        shifted = factor(fmpq_poly([centre, 1]))
+        if not any(shifted[k] for k in range(1, n)):  # (x − m)ⁿ = c
+            target = -shifted[0] / shifted[n]
+            sides = [1 if target > 0 else -1] if n % 2 else [-1, 1] if target > 0 else []
+            found += [lift(abs(target)) ** fmpq(1, n) * side + centre for side in sides]
+            continue
         body = from_polynomial(factor, x)
         with ctx.workprec(64):
             balls = [root.real for root, _ in factor.complex_roots() if root.imag == 0]

@@ -21,12 +21,13 @@ from symbayes.steps import nodes
 from symbayes.steps.charts import Chart
 from symbayes.steps.derivation import Checked
 from symbayes.steps.nodes import Listing, Rounded, Span, SpanUnion
-from symbayes.steps.notation import to_sympy, write_family
+from symbayes.steps.notation import to_sympy, write_exact, write_family
 
 if TYPE_CHECKING:
     from symbayes.api.solution import Solution
 
 Number: TypeAlias = int | float | Fraction | str | Expr
+_LONGEST_REPR = 200
 _CONSTANTS = (sympy.beta, sympy.gamma, sympy.binomial, sympy.factorial, sympy.betainc_regularized)
 
 
@@ -105,10 +106,10 @@ class Answer(Document):
         return hash(self.record.name)
 
     def __repr__(self) -> str:
-        from symbayes.steps.notation import write_exact
-
-        exact = "" if self.record.exact is None else write_exact(self.record.exact)
-        shown = [f"= {exact}"] * (0 < len(exact) < 200) + [f"≈ {self.decimal}"] * (self.decimal not in (None, exact))
+        is_short = self.record.exact is not None and len(write_exact(self.record.exact)) < _LONGEST_REPR
+        exact = str(self.exact) if is_short else None
+        decimal = None if self.decimal is None else str(self.decimal).replace("'", "")
+        shown = [f"= {exact}"] * (exact is not None) + [f"≈ {decimal}"] * (decimal not in (None, exact))
         return " ".join([self.question, *shown])
 
 

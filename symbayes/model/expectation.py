@@ -49,7 +49,17 @@ def accumulated(value: Value, region: Region, simplices: Simplices, sizes: Seque
 
 
 def expectation(pieces: Sequence[Piece], query: Query, facts: Facts) -> list[Value]:
+    for x, within in query.outer.ranges.items():
+        pieces = [
+            piece for piece in pieces if x not in piece.region.ranges or not _are_apart(within, piece.region.ranges[x])
+        ]
     return [term for piece in pieces for term in _Arranged(piece, query, facts).terms() if not term.is_zero]
+
+
+def _are_apart(first: Range, second: Range) -> bool:
+    """A quick test, so that a density with many pieces does not try each piece on every other's range."""
+    pairs = ((first.hi, second.lo), (second.hi, first.lo))
+    return any(not (hi.powers or lo.powers) and hi.coefficient < lo.coefficient for hi, lo in pairs)
 
 
 class _Arranged:
@@ -130,6 +140,10 @@ class _Arranged:
     def terms(self) -> list[Value]:
         found = []
         for cell, value in cases(self.region, self._integrand, self.cuttable):
+            if cell is self.region and self.piece.mass and not self.constraints and not value.is_zero:
+                height = self.facts.reader(cell)(self.query.formula)
+                if height.free.isdisjoint(random_symbols(cell)):  # the whole piece counts, and its total is known
+                    return [self.piece.mass * height]
             for part in () if value.is_zero else listed(cell, _LISTED_TERMS, self.cuttable):
                 for inner, integrand in (
                     [(cell, value)] if part is cell else cases(part, self._integrand, self.cuttable)

@@ -36,6 +36,7 @@ class Facts:
     def __init__(self, everywhere: Region) -> None:
         self.everywhere = everywhere
         self._known: dict[tuple[object, ...], list[Fact]] = {}
+        self._cited: dict[int, Value] = {}
         self._readers: dict[Region, Reader] = {}
 
     def reader(self, region: Region | None = None) -> Reader:
@@ -69,12 +70,15 @@ class Facts:
             raise Unreadable(f"{name.head} is not a number")
         if fact.region is not self.everywhere:
             return substitute(value, region.points) if region and region.points else value
-        if not value.powers:
-            return value if value.coefficient.height_bits() < 2 * LONG else abbreviation(name, value)
-        if value.is_infinite:
-            return value
-        is_long = length(value) > LONG or contains(value, sympy.Integral, sympy.Sum, Root)
-        return abbreviation(name, value) if is_long else value
+        if id(fact) not in self._cited:
+            self._cited[id(fact)] = abbreviation(name, value) if is_long(value) else value
+        return self._cited[id(fact)]
+
+
+def is_long(value: Value) -> bool:
+    if not value.powers:
+        return bool(value.coefficient.height_bits() >= 2 * LONG)
+    return not value.is_infinite and (length(value) > LONG or contains(value, sympy.Integral, sympy.Sum, Root))
 
 
 def _key(name: Named) -> tuple[object, ...]:

@@ -219,6 +219,18 @@ def gaussian_comparison(
     return Instance(body, -INFINITY, INFINITY, _bell_area(variance) * share)
 
 
+def beta_log_moment(need: Conditions, x: Value, a: Value, b: Value, of_rest: Value) -> Instance:
+    kernel, is_rest = beta_integral(need, x, a, b), bool(need.count(of_rest))
+    mean = apply(sympy.polygamma, 0, b if is_rest else a) - apply(sympy.polygamma, 0, a + b)
+    return Instance(kernel.body * logarithm(ONE - x if is_rest else x), ZERO, ONE, kernel.value * mean)
+
+
+def gamma_log_moment(need: Conditions, x: Value, a: Value, b: Value, k: Value) -> Instance:
+    kernel = gamma_integral(need, x, a, b, k, ZERO, ZERO, INFINITY)
+    mean = (apply(sympy.polygamma, 0, a / k) - logarithm(b)) / k
+    return Instance(kernel.body * logarithm(x), ZERO, INFINITY, kernel.value * mean)
+
+
 def geometric_series(need: Conditions, k: Value, r: Value, lo: Value, hi: Value) -> Instance:
     need.positive(r, *([ONE - r] if hi.is_infinite else []))
     need.nonzero(ONE - r)
@@ -304,6 +316,8 @@ TITLES: dict[Identity, str] = {
     beta_comparison: "the sum that compares two Betas",
     gamma_comparison: "the integral that compares two Gammas",
     gaussian_comparison: "the integral that compares two normals",
+    beta_log_moment: "the derivative of the Beta integral",
+    gamma_log_moment: "the derivative of the Gamma integral",
     geometric_series: "the geometric series",
     exponential_series: "the exponential series",
     binomial_theorem: "the binomial theorem",

@@ -17,6 +17,9 @@ Normalise = Callable[[Expr, Expr, bool], Expr]
 """Divides a weight by a total, which may get a name. The flag says that an infinite total means an improper prior."""
 
 
+_FEW_COMPONENTS = 10
+
+
 class Extent(NamedTuple):
     """A symbol's range. With `hi_open`, an observation on the upper end belongs to the next part."""
 
@@ -211,7 +214,9 @@ class _Speller:
         self.require("counts above 0", *(compare(a, ">", S.Zero) for a in counts.args))
         constant = ratio(node(sympy.gamma, add(*counts.args)), mul(*(node(sympy.gamma, a) for a in counts.args)))
         powers = (power(p, subtract(a, S.One)) for p, a in zip(self.components, counts.args, strict=True))
-        extents = tuple(Extent(x, S.Zero, left) for x, left in self._vector(S.One))
+        # Integration never uses these ends. They only help to prove signs, such as that of 1 − p₁ − p₂.
+        ends = self._vector(S.One) if len(self.components) <= _FEW_COMPONENTS else [(x, S.One) for x in self.components]
+        extents = tuple(Extent(x, S.Zero, left) for x, left in ends)
         return [Part(mul(constant, *powers), extents, simplex=self.components)]
 
     def _multinomial(self, n: Expr, chances: Expr) -> list[Part]:

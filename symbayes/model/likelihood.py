@@ -1,6 +1,6 @@
 """The likelihood of some draws, on a region where it has one formula."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 import sympy
@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 
 from symbayes.algebra.binding import bind, substitute
 from symbayes.algebra.cases import cases
+from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import mentions, separate
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.region import Region, Undecided, span
@@ -23,8 +24,12 @@ from symbayes.steps import nodes
 from symbayes.steps.nodes import OPERATORS, all_of, compare
 
 _EVENTS = (*OPERATORS, nodes.AllOf, nodes.AnyOf, nodes.Negation)
-_ONE_BY_ONE = 8
+_ONE_BY_ONE = 3
 _LISTED_OUTCOMES = 30
+
+
+Namer = Callable[[Value, Value], Value]
+"""Takes a function of one draw and its total over the draws, and gives the total, by a name if it is long."""
 
 
 def is_event(outcome: Expr) -> bool:
@@ -46,11 +51,11 @@ def tally(draws: Iterable[Draw]) -> dict[Expr, Expr]:
     }
 
 
-def likelihood(owner: Variable, spelling: Spelling, counts: Mapping[Expr, Expr], reader: Reader) -> Value:
+def likelihood(owner: Variable, spelling: Spelling, counts: Mapping[Expr, Expr], reader: Reader, name: Namer) -> Value:
     if len(counts) > _ONE_BY_ONE and len(spelling.parts) == 1 and len(spelling.parts[0].extents) == 1:
         with suppress(Undecided):
             if all(outcome.is_Rational and count.is_Integer for outcome, count in counts.items()):
-                return _by_sufficient_statistics(spelling.parts[0], counts, reader)
+                return _by_sufficient_statistics(spelling.parts[0], counts, reader, name)
     factors = []
     for outcome, count in counts.items():
         chance = (_chance_of_event if is_event(outcome) else _chance)(owner, spelling, outcome, reader)
@@ -135,7 +140,7 @@ def _chance_of_event(owner: Variable, spelling: Spelling, event: Expr, reader: R
     return ONE - mass(sides[False]) if is_discrete and 2 * cost(sides[False]) < cost(sides[True]) else mass(sides[True])
 
 
-def _by_sufficient_statistics(part: Part, counts: Mapping[Expr, Expr], reader: Reader) -> Value:
+def _by_sufficient_statistics(part: Part, counts: Mapping[Expr, Expr], reader: Reader, name: Namer) -> Value:
     """The product of one density at many numbers, by adding up exponents."""
     ((x, lo, hi, discrete, _),) = part.extents
     values = [(fmpq(outcome.p, outcome.q), int(count)) for outcome, count in counts.items()]
@@ -144,15 +149,22 @@ def _by_sufficient_statistics(part: Part, counts: Mapping[Expr, Expr], reader: R
             return ZERO
     if discrete and any(value.q != 1 for value, _ in values):
         return ZERO
+
+    def added_up(kernel: Value) -> Value:
+        found = _added_up(kernel, x, values)
+        return name(kernel, found) if kernel.free == {x} else found
+
     density = reader.on(reader.region.binding(x, span(reader(lo), reader(hi), discrete)))(part.density)
     constant, varying = separate(density, x)
     factors = [constant ** sum(count for _, count in values)]
     for base, exponent in varying.powers.items():
-        if x in base.free:
+        if base is symbol_base(x) and type(exponent) is Value and x not in exponent.free and min(values)[0] > 0:
+            factors.append(exp(exponent * added_up(logarithm(atom(base)))))
+        elif x in base.free:
             factors += [substitute(atom(base, exponent), {x: lift(value)}) ** count for value, count in values]
         elif mentions(exponent, x):
             split = (separate(term, x) for term in terms(lift(exponent)))
-            factors.append(atom(base) ** total(factor * _added_up(kernel, x, values) for factor, kernel in split))
+            factors.append(atom(base) ** total(factor * added_up(kernel) for factor, kernel in split))
     return reader.settled(product(factors))
 
 

@@ -1,6 +1,7 @@
 """What a model says its priors, likelihoods and posteriors are. Both the derivation and the checker start from this."""
 
 from dataclasses import replace
+from functools import partial
 
 import sympy
 from sympy import Expr, Symbol
@@ -9,12 +10,22 @@ from symbayes.algebra.cases import cases
 from symbayes.algebra.reading import Unreadable
 from symbayes.algebra.region import Region
 from symbayes.algebra.value import ONE, Undefined, Value, product
+from symbayes.algebra.writing import write
 from symbayes.errors import InputError
-from symbayes.model.facts import Facts
+from symbayes.model.facts import Fact, Facts
 from symbayes.model.laws import Spelling, spell
-from symbayes.model.likelihood import likelihood, tally
+from symbayes.model.likelihood import Namer, likelihood, tally
 from symbayes.model.model import Draw, Model, Variable
-from symbayes.model.pieces import Piece, check_arguments, check_count, extended, listed, random_symbols, weight_on
+from symbayes.model.pieces import (
+    Piece,
+    check_arguments,
+    check_count,
+    extended,
+    in_working_order,
+    listed,
+    random_symbols,
+    weight_on,
+)
 from symbayes.model.regions import assumed_region
 from symbayes.model.stages import Case, Stage
 from symbayes.model.structure import Structure
@@ -38,6 +49,7 @@ class Meaning:
         self._as_written = {variable.symbol: self._spell(variable) for variable in model.variables}
         self._spellings: dict[Symbol, Spelling] = {}
         self._likelihoods: dict[tuple[Region, object], list[tuple[Region, Value]]] = {}
+        self.statistics: dict[tuple[int, int, int], list[Named]] = {}
         self.updates = 0
         self.stages: list[list[Stage]] = [[] for _ in self.structure.groups]
 
@@ -114,7 +126,9 @@ class Meaning:
             spelling = self.spelling(owner)
             pieces = [new for piece in pieces for new in extended(piece, owner, spelling, self.facts, TABLE_ROWS)]
             check_count(len(pieces))
-        return Stage(0, 0, group.symbols, [Case(piece) for piece in pieces], self.facts, is_reshaped=True)
+        return Stage(
+            0, 0, group.symbols, [Case(in_working_order(piece)) for piece in pieces], self.facts, is_reshaped=True
+        )
 
     def _updated(self, index: int, previous: Stage, stop: int) -> Stage:
         found, is_reshaped = self.cases_after(index, previous, stop)
@@ -131,7 +145,9 @@ class Meaning:
         for piece in previous.pieces() if previous.symbols else [Piece(self.facts.everywhere, ONE)]:
             cached = (piece.region, (key[0], key[1][0]) if key else stop)
             if cached not in self._likelihoods:
-                self._likelihoods[cached] = self._likelihood_cells(piece, draws)
+                self._likelihoods[cached] = self._likelihood_cells(
+                    piece, draws, partial(self._statistic, index, previous.stop, stop)
+                )
             for cell, value in self._likelihoods[cached]:
                 if cell is not piece.region:
                     is_reshaped = True
@@ -144,7 +160,18 @@ class Meaning:
         check_count(len(found))
         return found, is_reshaped
 
-    def _likelihood_cells(self, piece: Piece, draws: dict[Symbol, list[Draw]]) -> list[tuple[Region, Value]]:
+    def _statistic(self, group: int, start: int, stop: int, kernel: Value, value: Value) -> Value:
+        """Names a total over some draws, such as Σ(y²), with their numbers if they are not all of the group's."""
+        is_whole = (start, stop) == (0, len(self.structure.groups[group].draws))
+        name = named("Σ", write(kernel), sub=[] if is_whole else [sympy.Integer(start + 1), sympy.Integer(stop)])
+        if not self.facts.all(name):
+            self.facts.record(name, Fact(self.facts.everywhere, write(value), value))
+            self.statistics.setdefault((group, start, stop), []).append(name)
+        return self.facts.value(name)
+
+    def _likelihood_cells(
+        self, piece: Piece, draws: dict[Symbol, list[Draw]], name: Namer
+    ) -> list[tuple[Region, Value]]:
         owners = self.structure.owner
         counts = {x: {self.model.unfold(outcome): n for outcome, n in tally(seen).items()} for x, seen in draws.items()}
 
@@ -153,7 +180,7 @@ class Meaning:
             for x, seen in counts.items():
                 try:
                     check_arguments(owners[x], self.spelling(owners[x]), reader, piece)
-                    factors.append(likelihood(owners[x], self.spelling(owners[x]), seen, reader))
+                    factors.append(likelihood(owners[x], self.spelling(owners[x]), seen, reader, name))
                 except Undefined as error:
                     raise InputError(f"The likelihood of {x.name} involves {error}.", owners[x].place) from None
             weight_on(piece.weight, reader)  # so that any cut which the weight needs is made here

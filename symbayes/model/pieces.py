@@ -27,13 +27,15 @@ from symbayes.steps.notation import write_exact
 class Piece(NamedTuple):
     """A weight on a region, where each variable is pinned (so the weight is a mass in it) or ranges (a density).
 
-    The variables of each simplex add up to 1. `written` is the weight as the model spells it.
+    The variables of each simplex add up to 1. `written` is the weight as the model spells it, and `mass` is
+    the piece's total where the steps have found that.
     """
 
     region: Region
     weight: Value
     simplices: tuple[tuple[Symbol, ...], ...] = ()
     written: Expr = S.One
+    mass: Value | None = None
 
 
 def random_symbols(region: Region) -> list[Symbol]:
@@ -58,10 +60,20 @@ def combined(left: Sequence[Piece], right: Sequence[Piece]) -> list[Piece]:
             Region({**a.region.ranges, **b.region.ranges}, {**a.region.points, **b.region.points}),
             a.weight * b.weight,
             a.simplices + b.simplices,
+            mass=a.mass and b.mass and a.mass * b.mass,
         )
         for a in left
         for b in right
     ]
+
+
+def in_working_order(piece: Piece) -> Piece:
+    """Sums outermost and whole lines innermost, which is the order in which closed forms turn up."""
+    ranges, variables = piece.region.ranges, set(random_symbols(piece.region))
+    if len(variables) < 2 or any((ranges[x].lo.free | ranges[x].hi.free) & variables for x in variables):
+        return piece
+    order = sorted(ranges, key=lambda x: (x in variables) * (1 if ranges[x].integer else 2 + ranges[x].lo.is_infinite))
+    return piece._replace(region=Region({x: ranges[x] for x in order}, piece.region.points))
 
 
 def listed(region: Region, most: int, symbols: Collection[Symbol]) -> Iterator[Region]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import sympy
@@ -32,6 +34,8 @@ COMPLEMENT = Word("complement")
 """Work a probability out as one minus that of the opposite event."""
 MARGINAL = Word("marginal")
 """Start from the one variable's own distribution, as earlier steps found it."""
+APART = Word("apart")
+"""Integrate the components of a simplex that the order names one by one."""
 FAMILY = Word("family")
 """Read a mean or a variance off the family that earlier steps found."""
 
@@ -63,7 +67,7 @@ class Questions:
         needed = structure.with_ancestors(variables)
         key = (given_data, *(owner.symbol for owner in needed))
         if key not in self._joints:
-            pieces = [Piece(self.facts.everywhere, ONE)]
+            pieces = [Piece(self.facts.everywhere, ONE, mass=ONE)]
             for index, group in enumerate(structure.groups):
                 if any(owner in needed for owner in group.variables):
                     pieces = combined(pieces, self.meaning.pieces(index, given_data))
@@ -193,7 +197,7 @@ class Questions:
         formula = self.with_declared_moments(formula, event)
         pieces = self.joint(self.meaning.structure.mentioned(formula, event), given_data)
         cutting = [event, *(part for part in nodes.walk(formula) if type(part) in _CHOICES)]
-        apart = {x for part in cutting for x in symbols_in(part)}
+        apart = {x for part in cutting for x in symbols_in(part)} | (set(hints) if APART in hints else set())
         for simplex in pieces[0].simplices if pieces else ():  # a sum of components is 1 minus the others
             for part in nodes.walk(formula):
                 if (
@@ -271,16 +275,35 @@ class Questions:
             with suppress(Undecided):
                 points = in_order(points, everywhere)
         line = everywhere.narrowed(x, whole_line(x, discrete)._replace(random=False))
-        cells = cases(line, lambda cell: self._density(x, _fixed(cell, x), (), discrete), [x]) if ranged else []
+        starts = (
+            [line] if discrete else self._between_cuts(line, x, [p for p in pieces if x in p.region.ranges], S.true)
+        )
+        cells = [
+            found
+            for start in starts
+            if ranged
+            for found in cases(start, lambda c: self._density(x, _fixed(c, x), (), discrete), [x])
+        ]
         return Support(points, [_fixed(cell, x) for cell, terms in cells if terms], discrete)
 
     def cdf_regions(self, formula: Expr, t: Symbol) -> list[Region]:
         """The ranges of `t`, from low to high, on each of which P(formula ≤ t) has one formula."""
         line = self.facts.everywhere.narrowed(t, whole_line(t)._replace(random=False))
-        event = compare(formula, "<=", t)
-        return [
-            _fixed(cell, t) for cell, _ in cases(line, lambda c: self._mean(S.One, event, _fixed(c, t), True, ()), [t])
-        ]
+        event = self.model.unfold(compare(formula, "<=", t))
+        return self._between_cuts(line, t, self.joint(self.meaning.structure.mentioned(event)), event)
+
+    def _between_cuts(self, line: Region, x: Symbol, pieces: Sequence[Piece], event: Expr) -> list[Region]:
+        """`line` cut wherever any piece needs it. Piece by piece, the work does not grow as their number squared."""
+        cuts: list[Value] = []
+        for piece in pieces:
+            terms = partial(self._piece_terms, piece, event, x)
+            cuts += [cell.ranges[x].lo for cell, _ in cases(line, terms, [x])[1:]]
+        within = line.ranges[x]
+        ends = [within.lo, *in_order(cuts, self.facts.everywhere), within.hi]
+        return [line.narrowed(x, within._replace(lo=lo, hi=hi)) for lo, hi in pairwise(ends)]
+
+    def _piece_terms(self, piece: Piece, event: Expr, x: Symbol, region: Region) -> list[Value]:
+        return expectation([piece], Query(S.One, event, _fixed(region, x), apart=symbols_in(event)), self.facts)
 
 
 def _fixed(region: Region, x: Symbol) -> Region:

@@ -42,6 +42,7 @@ class Stage:
         """`stop` counts the group's draws so far. `is_reshaped` says that the regions are not the last stage's."""
         self.number, self.stop, self.symbols, self.cases, self.facts = number, stop, symbols, cases, facts
         self.is_reshaped = is_reshaped or len(cases) > 1
+        self._divisor: Value | None = None
         self._names: dict[tuple[str, int | None], Named] = {}
 
     def name(self, head: str, index: int | None = None) -> Named:
@@ -106,11 +107,14 @@ class Stage:
     def divisor(self) -> Value:
         """The evidence, once it is known to be positive and finite."""
         found = self.facts.value(self.name("Z"))
+        if found is self._divisor:
+            return found
         is_positive = sign(found, self.facts.everywhere) == POSITIVE or any(
             holds(self.joint(index), POSITIVE, case.piece.region) for index, case in enumerate(self.cases)
         )
         if found.is_infinite or not is_positive:
             raise Unreadable("Bayes' rule needs an evidence that is positive and finite")
+        self._divisor = found
         return found
 
     def weight(self, index: int) -> Definition:
@@ -120,6 +124,10 @@ class Stage:
     def posterior(self, index: int) -> Definition:
         return self._on_case("f", index, self.joint(index) / self.divisor())
 
+    def _mass(self, index: int) -> Value | None:
+        is_weighed = len(self.cases) > 1 and self.facts.all(self.name("w", index))
+        return self.facts.value(self.name("w", index)) if is_weighed else None
+
     def pieces(self) -> list[Piece]:
         """The distribution after this stage, as the steps have worked it out."""
         if not self.symbols:  # data that depend on no parameter
@@ -128,7 +136,7 @@ class Stage:
         for index, (piece, _) in enumerate(self.cases):
             weight = self.facts.value(self.name("f", index), piece.region)
             if not weight.is_zero:
-                found.append(Piece(piece.region, weight, piece.simplices))
+                found.append(Piece(piece.region, weight, piece.simplices, mass=self._mass(index)))
         return found
 
 

@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr
 
 from symbayes.algebra.asymptotics import limit
+from symbayes.algebra.binding import substitute
 from symbayes.algebra.calculus import base_derivative, derivative
 from symbayes.algebra.equality import constant_multiple
 from symbayes.algebra.functions import apply, exp, logarithm
@@ -35,11 +36,16 @@ def short_polynomial(kernel: Kernel) -> Plan | None:
         for exponent in kernel.body.powers.values():
             if type(exponent) is not int or exponent < 0 or (size := size + exponent) > 12:
                 return None
+    is_inner = any(kernel.region.range_of(y).random for y in kernel.lo.free | kernel.hi.free)
+    if is_inner and len(kernel.linear) == 2 and sum(kernel.polynomial_factors().values()) > 3:
+        return None  # a polynomial CDF would make the outer integral long; I_x keeps it to one line
     return _first(kernel, (_one_power, _term_by_term))
 
 
 def elementary(kernel: Kernel) -> Plan | None:
-    return _first(kernel, (_chain_rule, _times_exponential, _times_bell, _times_logarithm, _term_by_term))
+    return _first(
+        kernel, (_chain_rule, _times_exponential, _times_bell, _times_logarithm, _term_by_term, _partial_fractions)
+    )
 
 
 def _first(kernel: Kernel, methods: tuple[Method, ...]) -> Plan | None:
@@ -119,7 +125,7 @@ def _chain_rule(kernel: Kernel) -> list[Value] | None:
             if base is not E and not mentions(exponent, kernel.x):
                 yield _power_rule(atom(base), lift(exponent), kernel)
 
-    for guess in guesses():
+    for guess in guesses() if len(kernel.body.powers) <= SHORT_TERMS else ():
         if factor := constant_multiple(kernel.body, derivative(guess, kernel.x), [kernel.x]):
             return [guess * factor]
     return None
@@ -189,3 +195,28 @@ def _times_logarithm(kernel: Kernel) -> list[Value] | None:
         parts.append(factor * log**power * kernel.at ** (exponent + 1))
         factor *= -lift(power) / (exponent + 1)
     return parts
+
+
+def _partial_fractions(kernel: Kernel) -> list[Value] | None:
+    """A polynomial over powers of linear factors. The logarithms go together, since only their sum has a limit at ∞."""
+    poles = [factor for factor in kernel.linear if type(factor.exponent) is int and factor.exponent < 0]
+    exponents = [abs(e) for e in kernel.body.powers.values() if type(e) is int]
+    is_rational = kernel.exponent.is_zero and len(exponents) == len(kernel.body.powers)
+    if (
+        not poles
+        or not is_rational
+        or sum(exponents) > 2 * _MOST_DEGREE
+        or set(kernel.others) - set(kernel.polynomial_factors())
+    ):
+        return None
+    rest, parts, logs = kernel.body, [], []
+    for root, exponent, _ in poles:
+        offset = kernel.at - root
+        for order in range(-int(lift(exponent).coefficient.p), 0, -1):
+            residue = substitute(rest * offset**order, {kernel.x: root})
+            rest -= residue / offset**order
+            (logs if order == 1 else parts).append(residue * _power_rule(offset, lift(-order), kernel))
+    polynomial = [] if rest.is_zero else coefficients(rest, kernel.x)
+    if polynomial is None:
+        return None
+    return [*(c * kernel.at ** (n + 1) / (n + 1) for n, c in enumerate(polynomial)), *parts, total(logs)]

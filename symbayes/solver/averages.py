@@ -12,7 +12,7 @@ from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import Value
 from symbayes.model.pieces import random_symbols
-from symbayes.model.questions import COMPLEMENT, MARGINAL
+from symbayes.model.questions import APART, COMPLEMENT, MARGINAL
 from symbayes.solver import refusals
 from symbayes.solver.desk import Desk, Line
 from symbayes.solver.integrator import work_out
@@ -24,6 +24,7 @@ _CLOSED, _FINITE_SUM, _ENCLOSED, _OPEN = range(4)
 _MOST_ORDERS = 24
 _NEARLY_CERTAIN = 2.0**-30
 _AFFORDABLE_BITS = 1_024
+_MOST_PEELED = 4
 _LONG_LINE = 1_500
 _REASONS = {"mean": "definition of the mean", "P": "total over the event", "f": "", "p": ""}
 
@@ -34,7 +35,7 @@ def average(
     """The line that works out a mean, a probability or a density. Without `keep` it is a trial, and leaves no fact."""
     line = _best_line(desk, name, region, given, _routes(desk, name))
     value = line.value
-    if keep and name.head == "P" and value.powers and not value.free and ball_at(value, 64) > 1 - _NEARLY_CERTAIN:
+    if keep and name.head == "P" and value.powers and not value.free and ball_at(value, 80) > 1 - _NEARLY_CERTAIN:
         # The digits that matter are those of the opposite event, and subtracting from 1 would lose them.
         opposite = _best_line(desk, name, region, given, ((*hints, COMPLEMENT) for hints in _routes(desk, name)))
         is_as_good = _rank(opposite.value, desk) <= _rank(value, desk)
@@ -66,12 +67,17 @@ def _best_line(
             break
     if best is None:
         raise failure or refusals.no_method("this question")
-    if best[0][0] == _OPEN and name.head not in "fp":
-        has_symbols = best[1].value.free & desk.facts.everywhere.ranges.keys()
+    if name.head not in "fp":
+        require_computable(best[1].value, desk)
+    return best[1]
+
+
+def require_computable(value: Value, desk: Desk) -> None:
+    if value.powers and _rank(value, desk) == _OPEN:
+        has_symbols = value.free & desk.facts.everywhere.ranges.keys()
         raise refusals.no_method(
             "an integral with symbols in it and no closed form" if has_symbols else "an integral over several variables"
         )
-    return best[1]
 
 
 def _rank(value: Value, desk: Desk) -> int:
@@ -112,6 +118,9 @@ def _routes(desk: Desk, name: Named) -> Iterator[tuple[Expr, ...]]:
         orders += [(*asked, *reversed(rest)), (*reversed(rest), *asked)]
         if not is_forecast and name.head == "mean" and len(asked) < 2:
             orders.insert(0, tuple(tied))
+    vectors = {structure.owner[x].symbol for x in asked} - set(asked)
+    if name.head == "P" and len(vectors) == 1 and len(asked) == 2 and 0 < len(rest) <= _MOST_PEELED:
+        orders.insert(0, (*rest, *asked, APART))  # two components in what the others leave are a Beta variable
     is_named = (
         len(asked) == 1 and name.given == desk.questions.data and desk.knows(desk.questions.name("posterior", *asked))
     )

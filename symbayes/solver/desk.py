@@ -15,6 +15,7 @@ from symbayes.exact import to_fraction
 from symbayes.model.facts import Fact
 from symbayes.model.meaning import Meaning
 from symbayes.model.questions import Questions
+from symbayes.solver.glossary import new_notation
 from symbayes.steps.nodes import Named, Rounded, named
 from symbayes.steps.outline import Block, Heading, Paragraph, Unshown, Working
 from symbayes.steps.step import Relation, Rule, Step
@@ -104,7 +105,10 @@ class Desk:
             self.outline.append(Paragraph(text))
 
     def show(self, *lines: Line) -> None:
-        self.outline.append(Working(steps_in(lines)))
+        steps = steps_in(lines)
+        self.outline.append(Working(steps))
+        for sentence in new_notation(steps, self.explained):
+            self.say(*sentence)
 
     def hide(self, *lines: Line) -> None:
         self.outline.append(Unshown(steps_in(lines)))

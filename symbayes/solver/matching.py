@@ -23,6 +23,7 @@ from symbayes.steps.step import Rule
 Guess = tuple[Identity, tuple[Value, ...]]
 
 _WHOLE_GAMMAS = ((ONE, ZERO, ZERO), (-ONE, ZERO, ZERO))
+_LONGEST_SUM = 150_000
 _CHEAP_SUM = 400
 _FITS_NOT = (Unmet, Undecided, Undefined)
 
@@ -138,7 +139,7 @@ def _student(kernel: Kernel, quadratic: Base, exponent: Value) -> Iterator[Guess
 
 
 def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
-    """A density times another's CDF: the probability that one variable exceeds the other."""
+    """A density times another's CDF, which is how two variables are compared; or times a logarithm."""
     arguments, x = [lift(a) for a in cdf.args] if cdf.kind not in (sympy.Sum, sympy.Integral) else [], kernel.x
     sides = {factor.side: factor for factor in kernel.linear}
     if cdf.kind is sympy.betainc_regularized:
@@ -148,10 +149,18 @@ def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
         other = d if is_upper else c
         turn = not (direct.powers or other.powers) and direct.coefficient > max(_CHEAP_SUM, 2 * other.coefficient)
         for by_c in (is_upper != turn, is_upper == turn):
+            if (c if by_c else d).coefficient > _LONGEST_SUM:  # quadrature is quicker
+                continue
             yield (
                 listed.beta_comparison,
                 (_plus_one(sides.get(-1)), _plus_one(sides.get(1)), c, d, lift(int(is_upper)), lift(int(by_c))),
             )
+    elif cdf.kind is sympy.log:
+        a, (rate, shape) = _plus_one(sides.get(-1)), separate(kernel.exponent, x)
+        if kernel.exponent.is_zero:
+            yield listed.beta_log_moment, (a, _plus_one(sides.get(1)), lift(int(arguments[0] != kernel.at)))
+        elif list(shape.powers) == [symbol_base(x)]:
+            yield listed.gamma_log_moment, (a, -rate, lift(*shape.powers.values()))
     elif kernel.exponent.is_zero:
         return
     elif cdf.kind in (sympy.lowergamma, sympy.uppergamma):

@@ -42,7 +42,8 @@ def shown(desk: Desk, name: Named, *sentence: str | Expr) -> None:
         subject = plain(name.arguments[0])
         what = {"mean": "The mean of", "P": "The probability of"}.get(name.head, "A finite density at")
         raise InputError(f"{what} {subject} does not exist: it involves {error}.") from None
-    desk.say(*sentence)
+    if sentence:
+        desk.say(*sentence)
     desk.show(line.with_decimal(name.head == "P", always=True))
     desk.results[name] = line
 
@@ -152,8 +153,9 @@ def bayes_factor(desk: Desk, name: Named) -> None:
     odds = []
     for given, when in (((), "Before"), (desk.questions.data, "After")):
         sides = [named("P", side, given=given) for side in (event, node(Negation, event))]
-        shown(desk, sides[0], f"{when} the data, the probability of the event:")
-        shown(desk, sides[1], "And that of its opposite:")
+        desk.say(f"{when} the data, the odds are the probability of the event over that of its opposite.")
+        for side in sides:
+            shown(desk, side)
         if not given and any(desk.facts.value(side).is_zero for side in sides):
             advice = "Give both some prior probability, for instance with Mixture(Point(…): 1, …: 1)."
             raise InputError(

@@ -1,5 +1,6 @@
 """Tells the story of each group of variables: its prior, then each update, as lines of working or as a Bayes table."""
 
+import sympy
 from sympy import Expr, S
 
 from symbayes.algebra.polynomials import vertex_form
@@ -16,7 +17,7 @@ from symbayes.solver.simplify import simplest
 from symbayes.solver.tables import bayes_table, hypothesis, result_cell, show_table, total_evidence
 from symbayes.solver.updating import ONE_AT_A_TIME, WEIGHT, Steps, Update, Updater, stops
 from symbayes.solver.wording import Wording, count_of
-from symbayes.steps.nodes import Law, all_of, mul, ratio
+from symbayes.steps.nodes import Law, all_of, mul, ratio, walk
 from symbayes.steps.outline import Cell, Result, Table
 from symbayes.steps.step import Relation, Rule
 
@@ -74,7 +75,8 @@ def _suits_single_steps(desk: Desk, prior: Updater, index: int, steps: Steps) ->
     if len(found) != 1 or len(stage.symbols) > 1 or stage.symbols[0] not in found[0].piece.region.ranges:
         return False
     (piece, likelihood), x = found[0], stage.symbols[0]
-    return bool(likelihood and recognise(likelihood * piece.weight, x, piece.region, desk.writer()))
+    match = likelihood and recognise(likelihood * piece.weight, x, piece.region, desk.writer())
+    return bool(match and not any(type(part) is sympy.log for part in walk(match.law)))  # logarithms would pile up
 
 
 def _is_table(stage: Stage) -> bool:
@@ -127,6 +129,7 @@ def _by_cases(desk: Desk, updater: Updater) -> None:
         desk.hide(*(line for lines in likelihoods[1:] for line in lines))
     else:
         _show_some(desk, likelihoods)
+    _statistics(desk, updater)
     desk.say("Each case gives a part of the evidence: likelihood times prior, taken over that case.")
     _show_some(desk, [[updater.share(index)] for index in cases])
     desk.say("The evidence is their sum.")
@@ -167,6 +170,7 @@ def _one_formula(desk: Desk, updater: Updater, earlier: int) -> None:
     if stage.is_reshaped:
         desk.say("It is zero outside the range shown, so the posterior is too.")
     desk.show(*restated, *updater.likelihood(0))
+    _statistics(desk, updater)
     if wording.shows_kernels and has_names:
         _kernel(desk, updater)
     elif not earlier:
@@ -182,6 +186,12 @@ def _one_formula(desk: Desk, updater: Updater, earlier: int) -> None:
         and not stage.cases[0].piece.simplices
     ):
         _factorise(desk, updater)
+
+
+def _statistics(desk: Desk, updater: Updater) -> None:
+    if lines := updater.statistics():
+        desk.say("The data enter through these totals over the draws.")
+        desk.show(*lines)
 
 
 def _kernel(desk: Desk, updater: Updater) -> None:

@@ -14,6 +14,7 @@ from symbayes.model.model import Assumption, Variable
 from symbayes.model.pieces import Piece, extended
 from symbayes.model.regions import describe
 from symbayes.solver.desk import Desk, listing
+from symbayes.solver.glossary import BUILT_FAMILIES
 from symbayes.solver.integrator import work_out
 from symbayes.solver.wording import CoinWording, Wording
 from symbayes.steps import nodes
@@ -50,6 +51,8 @@ def state_problem(desk: Desk, wording: Wording) -> None:
     for name, found in laws.items():
         if name in FAMILIES and not (isinstance(wording, CoinWording) and name == "Bernoulli"):
             explain_family(desk, found)
+        elif name in BUILT_FAMILIES:
+            desk.say(BUILT_FAMILIES[name])
 
 
 def _as_typed(expr: Expr, place: Place | None) -> Expr:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from sympy import Expr
+from sympy import Add, Expr, Symbol, betainc_regularized
 
 from symbayes.algebra.asymptotics import limit
 from symbayes.algebra.binding import bases_in, bind, substitute, unabbreviated
@@ -26,6 +26,8 @@ from symbayes.solver.moments import shown
 from symbayes.solver.simplify import has_closed_form, simplest
 from symbayes.steps.nodes import Named, Phi, Root, Span, StudentCDF, compare, node, subtract
 from symbayes.steps.step import Relation, Rule
+
+_SOLVABLE_TERMS = 40
 
 
 def level_of(desk: Desk, level: Expr, what: str) -> Value:
@@ -164,11 +166,13 @@ def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Regio
 
     guesses: list[Callable[[], list[Value]]] = [lambda: [] if hi.is_infinite else [hi]]
     bases = [base for base in bases_in(cdf) if t in base.free]
-    special = [base for base in bases if base.kind.__name__ in ("betainc_regularized", "Phi", "StudentCDF")]
+    special = [base for base in bases if base.kind in (betainc_regularized, Phi, StudentCDF)]
     if level == HALF:
         centres = [lift(base.args[-1]) - (0 if base.kind in (Phi, StudentCDF) else HALF) for base in special]
         guesses += [lambda centre=centre: roots(centre) for centre in centres if t in centre.free]
-    if not special and has_closed_form(cdf) and len({separate(term, t)[1] for term in terms(cdf)} - {ONE}) <= 2:
+    is_rational = all(base.kind in (Symbol, Add) for base in bases) and len(terms(cdf)) <= _SOLVABLE_TERMS
+    has_two_kernels = len({separate(term, t)[1] for term in terms(cdf)} - {ONE}) <= 2
+    if not special and has_closed_form(cdf) and (is_rational or has_two_kernels):
         guesses.append(lambda: roots(unabbreviated(cdf) - level))
     for guess in guesses:
         with suppress(Undecided, NotImplementedError, Undefined):

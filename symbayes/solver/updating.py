@@ -11,9 +11,11 @@ from symbayes.algebra.binding import pull_constant
 from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.value import ONE, E, Value
 from symbayes.errors import LimitExceeded
+from symbayes.model.facts import is_long
 from symbayes.model.likelihood import is_event
 from symbayes.model.stages import Definition, Stage
 from symbayes.solver import refusals
+from symbayes.solver.averages import require_computable
 from symbayes.solver.desk import Desk, Line, listing
 from symbayes.solver.integrator import work_out
 from symbayes.solver.simplify import has_closed_form, simplest
@@ -92,6 +94,17 @@ class Updater:
         line = self.opened(LIKELIHOOD, short, index, self._as_declared(index) if self.wording.shows_kernels else None)
         return [*lines, line.then(Rule.ALGEBRA, line.write(value)).close(value)]
 
+    def statistics(self) -> list[Line]:
+        """The totals over the draws that the likelihood is made from."""
+        desk, lines = self.desk, []
+        for name in desk.meaning.statistics.get((int(self._where[0]), self.start, self.stage.stop), []):
+            line, fact = desk.line(name), desk.facts.find(name)
+            line.value = desk.facts.value(name)
+            if not is_long(fact.value or ONE):
+                line.then(Rule.ALGEBRA, fact.written)
+            lines.append(line.with_decimal(always=not line.steps))
+        return lines
+
     def _as_declared(self, index: int) -> Expr | None:
         """For a few draws, the families' own formulas with the data put in."""
         meaning, region, factors = self.desk.meaning, self.stage.cases[index].piece.region, []
@@ -139,10 +152,7 @@ class Updater:
         self._areas[index] = work_out(line, definition.terms)
         if line.value.is_infinite:
             raise refusals.improper_posterior(self.draws)
-        if line.value.free - self.desk.facts.everywhere.ranges.keys() or (
-            line.value.free and not has_closed_form(line.value)
-        ):
-            raise refusals.no_method("an integral with symbols in it and no closed form")
+        require_computable(line.value, self.desk)
         return line.with_decimal() if line.value.powers or length(line.value) > _LONG_FRACTION else line
 
     def kernel(self, index: int) -> tuple[Value, Value]:

@@ -89,6 +89,14 @@ CASES = {
             0 if z > 200 else z ** (a - 1) * mp.exp(-b * z) * mp.gammainc(c, *((d * z,) if upper else (0, d * z)))
         ),
     ),
+    "beta_log_moment": (
+        st.tuples(shapes, shapes, flags),
+        lambda z, a, b, of_rest: z ** (a - 1) * (1 - z) ** (b - 1) * mp.log(1 - z if of_rest else z),
+    ),
+    "gamma_log_moment": (
+        st.tuples(shapes, shapes, st.just(1)),
+        lambda z, a, b, k: 0 if z > 400 else z ** (a - 1) * mp.exp(-b * z**k) * mp.log(z),
+    ),
     "gaussian_comparison": (
         st.tuples(places, shapes, flags, places, places),
         lambda z, m, v, n, slope, shift: (
@@ -134,6 +142,8 @@ BREACHES = {
     "incomplete_student": ["0 1 1/2 0 oo", "0 0 2 0 oo"],
     "beta_comparison": ["1 1 1/2 1 1 1", "1 1 1 1/2 1 0", "0 1 1 1 1 1"],
     "gamma_comparison": ["1 0 1 1 1", "1 1 -1/2 1 0"],
+    "beta_log_moment": ["0 1 0", "1 -1 1"],
+    "gamma_log_moment": ["1 0 1", "1 1 -1"],
     "gaussian_comparison": ["0 1 2 1 0", "0 0 0 1 0"],
     "geometric_series": ["2 0 oo", "1 0 3", "-2 0 oo"],
     "exponential_series": ["-1 0 1 oo", "1 1/2 1 oo"],

@@ -1,8 +1,9 @@
 """A listed integral or sum. `using` names each identity with its variable and parameters; its conditions are proved."""
 
 from contextlib import suppress
+from functools import cache
 
-from symbayes.algebra.binding import bound_variables, contains
+from symbayes.algebra.binding import bound_variables, contains, pull_constant
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.integrals import rewrite_accumulations
 from symbayes.algebra.region import Region, Undecided
@@ -11,26 +12,40 @@ from symbayes.checker.claims import Claim, Refuted, require, require_equal
 from symbayes.model.identities import BY_NAME, TITLES, Conditions, Instance, Unmet, dirichlet_integral
 from symbayes.steps.nodes import Named
 
+_TRIED_IN_TURN = 4
+
 
 def check(claim: Claim) -> None:
     step, read, trusted = claim
-    unused = list(step.using)
-    require(all(type(use) is Named and use.head in BY_NAME for use in unused), "it cites no listed identity")
+    unused = {id(use): use for use in step.using}
+    require(all(type(use) is Named and use.head in BY_NAME for use in step.using), "it cites no listed identity")
 
     def apply(base: Base, region: Region) -> Value | None:
-        """The first identity that fits. Those not yet used come first, so a long line is checked in one pass."""
-        for use in (*unused, *step.using):
+        """The first identity that fits. One whose kernel is the very same is found without trying the others."""
+        likely = by_kernel(region).get(base.args[0]) if len(step.using) > _TRIED_IN_TURN else None
+        for use in (*([] if likely is None else [likely]), *unused.values(), *step.using):
             with suppress(Unmet, Undecided, Undefined):
                 found = _value_by(use, base, claim, region)
                 if found is not None:
                     trusted[TITLES[BY_NAME[use.head]]] = None
-                    unused[:] = [other for other in unused if other is not use]
+                    unused.pop(id(use), None)
                     return found
         return None
 
+    @cache
+    def by_kernel(region: Region) -> dict[Value, Named]:
+        found = {}
+        for use in (use for use in step.using if BY_NAME[use.head] is not dirichlet_integral):
+            with suppress(Unmet, Undecided, Undefined, TypeError):
+                body = BY_NAME[use.head](Conditions(region), *map(read.on(region), use.arguments)).body
+                found[pull_constant(body, use.arguments[0])[1]] = use
+        return found
+
     before = rewrite_accumulations(read(step.before), read.region, apply)
     if unused and not equal(before, read(step.after)):  # one may go unused because its integral cancels with another
-        raise Refuted(f"{TITLES[BY_NAME[unused[0].head]]} does not fit it, or a condition of that identity fails")
+        raise Refuted(
+            f"{TITLES[BY_NAME[next(iter(unused.values())).head]]} does not fit it, or a condition of that identity fails"
+        )
     require_equal(before, read(step.after), read.region, "the identity gives another value")
 
 

@@ -276,6 +276,7 @@ _LAYOUTS: dict[type, Callable[[Formulas, Any], Box]] = {
     sympy.Pow: Formulas._power,
     sympy.exp: Formulas._exponential,
     sympy.binomial: Formulas._binomial,
+    sympy.polygamma: lambda self, expr: call(letter("ψ"), *map(self._compact, expr.args[expr.args[0] == 0 :])),
     sympy.factorial: lambda self, expr: row((arithmetic.as_base(self.box(expr.args[0])), _FACTORIAL), "tight"),
     sympy.harmonic: lambda self, expr: script(
         letter("H"), self.small.box(expr.args[0]), fence(self.small.box(expr.args[1])) if expr.args[1:] else NOTHING

@@ -1,0 +1,57 @@
+"""Sentences that say what a special function or a distribution is, for where a page first uses it."""
+
+from collections.abc import Iterator, Sequence
+
+import sympy
+
+from symbayes.steps.nodes import Phi, StudentCDF, node, walk
+from symbayes.steps.outline import Text
+from symbayes.steps.step import Rule, Step
+
+a, b, n, s, x = sympy.symbols("a b n s x")
+_GAMMA_INTEGRAL = " is the part of the Gamma integral "
+
+_FUNCTIONS: dict[type, Text] = {
+    sympy.betainc_regularized: (
+        node(sympy.betainc_regularized, a, b, sympy.S.Zero, x),
+        " is the CDF of a Beta distribution at ",
+        x,
+        ".",
+    ),
+    sympy.uppergamma: (node(sympy.uppergamma, a, x), _GAMMA_INTEGRAL, "above ", x, "."),
+    sympy.lowergamma: (node(sympy.lowergamma, a, x), _GAMMA_INTEGRAL, "below ", x, "."),
+    Phi: (node(Phi, x), " is the standard normal CDF."),
+    StudentCDF: (node(StudentCDF, n, x), " is the CDF of Student's t with ", n, " degrees of freedom."),
+    sympy.harmonic: (node(sympy.harmonic, n), " is the sum of the reciprocals of the whole numbers from 1 to ", n, "."),
+    sympy.zeta: (
+        node(sympy.zeta, s, a),
+        " adds up the reciprocals of the numbers from ",
+        a,
+        " on, each to the power ",
+        s,
+        ".",
+    ),
+    sympy.polygamma: (
+        node(sympy.polygamma, sympy.S.Zero, x),
+        " is the derivative of the logarithm of the Gamma function.",
+    ),
+}
+
+BUILT_FAMILIES = {
+    "Dirichlet": "A Dirichlet distribution is over shares that add up to 1. Its density is proportional to the product "
+    "of the shares, each to the power of its count less 1.",
+    "Multinomial": "A multinomial draw counts how many of its trials fall in each category.",
+    "Categorical": "A categorical draw is 1, 2, … with the probabilities listed.",
+    "Histogram": "Each of a histogram's weights is the mass of one bin, spread evenly over it.",
+    "Triangular": "A triangular density rises in a straight line from its first number to its second, and falls to its third.",
+}
+
+
+def new_notation(steps: Sequence[Step], explained: set[str]) -> Iterator[Text]:
+    """A sentence for each function that these steps bring in and that is not yet in `explained`."""
+    for step in steps:
+        if step.rule in (Rule.IDENTITY, Rule.ANTIDERIVATIVE):
+            for kind in map(type, walk(step.after)):
+                if kind in _FUNCTIONS and kind.__name__ not in explained:
+                    explained.add(kind.__name__)
+                    yield ("Here ", *_FUNCTIONS[kind])
