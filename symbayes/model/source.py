@@ -7,6 +7,7 @@ from fractions import Fraction
 import sympy
 from sympy import Add, Expr, Mul, Pow, S, Tuple, oo
 
+from symbayes.errors import Unsupported
 from symbayes.exact import fraction_text
 from symbayes.model.model import Assumption, Model, Observation, Question
 from symbayes.steps.nodes import OPERATORS, AllOf, AnyOf, Cases, Label, Law, Negation, Ratio, Weighted, symbols_in
@@ -135,7 +136,10 @@ def _arithmetic(expr: Expr) -> tuple[str, int]:
         return f"{formula_text(first, _PRODUCT)}/{formula_text(last, least)}", _QUOTIENT
     if isinstance(expr, Pow):
         return f"{formula_text(first, _ATOM)}^{formula_text(last, _POWER)}", _POWER
-    return f"{formula_text(first, _ATOM)}!", _POWER
+    if isinstance(expr, sympy.factorial):
+        return f"{formula_text(first, _ATOM)}!", _POWER
+    known = ", ".join(_FUNCTIONS.values())
+    raise Unsupported(f"The function {type(expr).__name__} is unsupported in a model. Use only {known}.")
 
 
 def _is_negation(expr: Expr) -> bool:

@@ -31,7 +31,7 @@ L = [1, 2]
         ("x ~ Normal(75, 36)", "36", "variance=36 or sd=36"),
         ("x ~ Normal(0, sd=1, variance=1)", "variance", "repeats sd"),
         ("x ~ Geometric(h)", "Geometric(h)", "start=0"),
-        ("x ~ Beta(alpha=1, b=1)", "alpha", "Beta(a, b)"),
+        ("x ~ Beta(mean=1, b=1)", "mean", "Beta(a, b)"),
         ("x ~ Beta(0,5, 0,5)", "Beta(0,5, 0,5)", "with a point"),
         ("x ~ Beta(1, 1", "(", "never closed"),
         ("x ~ Beta(1, 1]", "]", "closed with )"),

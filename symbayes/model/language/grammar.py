@@ -166,5 +166,12 @@ def _syntax_error(source: Source, tokens: Sequence[Token], error: lark.Unexpecte
             return source.error(f"A value is missing {'after' if ended else 'before'} this {token.value}", token)
     if source.text.startswith("//", token.start - 1):
         return source.error("A comment starts with #.", token)
+    before = [earlier.value for earlier in tokens if earlier.start < token.start]
+    if before[-1:] == ["="] and token.value in ("<", ">"):
+        return source.error(f"Write this comparison as {token.value}=", token)
+    if token.type == "," and before[1:2] == ["["] and before[0].casefold() in LAW_NAMES:
+        return source.error(f"A distribution takes round brackets: {before[0]}(...).", tokens[1])
+    if token.type == "," and "in" in before:
+        return source.error("In place of in, write a range as 1 <= y <= 2, or choices as y = 1 or y = 2.", token)
     advice = _ADVICE.get(token.type, "Look for a missing value before it, or a doubled sign.")
     return source.error(f"Did not expect {token.value[:20]} here. {advice}", token)

@@ -10,31 +10,12 @@ from symbayes.errors import LimitExceeded, Unsupported
 from symbayes.model.families import BUILT_LAWS, FAMILIES
 from symbayes.model.language.formulas import Formulas
 from symbayes.model.language.grammar import LAW_NAMES, PI, Phrase
+from symbayes.model.language.law_names import MEANT, PARAMETER_SYNONYMS, RECIPES
 from symbayes.model.language.reader import LABEL, LIST, NUMBER
 from symbayes.model.language.scope import nearest
 from symbayes.model.language.supports import support_of
 from symbayes.steps.nodes import Law, Weighted, law, node
 
-_OTHER_NAMES = {
-    "Normal": "n norm gaussian gauss dnorm",
-    "Uniform": "u unif dunif flat",
-    "Binomial": "bin bi binom dbinom",
-    "Bernoulli": "ber bern",
-    "Beta": "be b",
-    "Poisson": "po poi pois dpois",
-    "Exponential": "exp expo expon dexp",
-    "Gamma": "ga g γ",
-    "InverseGamma": "ig invgamma inv_gamma",
-    "Geometric": "geo geom",
-    "NegativeBinomial": "nb negbin nbinom",
-    "StudentT": "t student",
-    "Dirichlet": "dir",
-    "Categorical": "cat",
-    "Table": "discrete pmf",
-    "Point": "delta dirac constant",
-    "DiscreteUniform": "du randint",
-}
-_MEANT = {other: family for family, others in _OTHER_NAMES.items() for other in others.split()}
 _DEFAULTS = {("StudentT", "location"): S.Zero, ("StudentT", "scale"): S.One}
 _LISTS = ("edges", "weights", "probabilities", "counts")
 _UNBOUNDED = ("Density", "Mass", "Truncated")
@@ -75,7 +56,7 @@ def names_a_law(phrase: Phrase) -> bool:
     if phrase.kind != "call" or (phrase.word == "gamma" and len(phrase.entries) == 1):
         return False
     name = phrase.word.casefold()
-    return name in LAW_NAMES or (name in _MEANT and phrase.word not in ("exp", "B") and len(phrase.entries) > 1)
+    return name in LAW_NAMES or (name in MEANT and phrase.word not in ("exp", "B") and len(phrase.entries) > 1)
 
 
 class Laws:
@@ -112,9 +93,14 @@ class Laws:
 
     def _family(self, phrase: Phrase) -> str:
         if phrase.kind == "cases":
-            advice = "Put the choice in a parameter: Bernoulli(if EVENT then a else b)."
+            advice = (
+                "Put the choice in a parameter, as in Bernoulli(if EVENT then a else b), or in weights: "
+                "Mixture(A: if EVENT then 1 else 0, B: if EVENT then 0 else 1)."
+            )
             raise Unsupported(f"A choice between distributions is unsupported. {advice}", self.formulas.place(phrase))
         if phrase.kind not in ("call", "name"):
+            if phrase.kind == "product" and self.formulas.typed(phrase.parts[0]).casefold() == "iid":
+                raise self.error("Leave out iid: the draws on an observe line are independent.", phrase.parts[0])
             raise self.error(
                 "A distribution is needed here, such as Beta(1, 1). For a formula write Density(formula, lo, hi), for "
                 "one value Point(x), and for a weighted sum Mixture(A: weight, B: weight).",
@@ -122,8 +108,10 @@ class Laws:
             )
         name = phrase.word.casefold()
         if name not in LAW_NAMES:
-            meant = _MEANT.get(name) or nearest(name, LAW_NAMES.values())
+            meant = MEANT.get(name) or nearest(name, LAW_NAMES.values())
             advice = f"Did you mean {usage(meant)}?" if meant else f"Choose from {', '.join(LAW_NAMES.values())}."
+            if recipe := RECIPES.get(name.replace("_", "")):
+                advice = f"Write it as {recipe.format(x=self.variable.name)}."
             raise self.error(f"Unknown distribution {phrase.word[:60]}. {advice}", phrase.parts[0])
         if phrase.kind == "name" or phrase.condition:
             raise self.error(f"{LAW_NAMES[name]} is written {usage(LAW_NAMES[name])}.", phrase)
@@ -142,6 +130,7 @@ class Laws:
                 continue
             key, _, value = entry.parts
             spelling = key.word.casefold() if key.kind == "name" else ""
+            spelling = PARAMETER_SYNONYMS.get((family, spelling), spelling)
             if spelling not in spellings:
                 raise self.error(f"{family} has no parameter {self.formulas.typed(key)}. {advice}", key)
             if spellings[spelling] in given:

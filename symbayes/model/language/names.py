@@ -50,6 +50,11 @@ _CALL_ADVICE = {
     "beta": "The Beta function is B(a, b).",
     **dict.fromkeys(("binomial", "binom", "comb", "ncr"), "The binomial coefficient is choose(n, k)."),
     "c": "A list is written [a, b], and the binomial coefficient is choose(n, k).",
+    **dict.fromkeys(("sin", "cos", "tan"), f"There is no trigonometry. The functions are {', '.join(FUNCTIONS)}."),
+    "logit": "Write log(p/(1 - p)).",
+    **dict.fromkeys(("logistic", "sigmoid", "expit", "invlogit", "inv_logit", "plogis"), "Write 1/(1 + exp(-x))."),
+    "log10": "Write log(x)/log(10).",
+    "log2": "Write log(x)/log(2).",
     "column": 'A column is read only as data: observe y = column("data.csv", "name").',
 }
 

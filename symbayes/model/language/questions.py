@@ -84,7 +84,8 @@ def _shape(formulas: Formulas, phrase: Phrase) -> tuple[str, list[Phrase], Phras
         defined = formulas.scope.meanings.get("data")
         given = given if defined is not None and formulas.sort(defined) == EVENT else None
     if given and kind != "P":
-        raise formulas.error(f"Only P(A | B) takes a condition. {kind} is already given all that is observed.", given)
+        advice = f"{kind} is already given all that is observed, so put data on an observe line."
+        raise formulas.error(f"Only P(A | B) takes a condition. {advice}", given)
     if len(entries) != len(QUESTIONS[kind]):
         raise formulas.error(f"{kind} is written {_usage(kind)}.{_ADVICE.get(kind, '')}", phrase)
     return kind, entries, given
@@ -101,7 +102,10 @@ def _argument(formulas: Formulas, kind: str, role: str, phrase: Phrase) -> Expr:
                 return symbol
         subject = formulas.read(phrase, NUMBER)
         if role == "x" and not (type(subject) is Symbol and scope.variables_in(subject)):
-            raise formulas.error(f"{kind} is asked of a random variable, by its name: {_usage(kind)}.", phrase)
+            message = f"{kind} is asked of a random variable, by its name: {_usage(kind)}."
+            if scope.variables_in(subject):
+                message += f" In a model, name the formula first: x = {formulas.typed(phrase)}"
+            raise formulas.error(message, phrase)
         return subject
     if phrase.kind == "comparison" and len(phrase.parts) == 3 and formulas.typed(phrase.parts[0]) == role:
         phrase = phrase.parts[2] if phrase.parts[1].value == "=" else phrase

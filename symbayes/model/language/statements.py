@@ -117,7 +117,11 @@ def _unknown(source: Source, tokens: list[Token]) -> InputError:
     words = [token.value for token in tokens]
     keyword = nearest(head.value, _EXAMPLES) if head.type == "NAME" else None
     law = next((word for word in words[1:4] if word.casefold() in LAW_NAMES), None)
-    if "~" in words:
+    if "~" in words and second.type == ",":
+        advice = "Declare each variable on its own line. Repeated draws need only one: observe y = [1, 0, 1]"
+    elif words[1:3] == ["<", "-"] and second.end == tokens[2].start:
+        advice = f"A definition is written with =, as in: {_EXAMPLES['=']}"
+    elif "~" in words:
         advice = "Only one name, of letters, digits and _, stands before ~, as in: sigma2 ~ InverseGamma(1, scale=1)"
     elif law and head.type == "NAME":
         advice = f"Put ~ between a variable and its distribution: {head.value[:60]} ~ {law}(...)"
