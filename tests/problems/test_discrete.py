@@ -1,0 +1,157 @@
+"""Problems with a discrete parameter."""
+
+from fractions import Fraction
+from math import comb
+
+from tests.problems.marking import assert_answers
+from tests.problems.oracle import Table, mp, poisson
+
+
+def test_unknown_n():
+    """An unknown Poisson(10) number of eggs each hatch with chance 0.3, and 4 hatch."""
+    model = """
+        N ~ Poisson(10)
+        y ~ Binomial(N, 0.3)
+        observe y = 4
+        ask mean(N)
+        ask variance(N)
+        ask P(N > 12)
+        ask mode(N)
+        ask evidence()
+        ask median(N)
+    """
+    posterior = Table(lambda n: poisson(n, 10) * comb(n, 4) * mp.mpf(".3") ** 4 * mp.mpf(".7") ** (n - 4), range(4, 90))
+    assert_answers(
+        model,
+        [
+            posterior.mean(),
+            posterior.variance(),
+            posterior.mean(lambda n: n > 12),
+            [10, 11],
+            posterior.evidence,
+            posterior.quantile(0.5),
+        ],
+    )
+
+
+def test_capture_recapture():
+    """Of 19 bears caught, 4 were among 23 tagged earlier."""
+    model = """
+        N ~ DiscreteUniform(50, 500)
+        k ~ Mass(choose(23,k) choose(N-23, 19-k)/choose(N,19), 0, 19)
+        observe k = 4
+        ask mean(N)
+        ask mode(N)
+        ask interval(N, 0.9)
+    """
+    posterior = Table(lambda n: Fraction(comb(n - 23, 15), comb(n, 19)), range(50, 501))
+    assert_answers(
+        model,
+        [
+            posterior.mean(),
+            posterior.mode(),
+            [[posterior.quantile(Fraction(1, 20)), posterior.quantile(Fraction(19, 20))]],
+        ],
+    )
+
+
+def test_monty():
+    """You pick door 1, and the host opens door 3."""
+    model = """
+        car ~ DiscreteUniform(1,3)
+        opens ~ Categorical(if car = 1 then [0, 1/2, 1/2] else if car = 2 then [0,0,1] else [0,1,0])
+        observe opens = 3
+        ask P(car = 2)
+        ask bayes_factor(car = 2)
+    """
+    assert_answers(model, [Fraction(2, 3), 4])
+
+
+def test_haemophilia():
+    """A possible carrier has two unaffected sons."""
+    model = """
+        carrier ~ Bernoulli(50%)
+        son ~ Bernoulli(carrier/2)
+        third ~ Bernoulli(carrier/2)
+        observe son = [0,0]
+        ask P(carrier)
+        ask P(third)
+    """
+    assert_answers(model, [Fraction(1, 5), Fraction(1, 10)])
+
+
+def test_good_and_bad_drivers():
+    """Drivers claim at a Poisson rate of 0.1 or 0.5; one had 0, 1 and 2 claims."""
+    model = """
+        type ~ Table("good": 75%, "bad": 25%)
+        rate = if type = "good" then 0.1 else 0.5
+        N ~ Poisson(rate)
+        next ~ Poisson(rate)
+        observe N = [0,1,2]
+        ask mean(next)
+        ask P(next >= 2)
+        ask mode(next)
+        ask sd(next)
+    """
+    posterior = Table(lambda r: (3 if r < 0.2 else 1) * mp.exp(-3 * r) * r**3, [mp.mpf(".1"), mp.mpf(".5")])
+    assert_answers(
+        model,
+        [
+            posterior.mean(),
+            posterior.mean(lambda r: 1 - mp.exp(-r) * (1 + r)),
+            0,
+            mp.sqrt(posterior.mean() + posterior.variance()),
+        ],
+    )
+
+
+def test_tanks_improper():
+    """Serial numbers 19, 40, 42 and 60, under a flat prior with no top."""
+    model = """
+        N ~ Mass(1, 1, oo)
+        s ~ DiscreteUniform(1, N)
+        observe s = [19,40,42,60]
+        ask mean(N)
+        ask P(N > 100)
+        ask median(N)
+    """
+    assert_answers(
+        model,
+        [
+            mp.zeta(3, 60) / mp.zeta(4, 60),
+            mp.zeta(4, 101) / mp.zeta(4, 60),
+            next(n for n in range(60, 99) if mp.zeta(4, n + 1) < mp.zeta(4, 60) / 2),
+        ],
+    )
+
+
+def test_fish_in_a_lake():
+    """Of 15 fish caught, 3 were among the 20 tagged; the prior falls as 1/N."""
+    model = """
+        N ~ Mass(1/N, 20, 2000)
+        y ~ Binomial(15, 20/N)
+        observe y = 3
+        ask mean(N)
+        ask median(N)
+        ask mode(N)
+    """
+    posterior = Table(lambda n: (1 - mp.mpf(20) / n) ** 12 / n**4, range(20, 2001))
+    assert_answers(model, [posterior.mean(), posterior.quantile(0.5), posterior.mode()])
+
+
+def test_how_many_coins():
+    """A geometric number of coins is tossed, and shows 2 heads."""
+    model = """
+        N ~ Geometric(1/3, start=1)
+        y ~ Binomial(N, 1/2)
+        observe y = 2
+        ask mean(N)
+        ask P(N = 2)
+        ask P(N <= 5)
+        ask variance(N)
+    """
+    posterior = Table(lambda n: comb(n, 2) / mp.mpf(3) ** n, range(2, 80))
+    assert_answers(
+        model,
+        [posterior.mean(), posterior.mean(lambda n: n == 2), posterior.mean(lambda n: n <= 5), posterior.variance()],
+    )
