@@ -132,6 +132,9 @@ def _leading_base(base: Base, region: Region, depth: int) -> Value:
         size = total(_limit(leading(term / growth, region, depth), region) for term in found)
         if not size.is_zero and signs.direction(size, region):
             return size * growth
+        left = _with_leading_logarithms(atom(base), region) if growth == _LOG_U else ZERO
+        if left not in (ZERO, atom(base)) and trend(rest := leading(left, region, depth), region) >= 0:
+            return rest
         if trend(growth, region) > 0:
             raise NotImplementedError("a limit in which the largest terms cancel")
     elif base.kind is sympy.gamma:

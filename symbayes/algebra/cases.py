@@ -11,6 +11,7 @@ from symbayes.algebra.region import NEGATIVE, NIL, POSITIVE, Region, Undecided
 from symbayes.algebra.signs import base_sign, direction, gap, is_integer, sign
 from symbayes.algebra.value import Base, Value
 from symbayes.algebra.zeros import candidates, zeros_between
+from symbayes.budget import check_time
 from symbayes.errors import LimitExceeded
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ def cases(region: Region, compute: Callable[[Region], T], cuttable: Collection[S
     for _ in range(3 * limits.CASES):
         if not pending:
             return found
+        check_time()
         part = pending.pop()
         try:
             found.append((part, compute(part)))
@@ -55,6 +57,12 @@ def _cut(region: Region, undecided: Undecided, cuttable: Collection[Symbol]) -> 
     raise undecided
 
 
+def _room(distance: Value, region: Region) -> int:
+    """The sign of a distance. An assumed symbol cannot be cut, so where it may make the distance 0 a part may be empty."""
+    is_assumed = not any(region.range_of(y).random for y in distance.free)
+    return 1 if is_assumed and sign(distance, region) == POSITIVE | NIL else direction(distance, region)
+
+
 def _cut_integers(region: Region, base: Base, x: Symbol, undecided: Undecided) -> list[Region]:
     within = region.ranges[x]
 
@@ -71,7 +79,7 @@ def _cut_integers(region: Region, base: Base, x: Symbol, undecided: Undecided) -
         if root.free and not is_whole:
             raise NotImplementedError("a whole number compared with a quantity that varies between whole numbers")
         last = root if is_whole else enclose.floor(root)
-        after_lo, before_hi = direction(gap(within.lo, last), region), direction(gap(last, within.hi), region)
+        after_lo, before_hi = _room(gap(within.lo, last), region), _room(gap(last, within.hi), region)
         if after_lo < 0 or before_hi < 0 or (before_hi == 0 and not is_whole):
             continue
         if after_lo == 0 and before_hi == 0:

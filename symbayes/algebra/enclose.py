@@ -14,7 +14,7 @@ from symbayes.algebra.value import UNBOUNDED, Base, E, Scalar, Value, atom, lift
 from symbayes.numeric import special
 from symbayes.numeric.rounding import refine
 from symbayes.numeric.solve import bracket_zero
-from symbayes.steps.nodes import Named, Phi, Root, StudentCDF
+from symbayes.steps.nodes import Named, Phi, PhiInverse, Root, StudentCDF
 
 Point = Mapping[Symbol, arb]
 
@@ -35,6 +35,7 @@ FUNCTIONS: dict[Any, Callable[..., arb]] = {
     sympy.lowergamma: special.lower_gamma,
     sympy.betainc_regularized: special.beta_between,
     Phi: special.normal_cdf,
+    PhiInverse: lambda p: arb(2).sqrt() * (2 * (1 - p)).erfcinv(),
     StudentCDF: special.student_cdf,
 }
 

@@ -91,8 +91,8 @@ def _base_envelope(base: Base, start: arb) -> tuple[arb, Value]:
         return _sum_envelope(parts, start)
     if kind not in (Phi, StudentCDF, sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma):
         raise NotImplementedError(f"a tail bound for {kind.__name__}")
-    if vanishing := _vanishing_tail(base, start):
-        return vanishing
+    if tail := _tail_area(base, start):
+        return tail
     arguments = [bounds(lift(argument), start) for argument in base.args]
     if all(argument.is_finite() for argument in arguments):
         found = enclose.FUNCTIONS[kind](*arguments)
@@ -103,12 +103,16 @@ def _base_envelope(base: Base, start: arb) -> tuple[arb, Value]:
     return _zero_to(arb(1)), ONE
 
 
-def _vanishing_tail(base: Base, start: arb) -> tuple[arb, Value] | None:
-    """A tail area that tends to 0 is its first term, times a factor near 1 that has classical bounds."""
+def _tail_area(base: Base, start: arb) -> tuple[arb, Value] | None:
+    """A tail area at an end. One that tends to 0 is its first term, times a factor near 1 with classical bounds."""
     kind, a, z = base.kind, lift(base.args[0]), lift(base.args[-1])
     if asymptotics.U not in z.free or any(mentions(other, asymptotics.U) for other in base.args[:-1]):
         return None
     size, growth = envelope(z, start)
+    if kind in (Phi, StudentCDF, sympy.lowergamma) and _trend(growth) > 0 and size > 0:  # it rises to its whole
+        others, least = [enclose.ball(other) for other in base.args[:-1]], 1 / bounds(z**-1, start).upper()
+        whole = others[0].gamma() if kind is sympy.lowergamma else arb(1)
+        return (whole.union(enclose.FUNCTIONS[kind](*others, least.lower())), ONE) if least > 0 else None
     if kind is Phi and _trend(growth) > 0 and size < 0:
         first, factor = exp(-(z**2) / 2) / (-z * (PI * 2) ** HALF), arb(1).union(1 - bounds(z**-2, start))
     elif kind is sympy.uppergamma and _trend(growth) > 0 and size > 0:
@@ -138,6 +142,8 @@ def _after_cancelling(base: Base, largest: Value, start: arb) -> tuple[arb, Valu
     finally:
         _derivatives_taken.reset(taken)
     power = growth.powers.get(asymptotics.U_BASE, 0)
+    if E in growth.powers and (margin := -_steepest(growth, start).upper() - 1) > 0:
+        return size * _zero_to(-1 / margin), growth * variable(u) * largest
     if len(growth.powers) != 1 or type(power) is Value or not power < -1:
         return None
     return size / arb(power + 1), growth * variable(u) * largest

@@ -1,6 +1,7 @@
 """Deciding that two values are equal, by writing closed forms out until they cancel."""
 
 from collections.abc import Collection
+from math import prod
 
 import sympy
 from flint import fmpq, fmpq_poly, fmpz
@@ -11,7 +12,7 @@ from symbayes.algebra.binding import map_bases, rebuild, substitute, unabbreviat
 from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import from_polynomial, rational_polynomial
 from symbayes.algebra.sums import LONG_BITS, split_constant, terms, total
-from symbayes.algebra.value import ONE, PI, Base, E, Scalar, Value, atom, folded, lift, product
+from symbayes.algebra.value import ONE, PI, Base, E, Scalar, Undefined, Value, atom, folded, lift, product
 from symbayes.steps.nodes import Named, Phi, StudentCDF
 
 _X = Symbol("·")
@@ -135,6 +136,12 @@ def _finite_form(base: Base, reach: int) -> Value | None:
     if kind is sympy.uppergamma and _is_count(a := arguments[0], reach):
         series = fmpq_poly([fmpz(k + 1).rising(a - 1 - k) for k in range(a)])
         return _polynomial_at(series, lift(arguments[1])) * exp(-lift(arguments[1]))
+    if kind is sympy.polygamma and arguments[0] == 0:  # ψ(x + 1) = ψ(x) + 1/x
+        constant, rest = split_constant(arguments[1])
+        steps = int(fmpq(constant).floor() if rest != 0 else fmpq(constant).ceil() - 1)
+        if _is_count(steps, reach if rest == 0 else _MOST_MULTIPLIED):
+            lowest = lift(arguments[1]) - steps
+            return apply(kind, 0, lowest) + total((lowest + step) ** -1 for step in range(steps))
     if kind is sympy.harmonic and _is_count(arguments[0], reach):
         return lift(fmpq.harmonic(arguments[0]))
     if kind is sympy.zeta and _is_count(s := arguments[0], 200) and s > 1 and _is_count(arguments[1], reach):
@@ -173,6 +180,14 @@ def _finite_sum(body: Value, k: Symbol, lo: Value, hi: Value, reach: int) -> Val
     if lo.powers or hi.powers or not 0 <= (hi - lo).coefficient < reach:
         return None
     indices = range(int(lo.coefficient.p), int(hi.coefficient.p) + 1)
+    factors = [
+        (rational_polynomial(atom(b), k) if b.kind in (Symbol, sympy.Add) else None, e) for b, e in body.powers.items()
+    ]
+    powers = [(factor, e) for factor, e in factors if factor is not None and type(e) is int]
+    if len(powers) == len(factors) and sum(abs(e) for _, e in powers) <= reach:
+        if any(e < 0 and not factor(index) for factor, e in powers for index in indices):
+            raise Undefined("division by zero")
+        return lift(_added_in_pairs([prod((f(index) ** e for f, e in powers), start=fmpq(1)) for index in indices]))
     if len(indices) > 20 and (ratio := _ratio_polynomials(body, k)):
         top, bottom = ratio
         if all(top(index) and bottom(index) for index in indices[:-1]):
@@ -183,6 +198,12 @@ def _finite_sum(body: Value, k: Symbol, lo: Value, hi: Value, reach: int) -> Val
     if len(indices) > _TERMS_ONE_BY_ONE:
         return None
     return total(spelt_out(substitute(body, {k: lift(index)}), reach) for index in indices)
+
+
+def _added_in_pairs(fractions: list[fmpq]) -> fmpq:
+    """Halves are added separately, so that few additions have the long common denominator."""
+    half = len(fractions) // 2
+    return _added_in_pairs(fractions[:half]) + _added_in_pairs(fractions[half:]) if half else fractions[0]
 
 
 def _ratio_polynomials(body: Value, k: Symbol) -> tuple[fmpq_poly, fmpq_poly] | None:

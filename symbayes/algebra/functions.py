@@ -25,7 +25,7 @@ from symbayes.algebra.value import (
     product,
     split_positive,
 )
-from symbayes.steps.nodes import Label, Named, Phi, StudentCDF
+from symbayes.steps.nodes import Label, Named, Phi, PhiInverse, StudentCDF
 
 SHORT_BITS = 30
 """A special function whose digits would run past this many bits keeps its closed form."""
@@ -154,9 +154,20 @@ def _symmetric_cdf(kind: Any) -> Callable[..., Value]:
         z = lift(arguments[-1])
         if z.is_infinite:
             return ONE if z.coefficient > 0 else ZERO
+        inverse = next(iter(z.powers)) if kind is Phi and len(z.powers) == 1 else None
+        if inverse and inverse.kind is PhiInverse and z in (atom(inverse), -atom(inverse)):
+            return lift(inverse.args[0]) if z.coefficient > 0 else ONE - inverse.args[0]
         return HALF if z.is_zero else _kept(kind, *arguments)
 
     return cdf
+
+
+def _phi_inverse(p: Scalar) -> Value:
+    if type(p) is Value:
+        return _kept(PhiInverse, p, nonnegative=False)
+    if not 0 < p < 1:
+        raise Undefined("a quantile at a level outside (0, 1)")
+    return ZERO if 2 * p == 1 else _kept(PhiInverse, p) if 2 * p > 1 else -_kept(PhiInverse, 1 - p)
 
 
 def _zeta(s: Scalar, start: Scalar) -> Value:
@@ -177,6 +188,7 @@ FUNCTIONS: dict[Any, Callable[..., Value]] = {
     sympy.polygamma: lambda order, x: _kept(sympy.polygamma, order, x, nonnegative=False),
     sympy.harmonic: lambda n: ZERO if n == 0 else _kept(sympy.harmonic, n, nonnegative=gammas.evidently_positive(n)),
     Phi: _symmetric_cdf(Phi),
+    PhiInverse: _phi_inverse,
     StudentCDF: _symmetric_cdf(StudentCDF),
 }
 

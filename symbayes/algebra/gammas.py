@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 from symbayes.algebra import sums
 from symbayes.algebra.value import HALF, PI, Base, Scalar, Undefined, Value, base_of, lift, plus, product, times
 
-REACH = 3_000
+REACH = 6_000
 """Gamma functions of numbers further apart than this are not written in terms of each other."""
 
 _SYMBOLIC_REACH = 1_000

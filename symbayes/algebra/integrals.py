@@ -9,14 +9,17 @@ from symbayes import limits
 from symbayes.algebra.asymptotics import divergence
 from symbayes.algebra.binding import bound_variables, contains, map_bases, rebuild, substitute
 from symbayes.algebra.equality import beta_cdf_polynomial, spelt_out
-from symbayes.algebra.polynomials import from_polynomial, rational_polynomial
+from symbayes.algebra.polynomials import coefficients, from_polynomial, rational_polynomial
 from symbayes.algebra.region import Region, span
 from symbayes.algebra.signs import direction, is_continuous
-from symbayes.algebra.sums import terms
+from symbayes.algebra.sums import terms, total
 from symbayes.algebra.value import ZERO, Base, Undefined, Value, atom, lift, variable
 from symbayes.steps.nodes import Named, SimplexIntegral
 
 ACCUMULATIONS = (sympy.Integral, sympy.Sum, SimplexIntegral)
+
+
+_SYMBOLIC_DEGREE = 50
 
 
 class Discontinuous(NotImplementedError):
@@ -82,12 +85,15 @@ def _infinite_sign(base: Base, region: Region) -> int:
 
 
 def polynomial_integral(base: Base) -> Value | None:
-    """The integral of a polynomial with rational coefficients, by the power rule. I_x of whole numbers is one."""
+    """The integral of a polynomial by the power rule. I_x of whole numbers is one."""
     if base.kind is not sympy.Integral:
         return None
     body, x, lo, hi = base.args
-    if lo.is_infinite or hi.is_infinite or body.free - {x}:
+    if lo.is_infinite or hi.is_infinite:
         return None
+    if body.free - {x}:
+        found = coefficients(spelt_out(body, _SYMBOLIC_DEGREE), x) if _degree(body) <= _SYMBOLIC_DEGREE else None
+        return total(c * (hi ** (n + 1) - lo ** (n + 1)) / (n + 1) for n, c in enumerate(found)) if found else None
     whole = fmpq_poly([1])
     for factor, exponent in body.powers.items():
         polynomial = _as_polynomial(factor, variable(x)) if type(exponent) is int and exponent > 0 else None
@@ -99,6 +105,12 @@ def polynomial_integral(base: Base) -> Value | None:
         return lift(area(hi.coefficient) - area(lo.coefficient))
     antiderivative = from_polynomial(area, x)
     return substitute(antiderivative, {x: hi}) - substitute(antiderivative, {x: lo})
+
+
+def _degree(body: Value) -> int:
+    """A rough degree: whole exponents added up, with I_x(a, b) as a + b."""
+    sizes = [(e, *(base.args[:2] if base.kind is sympy.betainc_regularized else ())) for base, e in body.powers.items()]
+    return sum(abs(size) for found in sizes for size in found if type(size) is int)
 
 
 def _as_polynomial(base: Base, x: Value) -> fmpq_poly | None:

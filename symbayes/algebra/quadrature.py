@@ -10,12 +10,14 @@ from symbayes.algebra.calculus import base_derivative, derivative
 from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import mentions
 from symbayes.algebra.value import ONE, Base, E, Value, atom, lift, variable
+from symbayes.budget import check_time
 
 _T, _V = Symbol("log →∞"), Symbol("→0", nonnegative=True)
 _SPARE_BITS = 12
 _FIRST_BITS = 128
 _GUARD_BITS = 48
 _CDFS = (sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma)
+_SHORT_STRIDES = 8
 _FAILED = arb("nan")
 
 
@@ -116,12 +118,12 @@ def _toward(body: Value, x: Symbol, middle: Value, end: Value, side: int) -> arb
     # With v = e^−t, a power-law tail or a singular end decays exponentially in t.
     integrand = substitute(near * v, {_V: exp(-variable(_T))})
     found, start, stop = arb(0), arb(0), arb(fmpq(1, 2))
-    for _ in range(24):
+    for _ in range(32):
         found += _integrate(integrand, _T, start, stop, found)
         tail = envelopes.tail_integral(far, stop.exp())
         if not found.is_finite() or tail.abs_upper() < found.abs_upper() * arb(2) ** (_SPARE_BITS - ctx.prec):
             return found + tail
-        start, stop = stop, stop * 2
+        start, stop = stop, stop + 1 if stop < _SHORT_STRIDES else stop * 2  # a thin tail is costly to overshoot
     return _FAILED
 
 
@@ -134,6 +136,7 @@ def _integrate(body: Value, x: Symbol, lo: arb, hi: arb, so_far: arb) -> arb:
     thin = goal * (abs(hi) + abs(lo))
 
     def height(z: acb, analytic: bool) -> acb:
+        check_time()
         is_thin = z.real.rad() < thin
         if not analytic and z.imag.is_zero():
             plain = enclose.ball(body, {x: z.real})
@@ -181,8 +184,13 @@ class _Box:
                 result *= self._base(base) ** exponent
             else:
                 result *= enclose.raised(enclose.base_ball(base, self.centre), exponent)
-                rate += self.bound(base_derivative(base, x)) / self._base(base) * enclose.ball(exponent)
+                rate += self._log_slope(base) * enclose.ball(exponent)
         return result * (self.offset * rate).exp() if rate.is_finite() else acb("nan")
+
+    def _log_slope(self, base: Base) -> acb:
+        if base.kind is sympy.gamma:  # Γ has no zeros, which a wide bound on Γ itself would not show
+            return self.bound(base_derivative(base, self.x) / atom(base))
+        return self.bound(base_derivative(base, self.x)) / self._base(base)
 
     def _base(self, base: Base) -> acb:
         if base not in self._known:

@@ -14,6 +14,7 @@ from symbayes.algebra.calculus import derivative
 from symbayes.algebra.functions import apply
 from symbayes.algebra.region import NEGATIVE, Region, span
 from symbayes.algebra.value import INFINITY, ONE, Base, Value, atom, lift, product, variable
+from symbayes.budget import check_time
 from symbayes.errors import LimitExceeded
 from symbayes.steps.nodes import Phi, StudentCDF
 
@@ -41,6 +42,7 @@ def total(base: Base, at: "enclose.Point") -> arb:
         batch = max(16, done // 2) if count is None else min(max(16, done // 2), count - done)
         found += sum(islice(terms, batch), arb(0))
         done += batch
+        check_time()
         if count is None and is_slow:
             tail = power_tails.power_tail(unabbreviated(body), k, first + done) if first + done > 0 else arb(0, "inf")
             if tail.rad() <= abs(found + tail).upper() * arb(2) ** (_SPARE_BITS - ctx.prec) and tail.is_finite():

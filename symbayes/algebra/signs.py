@@ -27,7 +27,7 @@ from symbayes.algebra.value import (
     times,
     variable,
 )
-from symbayes.steps.nodes import Label, Named, Phi, Root, SimplexIntegral, StudentCDF
+from symbayes.steps.nodes import Label, Named, Phi, PhiInverse, Root, SimplexIntegral, StudentCDF
 
 NOT_NEGATIVE, NOT_POSITIVE = POSITIVE | NIL, NEGATIVE | NIL
 _ALWAYS_POSITIVE = {sympy.Integer, sympy.exp, type(sympy.pi), UNBOUNDED.kind, Phi, StudentCDF}
@@ -146,6 +146,8 @@ def _function_sign(base: Base, region: Region) -> int:
         )
     arguments = [lift(argument) for argument in base.args]
     first, last = arguments[0], arguments[-1]
+    if kind is PhiInverse:
+        return sign(first * 2 - 1, region) if sign(first * (-first + 1), region) == POSITIVE else ANY
     if kind is sympy.polygamma:
         return ANY
     if kind is sympy.log:
@@ -245,6 +247,12 @@ def _sign_from_ends(value: Value, x: Symbol, region: Region, slope: int) -> int:
     ends = []
     for end, side, is_open in ((within.lo, 1, within.lo_open), (within.hi, -1, within.hi_open)):
         ends.append((sign(asymptotics.limit(value, x, end, side, region), region), is_open and not slope & NIL))
+    if not (slope & POSITIVE and slope & NEGATIVE):  # one end is then enough, even if the range may be empty
+        lowest, highest = (ends[1][0], ends[0][0]) if slope & NEGATIVE else (ends[0][0], ends[1][0])
+        if lowest == POSITIVE or highest == NEGATIVE:
+            return POSITIVE if lowest == POSITIVE else NEGATIVE
+        if (lowest | highest) & POSITIVE and (lowest | highest) & NEGATIVE:
+            return NOT_NEGATIVE if not lowest & NEGATIVE else NOT_POSITIVE if not highest & POSITIVE else ANY
     found = (ends[0][0] | ends[1][0]) & ~NIL
     if found == POSITIVE | NEGATIVE:
         return ANY

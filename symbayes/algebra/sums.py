@@ -25,6 +25,7 @@ from symbayes.algebra.value import (
     times,
     whole,
 )
+from symbayes.budget import check_time
 
 LONG_BITS = 400_000
 """Whole powers of primes are written out up to this size, where that lets terms combine."""
@@ -46,6 +47,7 @@ def total(values: Iterable[Value], factor: bool = True) -> Value:
         if len(infinite) > 1:
             raise Undefined("infinity minus infinity")
         return infinite[0]
+    check_time()
     outside, values = _take_common(values)
     if any(gammas.is_gamma(base) for value in values for base in value.powers):
         shared, values = _take_common(gammas.with_shared_forms(values))

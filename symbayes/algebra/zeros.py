@@ -8,14 +8,15 @@ from flint import acb, arb, ctx, fmpq, fmpq_poly
 from sympy import Symbol
 
 from symbayes.algebra import asymptotics, enclose, envelopes, equality, quadrature, signs
-from symbayes.algebra.binding import bind, substitute, unabbreviated
+from symbayes.algebra.binding import bind, pull_constant, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
-from symbayes.algebra.functions import exp, logarithm
-from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions, separate
+from symbayes.algebra.functions import apply, exp, logarithm
+from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions
 from symbayes.algebra.region import Region
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import HALF, ONE, ZERO, Base, Value, atom, lift, product
-from symbayes.steps.nodes import Phi, Root, StudentCDF
+from symbayes.budget import check_time
+from symbayes.steps.nodes import Phi, PhiInverse, Root, StudentCDF
 
 _MOST_BISECTIONS = 4_000
 _NO_ZEROS = {Phi, StudentCDF, sympy.gamma, sympy.beta, sympy.factorial, sympy.uppergamma}
@@ -121,7 +122,7 @@ def _by_formula(polynomial: list[Value], region: Region) -> list[Value]:
 
 def _inverted(base: Base, x: Symbol, region: Region) -> list[Value] | None:
     """For A + B·g(x), where g is one power, exponential or logarithm: simpler equations with the same zeros."""
-    split = [separate(term, x) for term in base.args]
+    split = [pull_constant(term, x) for term in base.args]
     kernels = list(dict.fromkeys(kernel for _, kernel in split))
     logs = [(factor, inner) for factor, kernel in split for inner in kernel.powers if kernel == atom(inner)]
     logs = [(factor, inner) for factor, inner in logs if inner.kind is sympy.log and not factor.powers]
@@ -143,6 +144,10 @@ def _inverted(base: Base, x: Symbol, region: Region) -> list[Value] | None:
         return None
     if exponent in (1, -1) and inner.kind is sympy.log:
         return [inner.args[0] - exp(target**exponent)]
+    if exponent in (1, -1) and inner.kind is Phi:
+        level = target**exponent
+        is_reached = signs.direction(level, region) > 0 and signs.direction(ONE - level, region) > 0
+        return [inner.args[0] - apply(PhiInverse, level)] if is_reached else []
     if exponent in (1, -1):
         return None
     side, is_odd = signs.direction(target, region), type(exponent) is int and exponent % 2 == 1
@@ -195,6 +200,7 @@ def _isolated(value: Value, x: Symbol, lo: Value, hi: Value) -> list[Value]:
     for _ in range(_MOST_BISECTIONS):
         if not pending:
             return found
+        check_time()
         a, b = pending.pop()
         box = arb(a).union(arb(b))
         heights = _bound(value, x, box)

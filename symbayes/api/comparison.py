@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from symbayes.api.document import Document
 from symbayes.checker import check
+from symbayes.render.legends import short_name
+from symbayes.render.text import plain
 from symbayes.steps.charts import DensityChart
 from symbayes.steps.derivation import Answer, Derivation, Several
 from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 def compared(priors: Sequence[str], coins: Sequence["Coin"]) -> Document:
     derivations = [coin.checked.derivation for coin in coins]
-    header = (("Prior",), ("Posterior",), *((answer.name,) for answer in derivations[0].answers[1:]))
+    header = (("Prior",), ("Posterior",), *(short_name(answer.name) for answer in derivations[0].answers[1:]))
     rows = tuple(
         ((coin.model.variables[0].law,), *map(_cell, derivation.answers))
         for coin, derivation in zip(coins, derivations, strict=True)
@@ -31,24 +33,26 @@ def compared(priors: Sequence[str], coins: Sequence["Coin"]) -> Document:
         outline += [replace(b, level=b.level + 1) if isinstance(b, Heading) else b for b in derivation.outline]
     problem = Several(tuple((found.problem, len(found.steps), len(found.answers)) for found in derivations))
     answers = tuple(answer for derivation in derivations for answer in derivation.answers)
+    checked = check(Derivation("One coin, several priors", problem, tuple(outline), answers))
+    return Document(checked, lambda: _charts(coins), lambda: {"priors": list(priors)})
 
-    def charts() -> list[DensityChart]:
-        firsts = [coin.page.charts()[0] for coin in coins]
-        found = []
-        for role, index in (("prior", 0), ("posterior", -1)):
-            curves = [
-                replace(
-                    chart.curves[index],
-                    label=f"{role}: {prior}" if role == "prior" else f"posterior from {prior}",
-                    role="posterior",
-                )
-                for prior, chart in zip(priors, firsts, strict=True)
-                if isinstance(chart, DensityChart) and chart.curves[index].role == role
-            ]
-            found += [DensityChart(coins[0].model.variables[0].symbol, tuple(curves))] if curves else []
-        return found
 
-    return Document(check(Derivation("One coin, several priors", problem, tuple(outline), answers)), charts)
+def _charts(coins: Sequence["Coin"]) -> list[DensityChart]:
+    """The priors, and then the posteriors in the same colours. An improper prior has no curve, so it comes last."""
+    variables = [coin.model.variables[0] for coin in coins]
+    found = [
+        (variable.law, chart.curves)
+        for variable, coin in zip(variables, coins, strict=True)
+        if isinstance(chart := coin.page.charts()[0], DensityChart)
+    ]
+    found.sort(key=lambda pair: pair[1][0].role != "prior")
+    priors = tuple(
+        replace(curves[0], label=plain(("prior ", law)), role="posterior")
+        for law, curves in found
+        if curves[0].role == "prior"
+    )
+    posteriors = tuple(replace(curves[-1], label=plain(("posterior from ", law))) for law, curves in found)
+    return [DensityChart(variables[0].symbol, curves) for curves in (priors, posteriors) if curves]
 
 
 def _cell(answer: Answer) -> Text:

@@ -8,6 +8,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.algebra.binding import bind, simplex_integral, substitute
 from symbayes.algebra.cases import cases
+from symbayes.algebra.reading import read
 from symbayes.algebra.region import NIL, POSITIVE, Range, Region, span, whole_line
 from symbayes.algebra.signs import gap, holds
 from symbayes.algebra.sums import total
@@ -49,6 +50,9 @@ def accumulated(value: Value, region: Region, simplices: Simplices, sizes: Seque
 
 
 def expectation(pieces: Sequence[Piece], query: Query, facts: Facts) -> list[Value]:
+    if query.event.is_Equality and query.event.args[0].is_Symbol and query.event.args[1].is_Rational:
+        x, at = query.event.args[0], read(query.event.args[1])  # a table is asked about each of its values in turn
+        pieces = [piece for piece in pieces if (pinned := piece.region.points.get(x, at)).powers or pinned == at]
     for x, within in query.outer.ranges.items():
         pieces = [
             piece for piece in pieces if x not in piece.region.ranges or not _are_apart(within, piece.region.ranges[x])

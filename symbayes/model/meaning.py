@@ -126,6 +126,10 @@ class Meaning:
             spelling = self.spelling(owner)
             pieces = [new for piece in pieces for new in extended(piece, owner, spelling, self.facts, TABLE_ROWS)]
             check_count(len(pieces))
+        for observed in {o.variable.symbol: o.variable for o, _ in group.draws}.values():
+            if any(part.is_formula for part in self.spelling(observed).parts):  # its formula must be a distribution too
+                for piece in pieces:
+                    extended(piece, observed, self.unnormalised(observed), self.facts)
         return Stage(
             0, 0, group.symbols, [Case(in_working_order(piece)) for piece in pieces], self.facts, is_reshaped=True
         )

@@ -249,9 +249,9 @@ class Questions:
             region = region.pinned(x, self.facts.reader(region)(self.model.unfold(subject.args[1])))
         if type(x) is not Symbol or not (x in region.ranges or x in region.points):
             raise Unreadable("a density needs a range for its variable")
-        if discrete and not is_integer(self.facts.reader(region)(x), region):
-            return []
         pieces = [piece for piece in self.pieces_of(x) if discrete != _is_continuous_in(piece, x)]
+        if discrete and not is_integer(self.facts.reader(region)(x), region):
+            pieces = [piece for piece in pieces if x in piece.region.points]
         found = expectation(pieces, Query(S.One, S.true, region, hints), self.facts)
         return found or expectation(pieces, Query(S.One, S.true, region, hints, closed_above=True), self.facts)
 

@@ -21,6 +21,7 @@ from symbayes.algebra.writing import write
 from symbayes.errors import LimitExceeded, Unsupported
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Question
+from symbayes.model.pieces import listed
 from symbayes.model.questions import Questions, Support
 from symbayes.model.regions import describe
 from symbayes.model.stages import Stage
@@ -29,7 +30,7 @@ from symbayes.steps.nodes import DATA, Cases, Label, Named, add, all_of, compare
 
 COMPONENTWISE = ("mean", "variance", "sd")
 _TIE_BITS = 200
-_LISTED_MODES = 2_000
+_SOLVED_DEGREE = 40
 
 
 def asked(meaning: Meaning) -> list[Question]:
@@ -148,14 +149,16 @@ def monotone_runs(questions: Questions, x: Symbol) -> list[Run]:
     found = _point_runs(questions, x, support)
     for region in () if found else support.regions:
         density = questions.facts.value(density_name(questions, x, support), region)
+        each = list(listed(region, limits.CASES, [x]))
+        degree = sum(abs(e) for base, e in density.powers.items() if type(e) is int and x in base.free)
         try:
+            if len(each) > 1 and degree > _SOLVED_DEGREE:
+                raise NotImplementedError("listing the values is quicker than isolating the roots")
             found += runs_of(density, x, region)
         except NotImplementedError:
-            lo, hi = region.ranges[x][:2]
-            if not support.discrete or lo.powers or hi.powers or (hi - lo).coefficient > _LISTED_MODES:
+            if len(each) == 1:
                 raise
-            values = map(lift, range(int(lo.coefficient.p), int(hi.coefficient.p) + 1))
-            found += [Run(at, at, 0, substitute(density, {x: at}), True) for at in values]
+            found += [Run(one.points[x], one.points[x], 0, substitute(density, one.points), True) for one in each]
     return found
 
 

@@ -1,19 +1,22 @@
 """Change of variables: a joint distribution in terms of a formula in one of its variables."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sympy import Expr, Symbol
 
+from symbayes import limits
 from symbayes.algebra.asymptotics import limit
 from symbayes.algebra.binding import substitute
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.cases import cases
-from symbayes.algebra.region import Region, span
-from symbayes.algebra.signs import direction
+from symbayes.algebra.region import Region, Undecided, span
+from symbayes.algebra.signs import direction, is_integer
 from symbayes.algebra.value import ONE, Value, variable
 from symbayes.algebra.zeros import zeros_of
 from symbayes.model.facts import Facts
-from symbayes.model.pieces import Piece, random_symbols, weight_on
+from symbayes.model.pieces import Piece, listed, random_symbols, weight_on
+from symbayes.steps.nodes import symbols_in
 
 
 def in_terms_of(pieces: Sequence[Piece], x: Symbol, formula: Expr, facts: Facts) -> list[Piece]:
@@ -28,8 +31,19 @@ def in_terms_of(pieces: Sequence[Piece], x: Symbol, formula: Expr, facts: Facts)
     return [
         _changed(Piece(cell, weight_on(piece.weight, facts.reader(cell)), piece.simplices), x, value)
         for piece in pieces
-        for cell, value in cases(piece.region, monotone, random_symbols(piece.region))
+        for region in listed(piece.region, limits.CASES, _off_the_whole_numbers(piece.region, formula, facts))
+        for cell, value in cases(region, monotone, random_symbols(region))
     ]
+
+
+def _off_the_whole_numbers(region: Region, formula: Expr, facts: Facts) -> list[Symbol]:
+    """The whole variables whose steps the formula does not keep at 1, as in a grid k/100. They go value by value."""
+    counted = [y for y in random_symbols(region) if region.ranges[y].integer and y in symbols_in(formula)]
+    with suppress(Undecided, NotImplementedError):
+        value = facts.reader(region)(formula)
+        if is_integer(value, region) and all(derivative(value, y) in (ONE, -ONE) for y in counted):
+            return []
+    return counted
 
 
 def _replaced(value: Value, region: Region) -> Symbol | None:

@@ -13,6 +13,7 @@ from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import Value
 from symbayes.model.pieces import random_symbols
 from symbayes.model.questions import APART, COMPLEMENT, MARGINAL
+from symbayes.model.summaries import cdf_symbol
 from symbayes.solver import refusals
 from symbayes.solver.desk import Desk, Line
 from symbayes.solver.integrator import work_out
@@ -82,7 +83,7 @@ def require_computable(value: Value, desk: Desk) -> None:
 
 def _rank(value: Value, desk: Desk) -> int:
     """How good a result is: an integral that is left must be in one variable, so that it can be enclosed."""
-    found = _CLOSED
+    found, t = _CLOSED, cdf_symbol(desk.questions)
     indices = {base.args[1] for base in bases_in(value) if base.kind is sympy.Sum}
     for base in bases_in(value):
         if base.kind not in ACCUMULATIONS:
@@ -91,7 +92,7 @@ def _rank(value: Value, desk: Desk) -> int:
             found = max(found, _FINITE_SUM)
             continue
         is_nested = any(inner.kind is sympy.Integral for inner in bases_in(base.args[0]))
-        has_symbols = base.kind not in (sympy.Sum, sympy.Integral) or base.args[0].free - {base.args[1]} - indices
+        has_symbols = base.kind not in (sympy.Sum, sympy.Integral) or base.args[0].free - {base.args[1]} - indices - {t}
         is_open = is_nested or has_symbols or base.free & desk.facts.everywhere.ranges.keys()
         found = max(found, _OPEN if is_open else _ENCLOSED)
     return found
@@ -142,7 +143,9 @@ def _with_names(desk: Desk, name: Named, parts: list[Value]) -> Expr | None:
     structure, subject = desk.meaning.structure, desk.meaning.model.unfold(name.arguments[0])
     owners = structure.mentioned(subject)
     index = next((i for i, group in enumerate(structure.groups) if list(group.variables) == owners), None)
-    areas = [base for part in parts for base in part.powers if base.kind in (sympy.Integral, sympy.Sum)]
+    areas = [
+        base for part in parts for base, e in part.powers.items() if base.kind in (sympy.Integral, sympy.Sum) and e == 1
+    ]
     if index is None or len(parts) != 1 or len(areas) != 1 or name.head not in ("P", "mean"):
         return None
     stage = desk.meaning.stages[index][-1 if DATA in name.given else 0]

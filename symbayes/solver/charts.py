@@ -1,7 +1,9 @@
 """What to plot for a solved model: each variable's prior and posterior, and the regions that were asked about."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from sympy import Expr, Symbol
 
@@ -13,17 +15,18 @@ from symbayes.algebra.sums import total
 from symbayes.algebra.value import Value
 from symbayes.algebra.writing import write
 from symbayes.errors import InputError
-from symbayes.model.pieces import Piece, random_symbols
+from symbayes.model.model import Question
+from symbayes.model.pieces import Piece
 from symbayes.model.regions import describe
 from symbayes.model.summaries import density_name, is_vector, mass_name
 from symbayes.solver.averages import average
 from symbayes.solver.desk import Desk
-from symbayes.solver.solve import Solution, explained_failures
+from symbayes.solver.solve import Solution, explained_failures, solve
 from symbayes.solver.updating import ONE_AT_A_TIME
 from symbayes.solver.wording import Wording, count_of
 from symbayes.steps.charts import Curve, DensityChart, Shading, Stretch
 from symbayes.steps.derivation import Answer
-from symbayes.steps.nodes import Rounded, Span, symbols_in, walk
+from symbayes.steps.nodes import Label, Rounded, Span, symbols_in, walk
 
 _MOST_CHARTS = 6
 
@@ -33,11 +36,17 @@ def charts_of(solution: Solution, wording: Wording) -> list[DensityChart]:
     if desk.meaning.model.assumptions:
         names = ", ".join(found.symbol.name for found in desk.meaning.model.assumptions)
         raise InputError(f"A plot needs numbers, but this model has symbols: {names}.")
-    with explained_failures():
-        return [
-            DensityChart(x, tuple(_curves(desk, wording, x)), tuple(s for a in answers if (s := _shading(desk, x, a))))
-            for x in _plotted(desk, answers)
-        ]
+    charts, refusals = [], []
+    for x in _plotted(desk, answers):
+        try:
+            with explained_failures():
+                shadings = tuple(shading for answer in answers if (shading := _shading(desk, x, answer)))
+                charts.append(DensityChart(x, tuple(_curves(desk, wording, x)), shadings))
+        except InputError as error:  # a question can have an answer where a whole distribution has no method
+            refusals.append(error)
+    if refusals and not charts:
+        raise refusals[0]
+    return charts
 
 
 def _plotted(desk: Desk, answers: Sequence[Answer]) -> list[Symbol]:
@@ -71,7 +80,7 @@ def _curve(label: str, role: str, x: Symbol, pieces: Sequence[Piece]) -> Curve:
     return Curve(label, role, tuple(stretches), points)  # type: ignore[arg-type]
 
 
-def posterior_curve(desk: Desk, x: Symbol, label: str) -> Curve:
+def _marginal(desk: Desk, x: Symbol, label: str, role: str = "posterior") -> Curve:
     questions, pieces = desk.questions, []
     support = questions.support(x)
     for point in support.points:
@@ -79,7 +88,7 @@ def posterior_curve(desk: Desk, x: Symbol, label: str) -> Curve:
     for region in support.regions:
         line = average(desk, density_name(questions, x, support), region, describe(region, [x]), keep=False)
         pieces += [Piece(region, part) for part in line.parts]
-    return _curve(label, "posterior", x, pieces)
+    return _curve(label, role, x, pieces)
 
 
 def _curves(desk: Desk, wording: Wording, x: Symbol) -> Iterator[Curve]:
@@ -87,18 +96,21 @@ def _curves(desk: Desk, wording: Wording, x: Symbol) -> Iterator[Curve]:
     index = next((i for i, group in enumerate(meaning.structure.groups) if x in group.symbols), None)
     if index is None or not meaning.structure.groups[index].draws:
         is_forecast = index is None and desk.questions.data and meaning.structure.owner.get(x)
-        yield posterior_curve(
-            desk, x, "predictive" if is_forecast else "posterior" if desk.questions.data else "distribution"
-        )
+        label = "predictive" if is_forecast else "posterior" if desk.questions.data else "distribution"
+        yield _marginal(desk, x, label)
         return
-    group, stages = meaning.structure.groups[index], meaning.stages[index]
-    is_short = (count_of(group.draws) or 0) <= ONE_AT_A_TIME
-    for stage in stages[:-1] if is_short else stages[:1]:
-        pieces = stage.pieces()
-        if not meaning.is_improper(index) and all(set(random_symbols(piece.region)) <= {x} for piece in pieces):
-            label = f"after {wording.one} {stage.stop}" if stage.stop else "prior"
-            yield _curve(label, "update" if stage.stop else "prior", x, pieces)
-    yield posterior_curve(desk, x, "posterior")
+    group, (prior, *updates, posterior) = meaning.structure.groups[index], meaning.stages[index]
+    if len(group.symbols) > 1:
+        with suppress(InputError), explained_failures():  # as for an improper prior
+            unobserved = replace(meaning.model, observations=(), questions=(Question("posterior", (x,)),), claims=())
+            yield _marginal(solve(unobserved).desk, x, "prior", "prior")
+        yield _marginal(desk, x, "posterior")
+        return
+    if not meaning.is_improper(index):
+        yield _curve("prior", "prior", x, prior.pieces())
+        for stage in updates if (count_of(group.draws) or 0) <= ONE_AT_A_TIME else ():
+            yield _curve(f"after {wording.one} {stage.stop}", "update", x, stage.pieces())
+    yield _curve("posterior", "posterior", x, posterior.pieces())
 
 
 def _shading(desk: Desk, x: Symbol, answer: Answer) -> Shading | None:
@@ -116,11 +128,17 @@ def _shading(desk: Desk, x: Symbol, answer: Answer) -> Shading | None:
     if name.head != "P" or name.given != desk.questions.data or symbols_in(event) != {x}:
         return None
     support = desk.questions.support(x)
-    if not support.regions:
+    if any(type(part) is Label for part in walk(event)):
         return None
+    everywhere = desk.facts.everywhere
     with suppress(Undecided, NotImplementedError):
-        line = desk.facts.everywhere.narrowed(x, whole_line(x, support.discrete))
-        cells = [cell for cell, holds in cases(line, lambda cell: read.on(cell).holds(event), [x]) if holds]
-        ends = [cell.ranges[x][:2] if x in cell.ranges else (cell.points[x],) * 2 for cell in cells]
-        return Shading(answer.ask, tuple((number(lo), number(hi)) for lo, hi in ends)) if ends else None
+        ends = [(number(at),) * 2 for at in support.points if read.on(everywhere.pinned(x, at)).holds(event)]
+        line = everywhere.narrowed(x, whole_line(x, support.discrete))
+        for cell, holds in cases(line, lambda cell: read.on(cell).holds(event), [x]) if support.regions else ():
+            if holds:
+                lo, hi = map(number, cell.ranges[x][:2] if x in cell.ranges else (cell.points[x],) * 2)
+                # A point mass at the end of a range is in the event only if it was listed above.
+                is_open = bool(support.points) and not support.discrete
+                ends.append((math.nextafter(lo, hi), math.nextafter(hi, lo)) if is_open else (lo, hi))
+        return Shading(answer.ask, tuple((lo, hi) for lo, hi in ends)) if ends else None
     return None

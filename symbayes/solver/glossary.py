@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
-from symbayes.steps.nodes import Phi, StudentCDF, node, walk
+from symbayes.steps.nodes import Phi, PhiInverse, StudentCDF, node, walk
 from symbayes.steps.outline import Text
 from symbayes.steps.step import Rule, Step
 
@@ -21,6 +21,7 @@ _FUNCTIONS: dict[type, Text] = {
     sympy.uppergamma: (node(sympy.uppergamma, a, x), _GAMMA_INTEGRAL, "above ", x, "."),
     sympy.lowergamma: (node(sympy.lowergamma, a, x), _GAMMA_INTEGRAL, "below ", x, "."),
     Phi: (node(Phi, x), " is the standard normal CDF."),
+    PhiInverse: (node(PhiInverse, x), " is the standard normal quantile."),
     StudentCDF: (node(StudentCDF, n, x), " is the CDF of Student's t with ", n, " degrees of freedom."),
     sympy.harmonic: (node(sympy.harmonic, n), " is the sum of the reciprocals of the whole numbers from 1 to ", n, "."),
     sympy.zeta: (
@@ -50,7 +51,7 @@ BUILT_FAMILIES = {
 def new_notation(steps: Sequence[Step], explained: set[str]) -> Iterator[Text]:
     """A sentence for each function that these steps bring in and that is not yet in `explained`."""
     for step in steps:
-        if step.rule in (Rule.IDENTITY, Rule.ANTIDERIVATIVE):
+        if step.rule in (Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.QUANTILE):
             for kind in map(type, walk(step.after)):
                 if kind in _FUNCTIONS and kind.__name__ not in explained:
                     explained.add(kind.__name__)

@@ -33,7 +33,7 @@ from symbayes.steps.step import Rule
 _SHOWN_PARTS = 8
 _MOST_PARTS = 64
 _MOST_DEPTH = 2
-_LONGEST_POLYNOMIAL = 30
+_LONGEST_POLYNOMIAL = 50
 _RULE_ORDER = (Rule.LINEARITY, Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.EVALUATION)
 
 
@@ -152,6 +152,8 @@ def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, obje
         return plan
     may_split = depth < _MOST_DEPTH and (is_integral or bool(base.free) or not _is_short_sum(kernel))
     is_whole_range = kernel.hi.is_infinite and (kernel.lo.is_infinite or kernel.lo.is_zero)
+    if len(kernel.linear) > 2 and kernel.lo.free | kernel.hi.free and (area := polynomial_integral(base)) is not None:
+        return Plan(Rule.EVALUATION, area, write(area), "a polynomial, term by term")  # rather than many tail areas
     moves: list[Callable[[], Plan | None]] = [
         lambda: elementary(kernel) if is_integral else None,
         lambda: next(filter(None, map(split, splittings(kernel, _SHOWN_PARTS))), None) if may_split else None,

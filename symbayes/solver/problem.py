@@ -99,7 +99,8 @@ def normalise(desk: Desk) -> None:
     meaning, facts = desk.meaning, desk.facts
     for name, (total, owner, _) in meaning.constants.items():
         if name is _first_constant(desk, owner):
-            extended(Piece(facts.everywhere, ONE), owner, meaning.unnormalised(owner), facts)  # refuses a bad formula
+            if not meaning.structure.parents[owner.symbol]:  # refuse a bad formula before integrating it
+                extended(Piece(facts.everywhere, ONE), owner, meaning.unnormalised(owner), facts)
             desk.heading("Normalising the distribution of ", owner.symbol)
             _show_nonnegative(desk, owner)
         try:

@@ -6,14 +6,14 @@ from contextlib import suppress
 from sympy import Add, Expr, Symbol, betainc_regularized
 
 from symbayes.algebra.asymptotics import limit
-from symbayes.algebra.binding import bases_in, bind, substitute, unabbreviated
+from symbayes.algebra.binding import bases_in, bind, pull_constant, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.equality import equal
-from symbayes.algebra.polynomials import separate
 from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided
 from symbayes.algebra.signs import holds
-from symbayes.algebra.sums import terms
-from symbayes.algebra.value import HALF, ONE, Undefined, Value, lift
+from symbayes.algebra.sums import terms, total
+from symbayes.algebra.value import HALF, ONE, ZERO, Undefined, Value, lift
+from symbayes.algebra.writing import Writer
 from symbayes.algebra.zeros import zeros_of
 from symbayes.errors import InputError
 from symbayes.model.pieces import plain
@@ -24,7 +24,7 @@ from symbayes.solver.averages import average
 from symbayes.solver.desk import Desk, Line
 from symbayes.solver.moments import shown
 from symbayes.solver.simplify import has_closed_form, simplest
-from symbayes.steps.nodes import Named, Phi, Root, Span, StudentCDF, compare, node, subtract
+from symbayes.steps.nodes import Named, Phi, PhiInverse, Root, Span, StudentCDF, compare, node, subtract
 from symbayes.steps.step import Relation, Rule
 
 _SOLVABLE_TERMS = 40
@@ -149,12 +149,23 @@ def _by_cdf(desk: Desk, name: Named, level: Value) -> Line:
     using = write(start), write(stop)
     exact = _solved(cdf, level, regions[lo], t, everywhere)
     if exact is not None:
-        return desk.line(name).then(Rule.QUANTILE, write(exact), "solve for the level", using).close(exact)
+        return (
+            desk.line(name)
+            .then(Rule.QUANTILE, _as_mean_plus_sds(exact, write), "solve for the level", using)
+            .close(exact)
+        )
     root = bind(Root, cdf - level, t, start, stop)
     if root.free:
         raise refusals.no_method("a quantile with symbols in it and no closed form")
     equation = subtract(desk.questions.name("P", compare(formula, "<=", t)), write(level))
     return desk.line(name).then(Rule.QUANTILE, node(Root, equation, t, *using), "", using).close(root)
+
+
+def _as_mean_plus_sds(value: Value, write: Writer) -> Expr:
+    """A normal quantile as mean + sd·Φ⁻¹(p), and not over a common denominator."""
+    parts = terms(value)
+    spread = total(term for term in parts if any(base.kind is PhiInverse for base in term.powers))
+    return write.plainly(value) if spread in (ZERO, value) else write.sum([value - spread, spread])
 
 
 def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Region) -> Value | None:
@@ -171,8 +182,9 @@ def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Regio
         centres = [lift(base.args[-1]) - (0 if base.kind in (Phi, StudentCDF) else HALF) for base in special]
         guesses += [lambda centre=centre: roots(centre) for centre in centres if t in centre.free]
     is_rational = all(base.kind in (Symbol, Add) for base in bases) and len(terms(cdf)) <= _SOLVABLE_TERMS
-    has_two_kernels = len({separate(term, t)[1] for term in terms(cdf)} - {ONE}) <= 2
-    if not special and has_closed_form(cdf) and (is_rational or has_two_kernels):
+    has_two_kernels = len({pull_constant(term, t)[1] for term in terms(cdf)} - {ONE}) <= 2
+    is_one_bell = len(special) == 1 and special[0].kind is Phi
+    if (is_one_bell or not special) and has_closed_form(cdf) and (is_rational or has_two_kernels):
         guesses.append(lambda: roots(unabbreviated(cdf) - level))
     for guess in guesses:
         with suppress(Undecided, NotImplementedError, Undefined):

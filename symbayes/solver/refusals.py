@@ -4,9 +4,10 @@ from contextlib import suppress
 
 from sympy import Symbol
 
-from symbayes.algebra.region import Undecided
+from symbayes.algebra.polynomials import coefficients
+from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.sums import terms
-from symbayes.algebra.value import Value
+from symbayes.algebra.value import Value, atom
 from symbayes.algebra.writing import write
 from symbayes.errors import InputError, Unsupported
 from symbayes.model.families import FAMILIES
@@ -49,12 +50,14 @@ def improper_posterior(draws: Draws) -> InputError:
     )
 
 
-def undecided(difference: Value) -> InputError:
-    names = sorted(x.name for x in difference.free)
-    shown = plain(write(difference))
-    if not names:
-        return Unsupported(f"The answer depends on whether {shown} is zero, which could not be decided.")
-    advice = f"If that turns on a symbol, bound it with a line such as: assume {names[0]} > 1"
+def undecided(difference: Value, everywhere: Region) -> InputError:
+    shown, symbols = plain(write(difference)), difference.free & everywhere.ranges.keys()
+    if not symbols:
+        return no_method(f"telling whether {shown} is above or below zero")
+    x = everywhere.innermost(symbols)
+    line = next((found for base in difference.powers if len(found := coefficients(atom(base), x) or []) == 2), None)
+    bound = plain(write(-line[0] / line[1])) if line else "1"
+    advice = f"Say which side it is on, with a line such as: assume {x.name} > {bound}"
     return Unsupported(f"The answer depends on the sign of {shown}, which the model does not settle. {advice}")
 
 

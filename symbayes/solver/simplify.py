@@ -65,5 +65,5 @@ def exact_form(value: Value) -> Value | None:
     opened = unabbreviated(value)
     if value.free:
         return min(opened, simplest(opened), key=length)
-    spelt = spelt_out(opened, _EXACT_REACH)
+    spelt = spelt_out(opened, gammas.REACH if contains(opened, sympy.Sum) else _EXACT_REACH)
     return spelt if not spelt.powers or length(spelt) < length(opened) else opened

@@ -1,17 +1,20 @@
 """A whole derivation: the problem, each group's updates, and each question's answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sympy import Expr, Integral, Sum, oo
 
+from symbayes import limits
 from symbayes.algebra.reading import Unreadable
 from symbayes.algebra.region import Undecided
 from symbayes.algebra.value import Undefined
+from symbayes.budget import time_limit
 from symbayes.errors import InputError, Place
 from symbayes.model.meaning import Meaning
-from symbayes.model.model import Model, Question
+from symbayes.model.model import Assumption, Model, Question
+from symbayes.model.regions import assumed_region
 from symbayes.model.summaries import answer_name, asked, is_vector, posterior_formula, written_out
 from symbayes.solver import moments, quantiles, refusals, shapes
 from symbayes.solver.desk import Desk
@@ -54,16 +57,23 @@ class Solution:
 
 
 def solve(model: Model, steps: Steps = "auto", digits: int = 4, wording: Wording | None = None) -> Solution:
-    wording, answers, sections = wording or Wording(), [], []
-    with explained_failures():
+    with time_limit(limits.SOLVE_SECONDS * max(1, digits / 50)):
+        return _solve(model, steps, digits, wording or Wording())
+
+
+def _solve(model: Model, steps: Steps, digits: int, wording: Wording) -> Solution:
+    answers, sections = [], []
+    with explained_failures(assumptions=model.assumptions):
         desk = Desk(Meaning(model), digits)
         state_problem(desk, wording)
         normalise(desk)
-        groups = range(len(desk.meaning.structure.groups))
-        updates = [update for index in groups for update in derive_group(desk, wording, index, steps)]
+    updates: list[Update] = []
+    for index, group in enumerate(desk.meaning.structure.groups):
+        with explained_failures(group.draws[-1][0].place if group.draws else None, model.assumptions):
+            updates += derive_group(desk, wording, index, steps)
     for question in asked(desk.meaning):
         sections.append(len(desk.outline))
-        with explained_failures(question.place):
+        with explained_failures(question.place, model.assumptions):
             answers.append(_answer(desk, question))
     return Solution(
         Derivation(wording.title, model, tuple(desk.outline), tuple(answers)), tuple(updates), tuple(sections), desk
@@ -71,21 +81,20 @@ def solve(model: Model, steps: Steps = "auto", digits: int = 4, wording: Wording
 
 
 @contextmanager
-def explained_failures(place: Place | None = None) -> Iterator[None]:
+def explained_failures(place: Place | None = None, assumptions: Sequence[Assumption] = ()) -> Iterator[None]:
     """Turns the algebra's ways of giving up into errors that a user can act on."""
     try:
         try:
             yield
         except Undecided as error:
-            raise refusals.undecided(error.difference) from None
+            raise refusals.undecided(error.difference, assumed_region(assumptions)) from None
         except NotImplementedError as error:
             raise refusals.no_method(error) from None
-        except (Undefined, Unreadable) as error:
-            raise InputError(
-                f"This has no answer, since it involves {error}."
-                if isinstance(error, Undefined)
-                else f"This has no answer: {error}."
-            ) from None
+        except Undefined as error:
+            advice = "Check that every formula is defined at each value that the priors allow."
+            raise InputError(f"No answer can be given, since the working involves {error}. {advice}") from None
+        except Unreadable as error:
+            raise InputError(f"No answer can be given: {error}.") from None
     except InputError as error:
         error.place = error.place or place
         raise
@@ -113,7 +122,9 @@ def _answer(desk: Desk, question: Question) -> Answer:
     line, exact = desk.results[name], None
     if desk.knows(name) and (value := desk.facts.find(name).value) is not None:
         form = exact_form(value)
-        exact = None if form is None else desk.writer().plainly(form)
+        written = desk.facts.find(name).written
+        is_as_shown = form == value and not any(type(part) is Named for part in walk(written))
+        exact = None if form is None else written if is_as_shown else desk.writer().plainly(form)
     elif desk.knows(name) and _is_closed(written := written_out(name, desk.questions)):
         exact = written
     return Answer(question.text, name, exact, line.decimal)

@@ -7,7 +7,8 @@ from sympy import Expr, Integer, S, Symbol
 
 from symbayes import limits
 from symbayes.algebra.arranging import length
-from symbayes.algebra.binding import pull_constant
+from symbayes.algebra.binding import contains, pull_constant
+from symbayes.algebra.gammas import aligned, is_gamma
 from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.value import ONE, E, Value
 from symbayes.errors import LimitExceeded
@@ -18,7 +19,7 @@ from symbayes.solver import refusals
 from symbayes.solver.averages import require_computable
 from symbayes.solver.desk import Desk, Line, listing
 from symbayes.solver.integrator import work_out
-from symbayes.solver.simplify import has_closed_form, simplest
+from symbayes.solver.simplify import simplest
 from symbayes.solver.wording import Draws, Wording, count_of
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Word, mul, power, ratio
@@ -28,6 +29,7 @@ Steps = Literal["all", "auto", "none"]
 
 ONE_AT_A_TIME = 12
 SHOWN_FIRST = 3
+_PLAIN_FACTORS = 10
 _LONG_FRACTION = 16
 
 
@@ -87,6 +89,10 @@ class Updater:
             line = self.opened(LIKELIHOOD, definition, index)
             work_out(line, [value])
             return [line]
+        if any(is_gamma(base) and base.free for base in value.powers):  # Γ(r + 3)/Γ(r) is a polynomial
+            (cancelled,) = aligned([value])
+            is_plain = len(cancelled.powers) <= _PLAIN_FACTORS and not any(map(is_gamma, cancelled.powers))
+            value = cancelled if is_plain and not any(w.integer for w in definition.region.ranges.values()) else value
         value, lines = (
             self.desk.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])
         )
@@ -171,7 +177,7 @@ class Updater:
         if has_variables and self._areas[index].powers:  # the kernel over its own integral is often the shorter form
             share = ONE if len(stage.cases) == 1 else facts.value(stage.name("w", index))
             by_kernel = share * stage.joint(index) / self._areas[index]
-            value = min((by_kernel, value), key=_size) if has_closed_form(by_kernel) else value
+            value = min((by_kernel, value), key=_size) if not contains(by_kernel, *ACCUMULATIONS) else value
         value = simplest(value, has_variables) if _is_worth_tidying(value) else value
         value, lines = (
             self.desk.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])

@@ -46,6 +46,10 @@ class Phi(Node):
     """`Phi(z)`: the standard normal CDF."""
 
 
+class PhiInverse(Node):
+    """`PhiInverse(p)`: the standard normal quantile."""
+
+
 class StudentCDF(Node):
     """`StudentCDF(df, z)`: the CDF of the standard Student t distribution."""
 

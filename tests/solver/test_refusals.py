@@ -18,6 +18,7 @@ import symbayes as sb
         ),
         ("p ~ Uniform(0, 2); y ~ Bernoulli(p); observe y = 1", sb.InputError, ["line 2", "Bernoulli needs p <= 1"]),
         ("m ~ Normal(0, sd=-1)", sb.InputError, ["line 1", "Normal needs sd > 0"]),
+        ("t ~ Uniform(0, 3); y ~ Density(1 + t y, -1, 1); observe y = 0.2", sb.InputError, ["line 2", "negative"]),
         ("p ~ Beta(1, 1); y ~ Binomial(2.5, p); observe y = 1", sb.InputError, ["whole number"]),
         ("t ~ Uniform(0, 1); y ~ Uniform(0, t); observe y = 2", sb.InputError, ["line 3", "evidence is 0"]),
         ("p ~ Density(1/(p(1 - p)), 0, 1); y ~ Bernoulli(p); observe y = 1", sb.InputError, ["posterior is improper"]),

@@ -30,6 +30,7 @@ _INTEGRAL, _SUM, _PRODUCT = Box("big", 1.2, True, "∫"), Box("big", 1.8, True, 
 _D, _E = letter("d"), letter("e")
 _LONGEST_EXPONENT = 7
 _MOST_STACKED_CASES = 12
+_WIDEST_TOWER = 12
 
 _CONSTANTS = {
     S.Pi: letter("π"),
@@ -136,7 +137,15 @@ class Formulas:
         return arithmetic.slashed(top, bottom) if self.flat else boxes.fraction(top, bottom)
 
     def _ratio(self, expr: Basic) -> Box:
-        return self._divided(*map(self.inner._compact, expr.args))
+        top, bottom = map(self.inner._compact, expr.args)
+        if top.tall and bottom.tall and top.width > _WIDEST_TOWER:  # stacked, all four storeys would be tiny
+            top, bottom = (fence(self.box(part)) for part in expr.args)
+            return row((top, boxes.OVER, bottom), "quotient")
+        return self._divided(top, bottom)
+
+    def _sum(self, expr: Basic) -> Box:
+        is_in_a_fraction = self.inner is self.small
+        return arithmetic.total([(self._compact if is_in_a_fraction else self.box)(term) for term in expr.args])
 
     def _compact(self, expr: Basic) -> Box:
         """A simple fraction is slashed inside another, where it would be tiny, and as a function's argument."""
@@ -253,7 +262,8 @@ class Formulas:
             row((word(keyword), boxes.relation("="), value)) if keyword else value
             for keyword, value in zip(expr.keywords, setter.each(expr.arguments), strict=True)
         ]
-        return call(word(expr.family), *arguments)
+        is_table = any(type(argument) is nodes.Weighted for argument in expr.arguments)
+        return call(word(expr.family), joined(arguments, boxes.COMMA, SPACE if is_table else boxes.AFTER_COMMA))
 
 
 def _is_simple(expr: Basic) -> bool:
@@ -271,11 +281,12 @@ def _ascending(event: Basic) -> tuple[Basic, str, Basic] | None:
 
 
 _LAYOUTS: dict[type, Callable[[Formulas, Any], Box]] = {
-    sympy.Add: lambda self, expr: arithmetic.total(self.each(expr.args)),
+    sympy.Add: Formulas._sum,
     sympy.Mul: lambda self, expr: arithmetic.product(self.each(expr.args)),
     sympy.Pow: Formulas._power,
     sympy.exp: Formulas._exponential,
     sympy.binomial: Formulas._binomial,
+    nodes.PhiInverse: lambda self, expr: call(script(letter("Φ"), above=signed(ONE)), self._argument(expr.args[0])),
     sympy.polygamma: lambda self, expr: call(letter("ψ"), *map(self._compact, expr.args[expr.args[0] == 0 :])),
     sympy.factorial: lambda self, expr: row((arithmetic.as_base(self.box(expr.args[0])), _FACTORIAL), "tight"),
     sympy.harmonic: lambda self, expr: script(

@@ -15,8 +15,8 @@ class Subs(nodes.Node):
 
 
 _ARITIES = {
-    1: "exp log Abs floor ceiling gamma factorial DiracDelta erf erfc",
-    2: "beta binomial uppergamma lowergamma Eq Ne Lt Le Gt Ge",
+    1: "exp log Abs floor ceiling gamma factorial DiracDelta erf erfc erfinv",
+    2: "beta binomial polygamma uppergamma lowergamma Eq Ne Lt Le Gt Ge",
     4: "betainc_regularized",
     None: "Min Max zeta harmonic Integral Sum Product",
 }
@@ -56,17 +56,27 @@ def _phi(z: Expr) -> Expr:
     return ratio(node(sympy.erfc, ratio(mul(S.NegativeOne, z), power(_TWO, S.Half))), _TWO)
 
 
+def _phi_inverse(p: Expr) -> Expr:
+    return mul(power(_TWO, S.Half), node(sympy.erfinv, add(mul(_TWO, p), S.NegativeOne)))
+
+
 def _student(df: Expr, z: Expr) -> Expr:
     root, half = power(add(power(z, _TWO), df), S.Half), ratio(df, _TWO)
     return node(sympy.betainc_regularized, half, half, S.Zero, ratio(add(z, root), mul(_TWO, root)))
 
 
-FORMULAS: dict[type, Callable[..., Expr]] = {nodes.Bracket: _bracket, nodes.Phi: _phi, nodes.StudentCDF: _student}
+FORMULAS: dict[type, Callable[..., Expr]] = {
+    nodes.Bracket: _bracket,
+    nodes.Phi: _phi,
+    nodes.PhiInverse: _phi_inverse,
+    nodes.StudentCDF: _student,
+}
 """The nodes that SymPy knows only as a formula."""
 
 # For each formula's outermost kind: the node that it may spell, and the path to each of that node's arguments.
 _PATHS: dict[type, tuple[type, tuple[tuple[int, ...], ...]]] = {
     Add: (nodes.Bracket, ((0, 0), (0, 1), (1, 1, 2), (0, 2))),
+    Mul: (nodes.PhiInverse, ((1, 0, 0, 1),)),
     nodes.Ratio: (nodes.Phi, ((0, 0, 0, 1),)),
     sympy.betainc_regularized: (nodes.StudentCDF, ((0, 0), (3, 0, 0))),
 }

@@ -73,6 +73,7 @@ def _quoted(name: str) -> str:
 class _Writer:
     def __init__(self, taken: Collection[str]) -> None:
         self.taken = taken
+        self.bound: set[Basic] = set()
 
     def write(self, expr: Basic) -> tuple[str, int]:
         """The text, and how tightly it binds."""
@@ -120,7 +121,8 @@ class _Writer:
             if len(exponent) > 4:  # without a precision, SymPy would build the whole power of ten
                 return f"Float({name!r}, {max(15, len(digits))})"
             return name if exponent or "." in name else f"{name}."
-        return name if _is_plain(name) else _quoted(name)
+        is_hidden = symbol in self.bound and name in _NOT_FUNCTIONS  # nobody gives sympify a bound variable such as N
+        return name if _is_plain(name) and not is_hidden else _quoted(name)
 
     def product(self, first: Basic, *rest: Basic) -> str:
         factors = [self.at(factor, _POWER) for factor in rest]
@@ -152,7 +154,10 @@ class _Writer:
             return "exp(1)"
         if expr.is_Atom:
             return _CONSTANT_NAMES[expr]
+        bound = expr.args[1].args[0] if type(expr) in (sympy.Integral, sympy.Sum) else None
+        outer, self.bound = self.bound, self.bound | {bound}
         arguments = ", ".join(self.each(expr.args))
+        self.bound = outer
         if isinstance(expr, Tuple):
             return f"({arguments},)" if len(expr.args) == 1 else f"({arguments})"
         name = _CALL_NAMES.get(type(expr), type(expr).__name__)

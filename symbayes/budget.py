@@ -1,0 +1,28 @@
+"""A limit on the time that one solution may take, so that no model runs for ever."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from time import thread_time
+
+from symbayes.errors import LimitExceeded
+
+_allowance: ContextVar[tuple[float, float] | None] = ContextVar("allowance", default=None)
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Processor time, so a busy machine does not turn an answer into a refusal."""
+    token = _allowance.set((thread_time() + seconds, seconds))
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
+
+
+def check_time() -> None:
+    """Called from each loop whose length the size of the input does not bound."""
+    allowance = _allowance.get()
+    if allowance is not None and thread_time() > allowance[0]:
+        advice = "Try fewer digits or a simpler model. A sampler such as PyMC or Stan can approximate it."
+        raise LimitExceeded(f"This needs more than the limit of {allowance[1]:.0f} seconds of work. {advice}")
