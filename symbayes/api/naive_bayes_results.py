@@ -43,8 +43,10 @@ def _checked_digits(digits: int) -> int:
     return digits
 
 
-def _as_text(data: Any) -> Any:
-    return fraction_text(data) if isinstance(data, Fraction) else {k: _as_text(v) for k, v in data.items()}
+def _as_text(values: Mapping[str, Fraction]) -> dict[str, str]:
+    """Most of a vocabulary shares a few Fractions, and each is written once."""
+    texts = {place: fraction_text(value) for place, value in {id(value): value for value in values.values()}.items()}
+    return {key: texts[id(value)] for key, value in values.items()}
 
 
 def _as_count(weight: Fraction) -> int | str:
@@ -66,7 +68,7 @@ def _model_json(model: TableModel) -> dict[str, Any]:
         "target": model.schema.target.name,
         "kinds": {column.name: column.kind.value for column in model.schema.columns},
         "priors": _as_text(model.priors()),
-        "tables": _as_text(model.tables()),
+        "tables": {name: {cls: _as_text(row) for cls, row in rows.items()} for name, rows in model.tables().items()},
     }
 
 
@@ -160,8 +162,8 @@ class Evaluation(Document):
 
     def _json(self) -> dict[str, Any]:
         cells = self.confusion
-        sizes = {cls: sum(row.values(), Fraction(0)) for cls, row in cells.items()}
-        chosen = {cls: sum((row[cls] for row in cells.values()), Fraction(0)) for cls in cells}
+        sizes = {cls: self._counts.tested(cls) for cls in cells}
+        chosen = {cls: self._counts.predicted(cls) for cls in cells}
 
         def shares(wholes: Mapping[str, Fraction]) -> dict[str, str | None]:
             return {cls: fraction_text(cells[cls][cls] / whole) if whole else None for cls, whole in wholes.items()}

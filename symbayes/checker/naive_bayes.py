@@ -1,7 +1,7 @@
 """What the checker knows about Naive Bayes: the meaning of each name, and that the decision follows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 
@@ -24,6 +24,10 @@ from symbayes.steps.step import Relation, Rule, Step
 
 Meanings = Iterator[tuple[Expr, Callable[[], Value]]]
 """Names, each with a way to work out what it means."""
+
+
+def _added(weights: Iterable[Fraction | None]) -> Value:
+    return exactly(sum(filter(None, weights), Fraction(0)))
 
 
 class _WholeFacts(Facts):
@@ -96,7 +100,7 @@ class ClassificationPremises(_Premises):
 
     def _candidates(self, name: Named, texts: set[str]) -> Meanings:
         raw, value = self._raw, self.facts.value
-        yield names.TOTAL, lambda: exactly(sum(raw.weights, Fraction(0)))
+        yield names.TOTAL, lambda: _added(raw.weights)
         if self._row is not None:
             yield names.EVIDENCE, lambda: total(value(names.score(cls)) for cls in self._classes)
         if len(name.arguments) == 3:
@@ -171,8 +175,7 @@ class ConfusionPremises(_Premises):
         self._cells, self._guess = problem.cells, problem.guess
 
     def _weight(self, chosen: Callable[[str, str | None], bool]) -> Value:
-        cells = ((true, predicted, n) for true, row in self._cells.items() for predicted, n in row.items() if n)
-        return exactly(sum((n for true, predicted, n in cells if chosen(true, predicted)), Fraction(0)))
+        return _added(n for true, row in self._cells.items() for guess, n in row.items() if chosen(true, guess))
 
     def _candidates(self, name: Named, texts: set[str]) -> Meanings:
         weight = self._weight
@@ -184,10 +187,7 @@ class ConfusionPremises(_Premises):
     def _of_class(self, cls: str, texts: set[str]) -> Meanings:
         row = self._cells[cls]
         right = exactly(row.get(cls, Fraction(0)))
-        yield (
-            names.precision(cls),
-            lambda: right / exactly(sum((r.get(cls, Fraction(0)) for r in self._cells.values()), Fraction(0))),
-        )
-        yield names.recall(cls), lambda: right / exactly(sum(row.values(), Fraction(0)))
+        yield names.precision(cls), lambda: right / _added(other.get(cls) for other in self._cells.values())
+        yield names.recall(cls), lambda: right / _added(row.values())
         for predicted in (*texts, None):
             yield names.outcome(cls, predicted), partial(exactly, row.get(predicted, Fraction(0)))

@@ -27,13 +27,14 @@ class RawCounts:
     def __init__(self, fitted: Fitted) -> None:
         self._features, self._settings, self._classes = fitted.counts.features, fitted.settings, fitted.counts.classes
         self.weights: list[Fraction] = fitted.counts.weights.fractions().tolist()
+        self._weight = sum(self.weights)
         self._counts, self.total, self._levels = cache(self._counts_of), cache(self._total), cache(self._levels_of)
 
     def prior(self, label: int) -> Fraction:
         given = self._settings.priors
         if isinstance(given, Mapping):
             return given[self._classes[label]]
-        return Fraction(1, len(self.weights)) if given == "uniform" else self.weights[label] / sum(self.weights)
+        return Fraction(1, len(self.weights)) if given == "uniform" else self.weights[label] / self._weight
 
     def _is_complement(self, feature: Key) -> bool:
         return self._settings.complement and self._features[feature].kind in (Kind.WORDS, Kind.MULTINOMIAL)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, TypeVar
 
 from symbayes.errors import InputError, LimitExceeded
@@ -49,9 +50,15 @@ class Confusion:
     def correct(self) -> Fraction:
         return sum((row[true] for true, row in self.cells.items()), Fraction(0))
 
-    @property
+    @cached_property
     def total(self) -> Fraction:
-        return sum((weight for row in self.cells.values() for weight in row.values()), Fraction(0))
+        return sum((weight for row in self.cells.values() for weight in row.values() if weight), Fraction(0))
+
+    def tested(self, cls: str) -> Fraction:
+        return sum(filter(None, self.cells[cls].values()), Fraction(0))
+
+    def predicted(self, cls: str) -> Fraction:
+        return sum(filter(None, (row[cls] for row in self.cells.values())), Fraction(0))
 
     def saved(self) -> dict[str, Any]:
         cells = [[true, guess, fraction_text(n)] for true, row in self.cells.items() for guess, n in row.items()]

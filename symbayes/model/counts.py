@@ -132,6 +132,10 @@ class Counts:
     def class_weights(self) -> Mapping[Key, Fraction]:
         return dict(zip(self.classes, self.weights.fractions().tolist(), strict=True))
 
+    @cached_property
+    def total_weight(self) -> Fraction:
+        return sum(self.class_weights.values(), Fraction(0))
+
     def with_classes(self, classes: tuple[Key, ...]) -> "Counts":
         """With exactly these classes. A new class has no weight."""
         if classes == self.classes:

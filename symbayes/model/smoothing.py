@@ -12,7 +12,7 @@ import numpy as np
 
 from symbayes.errors import InputError
 from symbayes.model.counts import Counts, Key, Kind, Tally, in_order
-from symbayes.model.exact_array import ExactArray
+from symbayes.model.exact_array import Array, ExactArray
 
 VARIANCE_FLOOR = Fraction(1, 10**9)
 """The share of its column's variance that a class gets when it has none of its own."""
@@ -66,6 +66,7 @@ class Table:
         self.normalised = self.complement and settings.normalised and self.size > 1
         self._alpha, self._outcomes = settings.alpha, 2 if tally.kind.is_binary else self.size
         self._censuses: dict[tuple[int, bool], Mapping[Fraction, int]] = {}
+        self._alike: dict[int, Array] = {}
         self._factors: dict[tuple[int, int, bool], Fraction] = {}
 
     def position(self, key: Key) -> int | None:
@@ -103,19 +104,28 @@ class Table:
             self._factors[index] = self.entry(*index).probability
         return self._factors[index]
 
+    def alike(self, label: int) -> Array:
+        """For each key, the position of the first with the same `Entry`. Even a huge vocabulary has few entries."""
+        if label not in self._alike:
+            varying = (array for array in self.arrays if array.shape[1] == len(self.keys))
+            entries = zip(*(array[label % array.shape[0]].scaled()[0].tolist() for array in varying), strict=True)
+            firsts: dict[tuple[int, ...], int] = {}
+            self._alike[label] = np.fromiter(map(firsts.setdefault, entries, range(len(self.keys))), np.intp)
+        return self._alike[label]
+
     def census(self, label: int, present: bool = True) -> Mapping[Fraction, int]:
-        """How many keys have each probability, in increasing order. Even a huge vocabulary has few distinct ones."""
+        """How many keys have each probability, in increasing order."""
         if (label, present) not in self._censuses:
-            rows = (array[label % array.shape[0]].scaled()[0] for array in self.arrays)
-            entries = list(zip(*(np.broadcast_to(row, len(self.keys)).tolist() for row in rows), strict=True))
-            examples, found = {entry: position for position, entry in enumerate(entries)}, Counter[Fraction]()
-            for entry, keys in Counter(entries).items():
-                found[self.probability(label, examples[entry], present)] += keys
+            found = Counter[Fraction]()
+            for position, keys in Counter(self.alike(label).tolist()).items():
+                found[self.probability(label, position, present)] += keys
             self._censuses[label, present] = dict(sorted(found.items()))
         return self._censuses[label, present]
 
     def probabilities(self, label: int) -> dict[Key, Fraction]:
-        return {key: self.probability(label, position) for position, key in enumerate(self.keys)}
+        alike = self.alike(label).tolist()
+        distinct = {position: self.probability(label, position) for position in set(alike)}
+        return dict(zip(self.keys, map(distinct.__getitem__, alike), strict=True))
 
 
 class Spread(StrEnum):
@@ -192,7 +202,7 @@ class Fitted:
         given, weights = self.settings.priors, self.counts.class_weights
         if isinstance(given, Mapping):
             return tuple(given[label] for label in weights)
-        total = sum(weights.values())
+        total = self.counts.total_weight
         uniform = given == "uniform" or not total
         return tuple(Fraction(1, len(weights)) if uniform else weight / total for weight in weights.values())
 

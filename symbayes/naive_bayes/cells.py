@@ -145,6 +145,9 @@ class LevelGrid(Mapping[Key, Cells]):
 
 
 def take(block: Block, rows: Rows) -> Block:
+    """Some of the rows. A run of consecutive ones is not copied."""
+    if not isinstance(rows, slice) and len(rows) and (np.diff(rows) == 1).all():
+        rows = slice(rows[0], rows[-1] + 1)
     if isinstance(block, LevelGrid):
         return LevelGrid(block.codes[rows], block.labels)
     return {name: cells.take(rows) for name, cells in block.items()}

@@ -8,6 +8,7 @@ have equal ratios of scores, so data in which most rows tie needs few exact calc
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 
@@ -84,24 +85,24 @@ class _Signatures:
     """The signatures of some rows among the classes `labels`. Slot 0 collects what does not matter."""
 
     def __init__(self, fitted: Fitted, block: Block, rows: Array, labels: list[int]) -> None:
-        self._block, self._rows, self._labels = block, rows, labels
+        self._block, self._rows, self._labels = take(block, rows), len(rows), labels
         self._slots: dict[object, int] = {None: 0}
         self._writers = {}
-        for name, cells in block.items():
+        for name, cells in self._block.items():
             table = fitted.tables[name]
             if isinstance(table, Normals):
                 self._writers[name] = self._normals(table)
             elif isinstance(cells, Levels):
-                self._writers[name] = self._levels(table, cells.take(rows))
+                self._writers[name] = self._levels(table, cells)
             elif isinstance(cells, Numbers):
                 self._writers[name] = self._numbers(table, cells)
             else:
-                self._writers[name] = self._sparse(table, cells.take(rows))
+                self._writers[name] = self._sparse(table, cells)
 
     def chunks(self) -> Iterator[tuple[slice, Array]]:
-        for chunk in slices(len(self._rows), max(_SIGNATURE_CELLS // max(len(self._slots), 32), 1)):
-            matrix = np.zeros((len(self._rows[chunk]), len(self._slots)))
-            for name, cells in take(self._block, self._rows[chunk]).items():
+        for chunk in slices(self._rows, max(_SIGNATURE_CELLS // max(len(self._slots), 32), 1)):
+            matrix = np.zeros((len(range(self._rows)[chunk]), len(self._slots)))
+            for name, cells in take(self._block, chunk).items():
                 self._writers[name](cells, matrix)
             yield chunk, matrix[:, 1:]
 
@@ -119,15 +120,20 @@ class _Signatures:
         sign = 1 if (ratios > inverses) != table.complement else -1
         return self._slots.setdefault(max(ratios, inverses), len(self._slots)), sign
 
-    def _key_slots(self, table: Table, positions: list[int | None], *, whole: bool) -> Array:
+    def _key_slots(self, table: Table, positions: Array, *, whole: bool) -> Array:
         """For each position: the slot and sign of its presence, then those of its absence."""
-        found = np.zeros((len(positions), 4), np.intp)
-        for row, position in zip(found, positions, strict=True):
-            for start, present in ((0, True), (2, False))[: 0 if position is None else 1 + table.kind.is_binary]:
-                likelihoods = [table.probability(label, position or 0, present) for label in self._labels]
+        if not len(positions):
+            return np.zeros((0, 4), np.intp)
+        examples, example_of = _equal_rows(np.array([table.alike(label)[positions] for label in self._labels]).T)
+        slots = np.zeros((len(examples), 4), np.intp)
+        for row, position in zip(slots, positions[examples].tolist(), strict=True):
+            for start, present in ((0, True), (2, False))[: 1 + table.kind.is_binary]:
+                likelihoods = [table.probability(label, position, present) for label in self._labels]
                 row[start : start + 2] = self._slot(table, likelihoods)
-            if not whole and row.any():  # Floats do not add exactly, so each key keeps its own value.
-                row[:] = self._new_slot(), 1, 0, 0
+        found: Array = slots[example_of]
+        if not whole:  # Floats do not add exactly, so each key keeps its own value.
+            for key in np.flatnonzero(found.any(axis=1)):
+                found[key] = self._new_slot(), 1, 0, 0
         return found
 
     def _levels(self, table: Table, cells: Levels) -> Writer:
@@ -148,8 +154,8 @@ class _Signatures:
         return write
 
     def _numbers(self, table: Table, cells: Numbers) -> Writer:
-        whole = cells.denominator == 1 and _small_and_whole(cells.values, self._rows)
-        found = self._key_slots(table, list(range(len(table.keys))), whole=whole)
+        whole = cells.denominator == 1 and _small_and_whole(cells.values)
+        found = self._key_slots(table, np.arange(len(table.keys)), whole=whole)
         matters = np.flatnonzero(found.any(axis=1))
         gaps = [] if cells.missing is None else [self._new_slot() for _ in matters]
         effects = np.zeros((len(matters), len(self._slots)))
@@ -165,19 +171,26 @@ class _Signatures:
         return write
 
     def _sparse(self, table: Table, cells: Sparse) -> Writer:
-        whole = cells.values is None or _small_and_whole(cells.values, np.arange(len(cells.values)))
-        used = np.flatnonzero(np.bincount(cells.codes))
+        used, positions = np.zeros(len(cells.keys), bool), np.arange(len(cells.keys))
+        used[cells.codes] = True
+        if table.kind.learns_keys:
+            positions[used] = [table.tally.positions.get(key, -1) for key in compress(cells.keys, used.tolist())]
+        used &= positions >= 0
         found = np.zeros((len(cells.keys), 4), np.intp)
-        found[used] = self._key_slots(table, [table.position(cells.keys[code]) for code in used.tolist()], whole=whole)
-        gap = self._new_slot()
+        whole = cells.values is None or _small_and_whole(cells.values)
+        found[used] = self._key_slots(table, positions[used], whole=whole)
+        matters, gap = found.any(axis=1), self._new_slot()
 
         def write(cells: Cells, matrix: Array) -> None:
             assert isinstance(cells, Sparse)
-            cells = cells.distinct() if table.kind.is_binary else cells
-            rows, keys = np.arange(len(cells)).repeat(cells.lengths), found[cells.codes].T
-            amounts = 1.0 if cells.values is None else cells.values.astype(float)
-            _count(matrix, rows, keys[0], keys[1] * amounts)
-            _count(matrix, rows, keys[2], -keys[3] * amounts)
+            if matters.any():
+                cells = cells.distinct() if table.kind.is_binary else cells
+                kept = np.flatnonzero(matters.take(cells.codes))
+                rows, keys = np.arange(len(cells)).repeat(cells.lengths)[kept], found[cells.codes[kept]].T
+                amounts = 1.0 if cells.values is None else cells.values[kept].astype(float)
+                _count(matrix, rows, keys[0], keys[1] * amounts)
+                if table.kind.is_binary:
+                    _count(matrix, rows, keys[2], -keys[3] * amounts)
             if cells.missing is not None:
                 matrix[:, gap] = cells.missing
 
@@ -201,8 +214,8 @@ def _count(matrix: Array, rows: Array, slots: Array, amounts: Array) -> None:
     np.add.at(matrix.reshape(-1), rows * matrix.shape[1] + slots, amounts.astype(float, copy=False))
 
 
-def _small_and_whole(values: Array, rows: Array) -> bool:
+def _small_and_whole(values: Array) -> bool:
     if values.dtype.kind == "b":
         return True
-    chunks = (values[rows[chunk]].astype(float) for chunk in slices(len(rows), 2**14))
+    chunks = (values[chunk].astype(float, copy=False) for chunk in slices(len(values), 2**14))
     return all(largest(chunk) < _SMALL_COUNT and (chunk == np.rint(chunk)).all() for chunk in chunks)

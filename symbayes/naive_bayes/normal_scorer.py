@@ -20,8 +20,8 @@ class NormalScorer:
         by_class = normals.by_class
         used = [k for k, normal in enumerate(by_class[0]) if normal.spread is not Spread.CONSTANT]
         alike = {k for k in used if all(row[k][1:3] == by_class[0][k][1:3] for row in by_class)}
-        self._own = _Densities(normals, [k for k in used if k not in alike], features)
-        self._shared = _Densities(normals, sorted(alike), features)
+        self._own = Densities(normals, [k for k in used if k not in alike], features)
+        self._shared = Densities(normals, sorted(alike), features)
 
     def score(self, cells: Cells) -> tuple[Array, Error]:
         return self._own.score(cells)
@@ -30,7 +30,7 @@ class NormalScorer:
         return self._shared.score(cells)[0][:1]
 
 
-class _Densities:
+class Densities:
     """Sums of `level − steepness·(x − mean)²` over some columns."""
 
     def __init__(self, normals: Normals, columns: list[int], features: int) -> None:
@@ -50,12 +50,12 @@ class _Densities:
         if not self._is_centred:
             self._centre = np.zeros(len(columns))
         offset = self._mean - self._centre
-        self._linear = 2 * self._steepness * offset
+        self._linear = (2 * self._steepness * offset).T.copy()
         self._constants = self._level - self._steepness * offset**2
         self._constant = self._constants.sum(axis=1, keepdims=True)
         drift = 2 * ROUNDING * np.abs(self._centre) * np.sqrt(steepest)
         growth = 2 * self._relative + 2 * drift
-        self._square = np.vstack([-self._steepness, growth * steepest])
+        self._square = np.vstack([-self._steepness, growth * steepest]).T.copy()
         fixed = growth * (self._steepness * offset**2).max(axis=0) + drift + drift**2
         self._fixed_error = self._level_error + fixed.sum()
         self._tolerable = _EXPANDED_ERROR + 4 * drift.sum()  # Summing directly is no cure for the drift.
@@ -70,10 +70,11 @@ class _Densities:
         centred = values - self._centre if self._is_centred or missing is not None else values
         if missing is not None:
             centred[missing] = 0
-        scores = self._linear @ centred.T
+        # Squaring brings the rows into the cache, and BLAS is quickest with them on the left.
+        squares = (np.square(centred) @ self._square).T.copy()
+        scores = squares[:-1]
+        scores += (centred @ self._linear).T
         scores += self._constant if missing is None else self._constants @ ~missing.T
-        squares = self._square @ np.square(centred).T
-        scores += squares[:-1]
         error = squares[-1] + self._fixed_error
         if not error.max() < 10 * self._tolerable:
             far = np.flatnonzero(~(error < 10 * self._tolerable))

@@ -6,12 +6,14 @@ point adds those without rounding and in any order, so BLAS and `bincount` can d
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 from operator import add
 
 import numpy as np
 
 from symbayes.model.exact_array import Accumulator, Array, ExactArray, Term, Unit
+from symbayes.model.shared_columns import SharedColumns
 from symbayes.naive_bayes.cells import LevelGrid, Levels, Sparse, slices
 from symbayes.naive_bayes.floats import Part, parts
 from symbayes.naive_bayes.threads import in_threads, thread_count
@@ -27,6 +29,7 @@ _ONES: Limbs = [(Unit(), None)]
 _CACHED_CELLS = 2**15
 _BATCH_ROWS = 2**14  # Dense sums move from floats to integers this often, which lets limbs be wide.
 _MOST_BLAS_CLASSES = 32
+_WIDE = 2**16  # From this many columns, those that no row uses are worth setting aside.
 
 
 class ClassSums:
@@ -80,6 +83,16 @@ class ClassSums:
         return sums.total()
 
     def sparse(self, cells: Sparse) -> ExactArray:
+        width = len(cells.keys)
+        if cells.values is None or width < _WIDE or len(cells.codes) > 4 * width:
+            return self._sparse(cells)
+        index = np.zeros(width, np.intp)
+        index[cells.codes] = 1
+        used = np.flatnonzero(index)
+        index[used] = np.arange(1, len(used) + 1)
+        return SharedColumns(self._sparse(replace(cells, codes=index[cells.codes], keys=range(len(used) + 1))), index)
+
+    def _sparse(self, cells: Sparse) -> ExactArray:
         width = len(cells.keys)
         threads = thread_count(len(cells.codes) - 2 * self.classes * width)  # Each needs tables of its own.
         bits, weights = self._budget(len(cells.codes), int(cells.values is not None))

@@ -53,7 +53,7 @@ class _Weights:
                 scores += self.base if cells.missing is None else self.absent @ ~cells.missing.T
             return scores
         if values is None:
-            by_row = _row_sums(cells.starts, self._by_key.take(cells.codes, axis=0))
+            by_row = row_sums(cells.starts, self._by_key.take(cells.codes, axis=0))
         else:
             from scipy.sparse import csr_array  # Only matrices that came from SciPy have values.
 
@@ -65,7 +65,7 @@ class _Weights:
         return scores
 
 
-def _row_sums(starts: Array, terms: Array) -> Array:
+def row_sums(starts: Array, terms: Array) -> Array:
     sums = np.zeros((len(starts) - 1, *terms.shape[1:]), terms.dtype)
     filled = starts[1:] > starts[:-1]
     sums[filled] = np.add.reduceat(terms, starts[:-1][filled], axis=0)
@@ -173,7 +173,7 @@ class TableScorer:
             terms = cells.lengths
             if values is None or self._binary:
                 return self._error(terms, terms, rough)
-            return self._error(terms, _row_sums(cells.starts, values) * _HEADROOM / _HEADROOM, rough)
+            return self._error(terms, row_sums(cells.starts, values) * _HEADROOM / _HEADROOM, rough)
         width = len(self._headroom)
         if self._binary and width <= _RUN:
             return self._error(width, width) + self._gap_error

@@ -74,6 +74,10 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _model_of(self, learnt: Learnt) -> Model:
         """Checks the parameters and applies them."""
 
+    def _float_type(self, X: Any) -> Any:
+        """That of the probabilities for X, as scikit-learn chooses it."""
+        return np.float64
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Counts the rows of X, which may be a Dask array or data frame."""
         before = self.__dict__.copy()
@@ -173,14 +177,14 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def predict_log_proba(self, X: Any) -> Any:
         if _is_dask(X):
             return self._on_partitions("predict_log_proba", X)
-        return self._predictions(X, posterior=True).log_posterior
+        return np.asarray(self._predictions(X, posterior=True).log_posterior, self._float_type(X))
 
     def predict_proba(self, X: Any) -> Any:
         """Each class's probability as a float. Tied classes get equal floats."""
         if _is_dask(X):
             return self._on_partitions("predict_proba", X)
         logs: Any = self._predictions(X, posterior=True).log_posterior
-        return np.exp(logs, out=logs)
+        return np.exp(logs, out=logs).astype(self._float_type(X), copy=False)
 
     def predict_joint_log_proba(self, X: Any) -> Any:
         """The logarithm of prior times likelihood, in floating point."""
@@ -189,7 +193,7 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         predictor = self._fitted_model().predictor
         block, rows = self._block(X, reset=False)
         self._warn_of_unseen(predictor.unseen(block))
-        return predictor.log_scores(block, rows)
+        return predictor.log_scores(block, rows).astype(self._float_type(X), copy=False)
 
     def predict_ties(self, X: Any) -> Any:
         """For each row and class, whether the class has the highest score. A row with several True is a tie."""

@@ -35,7 +35,13 @@ class GaussianNB(NaiveBayesEstimator):
     def _block(self, X: Any, *, reset: bool) -> tuple[Block, int]:
         checked = inputs.matrix(self, X, reset=reset)
         inputs.require_finite(self, checked)
+        if reset:
+            self._dtype_in_ = np.float32 if checked.dtype == np.float32 else np.float64
         return {FEATURE: inputs.dense_cells(X, checked)}, len(checked)
+
+    def _float_type(self, X: Any) -> Any:
+        dtypes = getattr(X, "dtypes", [getattr(X, "dtype", None)])
+        return self._dtype_in_ if all(str(dtype).lower() == "float32" for dtype in dtypes) else np.float64
 
     def _kinds(self, block: Block) -> Mapping[Key, Kind]:
         return {FEATURE: Kind.GAUSSIAN}
@@ -57,19 +63,23 @@ class GaussianNB(NaiveBayesEstimator):
 
     @fitted_attribute
     def class_prior_(self) -> Array:
-        return _floats(self._model.fitted.priors)
+        return self._floats(self._model.fitted.priors)
 
     @fitted_attribute
-    def epsilon_(self) -> float:
-        return quotient(*self._model.fitted.settings.added_variance.as_integer_ratio())
+    def class_count_(self) -> Array:
+        return self._floats(list(self._model.learnt.counts.class_weights.values()))
+
+    @fitted_attribute
+    def epsilon_(self) -> Any:
+        return self._floats(self._model.fitted.settings.added_variance)[()]
 
     @fitted_attribute
     def theta_(self) -> Array:
-        return _floats([[normal.mean for normal in row] for row in self._normals()])
+        return self._floats([[normal.mean for normal in row] for row in self._normals()])
 
     @fitted_attribute
     def var_(self) -> Array:
-        return _floats([[normal.variance for normal in row] for row in self._normals()])
+        return self._floats([[normal.variance for normal in row] for row in self._normals()])
 
     @fitted_attribute
     def tables_(self) -> dict[str, dict[Key, dict[str, Fraction]]]:
@@ -79,7 +89,6 @@ class GaussianNB(NaiveBayesEstimator):
         )
         return {self._feature_name(j): self._by_class(column.__getitem__) for j, column in enumerate(columns)}
 
-
-def _floats(fractions: Any) -> Array:
-    nearest = np.frompyfunc(lambda value: quotient(*value.as_integer_ratio()), 1, 1)
-    return np.asarray(nearest(np.array(fractions, dtype=object)), dtype=float)
+    def _floats(self, fractions: Any) -> Array:
+        nearest = np.frompyfunc(lambda value: quotient(*value.as_integer_ratio()), 1, 1)
+        return np.asarray(nearest(np.array(fractions, dtype=object)), dtype=self._dtype_in_)

@@ -98,7 +98,8 @@ def map_partitions(estimator: "NaiveBayesEstimator", method: str, X: Any) -> Any
     """A lazy Dask array of the method's results, under the model as it is now."""
     X = _whole_rows(X)
     dtypes: dict[str, Any] = {"predict": estimator.classes_.dtype, "predict_ties": bool, "predict_proba_exact": object}
-    empty = np.empty((0,) if method == "predict" else (0, len(estimator.classes_)), dtypes.get(method, float))
+    shape = (0,) if method == "predict" else (0, len(estimator.classes_))
+    empty = np.empty(shape, dtypes.get(method, estimator._float_type(X)))
     shared, parts = delayed(copy(estimator), traverse=False), _parts(X)
     lengths = X.chunks[0] if isinstance(X, dask.array.Array) else [np.nan] * len(parts)
     results = [

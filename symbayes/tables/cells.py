@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -27,6 +27,7 @@ class Cells:
 
     texts: pa.Array
     codes: Integers
+    _matches: dict[str, Mask] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def encode(cls, array: pa.Array, *, distinct: bool = True) -> "Cells":
@@ -54,7 +55,9 @@ class Cells:
 
     def matching(self, pattern: str) -> Mask:
         """Which of the distinct texts are wholly matched by a regular expression."""
-        return to_numpy(pc.match_substring_regex(self.texts, f"^(?:{pattern})$"))
+        if pattern not in self._matches:
+            self._matches[pattern] = to_numpy(pc.match_substring_regex(self.texts, f"^(?:{pattern})$"))
+        return self._matches[pattern]
 
     def among(self, texts: Sequence[str]) -> Mask:
         """Which of the distinct texts are in `texts`."""
@@ -102,10 +105,10 @@ class Batch:
             kept = (np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines)[rows]
         return replace(self, columns=tuple(cells.take(rows) for cells in self.columns), lines=kept)
 
-    def split(self) -> list["Batch"]:
-        """In batches of at most `BATCH_ROWS` rows, which bounds the memory of whatever is worked out for each row."""
-        starts = range(0, len(self), BATCH_ROWS)
-        return [self.take(slice(start, start + BATCH_ROWS)) for start in starts] if len(starts) > 1 else [self]
+    def split(self, most: int = BATCH_ROWS) -> list["Batch"]:
+        """In batches of at most `most` rows, which bounds the memory of whatever is worked out for each row."""
+        starts = range(0, len(self), most)
+        return [self.take(slice(start, start + most)) for start in starts] if len(starts) > 1 else [self]
 
     def without_empty_rows(self) -> "Batch":
         empty = np.ones(len(self), dtype=np.bool_)

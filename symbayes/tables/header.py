@@ -21,6 +21,11 @@ class Record(NamedTuple):
     def filled(self) -> int:
         return sum(1 for field in self.fields if field.strip())
 
+    @property
+    def is_prose(self) -> bool:
+        """Whether a space follows each separator, as in "Survey, May 2026"."""
+        return len(self.fields) > 1 and all(field.startswith(" ") for field in self.fields[1:])
+
     def mentions(self, names: Collection[str]) -> bool:
         return not set(map(name_key, self.fields)).isdisjoint(map(name_key, names))
 
@@ -34,7 +39,8 @@ def usual_width(records: Sequence[Record]) -> tuple[int, int]:
 def find_header(records: Sequence[Record], expected: Collection[str]) -> Record:
     """The header among the first records, none of them empty. `expected` has names that it is likely to hold.
 
-    A row that could be data is never passed over as a title, unless a gap parts it from a row with an expected name.
+    A row that could be data is never passed over as a title, unless a later row has an expected name and either a
+    gap parts them or only the first is spaced like prose.
     """
     width = usual_width(records)[0]
     widest = max(record.filled for record in records if len(record.fields) == width)
@@ -44,6 +50,10 @@ def find_header(records: Sequence[Record], expected: Collection[str]) -> Record:
     above = [record for record in named if record.line <= first.line]
     if above:
         return max(above, key=lambda record: record.filled)
+    spaced = [record.line for record in records if record.is_prose]
+    titles = [record.line for record in records if named and record.line < named[0].line and record.filled > 1]
+    if spaced and spaced == titles:
+        return named[0]
     taken = {record.line for record in records}
     apart = [record for record in named if record.line - 1 not in taken and record.line > records[0].line + 1]
     return apart[0] if apart and apart[0].filled >= widest > 1 and apart[0] in records[:4] else first

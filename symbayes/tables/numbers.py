@@ -1,6 +1,8 @@
 """Which cells are numbers, and their exact values."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -20,12 +22,23 @@ _SIGN, _POWER = "[-+−]?", r"(?:[eE][-+]?\d+)?"
 NUMBER = rf"{_SIGN}(?:\d+\.?\d*|\.\d+|\d+,\d+){_POWER}"
 _RATIO = r"-?\d+/0*[1-9]\d*"
 _INT64_DIGITS = 18
-
-MARKER = r"(?i:NA|N/A|#N/A|NaN|null|\?)"
-"""What stands for a missing value among numbers."""
+_MARKER = r"(?i:NA|N/A|#N/A|NaN|null|\?)"
 
 GROUPED = rf"{_SIGN}[1-9]\d{{0,2}}(?:(?:[, '’\x{{a0}}\x{{202f}}]\d{{3}})+(?:[.,]\d+)?|(?:\.\d{{3}})+(?:,\d+)?)"
 """A number that may have thousands separators."""
+
+
+def declared_missing(cells: Cells, markers: Sequence[str]) -> Mask:
+    """The distinct texts that are empty or a user's marker. A marker such as -999 may be saved as -999.0."""
+    missing = cells.among(["", *markers])
+    wholes = "|".join(marker for marker in markers if re.fullmatch("-?[0-9]+", marker))
+    return missing | cells.matching(f"(?:{wholes})[.,]0{{1,2}}") if wholes else missing
+
+
+def usual_markers(cells: Cells) -> Mask:
+    """The distinct texts that stand for a missing value among numbers."""
+    numbers = cells.matching(NUMBER)
+    return ~numbers if numbers.all() else cells.matching(_MARKER)
 
 
 class Cell(NamedTuple):
@@ -131,8 +144,9 @@ def not_a_number(cell: Cell, advice: str) -> InputError:
 
 def _digits_and_places(texts: pa.Array) -> tuple[NDArray[Any], Integers]:
     """Each decimal as a whole number, and the power of ten that divides it."""
+    letters = bytes(texts.buffers()[2] or b"")
     for written, plain in ((",", "."), ("−", "-"), ("+", ""), ("E", "e")):
-        texts = pc.replace_substring(texts, written, plain)
+        texts = pc.replace_substring(texts, written, plain) if written.encode() in letters else texts
     halves = pc.split_pattern(texts, "e")
     starts, pieces = to_numpy(halves.offsets), halves.values
     pointed, has_power = pieces.take(to_arrow(starts[:-1])), np.diff(starts) > 1

@@ -138,14 +138,10 @@ def _table_clues(fitted: Fitted, name: Key, table: Table, row: Row) -> Iterator[
 
 
 def _absences(table: Table, label: int, positions: list[int]) -> Counter[Fraction]:
-    """How often each chance of absence occurs. Keys with equal parts share an entry, so few are worked out."""
-    parts = [array[label % array.shape[0]].scaled()[0].tolist() for array in table.arrays]
-    alike: dict[tuple[int, ...], list[int]] = {}
-    for position in positions:
-        alike.setdefault(tuple(part[position % len(part)] for part in parts), []).append(position)
+    """How often each chance of absence occurs among the keys at these positions."""
     powers: Counter[Fraction] = Counter()
-    for same in alike.values():
-        powers[table.probability(label, same[0], False)] += len(same)
+    for position, keys in Counter(table.alike(label)[positions].tolist()).items():
+        powers[table.probability(label, position, False)] += keys
     return powers
 
 

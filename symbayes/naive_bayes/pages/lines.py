@@ -6,10 +6,12 @@ from typing import TypeVar
 
 from sympy import Expr
 
-from symbayes.algebra.decimals import rounded
+from symbayes.algebra.decimals import rounded_value
+from symbayes.algebra.reading import Reader
+from symbayes.exact import to_fraction
 from symbayes.model.smoothing import Entry
 from symbayes.steps.derivation import Answer
-from symbayes.steps.nodes import Named, Ratio, add, number, ratio, substitute
+from symbayes.steps.nodes import Named, Ratio, Rounded, add, number, ratio, substitute
 from symbayes.steps.step import Relation, Rule, Step
 
 Line = tuple[Step, ...]
@@ -25,6 +27,7 @@ class Lines:
         self.digits = digits
         self.values: dict[Expr, Expr] = {}
         self.decimals: dict[Expr, Expr | None] = {}
+        self._read = Reader()  # It remembers, so a score is read once however many posteriors hold it.
 
     def exact(self, name: Expr, *forms: Expr, reasons: Sequence[str] = ()) -> Line:
         """`name` = each form in turn, less any that would look like the one before it."""
@@ -40,10 +43,13 @@ class Lines:
     def decimal(self, name: Expr, before: Expr, *, probability: bool = False) -> Line:
         """The step from `before` to the decimal of `name`. A whole number needs none."""
         value = self.values[name]
-        self.decimals[name] = rounded(value, self.digits, probability)
+        number_read = self._read(value)
+        decimal = self.decimals[name] = rounded_value(number_read, self.digits, probability)
         if value.is_Integer and is_short(value, self.digits):
             return ()
-        return (Step(Rule.ENCLOSURE, before, Relation.APPROXIMATE, self.decimals[name]),)
+        text = decimal.name if isinstance(decimal, Rounded) and "e" not in decimal.name else ""
+        is_exact = text and self._read(number(to_fraction(text))) == number_read
+        return (Step(Rule.ENCLOSURE, before, Relation.EQUAL if is_exact else Relation.APPROXIMATE, decimal),)
 
     def with_decimal(self, name: Expr, *forms: Expr, probability: bool = False, reasons: Sequence[str] = ()) -> Line:
         line = self.exact(name, *forms, reasons=reasons)

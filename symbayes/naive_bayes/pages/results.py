@@ -11,7 +11,7 @@ from symbayes.steps.derivation import Derivation
 from symbayes.steps.nodes import Named, number
 from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table, Working
 
-_CLASSES_ABREAST = 8
+_CLASSES_ABREAST, _MOST_PAIRS = 8, 200
 _NONE = "(none)"
 
 
@@ -19,7 +19,7 @@ def results_page(
     confusion: Confusion, digits: int, title: str, opening: Sequence[Block], closing: Sequence[Block]
 ) -> Derivation:
     lines, cells = Lines(digits), confusion.cells
-    total, guessed = confusion.total, sum(cells[confusion.guess].values(), Fraction(0))
+    total, guessed = confusion.total, confusion.tested(confusion.guess)
     accuracy, baseline = (
         lines.with_decimal(name, unreduced(right, total), number(right / total), probability=True, reasons=[reason])
         for name, right, reason in (
@@ -56,9 +56,13 @@ def _confusion(lines: Lines, confusion: Confusion) -> Iterator[Block]:
         header = ["True class", *(predicted or _NONE for predicted in cells[confusion.guess])]
         rows = [((true,), *(cell(true, predicted) for predicted in row)) for true, row in cells.items()]
     else:
-        yield Paragraph(("Pairs that never occur are left out.",))
         header = ["True class", "Predicted", "Count"]
         pairs = [(true, predicted) for true, row in cells.items() for predicted, weight in row.items() if weight]
+        sentence = "Pairs that never occur are left out."
+        if len(pairs) > _MOST_PAIRS:
+            sentence = f"Of {len(pairs):,} pairs that occur, these are the {_MOST_PAIRS} commonest; JSON has all."
+            pairs = sorted(pairs, key=lambda pair: -cells[pair[0]][pair[1]])[:_MOST_PAIRS]
+        yield Paragraph((sentence,))
         rows = [((true,), (predicted or _NONE,), cell(true, predicted)) for true, predicted in pairs]
     yield Table(tuple((text,) for text in header), tuple(rows))
 
@@ -74,10 +78,8 @@ def _shares(lines: Lines, confusion: Confusion, cls: str) -> tuple[Cell, ...]:
 
     return (
         (cls,),
-        share(
-            names.precision(cls), sum((row[cls] for row in confusion.cells.values()), Fraction(0)), "never predicted"
-        ),
-        share(names.recall(cls), sum(confusion.cells[cls].values(), Fraction(0)), "not in the test"),
+        share(names.precision(cls), confusion.predicted(cls), "never predicted"),
+        share(names.recall(cls), confusion.tested(cls), "not in the test"),
     )
 
 

@@ -65,7 +65,7 @@ def prior_form(fitted: Fitted, label: int) -> Expr:
     weights = fitted.counts.class_weights
     if fitted.settings.priors is not None:
         return number(fitted.priors[label])
-    return unreduced(weights[fitted.counts.classes[label]], sum(weights.values(), Fraction(0)))
+    return unreduced(weights[fitted.counts.classes[label]], fitted.counts.total_weight)
 
 
 def _priors(lines: Lines, fitted: Fitted) -> Iterator[Block]:
@@ -79,7 +79,7 @@ def _priors(lines: Lines, fitted: Fitted) -> Iterator[Block]:
             names.prior(cls), prior_form(fitted, label), number(fitted.priors[label]), probability=True
         )
         rows.append(((str(cls),), size, Result(line, len(line))))
-    total = Result(lines.exact(names.TOTAL, number(sum(weights.values(), Fraction(0)))))
+    total = Result(lines.exact(names.TOTAL, number(fitted.counts.total_weight)))
     yield outline.Table((("Class",), ("Count",), ("Prior",)), tuple(rows), footer=(("Total",), total, ()))
 
 

@@ -17,7 +17,7 @@ from symbayes.naive_bayes.tabular.words import split_words
 from symbayes.tables import Batch, Table
 from symbayes.tables.arrays import Mask
 from symbayes.tables.cells import name_key, quoted
-from symbayes.tables.numbers import MARKER, Marks, Values, first_cell, read_values
+from symbayes.tables.numbers import Marks, Values, declared_missing, first_cell, read_values, usual_markers
 
 STRAY_ADVICE = "Correct it, name it with --missing, or make the column labels with --kind COL=categorical."
 
@@ -83,8 +83,8 @@ class Encoder:
 
     def _missing(self, batch: Batch, column: Column) -> Mask:
         cells = batch.columns[self._places[column.name]]
-        missing = cells.among(["", *self.schema.missing])
-        return missing | cells.matching(MARKER) if column.numeric else missing
+        missing = declared_missing(cells, self.schema.missing)
+        return missing | usual_markers(cells) if column.numeric else missing
 
     def _levels(self, batch: Batch, column: Column) -> Levels:
         cells, spelling = batch.columns[self._places[column.name]], self.schema.spellings[column.name]

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import reduce
+from operator import sub
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +20,7 @@ from symbayes.naive_bayes.cells import Levels
 from symbayes.naive_bayes.counting import count
 from symbayes.naive_bayes.predictor import Predictions
 from symbayes.naive_bayes.tabular.encoding import Encoder, Labelled, labelled_rows
-from symbayes.naive_bayes.tabular.fitting import count_parts, for_means, refit
+from symbayes.naive_bayes.tabular.fitting import count_part, count_parts, for_means, refit, with_weight
 from symbayes.naive_bayes.tabular.leave_one_out import held_out_weights, predict_each
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.parts import Part
@@ -54,7 +56,8 @@ class Results:
         counts = count({"": guesses}, {"": Kind.CATEGORICAL}, rows.classes, rows.weights)
         for true, weights in zip(counts.classes, counts.features[""].sums.fractions().tolist(), strict=True):
             for predicted, weight in zip(counts.features[""].keys, weights, strict=True):
-                self.cells[true, predicted or None] += weight
+                if weight:
+                    self.cells[true, predicted or None] += weight
         places = np.array([classes.index(label) if label in classes else -2 for label in rows.classes.labels])
         wrong = np.flatnonzero(places[rows.classes.codes] != found.best)
         self.mistaken += len(wrong)
@@ -74,7 +77,8 @@ class Results:
             raise InputError("There are no rows to test on. Lower --train-rows, or give --test a table with rows.")
         classes = sorted({*self.model.classes, *(true for true, _ in self.cells)})
         columns = [*classes, None] if any(predicted is None for _, predicted in self.cells) else [*classes]
-        cells = {true: {guess: self.cells.get((true, guess), Fraction(0)) for guess in columns} for true in classes}
+        none = Fraction(0)
+        cells = {true: {guess: self.cells.get((true, guess), none) for guess in columns} for true in classes}
         weights = self.model.fitted.counts.class_weights
         return Confusion(cells, max(weights, key=weights.__getitem__))
 
@@ -118,8 +122,17 @@ def in_folds(model: TableModel, parts: Sequence[Part], folds: int, seed: int) ->
         else:
             held = copies // folds + ((last_fold - fold) % folds < copies % folds)
             train, test = (_reweighted(parts, sizes, model.schema, weights) for weights in (copies - held, held))
-        results.test(refit(train, model.schema, model.fitted.settings), test)
+        results.test(_trained_without(model, train, test), test)
     return results
+
+
+def _trained_without(model: TableModel, train: Sequence[Part], test: Sequence[Part]) -> TableModel:
+    """Subtracts the fold's counts, unless a cut at the mean calls for a recount."""
+    if for_means(model.schema).columns:
+        return refit(train, model.schema, model.fitted.settings)
+    held = (count_part(part, model.schema) for part in test)
+    counts = with_weight(reduce(sub, filter(None, held), model.fitted.counts))
+    return TableModel(model.schema, Fitted(counts, model.fitted.settings))
 
 
 def _deal(classes: Array, copies: Array, folds: int, seed: int) -> Array:
@@ -164,7 +177,7 @@ def _chosen(parts: Sequence[Part], sizes: Sequence[int], chosen: Array) -> list[
 def leaving_one_out(model: TableModel, parts: Sequence[Part]) -> Results:
     """`model` was fitted to all of `parts`."""
     weighty = sum(len(rows.batch) for _, rows in _weighty_rows(replace(model.schema, columns=()), parts))
-    total = sum(model.fitted.counts.class_weights.values())
+    total = model.fitted.counts.total_weight
     if weighty < 2 and (total.denominator > 1 or total < 2):
         raise InputError("--leave-one-out needs at least two rows.")
     results = Results(model, "each row in turn, predicted from all the others", parts[0].table.unit)

@@ -48,7 +48,10 @@ def refit(parts: Sequence[Part], schema: Schema, settings: Settings, mapper: Map
 
 
 def count_parts(parts: Sequence[Part], schema: Schema, mapper: Mapper = map) -> Counts:
-    counts = _merged(mapper(partial(count_part, schema=schema), parts))
+    return with_weight(_merged(mapper(partial(count_part, schema=schema), parts)))
+
+
+def with_weight(counts: Counts | None) -> Counts:
     if counts is None or not counts.classes:
         raise InputError("No training row has any weight. Check --weight.")
     return counts

@@ -78,7 +78,9 @@ def _entries(table: Table | Normals, label: int, column: Column) -> dict[str, Fr
     if isinstance(table, Normals):
         normal = table.by_class[label][0]
         return {"mean": normal.mean, "variance": normal.variance}
-    keys = [column.name] if column.kind is Kind.MULTINOMIAL else column.levels or table.keys
+    keys = (column.name,) if column.kind is Kind.MULTINOMIAL else column.levels
+    if not keys:
+        return table.probabilities(label)
     return {key: table.probability(label, table.tally.positions[key]) for key in keys}
 
 

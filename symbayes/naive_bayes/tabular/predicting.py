@@ -17,6 +17,8 @@ from symbayes.naive_bayes.tabular.schema import Schema
 from symbayes.tables import Batch, Table
 from symbayes.tables.cells import choices, quoted
 
+_BATCH_PROBABILITIES = 1 << 19
+
 
 @dataclass
 class Notices:
@@ -61,7 +63,7 @@ def predict_part(
 ) -> Iterator[tuple[Batch, Predictions]]:
     encoder = Encoder(model.schema, part.table, partial=partial)
     encoder.require_clear_numbers(part)
-    for batch in part:
+    for batch in (piece for whole in part for piece in whole.split(_BATCH_PROBABILITIES // len(model.classes))):
         found = model.predictor.predict(encoder.block(batch), len(batch), posterior=posterior)
         notices.note(model.schema, part.table, batch, found)
         yield batch, found

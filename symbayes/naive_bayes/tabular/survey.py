@@ -18,7 +18,7 @@ from symbayes.naive_bayes.tabular.roles import TEXT_KINDS, Role
 from symbayes.tables import Batch, Cells, Table
 from symbayes.tables.arrays import Integers, Mask, to_numpy
 from symbayes.tables.cells import quoted
-from symbayes.tables.numbers import GROUPED, MARKER, NUMBER, Cell, Marks, first_cell
+from symbayes.tables.numbers import GROUPED, NUMBER, Cell, Marks, declared_missing, first_cell, usual_markers
 
 
 class Run(NamedTuple):
@@ -120,8 +120,8 @@ def _sight(
     table: Table, batch: Batch, place: int, role: Role, missing: Sequence[str], weights: Numbers | None
 ) -> Sighting:
     cells = batch.columns[place]
-    filled, rows = ~cells.among(["", *missing]), cells.frequencies()
-    numbers, markers = filled & cells.matching(NUMBER), filled & cells.matching(MARKER)
+    filled, rows = ~declared_missing(cells, missing), cells.frequencies()
+    numbers, markers = filled & cells.matching(NUMBER), filled & usual_markers(cells)
     texts = filled & ~numbers & ~markers
     seen = Sighting(
         labels=_counted(cells, rows, texts) if role.may_have_labels else Counter(),

@@ -1,0 +1,176 @@
+"""Each training row's scores without that row, in floating point, with bounds as `table_scorer` defines them.
+
+One row of weight 1 is held out. Counts are subtracted exactly, so rounding starts only at the logarithms. A score
+that cannot be had in this way is NaN. A factor of 0 adds 1j in place of −inf, so that it can be taken out again.
+"""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from symbayes.model.counts import Kind
+from symbayes.model.exact_array import Array, largest, log_quotient, quotient
+from symbayes.model.smoothing import VARIANCE_FLOOR, Fitted, Normals, Spread, Table
+from symbayes.naive_bayes.cells import Cells, Numbers, Sparse
+from symbayes.naive_bayes.floats import ROUNDING, Error
+from symbayes.naive_bayes.normal_scorer import Densities
+from symbayes.naive_bayes.table_scorer import row_sums
+
+_WHOLE_BITS = 40
+
+
+class Share(NamedTuple):
+    """One feature's scores, their error, and how many levels or words only the held-out rows had."""
+
+    scores: Array
+    error: Error
+    unseen: int = 0
+
+
+def _whole(integers: Array, denominator: int) -> Array:
+    """Floats that add and subtract without rounding, or else NaN."""
+    integers = integers if denominator == 1 else integers.astype(object)
+    exact = (integers % denominator == 0) & (integers < denominator << _WHOLE_BITS)
+    return np.where(exact, integers // denominator, math.nan).astype(float)
+
+
+def _float(value: Fraction) -> float:
+    return math.nan if value and not 1e-250 < value < 1e250 else float(value)
+
+
+def _log(values: Array) -> Array:
+    return np.log(values) if (values > 0).all() else np.where(values <= 0, 1j, np.log(values))
+
+
+def prior_share(fitted: Fitted, own: Array) -> Share:
+    """Up to a factor that all classes share. A class that loses its only row is gone, which changes more than this."""
+    left = _whole(*fitted.counts.weights.scaled())[:, None] - (np.arange(len(fitted.priors))[:, None] == own)
+    priors = left if fitted.settings.priors is None else np.array([[_float(prior)] for prior in fitted.priors])
+    scores = _log(priors) + np.where(left > 0, 0, math.nan)
+    return Share(scores, ROUNDING * (len(fitted.tables) + 8) * (1 + np.abs(scores.real)))
+
+
+class HeldOutTable:
+    """A discrete feature. If it `forgets`, a level or word that only the held-out row has is no longer in the table."""
+
+    def __init__(self, table: Table, fitted: Fitted, *, forgets: bool) -> None:
+        assert isinstance(fitted.settings.alpha, Fraction)
+        self._table, self._features, self._alpha = table, len(fitted.tables), _float(fitted.settings.alpha)
+        counts = self._counts = _whole(*table.tally.sums.scaled())
+        self._everywhere = counts.sum(axis=0) if forgets else np.full(table.size, math.inf)
+        self._totals = _whole(*table.arrays[2][:, :1].scaled())
+        self._gains = np.ascontiguousarray(self._gain(counts, self._totals).T)
+        if table.kind.is_binary:
+            self._absences = [self._absence(counts, self._totals - n).sum(axis=1, keepdims=True) for n in (0, 1)]
+        # Every logarithm that is taken is of a number between these two.
+        ends = min(self._alpha or 1, 1), 1 + self._totals.max() + self._alpha * (table.size + 2)
+        self._size = 1 + largest(np.log(ends))
+
+    def _absence(self, counts: Array, rows: Array) -> Array:
+        return _log(np.maximum(rows - counts, 0) + self._alpha)
+
+    def _gain(self, counts: Array, totals: Array) -> Array:
+        present = _log(counts + self._alpha)
+        return present - self._absence(counts, totals) if self._table.kind.is_binary else present
+
+    def _entries(self, cells: Cells) -> tuple[Array, Array, Array]:
+        """Each distinct pair of a row and a key's position, in order, and how much of the key the row has."""
+        table = self._table
+        if isinstance(cells, Numbers):
+            rows, positions = np.nonzero(cells.values)
+            return rows, positions, _whole(cells.values[rows, positions], cells.denominator)
+        if isinstance(cells, Sparse):
+            rows, codes, keys = np.repeat(np.arange(len(cells)), cells.lengths), cells.codes, cells.keys
+        else:
+            rows, codes, keys = np.flatnonzero(cells.codes >= 0), cells.codes[cells.codes >= 0], cells.labels
+        used, codes = np.unique(codes, return_inverse=True)
+        positions = np.array([table.tally.positions[keys[code]] for code in used.tolist()], np.intp)[codes]
+        pairs, amounts = np.unique(rows * table.size + positions, return_counts=True)
+        return pairs // table.size, pairs % table.size, np.minimum(amounts, 1) if table.kind.is_binary else amounts
+
+    def share(self, cells: Cells, own: Array) -> Share:
+        table, binary = self._table, self._table.kind.is_binary
+        rows, positions, amounts = self._entries(cells)
+        starts, labels = np.searchsorted(rows, np.arange(len(own) + 1)), own[rows]
+        is_own = np.arange(len(self._counts))[:, None] == own
+        forgotten = self._everywhere[positions] == amounts
+        kept = amounts * ~forgotten
+        amount, known, size = row_sums(starts, amounts), row_sums(starts, kept), row_sums(starts, forgotten * 1.0)
+        size = table.size - size
+        counts, totals = self._counts[labels, positions], self._totals[labels, 0]
+        others, mine = self._gains[positions] * kept[:, None], kept * _log(counts - amounts + self._alpha)
+        if binary:  # Start from the absence of every key, and take back those of this row.
+            gone = self._absence(np.zeros(1), self._totals).T * forgotten[:, None]
+            others, mine = others - gone, mine - self._absence(counts, totals - 1)
+        scores = np.where(is_own, row_sums(starts, mine), row_sums(starts, others).T)
+        if binary:
+            scores = scores + np.where(is_own, self._absences[1], self._absences[0])
+            scores = scores - size * np.log(self._totals - is_own + 2 * self._alpha)
+            present = ~cells.missing if isinstance(cells, Sparse) and cells.missing is not None else True
+            scores = np.where(known > 0 if table.kind is Kind.ONE_HOT else present, scores, 0)
+        else:
+            bottoms = np.log(self._totals - is_own * amount + self._alpha * size)
+            scores = scores - np.where(known == 0, 0, known * bottoms)
+        # Each logarithm is within 8·ROUNDING·_size, and each addition rounds by less than ROUNDING times them all.
+        logs = 3 * amount + 2 * table.size * binary
+        additions = 3 * np.diff(starts) + table.size * binary + self._features + 8
+        return Share(scores, ROUNDING * self._size * logs * (additions + 8), int(forgotten.sum()))
+
+
+class _Moments(NamedTuple):
+    """A number of values, their sum and the sum of their squares: Python integers, or arrays of them."""
+
+    size: Array
+    total: Array
+    squares: Array
+
+    def without(self, values: Array) -> "_Moments":
+        return _Moments(self.size - 1, self.total - values, self.squares - values * values)
+
+    def variance(self, lost: int) -> tuple[Array, Array]:
+        """Its numerator and denominator."""
+        return self.size * self.squares - self.total * self.total, self.size * (self.size - lost)
+
+
+class HeldOutNormals:
+    """A Gaussian feature of one column. A row moves its own class, and any class that borrows the column's variance."""
+
+    def __init__(self, normals: Normals, fitted: Fitted) -> None:
+        self._features, self._lost = len(fitted.tables), int(fitted.settings.variance == "sample")
+        self._spreads = [normal.spread for (normal,) in normals.by_class]
+        tally = normals.tally
+        self._sums = [sums.fractions()[:, 0] for sums in (tally.observed, tally.sums, tally.squares)]
+        self._densities = Densities(normals, [] if Spread.CONSTANT in self._spreads else [0], self._features)
+
+    def share(self, cells: Cells, own: Array) -> Share:
+        assert isinstance(cells, Numbers)
+        sizes, totals, squares = self._sums
+        if Spread.CONSTANT in self._spreads or any(size.denominator > 1 for size in sizes):
+            return Share(np.full(len(own), 0.0 if Spread.CONSTANT in self._spreads else math.nan), 0.0)
+        scale = math.lcm(cells.denominator, *(number.denominator for number in (*totals, *squares)))
+        by_class = np.frompyfunc(int, 1, 1)([sizes, totals * scale, squares * scale**2])
+        rows = np.arange(len(own)) if cells.missing is None else np.flatnonzero(~cells.missing[:, 0])
+        values, labels = cells.values[rows, 0].astype(object) * (scale // cells.denominator), own[rows]
+        column = _Moments(*by_class.sum(axis=1, keepdims=True)).without(values)
+        scores, error = self._densities.score(cells)
+        errors = np.broadcast_to(error, scores.shape).copy()
+        borrowers = [label for label, spread in enumerate(self._spreads) if spread is not Spread.OWN]
+        moved: list[tuple[int | Array, _Moments]] = [(label, _Moments(*by_class[:, [label]])) for label in borrowers]
+        for where, moments in [*moved, (labels, _Moments(*by_class[:, labels]).without(values))]:
+            scores[where, rows], errors[where, rows] = self._log_densities(values, moments, column, scale)
+        return Share(scores, errors)
+
+    def _log_densities(self, values: Array, own: _Moments, column: _Moments, scale: int) -> tuple[Array, Array]:
+        """By the rules of `Normals`, in integers until the last division."""
+        empty = own.size == 0
+        own = _Moments(*(np.where(empty, *pair) for pair in zip(column, own, strict=True)))
+        (top, bottom), (column_top, column_bottom) = own.variance(self._lost), column.variance(self._lost)
+        floored, constant = top == 0, column_top == 0
+        top = np.where(constant, 1, np.where(floored, column_top * VARIANCE_FLOOR.numerator, top))
+        bottom = np.where(constant, 1, np.where(floored, column_bottom * VARIANCE_FLOOR.denominator, bottom))
+        size = np.where(constant, 1, own.size)
+        logs = np.frompyfunc(log_quotient, 2, 1)(top, bottom * scale**2).astype(float) + math.log(math.tau)
+        far = np.frompyfunc(quotient, 2, 1)((size * values - own.total) ** 2 * bottom, size**2 * top).astype(float)
+        return np.where(constant, math.nan, -(logs + far) / 2), ROUNDING * (self._features + 8) * (4 + abs(logs) + far)
