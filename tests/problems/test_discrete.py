@@ -37,14 +37,14 @@ def test_unknown_n():
 def test_capture_recapture():
     """Of 19 bears caught, 4 were among 23 tagged earlier."""
     model = """
-        N ~ DiscreteUniform(50, 500)
+        N ~ DiscreteUniform(50, 200)
         k ~ Mass(choose(23,k) choose(N-23, 19-k)/choose(N,19), 0, 19)
         observe k = 4
         ask mean(N)
         ask mode(N)
         ask interval(N, 0.9)
     """
-    posterior = Table(lambda n: Fraction(comb(n - 23, 15), comb(n, 19)), range(50, 501))
+    posterior = Table(lambda n: Fraction(comb(n - 23, 15), comb(n, 19)), range(50, 201))
     assert_answers(
         model,
         [
@@ -53,6 +53,20 @@ def test_capture_recapture():
             [[posterior.quantile(Fraction(1, 20)), posterior.quantile(Fraction(19, 20))]],
         ],
     )
+
+
+def test_recapture_binomial():
+    """Of 30 fish caught with replacement, 6 were among the 40 tagged."""
+    model = """
+        N ~ DiscreteUniform(40, 1000)
+        k ~ Binomial(30, 40/N)
+        observe k = 6
+        ask mean(N)
+        ask mode(N)
+        ask P(N>300)
+    """
+    posterior = Table(lambda n: (mp.mpf(40) / n) ** 6 * (1 - mp.mpf(40) / n) ** 24, range(40, 1001))
+    assert_answers(model, [posterior.mean(), 200, posterior.mean(lambda n: n > 300)])
 
 
 def test_monty():
@@ -123,6 +137,43 @@ def test_tanks_improper():
             next(n for n in range(60, 99) if mp.zeta(4, n + 1) < mp.zeta(4, 60) / 2),
         ],
     )
+
+
+def test_grid_of_biases():
+    """A coin's bias is a whole percentage, and it shows 140 heads in 250."""
+    model = """
+        k ~ DiscreteUniform(0, 100)
+        p = k/100
+        y ~ Binomial(250, p)
+        observe y = 140
+        ask mean(p)
+        ask mode(p)
+        ask interval(p, .9)
+    """
+    posterior = Table(lambda p: p**140 * (1 - p) ** 110, [Fraction(k, 100) for k in range(101)])
+    assert_answers(
+        model,
+        [
+            posterior.mean(),
+            posterior.mode(),
+            [[posterior.quantile(Fraction(1, 20)), posterior.quantile(Fraction(19, 20))]],
+        ],
+    )
+
+
+def test_fine_grid():
+    """A coin's bias is a whole number of thousandths, and it shows 140 heads in 250."""
+    model = """
+        k ~ DiscreteUniform(0, 1000)
+        y ~ Binomial(250, k/1000)
+        observe y = 140
+        ask mode(k)
+        ask mean(k)
+        ask median(k)
+        ask P(k > 500)
+    """
+    posterior = Table(lambda k: k**140 * (1 - mp.mpf(k) / 1000) ** 110, range(1001))
+    assert_answers(model, [560, posterior.mean(), posterior.quantile(0.5), posterior.mean(lambda k: k > 500)])
 
 
 def test_fish_in_a_lake():

@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import comb, prod
 
 from tests.problems.marking import assert_answers
-from tests.problems.oracle import Curve, Digits, Named, beta, mp, normal, poisson
+from tests.problems.oracle import Curve, Digits, Named, Table, beta, mp, normal, poisson
 
 
 def test_linkage():
@@ -140,6 +140,22 @@ def test_weibull_bulbs():
     )
 
 
+def test_shifted_exponential():
+    """Failures start after an unknown guarantee time."""
+    model = """
+        t ~ Exponential(rate=1)
+        x ~ Density(exp(-(x - t)), t, oo)
+        observe x = [10, 12, 15]
+        ask mean(t)
+        ask hdi(t, 0.9)
+        ask median(t)
+    """
+    posterior = Curve(lambda t: mp.exp(2 * t), 0, 10)
+    assert_answers(
+        model, [posterior.mean(), [[posterior.quantile(mp.mpf(1) / 10, 8.8), 10]], posterior.quantile(0.5, 9.6)]
+    )
+
+
 def test_centred_uniform():
     """Readings lie within 1/2 of the truth."""
     model = """
@@ -228,6 +244,31 @@ def test_gamma_shape():
     assert_answers(model, [Digits(Curve(lambda a: mp.exp(-a) * 11.25**a / mp.gamma(a) ** 3, 0, 2, 5, 20, 80).mean())])
 
 
+def test_minimum_height():
+    """Only recruits over 165 cm are measured. What is the mean of all?"""
+    model = """
+        m ~ Normal(170, sd=10)
+        y ~ Truncated(Normal(m, sd=7), 165, oo)
+        observe y = [168, 175]
+        ask mean(m)
+    """
+    assert_answers(
+        model,
+        [
+            Digits(
+                Curve(
+                    lambda m: normal(m, 170, 10) * normal(168, m, 7) * normal(175, m, 7) / mp.ncdf((m - 165) / 7) ** 2,
+                    70,
+                    140,
+                    160,
+                    180,
+                    230,
+                ).mean()
+            )
+        ],
+    )
+
+
 def test_peak_of_a_triangle():
     """Where is the peak of a triangular density?"""
     model = """
@@ -239,6 +280,17 @@ def test_peak_of_a_triangle():
     assert_answers(
         model, [Curve(lambda t: prod(x / t if x < t else (6 - x) / (6 - t) for x in (2, 3)), 1, 2, 3, 5).mean()]
     )
+
+
+def test_dispersion():
+    """Counts are negative binomial, with an unknown number of successes."""
+    model = """
+        r ~ Gamma(2, rate=1)
+        x ~ NegativeBinomial(successes=r, p=0.5)
+        observe x = [1,3]
+        ask mean(r)
+    """
+    assert_answers(model, [Curve(lambda r: r**3 * (r + 1) * (r + 2) * mp.exp(-r) / 4**r, 0, 3, 50).mean()])
 
 
 def test_growth_factor():
@@ -264,3 +316,43 @@ def test_parameters_as_in_r():
     """
     posterior = Curve(lambda m: normal(m, 0, 2) * normal(3, m, 2), -20, 0, 3, 20)
     assert_answers(model, [posterior.mean(), posterior.variance()])
+
+
+def test_off_the_scale():
+    """One reading is 0.5, and another went off the scale at 1."""
+    model = """
+        m ~ Normal(0, sd=1)
+        y ~ Normal(m, sd=1)
+        observe y > 1
+        observe y = 0.5
+        ask mode(m)
+        ask hdi(m, 0.9)
+    """
+    posterior = Curve(lambda m: normal(m, 0, 1) * normal(m, 0.5, 1) * mp.ncdf(m - 1), -8, 0, 2, 9)
+    assert_answers(model, [Digits(posterior.mode(0.7)), [posterior.hdi(mp.mpf(9) / 10, -0.3, 1.7)]])
+
+
+def test_rounded_reading():
+    """A reading with sd 1 is rounded to 10, under a flat prior."""
+    model = """
+        m ~ Density(1,-oo,oo)
+        y ~ Normal(m, sd=1)
+        observe 9.5 < y < 10.5
+        ask mean(m)
+        ask variance(m)
+    """
+    assert_answers(model, [Digits(10), Digits(1 + Fraction(1, 12))])
+
+
+def test_more_than_3000():
+    """More than 3,000 of 5,000 said yes."""
+    model = """
+        p ~ Beta(2,3)
+        y ~ Binomial(5000,p)
+        observe y > 3000
+        ask mean(p)
+    """
+    assert_answers(
+        model,
+        [Table(lambda k: (k + 1) * (5001 - k) * (5002 - k), range(3001, 5001)).mean(lambda k: Fraction(k + 2, 5005))],
+    )

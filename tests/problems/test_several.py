@@ -169,3 +169,21 @@ def test_change_point():
     assert_answers(
         model, [posterior.mean(lambda k: k == 2), posterior.mean(lambda k: Fraction(2 + sum([5, 4, 1][:k]), 1 + k))]
     )
+
+
+def test_t_test():
+    """Is a normal mean exactly 0, when the variance is unknown?"""
+    model = """
+        v ~ InverseGamma(2, scale=3)
+        m ~ Mixture(Point(0): 1, Normal(0, variance=v): 1)
+        y ~ Normal(m, variance=v)
+        observe y = [1,2,3]
+        ask bayes_factor(m = 0)
+    """
+    assert_answers(
+        model,
+        [
+            Curve(lambda v: v ** (-4.5) * mp.exp(-10 / v), 0, 2, mp.inf).evidence
+            / Curve(lambda v: v ** (-4.5) * mp.exp(-5.5 / v) / 2, 0, 2, mp.inf).evidence
+        ],
+    )

@@ -65,6 +65,21 @@ def test_exposure():
     assert_answers(model, ["(a+k)/(b+t)", "((b+t)/(b+t+1))**(a+k)", "(b+t)*(2**(1/(a+k))-1)", "sqrt(a+k)/(b+t)"])
 
 
+def test_thinning():
+    """Each of a Poisson number of eggs hatches with chance p, and k hatch."""
+    model = """
+        assume m > 0
+        assume 0 < p < 1
+        assume integer k >= 0
+        N ~ Poisson(m)
+        y ~ Binomial(N, p)
+        observe y = k
+        ask mean(N)
+        ask evidence()
+    """
+    assert_answers(model, ["k+m*(1-p)", "exp(-m*p)*(m*p)**k/gamma(k+1)"])
+
+
 def test_still_waiting():
     """No head came in the first k tosses."""
     model = """
