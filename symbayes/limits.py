@@ -54,6 +54,9 @@ LABELS = 500_000
 CLASSES = 1_000
 """Classes in a table."""
 
+COUNTED_CELLS = 50_000_000
+"""Classes of a table times the labels or words of one of its columns."""
+
 VARIED_RANGE = 10**18
 """Values in the range of one `vary` line."""
 
