@@ -69,6 +69,13 @@ def comparisons() -> Iterator[Comparison]:
     weighted = TfidfTransformer().fit_transform(documents)
     yield from _compare("MultinomialNB", "the same as tf-idf", weighted, topics, {"fit": 1 / 5, "predict": None})
 
+    few = weighted[:1000]
+    hashed = csr_array((few.data, few.indices * 20, few.indptr), shape=(1000, 2**20))
+    work = {"fit": None, "fit, then predict": None}
+    yield from _compare("MultinomialNB", "hashed tf-idf, 1,000×2²⁰", hashed, topics[:1000] % 2, work)
+    twins = documents[[0, 1, 0, 1]]
+    yield from _compare("MultinomialNB", "sparse, every row a tie", twins, [0, 0, 1, 1], {"predict": None}, documents)
+
     # The classes mirror each other, so that every row with as many ones as zeros is an exact tie.
     balanced = random.permuted(np.tile(np.arange(50) % 2, (ROWS, 1)).astype(np.uint8), axis=1)
     mirrored, ties = np.array([[1] * 50, [0] * 50]), {"predict": None, "predict_proba": None}

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,19 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platfor
 """
 
 
+@dataclass(frozen=True)
+class Memory:
+    """A row of the table, in megabytes and with no peer."""
+
+    work: str
+    ours: float
+    goal: int
+
+    def row(self) -> str:
+        verdict = "met" if self.ours < self.goal else "**missed**"
+        return f"| {self.work} | {self.ours:.0f} MB | | | | under {self.goal} MB, {verdict} |"
+
+
 def write_labels(path: Path, rows: int) -> None:
     """Ten columns of eight labels, and a class. A block of 100,000 random rows repeats."""
     codes = np.random.default_rng(0).integers(0, 8, (100_000, 11)).tolist()
@@ -56,7 +70,7 @@ def write_messages(path: Path, rows: int) -> None:
             file.write(f"{'ham' if number % 7 else 'spam'}\t{text}\n")
 
 
-def comparisons() -> Iterator[Comparison]:
+def comparisons() -> Iterator[Comparison | Memory]:
     explain = [SYMBAYES, "nb", "explain", GOLF, "--target", "Play", "--row", "15"]
     baseline = process_time(sys.executable, "-c", "import sympy", repeats=5)
     yield Comparison("`nb explain` on golf.csv", "`import sympy`", process_time(*explain, repeats=5), baseline, 1 / 3.5)
@@ -78,8 +92,9 @@ def comparisons() -> Iterator[Comparison]:
                 "CountVectorizer + MultinomialNB",
                 process_time(SYMBAYES, "nb", "fit", str(path), "--no-header", "--target", "1", "--kind", "2=words"),
                 process_time(sys.executable, "-c", WORDS_PEER, str(path)),
-                2 if rows > 10_000 else None,  # On a small file both processes spend their time on imports.
+                2,
             )
+        yield _peak_memory(path)
 
 
 def _words_in_process(path: Path, rows: int) -> Comparison:
@@ -96,14 +111,8 @@ def _words_in_process(path: Path, rows: int) -> Comparison:
     )
 
 
-def peak_megabytes(rows: int = 10**7) -> float:
-    """The peak resident memory of `nb fit` on the table of labels."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table")
-        write_labels(path, rows)
-        command = [sys.executable, "-c", PEAK_MEMORY, SYMBAYES, "nb", "fit", str(path), "--target", "y"]
-        return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1e6
-
-
-if __name__ == "__main__":
-    print(f"Peak memory of `nb fit` on 10⁷ rows: {peak_megabytes():.0f} MB (goal: under 500 MB)")
+def _peak_memory(path: Path) -> Memory:
+    write_labels(path, 10**7)
+    command = [sys.executable, "-c", PEAK_MEMORY, SYMBAYES, "nb", "fit", str(path), "--target", "y"]
+    peak = int(subprocess.run(command, check=True, capture_output=True).stdout)
+    return Memory("`nb fit`, CSV of 10⁷ rows × 10 text columns: peak memory", peak / 1e6, 500)

@@ -1,6 +1,6 @@
 """`sb.NaiveBayes`: fit a table, predict, and show the working."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -17,8 +17,7 @@ from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import Options
 from symbayes.naive_bayes.tabular.parts import Part, Source, parts_of, split_at
 from symbayes.naive_bayes.tabular.predicting import Notices, predict_part, require_known_columns
-from symbayes.tables import Reading, open_table
-from symbayes.tables.frames import cell_text
+from symbayes.tables import Reading, Table, open_table
 
 if TYPE_CHECKING:
     import pandas
@@ -113,13 +112,21 @@ class NaiveBayes:
 
         return ModelTables(self._model, digits)
 
-    def explain(self, row: Mapping[str, object], *, digits: int = 4) -> "Explanation":
-        """The working for one row, given as a dict or a pandas row. A column that is left out is missing."""
+    def explain(self, row: object, *, digits: int = 4) -> "Explanation":
+        """The working for one row: a dict, a pandas row or a table of one row. A column that is left out is missing."""
         from symbayes.api.naive_bayes_results import explain_given
 
-        if not hasattr(row, "items"):
-            raise InputError(f"explain takes one row, as a dict of column to value, not a {type(row).__name__}.")
-        return explain_given(self._model, [(str(name), cell_text(value)) for name, value in row.items()], digits)
+        table = self._table_of(row)
+        batches = list(table.batches())
+        if (rows := sum(map(len, batches))) != 1:
+            raise InputError(f"explain takes one row, not {rows:,}. Give a dict of column to value.")
+        given = [(name, cells[0]) for name, cells in zip(table.header, batches[0].columns, strict=True) if name]
+        return explain_given(self._model, given, digits)
+
+    def _table_of(self, rows: Any) -> Table:
+        one_row = hasattr(rows, "items") and all(np.ndim(value) == 0 for _, value in rows.items())
+        rows = [dict(rows.items())] if one_row else rows
+        return open_table(rows, self._reading, expected=self._model.schema.header, keep_empty_rows=True)
 
     def predict(self, rows: object) -> list[str | None]:
         """The class of each row of a table, or of a list of dicts; None where every class scores 0."""
@@ -133,10 +140,8 @@ class NaiveBayes:
 
     def _predictions(self, rows: object, *, posterior: bool) -> Iterator[Predictions]:
         model, notices = self._model, Notices()
-        if isinstance(rows, Mapping) and all(np.ndim(value) == 0 for value in rows.values()):
-            rows = [rows]
-        partial = isinstance(rows, Sequence) and all(isinstance(row, Mapping) for row in rows)
-        table = open_table(rows, self._reading, expected=model.schema.header, keep_empty_rows=True)
+        table = self._table_of(rows)
+        partial = isinstance(rows, Mapping | list | tuple)
         if partial:
             require_known_columns(model.schema, table)
         for _, found in predict_part(model, Part(Source(table)), notices, posterior=posterior, partial=partial):

@@ -29,6 +29,12 @@ Sources = Annotated[list[str], typer.Argument(metavar="TABLE...", help=_SOURCE, 
 _PREDICTED_DIGITS = 10
 
 
+@app.callback()
+def _start() -> None:
+    # The matrices here are small, and idle BLAS threads would spin on the cores that import and read.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def _files(patterns: list[str]) -> list[str]:
     from symbayes.naive_bayes.tabular.parts import expand
 

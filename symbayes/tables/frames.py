@@ -3,6 +3,7 @@
 import datetime
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def _cells(values: pa.Array | pa.ChunkedArray | Sequence[object]) -> Cells:
     if pa.types.is_dictionary(array.type):
         array = array.dictionary.cast(_plain(array.type.value_type)).take(array.indices)
     array = array.cast(_plain(array.type))
-    if pa.types.is_nested(array.type) or pa.types.is_null(array.type):
+    if pa.types.is_nested(array.type) or pa.types.is_null(array.type) or isinstance(array.type, pa.BaseExtensionType):
         return _cells(array.to_pylist())
     encoded = array.dictionary_encode(null_encoding="encode")
     texts = encoded.dictionary
@@ -85,8 +86,11 @@ def _frame_columns(frame: Any) -> tuple[list[str], list[Any]]:
     if isinstance(frame, Mapping) or (pandas and isinstance(frame, pandas.DataFrame)):
         items = list(frame.items())
         return [str(name) for name, _ in items], [_column(str(name), values) for name, values in items]
+    if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
+        frame = frame.collect()
     if hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "schema"):
         table = pa.table(frame)
+        table = table.drop_columns(list(filter(_is_pandas_index, table.column_names)))
         return table.column_names, table.columns
     if isinstance(frame, Sequence) and all(isinstance(row, Mapping) for row in frame):
         names = list(dict.fromkeys(name for row in frame for name in row))
@@ -98,13 +102,21 @@ def _frame_columns(frame: Any) -> tuple[list[str], list[Any]]:
     )
 
 
+def _is_pandas_index(name: str) -> bool:
+    return name.startswith("__index_level_")
+
+
 def _column(name: str, values: Any) -> Any:
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise InputError(f"Column {quoted(name)} must be a list of values, not a {type(values).__name__}.")
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
     if str(getattr(values, "dtype", "object")) != "object" and getattr(values, "ndim", 1) == 1:
-        return pa.array(values)
+        # Arrow has no type for some values, and would lose the printed form of others, such as pandas' intervals.
+        with suppress(pa.ArrowException):
+            array = pa.array(values)
+            if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+                return array
     return list(values)
 
 
@@ -116,7 +128,7 @@ def open_parquet(name: str, opener: Opener) -> Table:
 
     try:
         with opener() as file:
-            names = [column for column in parquet.read_schema(file).names if not column.startswith("__index_level_")]
+            names = [column for column in parquet.read_schema(file).names if not _is_pandas_index(column)]
     except (pa.ArrowException, OSError) as error:
         raise damaged(error) from None
 

@@ -168,3 +168,29 @@ def test_a_class_that_has_no_rows_yet(name):
     assert_allclose(mine.predict_proba(X), peer.predict_proba(X), rtol=1e-9)
     for attribute in ("theta_", "var_") if name == "GaussianNB" else ("class_log_prior_",):
         assert_allclose(getattr(mine, attribute), getattr(peer, attribute), rtol=1e-9)
+
+
+@pytest.mark.parametrize("fitted", ["float32", "float64"])
+@pytest.mark.parametrize("asked", ["float32", "float64"])
+def test_single_precision_comes_back_as_it_does_from_scikit_learn(fitted, asked):
+    X, y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % 2
+    models = [module.GaussianNB().fit(X.astype(fitted), y) for module in (ours, theirs)]
+    names = ("theta_", "var_", "class_count_", "class_prior_", "epsilon_")
+    methods = ("predict_proba", "predict_log_proba", "predict_joint_log_proba")
+    results = ([*(getattr(m, n) for n in names), *(getattr(m, n)(X.astype(asked)) for n in methods)] for m in models)
+    for found, expected in zip(*results, strict=True):
+        assert_allclose(found, expected, rtol=1e-4, strict=True)
+
+
+@pytest.mark.parametrize("name", ["MultinomialNB", "ComplementNB", "BernoulliNB"])
+def test_hashed_features(name):
+    random, y = np.random.default_rng(0), np.arange(30) % 3
+    columns = random.integers(0, 40, (30, 5)) * 1000 + np.arange(5)
+    X = sparse.csr_array((random.random(150), columns.ravel(), np.arange(0, 151, 5)), shape=(30, 2**16))
+    peer, whole = getattr(theirs, name)().fit(X, y), getattr(ours, name)().fit(X, y)
+    halves = getattr(ours, name)().partial_fit(X[:9], y[:9], classes=[0, 1, 2]).partial_fit(X[9:], y[9:])
+    for model in (whole, pickle.loads(pickle.dumps(whole)), halves):
+        assert_allclose(model.feature_log_prob_, peer.feature_log_prob_, atol=1e-9)
+        assert_allclose(model.predict_proba(X), peer.predict_proba(X), atol=1e-9)
+    exact = [float(chance) for chance in whole.predict_proba_exact(X[:1])[0]]
+    assert_allclose(exact, peer.predict_proba(X[:1])[0], atol=1e-9)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from symbayes import InputError, NaiveBayes
+from symbayes import InputError, NaiveBayes, limits
 from symbayes.naive_bayes.tabular import fitting
 from symbayes.naive_bayes.tabular.options import Options
 from symbayes.naive_bayes.tabular.parts import parts_of
@@ -231,3 +231,40 @@ def test_labels_print_as_typed(nb, need_program):
         subprocess.run([need_program("pdflatex"), "-interaction=batchmode", name], check=True, capture_output=True)
         printed = subprocess.check_output([need_program("pdftotext"), f"{name}.pdf", "-"], text=True)
         assert [label for label in shown if label not in printed] == []
+
+
+def test_a_title_as_wide_as_the_header(nb):
+    assert nb("fit d.csv --target y -f json", d="Survey, May 2026\nx,y\nu,a\nv,b\n").data["rows"] == 2
+    assert nb("fit d.csv --target a", d="x, y\nu, a\nv, b\n").code == 2
+
+
+def test_whole_numbers_saved_with_a_point(nb):
+    fit = nb("fit d.csv --target y --missing -9 -f json", d="x,y\n1.0,a\n-9.0,a\n2.0,a\n4.0,b\n")
+    assert fit.data["tables"]["x"]["a"]["mean"] == "3/2"
+    nb("fit d.csv --target y --save m.json", d="x,y\n0,0\n1,1\n1,1\n")
+    for model in ("d.csv --target y", "m.json"):
+        test = nb(f"evaluate {model} --test e.csv -f json", e="x,y\n0.0,0.0\n1.0,1.0\n")
+        assert (test.data["correct"], test.err) == (2, "")
+    both = nb("fit d.csv --target y --kind x=categorical -f json", d="x,y\n1,a\n1.0,a\n01,a\n")
+    assert list(both.data["tables"]["x"]["a"]) == ["01", "1", "1.0"]
+
+
+def test_an_exact_decimal_follows_an_equals_sign(nb):
+    text = nb("fit d.csv --target y -f text", d="x,y\n" + "u,a\n" * 3 + "v,b\n" * 4 + "v,c\n" * 5).out
+    assert "1/4 = 0.25" in text
+    assert "1/3 ≈ 0.3333" in text
+
+
+def test_a_large_confusion_table_shows_its_commonest_pairs(nb):
+    rows = "".join(f"l{level},c{cls}\n" for level in range(15) for cls in range(15))
+    train = "x,y\n" + "".join(f"l{cls},c{cls}\n" * 2 for cls in range(15))
+    done = nb("evaluate d.csv --target y --test e.csv -f text", d=train, e="x,y\n" + rows)
+    assert "Of 225 pairs that occur, these are the 200 commonest" in done.out
+
+
+@pytest.mark.parametrize("kind", ["categorical", "words"])
+def test_classes_times_labels_has_a_limit(nb, monkeypatch, kind):
+    monkeypatch.setattr(limits, "COUNTED_CELLS", 5)
+    done = nb(f"fit d.csv --target y --kind x={kind}", d="x,y\nu,a\nv,b\nw,b\n")
+    assert done.code == 2
+    assert "3 labels or words for each of 2 classes, which is past the limit" in done.err

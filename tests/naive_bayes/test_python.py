@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -131,3 +132,27 @@ def test_saving_never_overwrites_the_table(tmp_path):
 def test_counts_with_many_decimal_places():
     nb = sb.NaiveBayes(kinds={"*": "multinomial"}).fit({"p": [3, 1], "q": [0, 2], "y": ["a", "b"]}, "y")
     assert float(nb.explain({"p": 0.123456789}).posterior["a"]) == pytest.approx(1 / (1 + 0.5**0.123456789))
+
+
+@pytest.mark.parametrize(
+    ("column", "levels"),
+    [
+        (pd.cut([1, 2, 9], [0, 3, 10]), ["(0, 3]", "(3, 10]"]),
+        (pd.PeriodIndex(["2020-01", None, "2020-02"], freq="M"), ["2020-01", "2020-02"]),
+        (pd.arrays.SparseArray([0, 0, 1]), ["0", "1"]),
+    ],
+)
+def test_pandas_own_types_read_as_they_print(column, levels):
+    nb = sb.NaiveBayes().fit(pd.DataFrame({"x": column, "y": list("aab")}), "y")
+    assert list(nb.tables["x"]["a"]) == levels
+
+
+def test_one_row_in_any_form():
+    frame = pd.DataFrame({"x": list("uuv"), "y": list("aab")}, index=[7, 3, 4])
+    nb = sb.NaiveBayes().fit(pa.Table.from_pandas(frame), "y")
+    assert list(nb.tables) == ["x"]
+    lazy = pl.from_pandas(frame).lazy().tail(1)
+    for row in ({"x": "v"}, {"x": ["v"]}, frame.iloc[2], frame.iloc[[2]], lazy):
+        assert (nb.explain(row).posterior["b"], nb.predict(row)) == (Fraction(4, 7), ["b"])
+    with pytest.raises(sb.InputError, match="one row, not 3"):
+        nb.explain(frame)

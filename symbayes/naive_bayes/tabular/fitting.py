@@ -6,18 +6,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
-from operator import add
 from typing import Any, Literal
 
 from symbayes.errors import InputError
 from symbayes.model.counts import Counts, Kind
 from symbayes.model.smoothing import Fitted, Settings
+from symbayes.naive_bayes.cells import Sparse
 from symbayes.naive_bayes.counting import count
 from symbayes.naive_bayes.tabular.encoding import Encoder
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import Options
 from symbayes.naive_bayes.tabular.parts import Part
-from symbayes.naive_bayes.tabular.planning import plan
+from symbayes.naive_bayes.tabular.planning import plan, require_room
 from symbayes.naive_bayes.tabular.roles import assign_roles
 from symbayes.naive_bayes.tabular.schema import Column, Schema
 from symbayes.naive_bayes.tabular.survey import Survey, survey_part
@@ -63,6 +63,9 @@ def count_part(part: Part, schema: Schema) -> Counts | None:
 
     def counted(batch: Batch) -> Counts:
         rows = encoder.labelled(batch)
+        for name, cells in rows.block.items():
+            if isinstance(cells, Sparse):
+                require_room(name, len(rows.classes.labels), len(cells.keys))
         return count(rows.block, schema.kinds, rows.classes, rows.weights)
 
     return _merged(_on_threads(counted, part))
@@ -82,7 +85,14 @@ def _on_threads(work: Callable[[Batch], Counts], batches: Iterable[Batch]) -> It
 def _merged(pieces: Iterable[Counts | None]) -> Counts | None:
     found = filter(None, pieces)
     first = next(found, None)
-    return first and reduce(add, found, first)
+    return first and reduce(_added, found, first)
+
+
+def _added(counts: Counts, more: Counts) -> Counts:
+    total = counts + more
+    for name, tally in total.features.items():
+        require_room(name, len(total.classes), len(tally.keys))
+    return total
 
 
 def for_means(schema: Schema) -> Schema:

@@ -1,5 +1,6 @@
 """When two spellings are one label."""
 
+import re
 from collections.abc import Iterable
 
 from symbayes.errors import InputError
@@ -13,16 +14,23 @@ def folded(label: str) -> str:
     return composed(label).casefold()
 
 
+def _less_zeros(code: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", code)
+
+
 class Spelling:
     """The labels of one column, each in its first spelling. Calling it gives the label that a text stands for.
+
+    Among `numeric` codes, an unseen 1.0 stands for 1 and the other way round: pandas saves a column either way.
 
     >>> spelling = Spelling("windy", ["TRUE", "false", "True"], case=None)
     >>> spelling.labels, spelling("true"), spelling("calm")
     (('TRUE', 'false'), 'TRUE', 'calm')
     """
 
-    def __init__(self, column: str, texts: Iterable[str], case: Case) -> None:
+    def __init__(self, column: str, texts: Iterable[str], case: Case, *, numeric: bool = False) -> None:
         self._column, self._case = column, case
+        self._codes: dict[str, str] = {}
         self._first: dict[str, str] = {}
         self._same: dict[str, str] = {}
         labels: dict[str, None] = {}
@@ -31,9 +39,12 @@ class Spelling:
             self._same.setdefault(composed(text), text)
             labels[self(text)] = None
         self.labels = tuple(labels)
+        if numeric:
+            self._codes = {_less_zeros(label): label for label in self.labels}
 
     def __call__(self, text: str) -> str:
-        text, key = self._same.get(composed(text), text), folded(text)
+        text = self._same.get(composed(text)) or (self._codes.get(_less_zeros(text), text) if self._codes else text)
+        key = folded(text)
         first = self._first.get(key, text)
         if first == text or self._case == "fold" or key in _ALWAYS_FOLDED:
             return first

@@ -12,7 +12,7 @@ from symbayes.naive_bayes.tabular.labels import Spelling, folded
 from symbayes.naive_bayes.tabular.options import Case, Options
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS, Role
 from symbayes.naive_bayes.tabular.schema import Column, Schema
-from symbayes.naive_bayes.tabular.survey import Sighting, Survey
+from symbayes.naive_bayes.tabular.survey import Sighting, Survey, require_few_classes
 from symbayes.tables import Table
 from symbayes.tables.cells import quoted
 from symbayes.tables.numbers import not_a_number, value_of
@@ -48,17 +48,27 @@ def plan(table: Table, roles: Sequence[Role], survey: Survey, options: Options) 
             unused[role.name] = "empty"
     if not columns:
         raise InputError(f"{table.name} has no column with values to predict {quoted(target.name)} from. Add one.")
+    for column in columns:
+        require_room(column.name, len(target.labels), len(column.labels))
     weight = next((role.name for role in roles if role.use == "weight"), None)
     return Schema(table.columns, target, tuple(columns), weight, unused, tuple(sorted(missing)), options.case)
 
 
-def _target(role: Role, seen: Sighting, texts: Counter[str], case: Case) -> Column:
-    if seen.numerals is None or len(seen.numerals) + len(texts) > limits.CLASSES:
+def require_room(name: str, classes: int, labels: int) -> None:
+    if classes * labels > limits.COUNTED_CELLS:
         raise LimitExceeded(
-            f"Column {quoted(role.name)} is past the limit of {limits.CLASSES:,} classes. Naive Bayes predicts a "
-            "label, not a measurement: check --target."
+            f"Column {quoted(name)} has {labels:,} labels or words for each of {classes:,} classes, which is past the "
+            f"limit of {limits.COUNTED_CELLS:,} counts. Merge rare classes, or pass --ignore {quoted(name)}."
         )
-    return Column(role.name, Kind.CATEGORICAL, "", seen.is_numeric, Spelling(role.name, texts, case).labels)
+
+
+def _target(role: Role, seen: Sighting, texts: Counter[str], case: Case) -> Column:
+    require_few_classes(role.name, seen)
+    return Column(role.name, Kind.CATEGORICAL, "", seen.is_numeric, _labels(role, seen, texts, case))
+
+
+def _labels(role: Role, seen: Sighting, texts: Counter[str], case: Case) -> tuple[str, ...]:
+    return Spelling(role.name, [*(seen.numerals or ()), *texts], case).labels
 
 
 def _refuse_a_leak(role: Role, seen: Sighting, texts: Counter[str]) -> None:
@@ -85,9 +95,9 @@ def _feature(role: Role, seen: Sighting, texts: Counter[str], case: Case) -> Col
         seen.marks.require_clear()
         cuts = role.cut if isinstance(role.cut, tuple) else ()
         return Column(role.name, kind, why, True, cuts=cuts, at_mean=role.cut == "mean")
-    labels = Spelling(role.name, texts, case).labels
+    labels = _labels(role, seen, texts, case)
     if kind is Kind.BERNOULLI:
-        labels = _two_values(role.name, None if seen.numerals is None else [*seen.numerals, *labels])
+        labels = _two_values(role.name, None if seen.numerals is None else list(labels))
     return Column(role.name, kind, why, seen.is_numeric, labels)
 
 

@@ -79,7 +79,7 @@ class Schema:
 
     @cached_property
     def spellings(self) -> Mapping[str, Spelling]:
-        return {column.name: Spelling(column.name, column.labels, self.case) for column in (self.target, *self.columns)}
+        return {c.name: Spelling(c.name, c.labels, self.case, numeric=c.numeric) for c in (self.target, *self.columns)}
 
     def cut_at(self, means: Mapping[str, Fraction]) -> "Schema":
         columns = (replace(c, cuts=(means[c.name],)) if c.at_mean else c for c in self.columns)

@@ -113,7 +113,17 @@ def survey_part(part: Part, roles: Sequence[Role], missing: Sequence[str]) -> Su
         for place, role in zip(places, roles, strict=True):
             if role.kind not in TEXT_KINDS:
                 survey.columns[role.name].absorb(_sight(table, batch, place, role, missing, weights), role.name)
+            if role.use == "target":
+                require_few_classes(role.name, survey.columns[role.name])
     return survey
+
+
+def require_few_classes(name: str, seen: Sighting) -> None:
+    if seen.numerals is None or len(seen.numerals) + len(seen.labels) > limits.CLASSES:
+        raise LimitExceeded(
+            f"Column {quoted(name)} is past the limit of {limits.CLASSES:,} classes. Naive Bayes predicts a "
+            "label, not a measurement: check --target."
+        )
 
 
 def _sight(
