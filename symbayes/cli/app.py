@@ -1,14 +1,16 @@
 """The table of commands, and what each kind of failure prints and exits with."""
 
-import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
+from symbayes.cli.streams import prepare_streams
 from symbayes.errors import CheckFailed, InputError
 
 # Each command's function or Typer group, as "module:name" in this package. Only the one that is run gets imported.
@@ -86,18 +88,19 @@ def exit_code(arguments: Sequence[str]) -> int:
 
 
 def _complain(message: str, code: int) -> int:
-    typer.echo(f"Error: {message}", err=True)
+    with suppress(OSError):  # the status must be right even if the message has nowhere to go
+        typer.echo(f"Error: {message}", err=True)
     return code
 
 
 def run() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Files and pipes get UTF-8. A terminal keeps its own encoding, with escapes for what that lacks.
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    prepare_streams()
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     code = exit_code(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-    except OSError:  # or Python would try again as it exits, with a traceback
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = code or PIPE_CLOSED
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # or Python would try again as it exits, with a traceback
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            code = code or PIPE_CLOSED
     sys.exit(code)

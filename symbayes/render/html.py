@@ -1,8 +1,9 @@
 """One self-contained web page: its formulas are MathML, so it needs no script and no network."""
 
+import re
 from html import escape
 
-from symbayes.render.layout.boxes import Box, printable
+from symbayes.render.layout.boxes import printable
 from symbayes.render.page import Page
 from symbayes.render.pandoc import Writer, converted
 
@@ -18,7 +19,9 @@ math[display="block"] { width: max-content; margin: 0; }
 mtd { padding: 0.25em 0.1em; math-style: normal; }
 mtd[columnalign="left"] { text-align: left; text-align: -webkit-left; }
 mtd[columnalign="right"] { text-align: right; text-align: -webkit-right; }
-mtd:nth-child(4) { padding-left: 1.5em; font-size: 0.85em; color: #555; }
+mtd:nth-child(4) { padding-left: 1.5em; }
+mtd mtd + mtd, mo + mtable mtd + mtd { padding-left: 1em; }
+.note { font-size: 0.85em; color: #555; }
 table { margin: 1em auto; border-collapse: collapse; border-block: 1.5px solid; }
 th { font-weight: normal; border-bottom: 1px solid; }
 td math { math-style: normal; }
@@ -26,17 +29,17 @@ caption { margin: 0.4em -8em; }
 td, th { padding: 0.25em 0.6em; }
 img { display: block; margin: 1em auto; max-width: 100%; }
 """
+_NOTE = "\u2060"  # an unseen mark that survives pandoc
 
 
 class _Writer(Writer):
-    def compound(self, box: Box) -> str:
-        if box.kind == "fence" and not box.tall and box.text in ("()", "[]"):  # browsers pad a stretchy bracket
-            return f"{{{self.label(box.text[0])}{self.write(box.parts[0])}{self.label(box.text[1])}}}"
-        return super().compound(box)
+    def note(self, text: str) -> str:
+        return self.label(f"{_NOTE}({text})")
 
 
 def document(page: Page) -> str:
     body = converted(page, _Writer(), "svg", "--to=html5", "--mathml", "--wrap=none", "--columns=100000").decode()
+    body = re.sub(f"<mtext([^>]*)>(?:{_NOTE}|&#{ord(_NOTE)};)", r'<mtext\1 class="note">', body)
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

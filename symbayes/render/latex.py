@@ -1,11 +1,13 @@
 """LaTeX: a fragment to paste into notes, or a whole document."""
 
 import re
+from heapq import nlargest
+from itertools import zip_longest
 
 from symbayes.render.layout.boxes import NOTHING, printable
 from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
 from symbayes.render.layout.displays import Display
-from symbayes.render.layout.grids import Column, Grid
+from symbayes.render.layout.grids import SHORT_TABLE, Column, Grid, run_width
 from symbayes.render.layout.medium import Medium
 from symbayes.render.layout.prose import Run, with_breaks
 from symbayes.render.page import Page
@@ -13,7 +15,7 @@ from symbayes.render.tex import TexMath, escaped
 
 # A fragment must fit the narrow page of a plain `article`.
 _ARTICLE, _HANDOUT = Medium(33), Medium(39.5)
-_SHORT_TABLE = 12
+_WIDEST_CELLS = 6
 
 # What pdflatex cannot set in the T1 encoding: anything but Latin letters and common punctuation.
 _BEYOND_PDFLATEX = re.compile(r"[^\x00-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’‚“”„†‡•‰‹›€™]")
@@ -123,16 +125,25 @@ class _Writer(TexMath):
         body = ["\n\\addlinespace\n".join(map(line, grid.rows))] if grid.tall else list(map(line, grid.rows))
         body += [*([r"\midrule", line(grid.footer)] if grid.footer else []), r"\bottomrule"]
         caption = self.run(grid.caption)
-        if len(grid.rows) <= _SHORT_TABLE and not any(column.wraps for column in grid.columns):
+        if len(grid.rows) <= SHORT_TABLE and not any(column.wraps for column in grid.columns):
             above = [rf"{caption}\\*[0.5em]"] if caption else []
             table = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}"]
             return "\n".join([r"\medskip{\centering", *above, *table, r"\par}\medskip"])
-        # The unprinted row of widest cells lines the header up with the body in a single run of LaTeX.
-        start = [rf"\begin{{longtable}}{{{columns}}}", line(grid.widest, r"\kill")]
+        # Unprinted rows of the cells that may be widest line the header up with the body in a single run of LaTeX.
+        sizing = dict.fromkeys(line(cells, r"\kill") for cells in _widest_rows(grid))
+        start = [rf"\begin{{longtable}}{{{columns}}}", *sizing]
         if caption:
             centred = rf"\makebox[0pt]{{\parbox[b]{{0.9\linewidth}}{{\centering {caption}}}}}"
             start += [rf"\multicolumn{{{len(grid.columns)}}}{{c}}{{{centred}}} \\*[0.5em]", *head, r"\endfirsthead"]
         return "\n".join([*start, *head, r"\endhead", *body, r"\end{longtable}"])
+
+
+def _widest_rows(grid: Grid) -> list[list[Run]]:
+    columns = zip(*filter(None, (grid.header, *grid.rows, grid.footer)), strict=True)
+    widest = [
+        nlargest(_WIDEST_CELLS, dict.fromkeys(cells), lambda cell: run_width(cell, _HANDOUT)) for cells in columns
+    ]
+    return list(map(list, zip_longest(*widest, fillvalue=())))
 
 
 def _column(column: Column) -> str:

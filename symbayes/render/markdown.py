@@ -97,11 +97,15 @@ class Writer(TexMath):
     medium = Medium(40, note_size=1)
     lines_in_a_display = 12  # an equation cannot break across pages
     thin, apart = "\\ ", " "  # GitHub would take the backslash off \, before it saw the maths
+    lower_after_bracket = " _ "  # and would read ]_{ as the start of emphasis
 
     def label(self, text: str, command: str = "text") -> str:
         pieces = _TEXT_PIECE.split(text)
         written = (f"{{{_OUTSIDE_TEXT[x]}}}" if x in _OUTSIDE_TEXT else f"\\{command}{{{x}}}" for x in pieces if x)
         return "".join(written) or "{}"
+
+    def note(self, text: str) -> str:
+        return self.label(f"({text})")
 
     def part(self, part: Part) -> str:
         match part:
@@ -129,7 +133,7 @@ class Writer(TexMath):
         in_column = sum(widest) + NOTE_GAP + max(text_width(line.note) for line in lines) <= self.medium.width
         rows = []
         for left, right, note in lines:
-            reason = note and (" && " if in_column else r" \qquad ") + self.label(f"({note})")
+            reason = note and (" && " if in_column else r" \qquad ") + self.note(note)
             rows.append(f"{'' if left is NOTHING else self.formula(left) + ' '}&{self.formula(right)}{reason}")
         return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
 

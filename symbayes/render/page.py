@@ -10,13 +10,18 @@ from symbayes.steps.derivation import Checked
 
 @dataclass(frozen=True)
 class Page:
-    """`charts` and `extras` (further JSON keys) are built only for formats that show them."""
+    """`make_charts` and `extras` (further JSON keys) are called only for formats that show them."""
 
     checked: Checked
-    charts: Callable[[], Sequence[Chart]] = tuple
+    make_charts: Callable[[], Sequence[Chart]] = tuple
     extras: Callable[[], Mapping[str, Any]] = dict
     chosen_title: str | None = None
 
     @property
     def title(self) -> str:
         return self.checked.derivation.title if self.chosen_title is None else self.chosen_title
+
+    def charts(self) -> list[Chart]:
+        from symbayes.render.legends import presented
+
+        return presented(self.make_charts(), self.checked.derivation.answers)

@@ -23,12 +23,14 @@
   body
 }
 
-#let working(..lines) = context pad(left: 1.5em, {
+// Fitting doubles the work, so only `wide` lines get it.
+#let working(wide, ..lines) = context pad(left: 1.5em, {
+  let fit = if wide { fitted } else { body => body }
   let margin = calc.max(..lines.pos().map(line => measure(line.at(0)).width))
   let last = lines.pos().len() - 1
   for (index, (left, right, note)) in lines.pos().enumerate() {
     let formula = box(h(margin - measure(left).width) + left + right)
-    block(above: 0.6em, below: 0.6em, breakable: false, sticky: index < last and (index == 0 or index == last - 1), fitted(spacious({
+    block(above: 0.6em, below: 0.6em, breakable: false, sticky: index < last and (index == 0 or index == last - 1), fit(spacious({
       formula
       h(1em)
       h(1fr)

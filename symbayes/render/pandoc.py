@@ -31,6 +31,15 @@ class Writer(markdown.Writer):
     def label(self, text: str, command: str = "text") -> str:
         return f"\\{command}{{{_LIGATURE.sub(_ZERO_WIDTH, text).translate(_TEXT_ESCAPES)}}}"
 
+    def leaf(self, box: Box) -> str:
+        is_greek_capital = box.kind == "letter" and "Α" <= box.text <= "Ω"  # an italic Γ looks like an I
+        return self.label(box.text) if is_greek_capital else super().leaf(box)
+
+    def compound(self, box: Box) -> str:
+        if box.kind == "fence" and not box.tall and box.text in ("()", "[]"):  # a stretchy bracket is thin and padded
+            return f"{{{self.label(box.text[0])}{self.write(box.parts[0])}{self.label(box.text[1])}}}"
+        return super().compound(box)
+
     def formula(self, box: Box) -> str:
         """An operator with nothing on its left gets an unseen operand; LibreOffice would mark it as an error."""
         first = box

@@ -1,9 +1,14 @@
 """PDF through Typst, which needs no TeX. Users' text reaches Typst only inside strings."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from importlib.resources import files
+from threading import Thread
+from typing import Any
 
 from symbayes.errors import MissingTool
+from symbayes.render.fonts import FONT_ADVICE
 from symbayes.render.layout import boxes
 from symbayes.render.layout.boxes import NOTHING, Box, printable
 from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
@@ -14,7 +19,9 @@ from symbayes.render.layout.prose import Run, with_breaks
 from symbayes.render.page import Page
 from symbayes.render.plots import illustrations
 
-_PAPER = Medium(40)
+_PAPER = Medium(40.5, note_size=0.78)
+_SURELY_FITS = 0.85 * _PAPER.width
+_NO_GLYPH = re.compile(r"the text `(.*)` could not be displayed")
 _TOUCH = "/**/"  # separates two tokens; Typst would print a space that stood next to a string
 _EMPTY = '""'
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
@@ -36,8 +43,29 @@ def document(page: Page) -> bytes:
         import typst
     except ImportError:
         raise MissingTool("A PDF needs Typst. Install it with: pip install 'symbayes[pdf]'") from None
-    pdf: bytes = typst.compile(source(page).encode("utf-8", "replace"), timestamp=0)
-    return pdf
+    program = source(page).encode("utf-8", "replace")
+    try:  # PDF/A makes a missing glyph an error
+        return _interruptibly(lambda: typst.compile(program, pdf_standards=["a-2b"], pdf_tags=False, timestamp=0))
+    except typst.TypstError as error:
+        if missing := _NO_GLYPH.search(error.message):
+            raise MissingTool(
+                f"The PDF needs letters that no font here has, such as {missing[1]}. {FONT_ADVICE}"
+            ) from None
+        raise
+
+
+def _interruptibly(work: Callable[[], Any]) -> bytes:
+    """Typst ignores Ctrl-C, so it runs on a thread that can be abandoned."""
+    result: Future[bytes] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except BaseException as error:
+            result.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return result.result()
 
 
 def source(page: Page) -> str:
@@ -70,7 +98,8 @@ def _part(part: Part, introduces: bool) -> str:
             sides = (
                 (_displayed(left), _displayed(right, _EMPTY + _TOUCH), _string(note)) for left, right, note in lines
             )
-            return f"#working{_array(map(_array, sides))}"
+            width = max(line.left.width for line in lines) + max(line.right.width for line in lines)
+            return f"#working{_array(['true' if width > _SURELY_FITS else 'false', *map(_array, sides)])}"
         case Grid():
             return _grid(part)
         case Closing(text):

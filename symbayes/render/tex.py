@@ -74,6 +74,7 @@ class TexMath:
     """Writes boxes as LaTeX maths."""
 
     thin = apart = r"\,"
+    lower_after_bracket = "_"
     upright, italic = "mathrm", "mathit"
 
     def __init__(self) -> None:
@@ -127,7 +128,9 @@ class TexMath:
             return "".join(parts)
         if kind == "script":
             base, below, above = parts
-            return base.rstrip() + (below and f"_{{{below}}}") + (above and f"^{{{above}}}")
+            base = base.rstrip()
+            lower = "_" if base[-1:].isalnum() else self.lower_after_bracket
+            return base + (below and f"{lower}{{{below}}}") + (above and f"^{{{above}}}")
         if kind == "fence":
             opening, closing = (_DELIMITERS.get(delimiter, delimiter) for delimiter in box.text)
             if box.tall:

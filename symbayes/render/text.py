@@ -92,12 +92,17 @@ def _run(run: Run) -> str:
     return "".join(part if isinstance(part, str) else _formula(part) for part in run).strip()
 
 
+def _lines(run: Run, width: int = _COLUMNS) -> list[str]:
+    """Breaks between words, never inside a formula. Stand-ins hide a formula's spaces and fill out wide letters."""
+    if _columns(text := _run(run)) <= width:
+        return [text]
+    text = "".join(part if isinstance(part, str) else _formula(part).strip().replace(" ", "\0") for part in run)
+    text = "".join(letter + "\1" * (_columns(letter) - 1) for letter in text)
+    return [line.translate({0: " ", 1: None}) for line in textwrap.wrap(text, width, break_on_hyphens=False)]
+
+
 def _underlined(text: str, rule: str) -> str:
     return f"{text}\n{rule * min(_COLUMNS, _columns(text))}"
-
-
-def _wrapped(text: str, width: int = _COLUMNS) -> list[str]:
-    return [text] if _columns(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
 
 
 def _part(part: Part) -> str:
@@ -105,14 +110,13 @@ def _part(part: Part) -> str:
         case Section(title, level):
             return _underlined(_run(title), "-") if level == 1 else _run(title)
         case Prose(run):
-            unbroken = (part if isinstance(part, str) else _formula(part).strip().replace(" ", "\0") for part in run)
-            return "\n".join(_wrapped("".join(unbroken))).replace("\0", " ")
+            return "\n".join(_lines(run))
         case Display():
             return _display(part)
         case Grid():
             return _grid(part)
         case Closing(text):
-            return "\n".join(_wrapped(text))
+            return "\n".join(_lines((text,)))
     return ""
 
 
@@ -133,7 +137,7 @@ def _grid(grid: Grid) -> str:
     limits = [max(1, round(column.width * _COLUMNS_TO_THE_EM)) for column in grid.columns]
 
     def lines(cells: list[Run]) -> list[str]:
-        wrapped = [_wrapped(_run(cell), limit) for cell, limit in zip(cells, limits, strict=True)]
+        wrapped = [_lines(cell, limit) for cell, limit in zip(cells, limits, strict=True)]
         return [
             "  ".join(
                 _padded("".join(cell[depth : depth + 1]), limit, column.align)
@@ -149,7 +153,7 @@ def _grid(grid: Grid) -> str:
         *rows,
         *([rule, *lines(grid.footer)] if grid.footer else []),
     ]
-    caption = [*_wrapped(_run(grid.caption)), ""] if grid.caption else []
+    caption = [*_lines(grid.caption), ""] if grid.caption else []
     return "\n".join([*caption, *((_INDENT + row).rstrip() for row in rows)])
 
 

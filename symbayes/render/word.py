@@ -22,6 +22,7 @@ _PAGE_WIDTH, _NARROWEST_NOTE = 39, 7
 _WIDEST_FONT = 1.2
 # Pandoc centres every equation, whatever its paragraph asks for.
 _CENTRED = re.compile(rb'(<w:jc w:val="(\w+)" ?/></w:pPr><m:oMathPara><m:oMathParaPr><m:jc m:val=")center')
+_BRACES = {"{": r"{\lbrace}", "}": r"{\rbrace}"}
 _CELLS = b'<w:tcPr><w:vAlign w:val="center" /></w:tcPr>'
 _GAP = b'<w:p><w:pPr><w:spacing w:after="0" w:line="120" w:lineRule="exact" /></w:pPr></w:p>'
 
@@ -37,6 +38,8 @@ def document(page: Page) -> bytes:
                 content = _CENTRED.sub(rb"\1\2", content)
                 content = re.sub(rb"<w:tc>(?:<w:tcPr ?/>)?(?!<w:tcPr)", b"<w:tc>" + _CELLS, content)
                 content = content.replace(b"</w:tbl>", b"</w:tbl>" + _GAP)
+            elif entry.filename == "word/styles.xml":  # headings in the text's own font and colour
+                content = re.sub(rb'<w:color [^>]*>|<w:rFonts w:asciiTheme="major[^>]*>', b"", content)
             target.writestr(entry, content)
     return result.getvalue()
 
@@ -51,7 +54,9 @@ class _Writer(pandoc.Writer):
         self.signs |= {sign.text: self.label(sign.text) for sign in (boxes.BAR, boxes.OVER, boxes.SPACE, boxes.QUAD)}
 
     def label(self, text: str, command: str = "text") -> str:
-        return super().label(text.replace('"', "”"), command)
+        """LibreOffice ends a text at a straight quote, and puts a backslash before a brace in one."""
+        write, pieces = super().label, re.split("([{}])", text.replace('"', "”"))
+        return "".join(_BRACES.get(piece) or write(piece, command) for piece in pieces if piece) or "{}"
 
     def leaf(self, box: Box) -> str:
         return self.label(box.text) if box.kind == "delimiter" else super().leaf(box)

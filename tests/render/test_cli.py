@@ -1,5 +1,6 @@
 """The shared options and the exit codes, through a command that stands in for any other."""
 
+import codecs
 import json
 import os
 import subprocess
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from symbayes.cli import app
+from symbayes.cli import app, streams
 from symbayes.cli.output import Output, with_output
 from symbayes.errors import CheckFailed, InputError
 from tests.render.samples import lesson
@@ -99,6 +100,19 @@ def test_a_full_disk_gets_one_line():
     with open("/dev/full", "wb") as full:
         done = _process(full)
     assert done.returncode == 2 and done.stderr.count(b"\n") == 1 and b"space" in done.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell")
+@pytest.mark.parametrize(("line", "code"), [("--version >&-", 0), ("derive - <&-", 2), ("coin X 2>&-", 2)])
+def test_a_closed_stream_gives_no_traceback(line, code):
+    script = f'"$0" -c "from symbayes.cli import main; main()" {line}'
+    done = subprocess.run(["sh", "-c", script, sys.executable], capture_output=True)
+    assert done.returncode == code and b"Traceback" not in done.stderr
+
+
+def test_a_terminal_without_unicode_gets_ascii():
+    codecs.register_error("test", streams._in_ascii)
+    assert "f₁(θ) ≤ 10⁻¹⁵ − é晴".encode("ascii", "test") == rb"f_1(theta) <= 10^-15 - \xe9\u6674"
 
 
 def test_a_pipe_gets_utf8_in_any_locale():

@@ -9,10 +9,12 @@ from decimal import Decimal
 
 import nbformat
 import pytest
+import sympy
 from sympy import Rational, S
 
 from symbayes.errors import InputError, MissingTool
 from symbayes.render.data import number_json
+from symbayes.render.text import plain
 from symbayes.steps import nodes as n
 from symbayes.steps.notation import read_exact
 from symbayes.steps.outline import Paragraph, Result, Table, Unshown, Working
@@ -34,6 +36,12 @@ def test_a_chain_names_its_left_side_and_its_conditions_once():
 
 def test_a_value_that_prints_the_same_is_not_repeated():
     assert "Z = 1/2\n" in document(Working(chain(Z, n.ratio(S(1), S(2)), S.Half))).text()
+
+
+def test_a_very_long_exact_value_gives_way_to_its_decimal():
+    long = n.add(*(n.node(sympy.exp, S(-k)) for k in range(1, 60)))
+    assert "Z ≈ 0.5820\n" in document(Working(chain(Z, long, n.Rounded("0.5820")))).text()
+    assert "e⁻⁵⁹" in document(Working(chain(Z, long))).text()
 
 
 def test_a_huge_integer_gives_way_to_another_form():
@@ -123,6 +131,7 @@ def test_documents_hold_their_plot_and_repeat_exactly(suffix, need_program, tmp_
     elif suffix == ".html":
         page = first.read_text("utf-8")
         assert 'src="data:image/svg' in page and "<math" in page and "<script" not in page and "$" not in page
+        assert 'class="note">(antiderivative)' in page
     elif suffix == ".docx":
         with zipfile.ZipFile(first) as archive:
             assert any(name.endswith(".png") for name in archive.namelist())
@@ -143,6 +152,37 @@ def test_a_missing_tool_comes_with_its_install_command(monkeypatch, tmp_path):
     with pytest.raises(InputError, match=r"\.tex"):
         lesson().save(tmp_path / "page.doc")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_pdf_refuses_to_lose_a_letter(tmp_path):
+    with pytest.raises(MissingTool, match="fonts-noto-cjk"):
+        document(Paragraph(("\U0003fff0",))).save(tmp_path / "page.pdf")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_text_keeps_an_inline_formula_on_one_line():
+    formula = n.add(*(n.mul(S(k), h) for k in range(10, 22)))
+    assert f"\n{plain((formula,))}" in document(Paragraph(("word " * 6, formula))).text()
+
+
+def test_text_counts_a_wide_letter_twice():
+    assert "\n" + "晴" * 48 + "\n" in document(Paragraph(("晴" * 100,))).text()
+
+
+def test_markdown_has_no_emphasis_in_its_maths(need_program):
+    bracket = n.node(n.Bracket, h, h, S.Zero, S.One)
+    page = document(Working(chain(Z, n.mul(bracket, bracket)))).markdown()
+    assert run(need_program("pandoc"), "--from=commonmark", input=page).count("<em>") == 1  # the closing line
+
+
+def test_a_long_table_is_aligned_after_one_run_of_latex(need_program, tmp_path):
+    words = ["iiiiiiiiiiii", "rrrrrrrrrr", "ssssssssss", "bbbbbbbbbb", *"abcdefghijklmnopqrstuvwxyz"]
+    document(Table((("a",), ("b",)), tuple(((word,), (word,)) for word in words))).save(tmp_path / "page.tex")
+    texts = []
+    for _ in range(2):
+        compiled_text(tmp_path / "page.tex", need_program)
+        texts.append(run("pdftotext", "-bbox", tmp_path / "page.pdf", "-").partition("<body>")[2])
+    assert texts[0] == texts[1]
 
 
 def test_a_caption_stays_with_its_table(need_program, tmp_path):

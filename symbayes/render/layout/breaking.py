@@ -33,7 +33,7 @@ def broken(box: Box, room: float, measure: Callable[[Box], float]) -> list[Box]:
             if part.kind == "fraction" and pending and pending[-1] in _PRODUCT_SIGNS:
                 pending[-1] = boxes.TIMES  # or the next factor would seem to be under the slash
             pending += reversed(pieces)
-        elif cut or len(line) > 1:
+        elif cut or not all(map(_is_break, line)):
             lines.append(row(line[:cut] if cut else line))
             line, used = carried, sum(map(measure, carried))
             pending.append(part)

@@ -10,6 +10,8 @@ from symbayes.steps.nodes import Named
 from symbayes.steps.step import Relation, Step
 
 EQUALS, ABOUT = boxes.relation("="), boxes.relation("≈")
+WIDEST_RESULT = 120
+"""In ems: about three lines. Nobody reads a longer value."""
 
 
 class Link(NamedTuple):
@@ -48,12 +50,17 @@ def links_of(steps: Sequence[Step], formulas: Formulas, unchecked: Container[int
 
 
 def shown(left: Box, links: Sequence[Link], formulas: Formulas) -> list[Link]:
-    """The links, less those that repeat a value, or hold a very long integer when there is another form to show."""
-    long = [formulas.abbreviates(link.value) for link in links]
+    """The links, less those that repeat a value, and very long values when there is another form to show."""
+    has_decimal = links[-1].relation == ABOUT
+    long = [
+        formulas.abbreviates(link.value) or (has_decimal and not link.reason and link.value.width > WIDEST_RESULT)
+        for link in links
+    ]
     kept: list[Link] = []
     for link, is_long in zip(links, long, strict=True):
         repeats = link.value == (kept[-1].value if kept else left)
-        if not (link.relation == EQUALS and (repeats or (is_long and not all(long)))):
+        gives_way = link.relation == EQUALS and is_long and not all(long)
+        if not (gives_way or (repeats and link.relation in (EQUALS, ABOUT))):
             kept.append(link)
     kept = kept or [links[-1]]
     if len(kept) < len(links) and any(link.unchecked for link in links) and not any(link.unchecked for link in kept):

@@ -68,7 +68,8 @@ def _parts(block: Block, formulas: Formulas, unchecked: set[int], medium: Medium
         case Heading(text, level):
             yield Section(wrappable(run_of(text, formulas.small), medium.width * 0.6, medium), level)
         case Paragraph(text):
-            yield Prose(wrappable(run_of(text, formulas.small), medium.width * 0.6, medium))
+            room = medium.width * (1 if medium.flat else 0.6)  # a ragged edge has room for a whole formula
+            yield Prose(wrappable(run_of(text, formulas.small), room, medium))
         case Premises(statements):
             chains = (
                 Chain(

@@ -5,7 +5,7 @@ from collections import Counter
 from sympy import Expr, Integer
 
 from symbayes.render.layout import boxes
-from symbayes.render.layout.chains import ABOUT, EQUALS, Chain, Link
+from symbayes.render.layout.chains import ABOUT, EQUALS, WIDEST_RESULT, Chain, Link
 from symbayes.render.layout.formulas import Formulas
 from symbayes.steps.derivation import Answer, Checked
 from symbayes.steps.nodes import Named, Rounded
@@ -17,14 +17,17 @@ _MOST_ANSWERS = 30
 
 
 def answer_chains(checked: Checked, formulas: Formulas) -> list[Chain]:
-    """Each answer whose working is on the page, in its shortest forms. A long list would be no summary."""
+    """Each answer whose working is on the page, in its shortest forms. A long list or formula would be no summary."""
     derivation = checked.derivation
     steps = list(steps_of(block for block in derivation.outline if not isinstance(block, Unshown)))
     visible = {step.before: step for step in steps if isinstance(step.before, Named)}
     terminating = {(s.before, s.after) for s in steps if isinstance(s.after, Rounded) and s.relation is Relation.EQUAL}
     chains = []
     for answer, verdict in zip(derivation.answers, checked.answer_verdicts, strict=True):
-        if answer.name in visible and (chain := _answer_chain(answer, visible[answer.name], formulas)).links:
+        if answer.name not in visible:
+            continue
+        chain = _answer_chain(answer, visible[answer.name], formulas)
+        if chain.links and (answer.decimal is not None or chain.links[-1].value.width <= WIDEST_RESULT):
             relation = EQUALS if (answer.exact, answer.decimal) in terminating else chain.links[-1].relation
             chain.links[-1] = Link(relation, chain.links[-1].value, unchecked=verdict is Verdict.UNCHECKED)
             chains.append(chain)
@@ -36,10 +39,11 @@ def _answer_chain(answer: Answer, step: Step, formulas: Formulas) -> Chain:
         return Chain(formulas.subject(answer.name), [Link(boxes.relation("~"), formulas.box(answer.family))])
     name = formulas.box(answer.name)
     exact = [] if answer.exact is None else [Link(EQUALS, formulas.box(answer.exact))]
-    if answer.decimal is None or answer.decimal == answer.exact or _is_short_integer(answer.exact):
+    decimal = None if answer.decimal is None else formulas.box(answer.decimal)
+    if decimal is None or any(link.value == decimal for link in exact) or _is_short_integer(answer.exact):
         return Chain(name, exact, formulas.small.conditions(step.given))
     short = [link for link in exact if link.value.width <= _WIDEST_EXACT and not formulas.abbreviates(link.value)]
-    return Chain(name, [*short, Link(ABOUT, formulas.box(answer.decimal))])
+    return Chain(name, [*short, Link(ABOUT, decimal)])
 
 
 def _is_short_integer(value: Expr | None) -> bool:

@@ -268,7 +268,11 @@ class Formulas:
 
 def _is_simple(expr: Basic) -> bool:
     if type(expr) is nodes.Ratio:
-        return all(part.is_Atom or isinstance(part, nodes.Named) for part in expr.args)
+        top, bottom = expr.args
+        parts = (
+            (*top.args, bottom) if type(top) is sympy.Mul and len(top.args) == 2 and bottom.is_Integer else expr.args
+        )
+        return all(part.is_Atom or isinstance(part, nodes.Named) for part in parts)
     return isinstance(expr, Rational) or (type(expr) is sympy.Add and all(part.is_Rational for part in expr.args))
 
 

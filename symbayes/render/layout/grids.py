@@ -12,6 +12,8 @@ from symbayes.steps.outline import Cell, Result, Table
 
 Alignment = Literal["left", "center", "right"]
 COLUMN_GAP = 1.2
+SHORT_TABLE = 12
+"""The most rows that stay on one page. A longer table slashes its fractions, to be half as long."""
 
 
 class Column(NamedTuple):
@@ -21,14 +23,11 @@ class Column(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """`widest` has the widest cell of each column."""
-
     caption: Run
     columns: list[Column]
     header: list[Run]
     rows: list[list[Run]]
     footer: list[Run]
-    widest: list[Run]
 
     @property
     def tall(self) -> bool:
@@ -36,11 +35,12 @@ class Grid(NamedTuple):
 
 
 def grids_of(table: Table, formulas: Formulas, unchecked: Container[int], medium: Medium) -> Iterator[Grid]:
+    formulas = formulas if len(table.rows) <= SHORT_TABLE else formulas.small
     lines = [table.header, *table.rows, table.footer]
     count = max(map(len, lines))
     runs = [[_cell_run(cell, formulas, unchecked) for cell in line] + [()] * (count - len(line)) for line in lines]
     columns = list(zip(*runs, strict=True))
-    natural = [max(_width(cell, medium) for cell in column) for column in columns]
+    natural = [max(run_width(cell, medium) for cell in column) for column in columns]
     # Putting each = of a cell on a new line is worth it only if that keeps the table in one piece.
     for stacked in (False, True, False):
         least = [max(4, *(_least_width(cell, medium, stacked) for cell in column)) for column in columns]
@@ -59,7 +59,6 @@ def grids_of(table: Table, formulas: Formulas, unchecked: Container[int], medium
             header if table.header else [],
             rows,
             footer if any(footer[1:] or footer) else [],
-            [max(column, key=lambda cell: _width(cell, medium)) for column in zip(header, *rows, footer, strict=True)],
         )
 
 
@@ -76,7 +75,7 @@ def _cell_run(cell: Cell, formulas: Formulas, unchecked: Container[int]) -> Run:
     return (value, " (UNCHECKED)") if any(link.unchecked for link in links) else (value,)
 
 
-def _width(run: Run, medium: Medium) -> float:
+def run_width(run: Run, medium: Medium) -> float:
     return sum(medium.measure_text(part) if isinstance(part, str) else medium.measure(part) for part in run)
 
 

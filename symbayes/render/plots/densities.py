@@ -97,7 +97,8 @@ def draw_density(chart: DensityChart, ax: Axes) -> None:
     else:
         whole = not has_density and all(place.is_integer() for shape in shapes for place, _ in shape.masses)
         ax.xaxis.set_major_locator(MaxNLocator(6 if hi - lo < abs(hi) / 50 else 10, integer=whole, steps=[1, 2, 5, 10]))
-        ax.ticklabel_format(axis="x", useOffset=False, scilimits=(-4, 7))
+        ax.ticklabel_format(axis="x", useOffset=False, useMathText=True, scilimits=(-4, 7))
+    ax.ticklabel_format(axis="y", useMathText=True)
     if mass_ax is not ax:
         mass_ax.set_ylabel("probability of a point", **text_style())
         mass_ax.spines["top"].set_visible(False)
@@ -155,7 +156,7 @@ def _within(points: Floats, shading: Shading) -> Any:
 def _filling(order: int) -> dict[str, Any]:
     """The first shading is a tint and the others are hatched, so that they can overlap."""
     colour = COLOURS[order % len(COLOURS)]
-    hatch = ("xxx", "///", "\\\\\\", "...")[order % 4]
+    hatch = ("xx", "//", "\\\\", "..")[order % 4]
     return {"facecolor": "none", "edgecolor": colour, "hatch": hatch} if order else {"color": colour, "alpha": 0.22}
 
 
@@ -199,7 +200,8 @@ def _draw_masses(
     stems = {index: shape.stems(lo, hi) for index, shape in enumerate(shapes)}
     stems = {index: stem for index, stem in stems.items() if len(stem[0])}
     places = np.unique([place for points, _ in stems.values() for place in points])
-    spread = min(np.diff(places).min(initial=hi - lo) * 0.6, (hi - lo) * 0.014 * len(stems))
+    gap = np.diff(places).min(initial=hi - lo)
+    spread = min(gap * 0.6, (hi - lo) * 0.014 * len(stems))
     for order, (index, (points, heights)) in enumerate(stems.items()):
         shape = shapes[index]
         if len(places) > _MOST_STEMS:
@@ -212,12 +214,11 @@ def _draw_masses(
             legend[index] = dots[0], shape.label
         for number, shading in enumerate(shadings if shape.role == "posterior" else ()):
             inside = _within(points, shading)
-            tint: dict[str, Any] = {"color": COLOURS[number % len(COLOURS)], "alpha": 0.22}
-            band: Artist = (
-                ax.fill_between(points, heights, where=inside, linewidth=0, **tint)
-                if len(places) > _MOST_STEMS
-                else ax.vlines(shifted[inside], 0, heights[inside], linewidth=9, **tint)
-            )
-            legend[len(shapes) + number] = band, shading.label
+            fill = {"linewidth": 0, **_filling(number)}
+            if len(places) > _MOST_STEMS:
+                legend[len(shapes) + number] = ax.fill_between(points, heights, where=inside, **fill), shading.label
+            elif inside.any():
+                bars = ax.bar(shifted[inside], heights[inside], min(gap * 0.9, (hi - lo) / 20), **fill)
+                legend[len(shapes) + number] = bars[0], shading.label
     ax.set_ylim(0, 1.08 * (max((heights.max() for _, heights in stems.values()), default=0) or 1))
     return legend

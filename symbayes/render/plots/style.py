@@ -1,14 +1,16 @@
 """The look that all charts share. Text is never read as mathtext, so labels show as typed."""
 
 import textwrap
+import warnings
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
+from symbayes.render.fonts import FONT_ADVICE
 from symbayes.render.layout.boxes import printable
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -23,18 +25,31 @@ _CJK_FONTS = (
     "Hiragino Sans",
     "Microsoft YaHei",
     "Malgun Gothic",
+    "WenQuanYi Zen Hei",
+    "Arial Unicode MS",
 )
 
 
 @cache
-def text_style(size: int = 10) -> dict[str, Any]:
+def _families() -> list[str]:
     installed = {font.name for font in fontManager.ttflist}
-    families = ["DejaVu Sans", *(name for name in _CJK_FONTS if name in installed)]
-    return {"parse_math": False, "usetex": False, "fontfamily": families, "fontsize": size}
+    return ["DejaVu Sans", *(name for name in _CJK_FONTS if name in installed)]
+
+
+def text_style(size: int = 10) -> dict[str, Any]:
+    return {"parse_math": False, "usetex": False, "fontfamily": _families(), "fontsize": size}
 
 
 def wrapped(text: str, width: int) -> str:
-    return textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
+    """A label on at most three lines. A letter that no font has is spelt out, so that labels can be told apart."""
+    text = printable(text)
+    if not text.isascii():
+        fonts = [get_font(findfont(FontProperties(family=[name]))) for name in _families()]
+        missing = {ord(c): ascii(c)[1:-1] for c in text if not any(font.get_char_index(ord(c)) for font in fonts)}
+        if missing:
+            warnings.warn(f"The plot has no font for some letters, so it spells them out. {FONT_ADVICE}", stacklevel=1)
+            text = text.translate(missing)
+    return textwrap.fill(text, width, max_lines=3, placeholder="…")
 
 
 def finish(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str = "", x: str = "", y: str = "") -> None:
@@ -44,7 +59,7 @@ def finish(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str = "", x: 
     ax.set_xlabel(wrapped(x, 70), **text_style())
     ax.set_ylabel(y, **text_style())
     if entries:
-        labels = [wrapped(label, 28) for _, label in entries]
+        labels = [wrapped(label, 32) for _, label in entries]
         widths = [8 + max(map(len, text.split("\n"))) for text in labels]
         columns = len(labels) if sum(widths) <= _LEGEND_LETTERS else _LEGEND_LETTERS // max(widths)
         legend = ax.legend(

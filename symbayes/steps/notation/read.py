@@ -104,7 +104,7 @@ class _Reader:
             factors.insert(0, S.NegativeOne)
         while self.take("*"):
             factors.append(self.power())
-        top = mul(*factors)
+        top = restored(mul(*factors)) if len(factors) == 2 else mul(*factors)
         if not self.take("/"):
             return top
         bare = self.tokens[-1] != "("

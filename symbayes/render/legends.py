@@ -1,0 +1,61 @@
+"""Fits charts to a page's questions: names them as the page does, and draws together the variables they compare."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from sympy import Symbol
+
+from symbayes.exact import number_text
+from symbayes.render.text import plain
+from symbayes.steps.charts import Chart, Curve, DensityChart
+from symbayes.steps.derivation import Answer
+from symbayes.steps.nodes import DATA, OPERATORS, Named, named, substitute, walk
+from symbayes.steps.outline import Text
+
+_REGIONS = {"interval": "central interval", "hdi": "highest-density region"}
+_VALUE = Symbol("value")
+
+
+def short_name(name: Named) -> Text:
+    """A question, where it goes without saying that the data are given."""
+    if name.head in _REGIONS and (mass := name.arguments[1]).is_Rational:
+        return (f"{number_text(100 * Fraction(mass.p, mass.q))}% {_REGIONS[name.head]}",)
+    return (named(name.head, *name.arguments, given=[event for event in name.given if event != DATA]),)
+
+
+def presented(charts: Sequence[Chart], answers: Sequence[Answer]) -> list[Chart]:
+    densities = {chart.variable: chart for chart in charts if isinstance(chart, DensityChart)}
+    if not densities:
+        return list(charts)
+    groups: list[set[Symbol]] = []
+    for pair in (pair for answer in answers for pair in _comparisons(answer.name) if pair <= densities.keys()):
+        linked = [group for group in groups if group & pair]
+        groups = [*(group for group in groups if group not in linked), pair.union(*linked)]
+    shown = [_together([chart for x, chart in densities.items() if x in group]) for group in groups]
+    names = {answer.ask: answer.name for answer in answers}
+    for chart in charts:
+        if not isinstance(chart, DensityChart):
+            shown.append(chart)
+        elif chart.shadings or not any(chart.variable in group for group in groups):
+            shadings = (
+                replace(shading, label=plain(short_name(names[shading.label]))) if shading.label in names else shading
+                for shading in chart.shadings
+            )
+            shown.append(replace(chart, shadings=tuple(shadings)))
+    return shown
+
+
+def _comparisons(name: Named) -> Iterator[set[Symbol]]:
+    return (set(part.args) for part in walk(name) if type(part) in OPERATORS and part.args[0] != part.args[1])
+
+
+def _together(charts: Sequence[DensityChart]) -> Chart:
+    """A prior takes the colour of its posterior by position, so either all have one or none does."""
+    ends = (-1, 0) if all(chart.curves[0].role == "prior" for chart in charts) else (-1,)
+    return DensityChart(_VALUE, tuple(_of(chart.variable, chart.curves[end]) for chart in charts for end in ends))
+
+
+def _of(x: Symbol, curve: Curve) -> Curve:
+    stretches = tuple(replace(part, height=substitute(part.height, {x: _VALUE})) for part in curve.stretches)
+    return replace(curve, label=plain((x, f": {curve.label}")), stretches=stretches)
