@@ -141,6 +141,8 @@ def length(value: Scalar) -> int:
         return 1 + int(number.p.bit_length() + number.q.bit_length()) * 3 // 10
     found = length(value.coefficient)
     for base, exponent in value.powers.items():
-        inside = () if base.kind is Named else (x for x in base.args if isinstance(x, Value | int | fmpq))
-        found += (30 if base.kind in _WORDY else 2) + sum(map(length, inside)) + (exponent != 1) * length(exponent)
+        if "length" not in base.memo:
+            inside = () if base.kind is Named else (x for x in base.args if isinstance(x, Value | int | fmpq))
+            base.memo["length"] = (30 if base.kind in _WORDY else 2) + sum(map(length, inside))
+        found += base.memo["length"] + (0 if exponent == 1 else length(exponent))
     return found

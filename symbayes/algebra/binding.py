@@ -107,35 +107,37 @@ def bound_variables(base: Base) -> tuple[Symbol, ...]:
 
 
 def bases_in(value: Value) -> Iterator[Base]:
-    """Every base at any depth, but not inside an abbreviation."""
-    for base, exponent in value.powers.items():
-        yield base
-        for part in (exponent, *(() if base.kind is Named else base.args)):
-            if type(part) is Value:
-                yield from bases_in(part)
+    """Every base at any depth, once each, but not inside an abbreviation."""
+    seen, pending = set[Base](), [value]
+    while pending:
+        for base, exponent in pending.pop().powers.items():
+            if type(exponent) is Value:
+                pending.append(exponent)
+            if base not in seen:
+                seen.add(base)
+                yield base
+                pending += [part for part in base.args if type(part) is Value and base.kind is not Named]
 
 
 def contains(value: Value, *kinds: Any) -> bool:
-    return any(base.kind in kinds for base in bases_in(value))
+    return not _kinds_in(value).isdisjoint(kinds)
 
 
-def rewrite(value: Value, rule: Callable[[Base], Value | None]) -> Value:
-    """`value` with `rule` applied to every base, from the outside in."""
-
-    def deeper(part: Value) -> Value:
-        return rewrite(part, rule)
-
-    def new_base(base: Base) -> Value | None:
-        found = rule(base)
-        if found is None and base.kind is not Named and any(type(x) is Value for x in base.args):
-            found = rebuild(base, deeper)
-            return None if found.powers == {base: 1} and found.coefficient == 1 else found
-        return found
-
-    return map_bases(value, new_base, deeper)
+def _kinds_in(value: Value) -> set[Any]:
+    found: set[Any] = set()
+    for base, exponent in value.powers.items():
+        if "kinds" not in base.memo:
+            inside = [_kinds_in(part) for part in base.args if type(part) is Value and base.kind is not Named]
+            base.memo["kinds"] = {base.kind}.union(*inside)
+        found |= base.memo["kinds"] | (_kinds_in(exponent) if type(exponent) is Value else set())
+    return found
 
 
 def unabbreviated(value: Value) -> Value:
-    if not contains(value, Named):
-        return value
-    return rewrite(value, lambda base: unabbreviated(base.args[1]) if base.kind is Named else None)
+    def opened(base: Base) -> Value | None:
+        if "unabbreviated" not in base.memo and contains(atom(base), Named):
+            is_name = base.kind is Named
+            base.memo["unabbreviated"] = unabbreviated(base.args[1]) if is_name else rebuild(base, unabbreviated)
+        return base.memo.get("unabbreviated")
+
+    return map_bases(value, opened, unabbreviated) if contains(value, Named) else value

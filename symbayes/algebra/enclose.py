@@ -8,7 +8,7 @@ from flint import acb, arb, arb_poly, ctx, fmpq
 from sympy import Symbol
 
 from symbayes.algebra import quadrature, series
-from symbayes.algebra.binding import bases_in, contains, unabbreviated
+from symbayes.algebra.binding import bases_in
 from symbayes.algebra.polynomials import rational_polynomial
 from symbayes.algebra.value import UNBOUNDED, Base, E, Scalar, Value, atom, lift, variable
 from symbayes.numeric import special
@@ -138,7 +138,13 @@ def _bulk(body: Value, x: Symbol, lo: Value, hi: Value) -> tuple[arb | None, arb
 
 
 def is_costly(value: Value) -> bool:
-    return contains(unabbreviated(value), sympy.Integral)
+    """Whether it holds an integral, even under a name."""
+    for base in value.powers:
+        if "costly" not in base.memo:
+            inside = (part for part in base.args if type(part) is Value)
+            base.memo["costly"] = base.kind is sympy.Integral or any(map(is_costly, inside))
+    exponents = (exponent for exponent in value.powers.values() if type(exponent) is Value)
+    return any(base.memo["costly"] for base in value.powers) or any(map(is_costly, exponents))
 
 
 def rational(exact: arb) -> fmpq:

@@ -170,6 +170,10 @@ def _gamma_envelope(base: Base, start: arb) -> tuple[arb, Value]:
 
 
 def _sum_envelope(parts: list[tuple[arb, Value]], start: arb) -> tuple[arb, Value]:
+    alike: dict[Value, arb] = {}
+    for size, growth in parts:
+        alike[growth] = alike.get(growth, arb(0)) + size
+    parts = [(size, growth) for growth, size in alike.items()]
     largest = parts[0][1]
     for _, growth in parts[1:]:
         if _trend(growth / largest) > 0:

@@ -105,6 +105,12 @@ def spelt_out(value: Value, reach: int = gammas.REACH) -> Value:
         return spelt_out(part, reach)
 
     def new_base(base: Base) -> Value | None:
+        if ("spelt", reach) not in base.memo:
+            base.memo["spelt", reach] = spelt_base(base)
+        found: Value | None = base.memo["spelt", reach]
+        return found
+
+    def spelt_base(base: Base) -> Value | None:
         if base.kind is Named:
             return deeper(base.args[1])
         found = _finite_form(base, reach)

@@ -119,8 +119,9 @@ def _toward(body: Value, x: Symbol, middle: Value, end: Value, side: int) -> arb
     integrand = substitute(near * v, {_V: exp(-variable(_T))})
     found, start, stop = arb(0), arb(0), arb(fmpq(1, 2))
     for _ in range(32):
-        found += _integrate(integrand, _T, start, stop, found)
-        tail = envelopes.tail_integral(far, stop.exp())
+        found += (part := _integrate(integrand, _T, start, stop, found))
+        is_dying = not part.abs_upper() > found.abs_upper() * arb(2) ** (-ctx.prec // 4)
+        tail = envelopes.tail_integral(far, stop.exp()) if is_dying else arb(0, "inf")
         if not found.is_finite() or tail.abs_upper() < found.abs_upper() * arb(2) ** (_SPARE_BITS - ctx.prec):
             return found + tail
         start, stop = stop, stop + 1 if stop < _SHORT_STRIDES else stop * 2  # a thin tail is costly to overshoot

@@ -154,6 +154,9 @@ def _function_sign(base: Base, region: Region) -> int:
         return sign(first - 1, region) if sign(first, region) == POSITIVE else ANY
     if kind is sympy.betainc_regularized:
         return sign(last - arguments[2], region)
+    if kind is sympy.binomial and all(is_integer(argument, region) for argument in arguments):
+        is_inside = not (sign(last, region) | sign(first - last, region)) & NEGATIVE
+        return POSITIVE if is_inside else ANY if sign(first, region) & NEGATIVE else NOT_NEGATIVE
     positive = {
         sympy.binomial: (first + 1, last + 1, first - last + 1),
         sympy.factorial: (first + 1,),

@@ -32,14 +32,17 @@ class Extent(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    """A density over `extents`, with any other components pinned at `points`; with no extents, a point mass."""
+    """A density over `extents`, with any other components pinned at `points`; with no extents, a point mass.
+
+    `formula` is what a user typed for the density, which has yet to be shown to be one.
+    """
 
     density: Expr
     extents: tuple[Extent, ...] = ()
     points: tuple[tuple[Symbol, Expr], ...] = ()
     simplex: tuple[Symbol, ...] = ()
     moments: tuple[Expr, Expr] | None = None
-    is_formula: bool = False
+    formula: Expr | None = None
 
 
 class Requirement(NamedTuple):
@@ -168,7 +171,7 @@ class _Speller:
 
     def _density(self, formula: Expr, lo: Expr, hi: Expr, discrete: bool = False) -> list[Part]:
         self.require("its lower end below its upper end", compare(lo, "<=" if discrete else "<", hi))
-        part = Part(formula, (Extent(self.x, lo, hi, discrete),), is_formula=True)
+        part = Part(formula, (Extent(self.x, lo, hi, discrete),), formula=formula)
         return [replace(part, density=self.normalise(formula, _area(part), self.may_be_improper))]
 
     def _mass(self, formula: Expr, lo: Expr, hi: Expr) -> list[Part]:

@@ -127,7 +127,9 @@ class Meaning:
             pieces = [new for piece in pieces for new in extended(piece, owner, spelling, self.facts, TABLE_ROWS)]
             check_count(len(pieces))
         for observed in {o.variable.symbol: o.variable for o, _ in group.draws}.values():
-            if any(part.is_formula for part in self.spelling(observed).parts):  # its formula must be a distribution too
+            if any(
+                part.formula is not None for part in self.spelling(observed).parts
+            ):  # its formula must be a distribution too
                 for piece in pieces:
                     extended(piece, observed, self.unnormalised(observed), self.facts)
         return Stage(

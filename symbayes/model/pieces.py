@@ -91,12 +91,15 @@ def listed(region: Region, most: int, symbols: Collection[Symbol]) -> Iterator[R
 
 def check_arguments(owner: Variable, spelling: Spelling, reader: Reader, piece: Piece) -> None:
     """Raises unless the distribution's arguments lie in its domain all over the reader's region."""
-    region = reader.region
+    region, on_simplex = reader.region, reader
     for simplex in piece.simplices:
         if simplex[-1] in region.ranges:
-            reader = reader.on(reader.region.pinned(simplex[-1], ONE - total(map(variable, simplex[:-1]))))
+            on_simplex = reader.on(on_simplex.region.pinned(simplex[-1], ONE - total(map(variable, simplex[:-1]))))
     for need in spelling.requirements:
-        if not (reader.holds(need.event) and is_integer(reader(need.whole), reader.region)):
+        if not (
+            (on_simplex if need.event.is_Equality else reader).holds(need.event)
+            and is_integer(reader(need.whole), reader.region)
+        ):
             rule = need.rule if isinstance(need.rule, str) else write_exact(need.rule)
             culprit = need.whole if need.event is S.true else need.event
             mentioned = [x for x in (*region.points, *random_symbols(region)) if x in culprit.atoms(Symbol)]
@@ -127,9 +130,9 @@ def extended(piece: Piece, owner: Variable, spelling: Spelling, facts: Facts, li
 
     def weigh(part: Part, region: Region) -> Piece:
         reader = facts.reader(region)
+        if part.formula is not None:
+            _check_formula(owner, reader(part.formula), region)
         density = reader(part.density)
-        if part.is_formula:
-            _check_formula(owner, density, region)
         written = nodes.substitute(reader.resolved(part.density), {x: write(at) for x, at in region.points.items()})
         simplices = (*piece.simplices, part.simplex) if part.simplex else piece.simplices
         weight = weight_on(piece.weight, reader) * density

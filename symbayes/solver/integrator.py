@@ -19,7 +19,7 @@ from symbayes.algebra.integrals import (
 )
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.sums import collect, terms, total
-from symbayes.algebra.value import INFINITY, Base, Value, atom
+from symbayes.algebra.value import INFINITY, Base, Undefined, Value, atom
 from symbayes.algebra.writing import Writer
 from symbayes.solver.antiderivatives import elementary, short_polynomial
 from symbayes.solver.desk import Line
@@ -123,7 +123,7 @@ def _bound(base: Base) -> tuple[sympy.Symbol, ...]:
 def _plan(base: Base, region: Region, write: Writer, memo: dict[object, object], depth: int = 0) -> Plan | None:
     if (base, region) not in memo:
         memo[base, region] = None
-        with suppress(Undecided, NotImplementedError):
+        with suppress(Undecided, Undefined, NotImplementedError):
             memo[base, region] = _new_plan(base, region, write, memo, depth)
     plan = memo[base, region]
     return plan if isinstance(plan, Plan) else None
@@ -152,7 +152,13 @@ def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, obje
         return plan
     may_split = depth < _MOST_DEPTH and (is_integral or bool(base.free) or not _is_short_sum(kernel))
     is_whole_range = kernel.hi.is_infinite and (kernel.lo.is_infinite or kernel.lo.is_zero)
-    if len(kernel.linear) > 2 and kernel.lo.free | kernel.hi.free and (area := polynomial_integral(base)) is not None:
+    is_short = not base.free or sum(kernel.polynomial_factors().values()) <= _LONGEST_POLYNOMIAL
+    if (
+        is_short
+        and len(kernel.linear) > 2
+        and kernel.lo.free | kernel.hi.free
+        and (area := polynomial_integral(base)) is not None
+    ):
         return Plan(Rule.EVALUATION, area, write(area), "a polynomial, term by term")  # rather than many tail areas
     moves: list[Callable[[], Plan | None]] = [
         lambda: elementary(kernel) if is_integral else None,
@@ -163,7 +169,6 @@ def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, obje
             return plan
     if not may_split:
         return None
-    is_short = not base.free or sum(kernel.polynomial_factors().values()) <= _LONGEST_POLYNOMIAL
     if is_short and (area := polynomial_integral(base)) is not None:
         return Plan(Rule.EVALUATION, area, write(area), "a polynomial, term by term")
     can_be_enclosed = kernel.body.free <= {kernel.x} and not any(region.range_of(y).random for y in base.free)

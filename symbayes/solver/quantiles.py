@@ -27,6 +27,7 @@ from symbayes.solver.simplify import has_closed_form, simplest
 from symbayes.steps.nodes import Named, Phi, PhiInverse, Root, Span, StudentCDF, compare, node, subtract
 from symbayes.steps.step import Relation, Rule
 
+_SYMMETRIC_PARTS = 4
 _SOLVABLE_TERMS = 40
 
 
@@ -178,7 +179,7 @@ def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Regio
     guesses: list[Callable[[], list[Value]]] = [lambda: [] if hi.is_infinite else [hi]]
     bases = [base for base in bases_in(cdf) if t in base.free]
     special = [base for base in bases if base.kind in (betainc_regularized, Phi, StudentCDF)]
-    if level == HALF:
+    if level == HALF and len(special) <= _SYMMETRIC_PARTS:
         centres = [lift(base.args[-1]) - (0 if base.kind in (Phi, StudentCDF) else HALF) for base in special]
         guesses += [lambda centre=centre: roots(centre) for centre in centres if t in centre.free]
     is_rational = all(base.kind in (Symbol, Add) for base in bases) and len(terms(cdf)) <= _SOLVABLE_TERMS

@@ -5,7 +5,8 @@ from contextlib import suppress
 from sympy import Symbol
 
 from symbayes.algebra.polynomials import coefficients
-from symbayes.algebra.region import Region, Undecided
+from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided
+from symbayes.algebra.signs import base_sign
 from symbayes.algebra.sums import terms
 from symbayes.algebra.value import Value, atom
 from symbayes.algebra.writing import write
@@ -19,6 +20,7 @@ from symbayes.model.stages import Stage
 from symbayes.solver.wording import Draws, seen
 from symbayes.steps.nodes import symbols_in
 
+_READABLE = 60
 SAMPLER = "A sampler such as PyMC or Stan can approximate it."
 
 
@@ -26,9 +28,14 @@ def impossible(meaning: Meaning, draws: Draws) -> InputError:
     """The error for draws that have probability zero."""
     for observation, (outcome, _) in dict.fromkeys(draws):
         owner, outcome = observation.variable, meaning.model.unfold(outcome)
+        parts = meaning.spelling(owner).parts
+        if outcome.is_Equality and any(not extent.discrete for part in parts for extent in part.extents):
+            advice = f"Put it alone on the left, as in: observe {owner.symbol.name} = …"
+            return InputError(
+                f"An equation in the continuous {owner.symbol.name} has no density. {advice}", observation.place
+            )
         with suppress(Undecided):
             at = None if is_event(outcome) else pinned_at(owner, outcome, meaning.facts.reader())
-            parts = meaning.spelling(owner).parts
             if at and not any(has_right_type(part, at) and at.holds(support_event(part)) for part in parts):
                 message = f"{plain(seen(observation, outcome))} is outside the support of {owner.law.family}"
                 return InputError(
@@ -53,9 +60,13 @@ def improper_posterior(draws: Draws) -> InputError:
 def undecided(difference: Value, everywhere: Region) -> InputError:
     shown, symbols = plain(write(difference)), difference.free & everywhere.ranges.keys()
     if not symbols:
-        return no_method(f"telling whether {shown} is above or below zero")
-    x = everywhere.innermost(symbols)
-    line = next((found for base in difference.powers if len(found := coefficients(atom(base), x) or []) == 2), None)
+        is_readable = len(shown) < _READABLE
+        return no_method(
+            f"telling the sign of {shown}" if is_readable else "telling two numbers apart that may be equal"
+        )
+    unsettled = [base for base in difference.powers if base_sign(base, everywhere) not in (POSITIVE, NEGATIVE)]
+    x = everywhere.innermost({y for base in unsettled for y in base.free} & symbols or symbols)
+    line = next((found for base in unsettled if len(found := coefficients(atom(base), x) or []) == 2), None)
     bound = plain(write(-line[0] / line[1])) if line else "1"
     advice = f"Say which side it is on, with a line such as: assume {x.name} > {bound}"
     return Unsupported(f"The answer depends on the sign of {shown}, which the model does not settle. {advice}")

@@ -10,6 +10,7 @@ from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.peaks import End, slope_of
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import ONE, ZERO, Value
+from symbayes.errors import Unsupported
 from symbayes.model.pieces import random_symbols
 from symbayes.model.questions import Support
 from symbayes.model.regions import describe
@@ -218,6 +219,10 @@ def mode(desk: Desk, name: Named) -> None:
 def hdi(desk: Desk, name: Named) -> None:
     x, mass = name.arguments[0], level_of(desk, name.arguments[1], "The mass of a region")
     support, t = marginal(desk, x), cdf_symbol(desk.questions)
+    if desk.meaning.model.assumptions and any(
+        fact.value and fact.value.free - {x} for fact in desk.facts.all(density_name(desk.questions, x, support))
+    ):
+        raise Unsupported("A highest-density region needs numbers, not symbols. Ask for interval(…), or give numbers.")
     if support.discrete:
         desk.say("Take the likeliest values first, until they hold the mass asked for; values that tie go in together.")
     elif not support.points:

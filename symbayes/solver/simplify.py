@@ -16,6 +16,7 @@ SHOWN_DIGITS = 62
 """A fraction up to about this long is written out; a longer one keeps its closed form."""
 
 _SHOWN_REACH = 400
+_LONGEST_OPENED = 600
 _FORMULA_REACH = 8
 _EXACT_REACH = 1_200
 
@@ -28,7 +29,9 @@ def simplest(value: Value, has_variables: bool = False) -> Value:
         forms.insert(0, gammas.aligned([value], _SHOWN_REACH)[0])
         if not forms[0].powers and forms[0].coefficient.height_bits() < SHOWN_DIGITS * 3 // 2:
             return forms[0]
-    forms.append(spelt_out(value, _FORMULA_REACH if has_variables else _SHOWN_REACH))
+    names = (base.args[1] for base in bases_in(value) if base.kind is Named)
+    is_hopeless = any(named.powers and length(named) > _LONGEST_OPENED for named in names)
+    forms.append(value if is_hopeless else spelt_out(value, _FORMULA_REACH if has_variables else _SHOWN_REACH))
     if forms[-1].powers and contains(forms[-1], Root, *ACCUMULATIONS) and contains(value, Named):
         forms.pop()  # an integral reads better by its name
     if not forms[-1].powers and length(forms[-1]) <= SHOWN_DIGITS:

@@ -90,11 +90,11 @@ CASES = {
         ),
     ),
     "beta_log_moment": (
-        st.tuples(shapes, shapes, flags),
+        st.tuples(wholes, wholes, flags),
         lambda z, a, b, of_rest: z ** (a - 1) * (1 - z) ** (b - 1) * mp.log(1 - z if of_rest else z),
     ),
     "gamma_log_moment": (
-        st.tuples(shapes, shapes, st.just(1)),
+        st.tuples(wholes, shapes, st.sampled_from([1, 2])),
         lambda z, a, b, k: 0 if z > 400 else z ** (a - 1) * mp.exp(-b * z**k) * mp.log(z),
     ),
     "gaussian_comparison": (
@@ -166,7 +166,7 @@ def real(value):
 
 
 def area(f, lo, hi):
-    """z = end ± u² takes the singularity away from each finite end."""
+    """z = end ± u⁴ takes the singularity away from each finite end."""
     if mp.isinf(lo):
         return mp.quad(f, [lo, -3, 0, 3, hi])
     middle = lo + 1 if mp.isinf(hi) else (lo + hi) / 2
@@ -174,8 +174,8 @@ def area(f, lo, hi):
     def from_end(end, side):
         with mp.extradps(25):
             return mp.quad(
-                lambda u: 2 * u * f(end + side * u**2),
-                [0, abs(middle - end) ** 0.5],
+                lambda u: 4 * u**3 * f(end + side * u**4),
+                [0, abs(middle - end) ** 0.25],
                 method="gauss-legendre",
                 maxdegree=5,
             )

@@ -206,3 +206,16 @@ def test_how_many_coins():
         model,
         [posterior.mean(), posterior.mean(lambda n: n == 2), posterior.mean(lambda n: n <= 5), posterior.variance()],
     )
+
+
+def test_acceptance_sampling():
+    """Of 5 items drawn from a lot of 20, 1 is defective."""
+    model = """
+        D ~ DiscreteUniform(0, 20)
+        y ~ Mass(choose(D,y) choose(20-D, 5-y), 0, 5)
+        observe y = 1
+        ask mean(D)
+        ask mode(D)
+    """
+    posterior = Table(lambda d: Fraction(d * comb(20 - d, 4)), range(21))
+    assert_answers(model, [posterior.mean(), posterior.mode()])
