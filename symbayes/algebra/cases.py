@@ -58,7 +58,7 @@ def _cut(region: Region, undecided: Undecided, cuttable: Collection[Symbol]) -> 
 
 
 def _room(distance: Value, region: Region) -> int:
-    """The sign of a distance. An assumed symbol cannot be cut, so where it may make the distance 0 a part may be empty."""
+    """The sign of a distance. An assumed symbol cannot be cut, so a part may be empty where it makes this 0."""
     is_assumed = not any(region.range_of(y).random for y in distance.free)
     return 1 if is_assumed and sign(distance, region) == POSITIVE | NIL else direction(distance, region)
 

@@ -209,7 +209,9 @@ def _partial_fractions(kernel: Kernel) -> list[Value] | None:
         or set(kernel.others) - set(kernel.polynomial_factors())
     ):
         return None
-    rest, parts, logs = kernel.body, [], []
+    rest = kernel.body
+    parts: list[Value] = []
+    logs: list[Value] = []
     for root, exponent, _ in poles:
         offset = kernel.at - root
         for order in range(-int(lift(exponent).coefficient.p), 0, -1):

@@ -44,7 +44,7 @@ BUILT_FAMILIES = {
     "Multinomial": "A multinomial draw counts how many of its trials fall in each category.",
     "Categorical": "A categorical draw is 1, 2, … with the probabilities listed.",
     "Histogram": "Each of a histogram's weights is the mass of one bin, spread evenly over it.",
-    "Triangular": "A triangular density rises in a straight line from its first number to its second, and falls to its third.",
+    "Triangular": "A triangular density rises linearly from its first number to its second, and falls to its third.",
 }
 
 

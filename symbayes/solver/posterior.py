@@ -17,7 +17,7 @@ from symbayes.solver.simplify import simplest
 from symbayes.solver.tables import bayes_table, hypothesis, result_cell, show_table, total_evidence
 from symbayes.solver.updating import ONE_AT_A_TIME, WEIGHT, Steps, Update, Updater, stops
 from symbayes.solver.wording import Wording, count_of
-from symbayes.steps.nodes import Law, all_of, mul, ratio, walk
+from symbayes.steps.nodes import Law, all_of, mul, ratio, symbols_in, walk
 from symbayes.steps.outline import Cell, Result, Table
 from symbayes.steps.step import Relation, Rule
 
@@ -135,13 +135,15 @@ def _by_cases(desk: Desk, updater: Updater) -> None:
     desk.say("The evidence is their sum.")
     desk.show(total_evidence(updater))
     desk.say("A case's updated weight is its share of the evidence.")
-    rows = []
+    rows, ranges = [], [describe(case.piece.region, stage.symbols) for case in stage.cases]
+    shared = set(ranges[0]).intersection(*ranges)
     for index in cases:
         definition = stage.weight(index)
         line = updater.opened(WEIGHT, definition, index, ratio(stage.name("Z", index), stage.name("Z")))
         value = simplest(definition.terms[0])
         line.then(Rule.ALGEBRA, line.write(value)).close(value).with_decimal(probability=True)
-        where = describe(stage.cases[index].piece.region, stage.symbols)
+        own = {x for event in set(ranges[index]) - shared for x in symbols_in(event)}
+        where = [event for event in ranges[index] if not own or own & symbols_in(event)]
         rows.append(
             ((f"{index + 1}",), (all_of(*where),) if where else ("everywhere",), (definition.name,), result_cell(line))
         )

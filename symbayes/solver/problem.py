@@ -19,7 +19,7 @@ from symbayes.solver.integrator import work_out
 from symbayes.solver.wording import CoinWording, Wording
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Law, Named, all_of, compare, law, walk
-from symbayes.steps.outline import Premises, Statement, Text
+from symbayes.steps.outline import Paragraph, Premises, Statement, Text
 from symbayes.steps.step import Relation, Rule
 
 
@@ -88,9 +88,11 @@ def explain_family(desk: Desk, used: Law) -> None:
     values = family_arguments(family, general)
     ends = [nodes.substitute(end, values) for end in (family.lo, family.hi)]
     bounds = [compare(a, "<=", b) for a, b in ((ends[0], X), (X, ends[1])) if not (a.is_infinite or b.is_infinite)]
+    if ends[1].is_infinite and bounds:
+        bounds = [compare(X, ">=", ends[0])]
     kind = "mass function" if family.discrete else "density"
     where: Text = (", for whole numbers " if family.discrete else ", for ", all_of(*bounds)) if bounds else ()
-    desk.say(law(family.name, general.arguments), f" has this {kind}", *where, ":")
+    desk.outline.append(Paragraph((law(family.name, general.arguments), f" has this {kind}", *where, ":")))
     declared = Statement(nodes.named("p" if family.discrete else "f", X), "=", nodes.substitute(family.density, values))
     desk.outline.append(Premises((declared,)))
 

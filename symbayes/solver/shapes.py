@@ -51,6 +51,7 @@ from symbayes.steps.nodes import (
 from symbayes.steps.outline import Table
 from symbayes.steps.step import Relation, Rule
 
+_RESTATED_VALUES = 6
 _NAMED_COMPONENTS = 30
 
 
@@ -92,7 +93,9 @@ def posterior(desk: Desk, name: Named) -> None:
     else:
         family = _family(desk, x, marginal(desk, x))
     if family is not None:
-        desk.show(desk.line(name).then(Rule.FAMILY, family, relation=Relation.DISTRIBUTED).close(None))
+        repeats_a_table = family.family == "Table" and len(family.arguments) > _RESTATED_VALUES
+        line = desk.line(name).then(Rule.FAMILY, family, relation=Relation.DISTRIBUTED).close(None)
+        (desk.hide if repeats_a_table else desk.show)(line)
 
 
 def introduce_family(desk: Desk, name: Named) -> None:

@@ -25,6 +25,7 @@ from symbayes.solver.updating import Steps, Update
 from symbayes.solver.wording import Wording
 from symbayes.steps.derivation import Answer, Derivation
 from symbayes.steps.nodes import Named, Root, walk
+from symbayes.steps.step import Rule
 
 _ANSWERS: dict[str, tuple[str, Callable[[Desk, Named], None]]] = {
     "posterior": ("The distribution of ", shapes.posterior),
@@ -108,7 +109,7 @@ def _answer(desk: Desk, question: Question) -> Answer:
         heading = "The predictive distribution of " if is_forecast else "The posterior of " if name.given else heading
     desk.heading(heading, name.arguments[0] if is_posterior else name)
     if desk.knows(name):
-        desk.say("This was worked out above.")
+        _restate(desk, name)
     elif question.kind != "posterior" and is_vector(desk.questions, name.arguments[0]):
         moments.by_components(desk, name, work)
     elif name not in desk.results:
@@ -128,6 +129,15 @@ def _answer(desk: Desk, question: Question) -> Answer:
     elif desk.knows(name) and _is_closed(written := written_out(name, desk.questions)):
         exact = written
     return Answer(question.text, name, exact, line.decimal)
+
+
+def _restate(desk: Desk, name: Named) -> None:
+    desk.say("This was worked out above.")
+    fact = desk.facts.find(name)
+    if fact.value is not None:
+        line = desk.line(name).then(Rule.ALGEBRA, fact.written)
+        line.value = fact.value
+        desk.show(line.with_decimal(probability=name.head == "P"))
 
 
 def _is_closed(expr: Expr) -> bool:

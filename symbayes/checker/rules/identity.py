@@ -43,9 +43,8 @@ def check(claim: Claim) -> None:
 
     before = rewrite_accumulations(read(step.before), read.region, apply)
     if unused and not equal(before, read(step.after)):  # one may go unused because its integral cancels with another
-        raise Refuted(
-            f"{TITLES[BY_NAME[next(iter(unused.values())).head]]} does not fit it, or a condition of that identity fails"
-        )
+        title = TITLES[BY_NAME[next(iter(unused.values())).head]]
+        raise Refuted(f"{title} does not fit it, or a condition of that identity fails")
     require_equal(before, read(step.after), read.region, "the identity gives another value")
 
 
