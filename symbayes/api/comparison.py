@@ -34,7 +34,7 @@ def compared(priors: Sequence[str], coins: Sequence["Coin"]) -> Document:
     problem = Several(tuple((found.problem, len(found.steps), len(found.answers)) for found in derivations))
     answers = tuple(answer for derivation in derivations for answer in derivation.answers)
     checked = check(Derivation("One coin, several priors", problem, tuple(outline), answers))
-    return Document(checked, lambda: _charts(coins), lambda: {"priors": list(priors)})
+    return Document(checked, lambda: _charts(coins), lambda: {"priors_as_typed": list(priors)})
 
 
 def _charts(coins: Sequence["Coin"]) -> list[DensityChart]:
