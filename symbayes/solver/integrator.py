@@ -19,7 +19,7 @@ from symbayes.algebra.integrals import (
 )
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.sums import collect, terms, total
-from symbayes.algebra.value import INFINITY, Base, Undefined, Value, atom
+from symbayes.algebra.value import INFINITY, ONE, Base, Undefined, Value, atom
 from symbayes.algebra.writing import Writer
 from symbayes.solver.antiderivatives import elementary, short_polynomial
 from symbayes.solver.desk import Line
@@ -34,6 +34,7 @@ _SHOWN_PARTS = 8
 _MOST_PARTS = 64
 _MOST_DEPTH = 2
 _LONGEST_POLYNOMIAL = 50
+_LENGTH = "the length of the range"
 _RULE_ORDER = (Rule.LINEARITY, Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.EVALUATION)
 
 
@@ -41,10 +42,10 @@ def work_out(line: Line, parts: Sequence[Value]) -> Value:
     """Continues a line whose last expression is the sum of `parts`. Gives that sum as the rules left it, untidied."""
     parts, is_written = list(parts), False
     while plans := dict(found for part in parts for found in _ready(part, line.region, line.write, line.desk.plans)):
-        rule = min((plan.rule for plan in plans.values()), key=_RULE_ORDER.index)
-        chosen = {base: plan for base, plan in plans.items() if plan.rule is rule}
+        first = min(plans.values(), key=_turn)
+        chosen = {base: plan for base, plan in plans.items() if _turn(plan) == _turn(first)}
         _apply(line, parts, chosen, is_written)
-        parts, is_written = _replaced(parts, chosen, line.region), rule is Rule.LINEARITY
+        parts, is_written = _replaced(parts, chosen, line.region), first.rule is Rule.LINEARITY
     has_variables = any(not part.free <= line.desk.facts.everywhere.ranges.keys() for part in parts)
     raw = parts[0] if len(parts) == 1 else total(parts)
     is_open = any(map(holds_accumulation, raw.powers)) and not has_closed_form(raw)
@@ -63,6 +64,10 @@ def work_out(line: Line, parts: Sequence[Value]) -> Value:
             written = line.write.sum(parts)
     line.then(Rule.ALGEBRA, written).close(value).parts = parts
     return raw
+
+
+def _turn(plan: Plan) -> int:
+    return -1 if plan.reason == _LENGTH else _RULE_ORDER.index(plan.rule)
 
 
 def _replaced(parts: list[Value], chosen: dict[Base, Plan], region: Region) -> list[Value]:
@@ -148,6 +153,8 @@ def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, obje
         bodies = terms(base.args[0])
         return by_dirichlet(base, region, write) or (split(bodies) if 1 < len(bodies) <= 4 * _MOST_PARTS else None)
     kernel, is_integral = Kernel(base, region, write), base.kind is sympy.Integral
+    if base.args[0] == ONE and is_integral and (width := polynomial_integral(base)) is not None:
+        return Plan(Rule.EVALUATION, width, write(width), _LENGTH)
     if plan := (is_integral and short_polynomial(kernel)) or by_identity(kernel):
         return plan
     may_split = depth < _MOST_DEPTH and (is_integral or bool(base.free) or not _is_short_sum(kernel))
