@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -199,8 +200,11 @@ class _Body:
     def _quickly(self, data: bytes, lines: range, has_quotes: bool) -> list[Batch]:
         """Parses on two threads, each of which makes a batch."""
         names = [str(number) for number in range(len(self.first.fields))]
-        table = csv.read_csv(
-            pa.BufferReader(b"\n" + data if data.startswith(codecs.BOM_UTF8) else data),
+        # Arrow gets a copy: if one of its threads let go of Python's bytes during exit, the process would abort.
+        copy = pa.BufferOutputStream()
+        copy.write(b"\n" + data if data.startswith(codecs.BOM_UTF8) else data)
+        table = _read_csv(
+            pa.BufferReader(copy.getvalue()),
             csv.ReadOptions(column_names=names, block_size=max(len(data) // 2, _LEAST_BATCH_BYTES) + 1),
             csv.ParseOptions(
                 delimiter=self.dialect.separator, quote_char='"' if has_quotes else False, newlines_in_values=has_quotes
@@ -241,6 +245,12 @@ class _Body:
             f"where the first row has {len(self.first.fields)}. Give each row one cell for each column, and quote any "
             f"cell that holds the separator, which was read as {separator} (--separator sets it)."
         )
+
+
+def _read_csv(*arguments: object) -> pa.Table:
+    """Off the main thread, where Arrow would put in a handler of its own for Ctrl-C, and sometimes lose it."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(csv.read_csv, *arguments).result()
 
 
 def _row_starts(data: bytes, has_quotes: bool) -> Integers:

@@ -133,9 +133,9 @@ def open_parquet(name: str, opener: Opener) -> Table:
         raise damaged(error) from None
 
     def batches() -> Iterator[Batch]:
-        with opener() as file:
+        with opener() as file, pa.OSFile(file.name) as native:  # Arrow's threads then hold no Python object.
             try:
-                reader, done = parquet.ParquetFile(file, pre_buffer=False), 0
+                reader, done = parquet.ParquetFile(native, pre_buffer=False), 0
                 for part in reader.iter_batches(BATCH_ROWS, columns=names):
                     lines = range(done + 1, done + len(part) + 1)
                     done += len(part)

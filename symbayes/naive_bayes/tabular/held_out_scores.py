@@ -150,7 +150,7 @@ class HeldOutNormals:
         if Spread.CONSTANT in self._spreads or any(size.denominator > 1 for size in sizes):
             return Share(np.full(len(own), 0.0 if Spread.CONSTANT in self._spreads else math.nan), 0.0)
         scale = math.lcm(cells.denominator, *(number.denominator for number in (*totals, *squares)))
-        by_class = np.frompyfunc(int, 1, 1)([sizes, totals * scale, squares * scale**2])
+        by_class = np.array([sizes, totals * scale, squares * scale**2]) // 1
         rows = np.arange(len(own)) if cells.missing is None else np.flatnonzero(~cells.missing[:, 0])
         values, labels = cells.values[rows, 0].astype(object) * (scale // cells.denominator), own[rows]
         column = _Moments(*by_class.sum(axis=1, keepdims=True)).without(values)
