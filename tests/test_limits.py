@@ -1,8 +1,11 @@
 """Input past a limit is refused by the real command, in a process whose memory and processor time are capped."""
 
+import os
 import re
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -75,3 +78,22 @@ def test_the_manual_states_every_limit():
     assert rows.keys() == declared.keys()
     for name, value in declared.items():
         assert re.search(rf"(?<![\d,]){value:,}(?!,?\d)", rows[name]), name
+
+
+def test_ctrl_c_stops_a_long_computation_and_keeps_the_old_file(tmp_path):
+    os.mkfifo(tmp_path / "slow.bayes")
+    (tmp_path / "out.tex").write_text("old")
+
+    def as_in_a_terminal():
+        cap()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [SYMBAYES, "derive", "slow.bayes", "--digits", "1000", "-o", "out.tex"]
+    running = subprocess.Popen(command, cwd=tmp_path, preexec_fn=as_in_a_terminal, stderr=subprocess.PIPE)
+    model = "m ~ StudentT(3, location=0, scale=1)\ny ~ Normal(m, sd=1)\nobserve y = 2\nask hdi(m, 0.9)"
+    (tmp_path / "slow.bayes").write_text(model)  # returns once the command is reading it
+    time.sleep(0.3)
+    running.send_signal(signal.SIGINT)
+    assert (running.communicate()[1], running.returncode) == (b"", 130)
+    assert {path.name for path in tmp_path.iterdir()} == {"slow.bayes", "out.tex"}
+    assert (tmp_path / "out.tex").read_text() == "old"
