@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.binding import unabbreviated
@@ -11,8 +11,10 @@ from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.reading import read
 from symbayes.algebra.value import ONE, Value
 from symbayes.errors import Unsupported
+from symbayes.exact import to_fraction
 from symbayes.numeric.rounding import refine, round_ball, round_fraction
 from symbayes.steps.nodes import Rounded, subtract
+from symbayes.steps.step import Relation
 
 _ATTEMPTS_BEFORE_EXACT = 2
 _COSTLY_ATTEMPTS = 3
@@ -27,6 +29,15 @@ def rounded(expr: Expr, digits: int, probability: bool = False) -> Expr | None:
     (3.142, (1, -1e-5))
     """
     return rounded_value(read(expr), digits, probability)
+
+
+def relation_to(value: Value, decimal: Expr | None) -> Relation:
+    """= where the decimal is the whole of the value, and otherwise ≈."""
+    if isinstance(decimal, Rounded) and not value.powers and "e" not in decimal.name:
+        exact = to_fraction(decimal.name)
+        if value.coefficient == fmpq(exact.numerator, exact.denominator):
+            return Relation.EQUAL
+    return Relation.APPROXIMATE
 
 
 def rounded_value(value: Value, digits: int, probability: bool = False) -> Expr | None:

@@ -9,7 +9,7 @@ from symbayes.algebra.binding import contains, substitute, unabbreviated
 from symbayes.algebra.calculus import base_derivative, derivative
 from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import mentions
-from symbayes.algebra.value import ONE, Base, E, Value, atom, lift, variable
+from symbayes.algebra.value import ONE, Base, E, Scalar, Value, atom, lift, variable
 from symbayes.budget import check_time
 
 _T, _V = Symbol("log →∞"), Symbol("→0", nonnegative=True)
@@ -170,15 +170,16 @@ class _Box:
         self.centre = {x: box.real.mid()}
         self.offset = box - self.centre[x]
         self._known: dict[Base, acb] = {}
+        self._exponentials: dict[tuple[Base, Scalar], tuple[arb, acb]] = {}
         self._is_refining = False
 
     def bound(self, value: Value) -> acb:
         x, result, rate = self.x, acb(value.coefficient), acb(0)
         for base, exponent in value.powers.items():
             if mentions(exponent, x):
-                power = lift(exponent) if base is E else _logarithm(base) * exponent
-                result *= enclose.ball(power, self.centre).exp()
-                rate += self.bound(_slope(power, x))
+                height, slope = self._exponential(base, exponent)
+                result *= height
+                rate += slope
             elif x not in base.free:
                 result *= enclose.ball(atom(base, exponent))
             elif type(exponent) is int and exponent > 0 and (exponent <= 4 or 0 in self._base(base)):
@@ -187,6 +188,14 @@ class _Box:
                 result *= enclose.raised(enclose.base_ball(base, self.centre), exponent)
                 rate += self._log_slope(base) * enclose.ball(exponent)
         return result * (self.offset * rate).exp() if rate.is_finite() else acb("nan")
+
+    def _exponential(self, base: Base, exponent: Scalar) -> tuple[arb, acb]:
+        """A power's value at the centre, and a bound on the slope of its logarithm."""
+        if (base, exponent) not in self._exponentials:
+            power = lift(exponent) if base is E else _logarithm(base) * exponent
+            height = enclose.ball(power, self.centre).exp()
+            self._exponentials[base, exponent] = height, self.bound(_slope(power, self.x))
+        return self._exponentials[base, exponent]
 
     def _log_slope(self, base: Base) -> acb:
         if base.kind is sympy.gamma:  # Γ has no zeros, which a wide bound on Γ itself would not show

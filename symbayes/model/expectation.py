@@ -43,8 +43,9 @@ def accumulated(value: Value, region: Region, simplices: Simplices, sizes: Seque
         if together in value.powers:
             value *= (size / atom(together)) ** value.powers[together]
         value = simplex_integral(value, simplex, size)
+    gathered = {x for simplex in simplices for x in simplex}
     for x, within in reversed(list(region.ranges.items())):
-        if within.random and not any(x in simplex for simplex in simplices):
+        if within.random and x not in gathered:
             value = bind(sympy.Sum if within.integer else sympy.Integral, value, x, within.lo, within.hi)
     return value
 
@@ -79,7 +80,7 @@ class _Arranged:
         )
         ranges = dict(piece.region.ranges)
         self.simplices, self.sizes, pinned = self._split_simplices(ordered, ranges)
-        gathered = [x for simplex in self.simplices for x in simplex]
+        gathered = dict.fromkeys(x for simplex in self.simplices for x in simplex)
         inner = [x for x in ordered if not self._is_outer(x) and x not in pinned and x not in gathered]
         depth = {x: index for index, x in enumerate(inner)}
         in_order = all(
@@ -118,7 +119,7 @@ class _Arranged:
         """Components that stand apart take what is left of 1 in turn; the rest share the remainder."""
         simplices, sizes, pinned = [], [], {}
         for simplex in self.piece.simplices:
-            apart = [x for x in ordered if x in simplex and (x in self.query.apart or self._is_outer(x))]
+            apart = [x for x in ordered if (x in self.query.apart or self._is_outer(x)) and x in simplex]
             rest = [x for x in simplex if x not in apart] or [apart.pop()]
             for index, x in enumerate(apart):
                 ranges[x] = span(ZERO, ONE - total(map(variable, apart[:index])))

@@ -6,17 +6,16 @@ from itertools import count
 from sympy import Expr, Integer
 
 from symbayes.algebra.arranging import length
-from symbayes.algebra.decimals import rounded_value
+from symbayes.algebra.decimals import relation_to, rounded_value
 from symbayes.algebra.polynomials import separate
 from symbayes.algebra.region import Region
-from symbayes.algebra.value import ONE, Value, lift
+from symbayes.algebra.value import ONE, Value
 from symbayes.algebra.writing import Writer
-from symbayes.exact import to_fraction
 from symbayes.model.facts import Fact
 from symbayes.model.meaning import Meaning
 from symbayes.model.questions import Questions
 from symbayes.solver.glossary import new_notation
-from symbayes.steps.nodes import Named, Rounded, named
+from symbayes.steps.nodes import Named, named
 from symbayes.steps.outline import Block, Heading, Paragraph, Unshown, Working
 from symbayes.steps.step import Relation, Rule, Step
 
@@ -62,13 +61,6 @@ class Line:
         if self.decimal is not None:
             self.then(Rule.ENCLOSURE, self.decimal, relation=relation_to(value, self.decimal))
         return self
-
-
-def relation_to(value: Value, decimal: Expr) -> Relation:
-    is_short = type(decimal) is Rounded and not value.powers and "e" not in decimal.name
-    exact = to_fraction(decimal.name) if is_short else None
-    is_exact = exact is not None and value == lift(exact.numerator) / exact.denominator
-    return Relation.EQUAL if is_exact else Relation.APPROXIMATE
 
 
 class Desk:

@@ -23,6 +23,8 @@ from symbayes.solver.simplify import simplest
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Law, law
 
+_MOST_FACTORS = 6  # more than any family has; matching would put them all over one denominator
+
 
 class Match(NamedTuple):
     """`written` is the family's density with the parameters put in, and `density` is its value."""
@@ -35,6 +37,8 @@ class Match(NamedTuple):
 def recognise(density: Value, x: Symbol, region: Region, write: Writer) -> Match | None:
     """The first declared family whose density, on the range that `region` gives `x`, is proportional to `density`."""
     within = region.ranges[x]
+    if sum(base.kind is sympy.Add and x in base.free for base in density.powers) > _MOST_FACTORS and not within.integer:
+        return None
     for family in FAMILIES.values():
         ends = ((family.lo, within.lo), (family.hi, within.hi))
         if family.discrete == within.integer and all(

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from sympy import Expr, Symbol, log
 
-from symbayes.algebra.decimals import rounded_value
+from symbayes.algebra.decimals import relation_to, rounded_value
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.peaks import End, slope_of
 from symbayes.algebra.region import Region, Undecided
@@ -26,7 +26,7 @@ from symbayes.model.summaries import (
 from symbayes.numeric.rounding import refine, round_ball
 from symbayes.solver import refusals
 from symbayes.solver.averages import average
-from symbayes.solver.desk import Desk, relation_to
+from symbayes.solver.desk import Desk
 from symbayes.solver.problem import explain_family
 from symbayes.solver.quantiles import level_of, show_cdf
 from symbayes.solver.recognition import Match, recognise, recognise_vector

@@ -6,12 +6,11 @@ from typing import TypeVar
 
 from sympy import Expr
 
-from symbayes.algebra.decimals import rounded_value
+from symbayes.algebra.decimals import relation_to, rounded_value
 from symbayes.algebra.reading import Reader
-from symbayes.exact import to_fraction
 from symbayes.model.smoothing import Entry
 from symbayes.steps.derivation import Answer
-from symbayes.steps.nodes import Named, Ratio, Rounded, add, number, ratio, substitute
+from symbayes.steps.nodes import Named, Ratio, add, number, ratio, substitute
 from symbayes.steps.step import Relation, Rule, Step
 
 Line = tuple[Step, ...]
@@ -47,9 +46,7 @@ class Lines:
         decimal = self.decimals[name] = rounded_value(number_read, self.digits, probability)
         if value.is_Integer and is_short(value, self.digits):
             return ()
-        text = decimal.name if isinstance(decimal, Rounded) and "e" not in decimal.name else ""
-        is_exact = text and self._read(number(to_fraction(text))) == number_read
-        return (Step(Rule.ENCLOSURE, before, Relation.EQUAL if is_exact else Relation.APPROXIMATE, decimal),)
+        return (Step(Rule.ENCLOSURE, before, relation_to(number_read, decimal), decimal),)
 
     def with_decimal(self, name: Expr, *forms: Expr, probability: bool = False, reasons: Sequence[str] = ()) -> Line:
         line = self.exact(name, *forms, reasons=reasons)
