@@ -6,6 +6,7 @@ Every end is first sent to infinity by a change of variable to `U`. A *growth* i
 from contextlib import suppress
 
 import sympy
+from flint import fmpq
 from sympy import Symbol
 
 from symbayes.algebra import gammas, signs
@@ -49,6 +50,9 @@ def limit(value: Value, x: Symbol, end: Value, side: int, region: Region) -> Val
         return value
     if value == variable(x):
         return end
+    if (line := _as_rational_line(value, x)) and (end.is_infinite or not end.powers):
+        constant, slope = line
+        return end * (1 if slope > 0 else -1) if end.powers else lift(constant + slope * end.coefficient)
     if not end.is_infinite:
         with suppress(Undefined):
             direct = substitute(value, {x: end})
@@ -56,6 +60,16 @@ def limit(value: Value, x: Symbol, end: Value, side: int, region: Region) -> Val
                 return direct
     far = _with_leading_logarithms(substitute(value, {x: approach(end, side)}), region)
     return ZERO if far.is_zero else _limit(leading(far, region), region)
+
+
+def _as_rational_line(value: Value, x: Symbol) -> tuple[fmpq, fmpq] | None:
+    """a + bx as (a, b). Every cut of a range asks for such limits, so they go by a short way."""
+    base = next(iter(value.powers))
+    if base.kind is not sympy.Add or len(base.args) != 2 or value != atom(base):
+        return None
+    constant, term = base.args
+    is_line = not constant.powers and term.powers == variable(x).powers
+    return (constant.coefficient, term.coefficient) if is_line else None
 
 
 def _with_leading_logarithms(value: Value, region: Region) -> Value:

@@ -30,6 +30,7 @@ from symbayes.budget import check_time
 LONG_BITS = 400_000
 """Whole powers of primes are written out up to this size, where that lets terms combine."""
 
+_FEW_TERMS = 12
 _MOST_TERMS = 50_000
 _FACTORED_DEGREE = 100
 _SQUARED_TERMS = 16
@@ -48,8 +49,10 @@ def total(values: Iterable[Value], factor: bool = True) -> Value:
             raise Undefined("infinity minus infinity")
         return infinite[0]
     check_time()
+    if len(values) > _FEW_TERMS and _has_gammas(values):  # or each term would gain every other's denominator
+        values = gammas.with_shared_forms(values)
     outside, values = _take_common(values)
-    if any(gammas.is_gamma(base) for value in values for base in value.powers):
+    if _has_gammas(values):
         shared, values = _take_common(gammas.with_shared_forms(values))
         outside *= shared
     values = collect(term for value in values for term in terms(folded(value.coefficient, value.powers, LONG_BITS)))
@@ -58,6 +61,10 @@ def total(values: Iterable[Value], factor: bool = True) -> Value:
     shared, values = _take_common(values)
     values = [folded(value.coefficient, value.powers, LONG_BITS) for value in values]
     return outside * shared * (_factored(values) if factor else _primitive(values))
+
+
+def _has_gammas(values: Sequence[Value]) -> bool:
+    return any(gammas.is_gamma(base) for value in values for base in value.powers)
 
 
 def collect(values: Iterable[Value]) -> list[Value]:

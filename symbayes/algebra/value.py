@@ -18,6 +18,8 @@ from sympy import Symbol
 SHORT_BITS = 50
 """A power whose digits would run past this many bits keeps its closed form."""
 
+from symbayes.steps.nodes import Named
+
 Scalar: TypeAlias = Union[int, fmpq, "Value"]
 """An exponent or a function's argument: a plain number where it is rational, else a `Value`."""
 
@@ -45,7 +47,8 @@ class Base:
 
     def __repr__(self) -> str:
         if "text" not in self.memo:
-            self.memo["text"] = f"{self.kind.__name__}({', '.join(_text(argument) for argument in self.args)})"
+            shown = self.args[:1] if self.kind is Named else self.args  # a name's value may hold a thousand names
+            self.memo["text"] = f"{self.kind.__name__}({', '.join(map(_text, shown))})"
         return str(self.memo["text"])
 
 

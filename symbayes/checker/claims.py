@@ -78,7 +78,7 @@ def require_equal(left: Value, right: Value, region: Region, fault: str = "its t
 
 
 def _require_defined(value: Value, region: Region) -> None:
-    for base, where in divisors(value, region):
+    for base, where in divisors(value, region, set()):
         signs = base_sign(base, where)
         require(signs != NIL, "it divides by zero")
         if signs & NIL and not (base.free and _differ_somewhere(atom(base), ZERO, where)):

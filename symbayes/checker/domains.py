@@ -15,21 +15,24 @@ _NEVER_ZERO = (sympy.Symbol, sympy.Integer, sympy.exp, type(sympy.pi))
 _NO_ZEROS = (sympy.gamma, sympy.factorial, sympy.beta)
 
 
-def divisors(value: Value, region: Region) -> Iterator[tuple[Base, Region]]:
+def divisors(value: Value, region: Region, seen: set[tuple[Base, Region]]) -> Iterator[tuple[Base, Region]]:
     """What `value` divides by, at any depth, that could be zero in disguise. An imaginary root is `Undefined`."""
     for base, exponent in value.powers.items():
         if type(exponent) is Value:
-            yield from divisors(exponent, region)
+            yield from divisors(exponent, region, seen)
         if base.kind in _NEVER_ZERO:
             continue
         if not isinstance(exponent, int | Value) and base_sign(base, region) == NEGATIVE:
             raise Undefined("a root of a negative number")
         if (isinstance(exponent, Value) or exponent < 0) and base.kind not in _NO_ZEROS and not _is_polynomial(base):
             yield base, region
+        if (base, region) in seen:
+            continue
+        seen.add((base, region))
         for place, part in enumerate(base.args):
             if type(part) is Value and part.powers:
                 is_body = place == 0 and bound_variables(base) and base.kind in (*ACCUMULATIONS, Root)
-                yield from divisors(part, region_under(base, region) if is_body else region)
+                yield from divisors(part, region_under(base, region) if is_body else region, seen)
 
 
 def _is_polynomial(base: Base) -> bool:

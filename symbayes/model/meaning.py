@@ -57,9 +57,9 @@ class Meaning:
         names: dict[Expr, Named] = {}
 
         def normalise(weight: Expr, total: Expr, may_be_improper: bool) -> Expr:
-            if any(variable is not owner for variable in self.structure.mentioned(total)):
-                return ratio(weight, total)
             if total not in names:
+                if any(variable is not owner for variable in self.structure.mentioned(total)):
+                    return ratio(weight, total)
                 names[total] = named("K", sub=[sympy.Integer(len(self.constants) + 1)])
                 self.constants[names[total]] = total, owner, may_be_improper
             return ratio(weight, names[total])

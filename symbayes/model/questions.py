@@ -55,6 +55,7 @@ class Questions:
         self.meaning, self.model, self.facts = meaning, meaning.model, meaning.facts
         self.data: tuple[Expr, ...] = (DATA,) if self.model.observations else ()
         self._supports: dict[Symbol, Support] = {}
+        self._cdf_regions: dict[tuple[Expr, int], list[Region]] = {}
         self._joints: dict[tuple[object, ...], list[Piece]] = {}
 
     def name(self, head: str, *arguments: Expr) -> Named:
@@ -288,9 +289,12 @@ class Questions:
 
     def cdf_regions(self, formula: Expr, t: Symbol) -> list[Region]:
         """The ranges of `t`, from low to high, on each of which P(formula ≤ t) has one formula."""
-        line = self.facts.everywhere.narrowed(t, whole_line(t)._replace(random=False))
         event = self.model.unfold(compare(formula, "<=", t))
-        return self._between_cuts(line, t, self.joint(self.meaning.structure.mentioned(event)), event)
+        if (key := (event, self.meaning.updates)) not in self._cdf_regions:
+            line = self.facts.everywhere.narrowed(t, whole_line(t)._replace(random=False))
+            pieces = self.joint(self.meaning.structure.mentioned(event))
+            self._cdf_regions[key] = self._between_cuts(line, t, pieces, event)
+        return self._cdf_regions[key]
 
     def _between_cuts(self, line: Region, x: Symbol, pieces: Sequence[Piece], event: Expr) -> list[Region]:
         """`line` cut wherever any piece needs it. Piece by piece, the work does not grow as their number squared."""

@@ -22,7 +22,7 @@ def check(claim: Claim) -> None:
 
     def apply(base: Base, region: Region) -> Value | None:
         """The first identity that fits. One whose kernel is the very same is found without trying the others."""
-        likely = by_kernel(region).get(base.args[0]) if len(step.using) > _TRIED_IN_TURN else None
+        likely = by_kernel(region).get((base.args[0], *base.args[2:])) if len(step.using) > _TRIED_IN_TURN else None
         for use in (*([] if likely is None else [likely]), *unused.values(), *step.using):
             with suppress(Unmet, Undecided, Undefined):
                 found = _value_by(use, base, claim, region)
@@ -33,12 +33,12 @@ def check(claim: Claim) -> None:
         return None
 
     @cache
-    def by_kernel(region: Region) -> dict[Value, Named]:
-        found = {}
+    def by_kernel(region: Region) -> dict[tuple[Value, ...], Named]:
+        found: dict[tuple[Value, ...], Named] = {}
         for use in (use for use in step.using if BY_NAME[use.head] is not dirichlet_integral):
             with suppress(Unmet, Undecided, Undefined, TypeError):
-                body = BY_NAME[use.head](Conditions(region), *map(read.on(region), use.arguments)).body
-                found[pull_constant(body, use.arguments[0])[1]] = use
+                body, lo, hi, *_ = BY_NAME[use.head](Conditions(region), *map(read.on(region), use.arguments))
+                found[pull_constant(body, use.arguments[0])[1], lo, hi] = use
         return found
 
     before = rewrite_accumulations(read(step.before), read.region, apply)
