@@ -8,13 +8,14 @@ import sympy
 from flint import fmpq
 from sympy import Expr, Symbol
 
-from symbayes.algebra.value import HALF, PI, UNIT, Base, Scalar, Value, lift
+from symbayes.algebra.value import HALF, ONE, PI, UNIT, Base, Scalar, Value, lift
 from symbayes.steps.nodes import Named, mul, negative, node, ratio
 
 (PI_BASE,) = PI.powers
 _HALF = HALF.coefficient
 _WORDY = (sympy.uppergamma, sympy.lowergamma, sympy.betainc_regularized, Named)
 _LARGEST_SHARE = 200
+_JOINED_BITS = 24
 _LOG_BITS = 100
 _SMALL_FRACTION_BITS = 60
 
@@ -123,6 +124,7 @@ def powers_of_numbers(powers: Mapping[Base, Scalar], variables: Collection[Symbo
         factors.append(
             Factor(False, Slot.PI, "", sympy.pi if under == 1 else mul(rational(under), sympy.pi), powers[PI_BASE])
         )
+    _join_whole_powers(groups)
     for shape, members in groups.items():
         joined = _under_one_exponent(members)
         for inside, count in members if joined is None else [joined]:
@@ -132,6 +134,17 @@ def powers_of_numbers(powers: Mapping[Base, Scalar], variables: Collection[Symbo
                 Factor(not shape.free.isdisjoint(variables), Slot.POWER_OF_NUMBER, "", written, exponent.scalar)
             )
     return gained, factors
+
+
+def _join_whole_powers(groups: dict[Value, list[tuple[int, fmpq]]]) -> None:
+    """(3/10)⁴⁰⁶ · 11²⁰³ as (99/100)²⁰³, where the number that results is short."""
+    shapes = [shape for shape in groups if type(shape.scalar) is int]
+    members = [(prime, count * shape.coefficient) for shape in shapes for prime, count in groups[shape]]
+    joined = _under_one_exponent(members) if len(shapes) > 1 else None
+    if joined and joined[0].height_bits() <= _JOINED_BITS:
+        for shape in shapes:
+            del groups[shape]
+        groups[ONE] = members
 
 
 def length(value: Scalar) -> int:

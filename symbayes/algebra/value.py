@@ -15,10 +15,10 @@ import sympy
 from flint import fmpq, fmpz
 from sympy import Symbol
 
+from symbayes.steps.nodes import Named
+
 SHORT_BITS = 50
 """A power whose digits would run past this many bits keeps its closed form."""
-
-from symbayes.steps.nodes import Named
 
 Scalar: TypeAlias = Union[int, fmpq, "Value"]
 """An exponent or a function's argument: a plain number where it is rational, else a `Value`."""

@@ -56,19 +56,23 @@ def Point(x: object) -> str:
 
 @dataclass(frozen=True)
 class CoinUpdate:
-    """One use of Bayes' rule. `evidence` is that of these tosses, given the earlier ones."""
+    """One update. `evidence` is that of these tosses, given the earlier ones. An improper prior has none."""
 
     observed: str
-    written_evidence: Expr
+    written_evidence: Expr | None
     written_posterior: Expr
 
     @property
-    def evidence(self) -> Expr:
-        return to_python(self.written_evidence)
+    def evidence(self) -> Expr | None:
+        return None if self.written_evidence is None else to_python(self.written_evidence)
 
     @property
     def posterior(self) -> Expr:
         return to_python(self.written_posterior)
+
+    def saved(self) -> dict[str, str | None]:
+        evidence = None if self.written_evidence is None else write_exact(self.written_evidence)
+        return {"observed": self.observed, "evidence": evidence, "posterior": write_exact(self.written_posterior)}
 
 
 class Coin(Solution):
@@ -91,12 +95,11 @@ class Coin(Solution):
             observed = "H" if draw.outcome is S.One else "T"
         else:
             observed = "".join(p if isinstance(p, str) else write_exact(p) for p in self.wording.summary(update.draws))
-        evidence = written_out(update.stage.name("Z"), questions)
+        evidence = None if questions.meaning.is_improper(0) else written_out(update.stage.name("Z"), questions)
         return CoinUpdate(observed, evidence, stage_formula(update.stage, questions))
 
     def _extras(self) -> Mapping[str, Any]:
-        exact = [(u.observed, write_exact(u.written_evidence), write_exact(u.written_posterior)) for u in self.updates]
-        return {"updates": [dict(zip(("observed", "evidence", "posterior"), row, strict=True)) for row in exact]}
+        return {"updates": [update.saved() for update in self.updates]}
 
     def _asking(self, question: str, digits: int) -> Solution:
         bias, further = self.model.variables[0].symbol, sympy.Symbol("next", nonnegative=True)

@@ -23,6 +23,12 @@ from symbayes.steps import nodes
 from symbayes.steps.nodes import Label, mul
 from symbayes.steps.notation import write_exact
 
+_IMPROPER = {
+    "Beta": "Density(1/({x}*(1 - {x})), 0, 1)",
+    "Gamma": "Density(1/{x}, 0, oo)",
+    "InverseGamma": "Density(1/{x}, 0, oo)",
+}
+
 
 class Piece(NamedTuple):
     """A weight on a region, where each variable is pinned (so the weight is a mass in it) or ranges (a density).
@@ -104,7 +110,9 @@ def check_arguments(owner: Variable, spelling: Spelling, reader: Reader, piece: 
             culprit = need.whole if need.event is S.true else need.event
             mentioned = [x for x in (*region.points, *random_symbols(region)) if x in culprit.atoms(Symbol)]
             if not mentioned:
-                raise InputError(f"{need.family} needs {rule}, which its arguments do not satisfy.", owner.place)
+                advice = _IMPROPER.get(need.family, "").format(x=owner.symbol.name)
+                message = f"{need.family} needs {rule}, which its arguments do not satisfy."
+                raise InputError(message + (advice and f" An improper prior is written as {advice}."), owner.place)
             where = " and ".join(map(plain, describe(region, mentioned, strict=True))) or "the prior puts its weight"
             advice = "Restrict the prior, for instance with Truncated(…), or change the formula."
             raise InputError(f"{need.family} needs {rule}, but that fails where {where}. {advice}", owner.place)

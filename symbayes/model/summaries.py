@@ -128,12 +128,15 @@ def posterior_formula(questions: Questions, x: Symbol) -> Expr:
 def stage_formula(stage: Stage, questions: Questions) -> Expr:
     """A stage's distribution of its one variable, as one expression."""
     (x,), parts = stage.symbols, []
+    starts = {piece.region.ranges[x].lo for piece, _ in stage.cases if x in piece.region.ranges}
     for index, (piece, _) in enumerate(stage.cases):
         weight = written_out(stage.name("f", index), questions, piece.region)
         if x in piece.region.points:
             parts.append(mul(weight, node(sympy.DiracDelta, subtract(x, write(piece.region.points[x])))))
         elif len(stage.cases) > 1:
-            parts.append(node(Cases, vector((weight, all_of(*describe(piece.region, [x])))), vector((S.Zero, S.true))))
+            lo, hi = piece.region.ranges[x][:2]  # where two cases meet, only the one that starts there counts
+            inside = all_of(compare(write(lo), "<=", x), compare(x, "<" if hi in starts else "<=", write(hi)))
+            parts.append(node(Cases, vector((weight, inside)), vector((S.Zero, S.true))))
         else:
             parts.append(weight)
     return add(*parts)

@@ -175,12 +175,15 @@ def _one_formula(desk: Desk, updater: Updater, earlier: int) -> None:
     _statistics(desk, updater)
     if wording.shows_kernels and has_names:
         _kernel(desk, updater)
+    elif updater.is_improper:
+        desk.say("An improper prior gives no evidence, but likelihood times prior still has a total.")
     elif not earlier:
         desk.say("The evidence is the chance of what was seen: the likelihood, averaged over the prior.")
     else:
         desk.say("Average it over the prior for the evidence.")
     desk.show(updater.share(0, with_names=has_names and earlier == 0 and not wording.shows_kernels))
-    desk.say("Dividing by the evidence makes the posterior's total 1." if not earlier else "Divide by the evidence.")
+    divisor = "that" if updater.is_improper else "the evidence"
+    desk.say(f"Divide by {divisor}." if earlier else f"Dividing by {divisor} makes the posterior's total 1.")
     desk.show(*updater.posterior(0, with_names=has_names and earlier == 0))
     if (
         wording.shows_kernels
@@ -220,7 +223,7 @@ def _kernel(desk: Desk, updater: Updater) -> None:
     if family is not None:
         desk.say("This is the kernel of ", family, ".")
         explain_family(desk, family)
-    desk.say("The constant that is missing comes from the evidence.")
+    desk.say(f"The constant that is missing comes from {'its total' if updater.is_improper else 'the evidence'}.")
 
 
 def _is_quadratic(value: Value, variables: list[Expr]) -> bool:

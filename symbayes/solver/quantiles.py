@@ -138,7 +138,12 @@ def _at_jump(desk: Desk, name: Named, value: Value) -> Line:
 
 def _by_cdf(desk: Desk, name: Named, level: Value) -> Line:
     formula, t, everywhere = name.arguments[0], cdf_symbol(desk.questions), desk.facts.everywhere
-    regions = desk.questions.cdf_regions(formula, t)
+    try:
+        regions = desk.questions.cdf_regions(formula, t)
+    except Undecided as error:
+        if error.difference.free <= everywhere.ranges.keys() | {t}:
+            raise
+        raise refusals.no_method("a quantile of a formula that is not monotone in one variable") from None
     lo, hi = 0, len(regions) - 1
     while lo < hi:  # the first region by whose upper end the CDF has reached the level
         middle = (lo + hi) // 2

@@ -24,7 +24,7 @@ from symbayes.model.summaries import (
     vector_density,
 )
 from symbayes.numeric.rounding import refine, round_ball
-from symbayes.solver import refusals
+from symbayes.solver import moments, refusals
 from symbayes.solver.averages import average
 from symbayes.solver.desk import Desk
 from symbayes.solver.problem import explain_family
@@ -96,6 +96,13 @@ def posterior(desk: Desk, name: Named) -> None:
         repeats_a_table = family.family == "Table" and len(family.arguments) > _RESTATED_VALUES
         line = desk.line(name).then(Rule.FAMILY, family, relation=Relation.DISTRIBUTED).close(None)
         (desk.hide if repeats_a_table else desk.show)(line)
+        if family.family == "Normal" and _has_long_fractions(family):
+            moments.mean(desk, desk.questions.name("mean", x))
+            moments.variance(desk, desk.questions.name("variance", x))
+
+
+def _has_long_fractions(family: Law) -> bool:
+    return all(part.is_Rational for part in family.arguments) and any(part.q > 10 for part in family.arguments)
 
 
 def introduce_family(desk: Desk, name: Named) -> None:

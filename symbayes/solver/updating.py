@@ -64,6 +64,7 @@ class Updater:
         self.stage = desk.meaning.stage(group, stop)
         self.draws = desk.meaning.structure.groups[group].draws[self.start : stop]
         self.variables = listing([owner.symbol for owner in desk.meaning.structure.groups[group].variables])
+        self.is_improper = desk.meaning.is_improper(group)
         self._where = Integer(group), Integer(stop)
         self._areas: dict[int, Value] = {}
 
@@ -153,7 +154,8 @@ class Updater:
     def share(self, index: int, with_names: bool = False) -> Line:
         definition, spelt = self.stage.share(index), self._over_case(self.product(index), index)
         first = self._over_case(self.named_product(), index) if with_names else spelt
-        line = self.opened(SHARE, definition, index, first, "the evidence" if len(self.stage.cases) == 1 else "")
+        reason = "the total" if self.is_improper else "the evidence"
+        line = self.opened(SHARE, definition, index, first, reason if len(self.stage.cases) == 1 else "")
         line.then(Rule.ALGEBRA, spelt)
         self._areas[index] = work_out(line, definition.terms)
         if line.value.is_infinite:

@@ -6,6 +6,7 @@ again, since every later version must open them; a new format gets a folder of i
 
 import json
 import sys
+from contextlib import chdir
 from functools import cache
 from pathlib import Path
 
@@ -37,6 +38,11 @@ def _golf():
     return sb.NaiveBayes().fit(GOLF, target="Play")
 
 
+def _evaluation():
+    with chdir(GOLF.parent):  # the result names the table as it was given
+        return _golf().evaluate(GOLF.name)
+
+
 def _estimator():
     from symbayes.sklearn import MultinomialNB
 
@@ -53,7 +59,7 @@ MAKERS = {
     "theorem": lambda: sb.prove(),
     "nb-fit": lambda: _golf().derivation(),
     "nb-explain": lambda: _golf().explain({"Outlook": "sunny", "Humidity": 80}),
-    "nb-evaluate": lambda: _golf().evaluate(GOLF),
+    "nb-evaluate": _evaluation,
     "estimator": _estimator,
 }
 

@@ -122,3 +122,24 @@ def test_the_checker_names_a_wrong_instance_of_a_pattern(fault):
 def test_a_long_run_verifies_step_by_step_from_its_file(tmp_path):
     sb.coin("HT" * 25, steps="all").save(tmp_path / "run.json")
     assert exit_code(["verify", str(tmp_path / "run.json")]) == 0
+
+
+def test_an_update_counts_the_point_where_two_pieces_meet_once():
+    tent = sympy.Min(sb.h, 1 - sb.h) * sb.h**3 * (1 - sb.h)
+    half = sympy.Rational(1, 2)
+    area = sum(
+        sympy.integrate(p * sb.h**3 * (1 - sb.h), (sb.h, *ends))
+        for p, ends in ((sb.h, (0, half)), (1 - sb.h, (half, 1)))
+    )
+    found = sb.coin("HHTH", prior="min(h, 1 - h)").updates[-1].posterior
+    for at in (half / 2, half, 3 * half / 2):
+        assert found.subs(sb.h, at) == tent.subs(sb.h, at) / area
+
+
+def test_an_improper_prior_has_no_evidence(tmp_path):
+    haldane = sb.coin(heads=7, tails=3, prior="1/(h(1 - h))")
+    assert (haldane.posterior.family, haldane.updates[0].evidence) == ("Beta(7, 3)", None)
+    assert "the evidence" not in haldane.latex()
+    haldane.save(tmp_path / "coin.json")
+    assert json.loads((tmp_path / "coin.json").read_text())["updates"][0]["evidence"] is None
+    assert sb.verify(tmp_path / "coin.json").status == "proved"

@@ -50,7 +50,9 @@ def confirm_results(premises: ModelPremises, data: Data) -> set[str]:
     for number, (update, (before, stage)) in enumerate(zip(data["updates"], pairwise(stages), strict=True), 1):
         found = {
             "observed": _observed([draw for _, draw in draws[before.stop : stage.stop]]),
-            "evidence": write_exact(written_out(stage.name("Z"), questions)),
+            "evidence": None
+            if questions.meaning.is_improper(0)
+            else write_exact(written_out(stage.name("Z"), questions)),
             "posterior": write_exact(stage_formula(stage, questions)),
         }
         for key, text in found.items():

@@ -90,7 +90,8 @@ def _event(formulas: Formulas, phrase: Phrase) -> Observation:
 def _several_variables(formulas: Formulas, variables: Sequence[Variable], at: Phrase) -> Exception:
     return formulas.error(
         f"An observation compares one variable with known values, but here {variables[-1].symbol} is random. "
-        "Give each variable its own observe line, or condition a question with P(A | B).",
+        "Give each variable its own observe line, or condition a question with P(A | B). "
+        "To observe a formula in several, declare it first: s ~ Point(a + b)",
         at,
     )
 
