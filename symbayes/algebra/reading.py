@@ -12,11 +12,24 @@ from symbayes.algebra.asymptotics import limit
 from symbayes.algebra.binding import bind, simplex_integral
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.cases import cases
-from symbayes.algebra.functions import FUNCTIONS, apply, label
+from symbayes.algebra.functions import FUNCTIONS, apply, label, logarithm
 from symbayes.algebra.region import NEGATIVE, NIL, POSITIVE, Range, Region, Undecided, span
-from symbayes.algebra.signs import direction, gap, holds, is_integer
+from symbayes.algebra.signs import direction, gap, holds, is_integer, sign
 from symbayes.algebra.sums import total
-from symbayes.algebra.value import INFINITY, NOUGHT, PI, ZERO, E, Undefined, Value, atom, lift, product, variable
+from symbayes.algebra.value import (
+    INFINITY,
+    NOUGHT,
+    PI,
+    ZERO,
+    E,
+    Undefined,
+    Value,
+    atom,
+    lift,
+    product,
+    split_positive,
+    variable,
+)
 from symbayes.steps import nodes
 from symbayes.steps.nodes import OPERATORS, Bracket, Cases, Label, Named, Ratio, Root, SimplexIntegral, Slope
 
@@ -91,6 +104,8 @@ class Reader:
             return total(parts)
         if kind is Symbol:
             return self.region.points.get(expr) or variable(expr)
+        if kind is sympy.log:
+            return self._logarithm(self(arguments[0]))
         if kind in FUNCTIONS:
             return apply(kind, *map(self, arguments))
         if kind is Named:
@@ -100,6 +115,16 @@ class Reader:
         if kind is sympy.Integral or kind is sympy.Sum:
             return self._accumulated(kind, arguments[0], *arguments[1]._args)
         return self._read_rare(expr, kind)
+
+    def _logarithm(self, value: Value) -> Value:
+        """Factors in different variables are parted where their signs are known, as in a log odds ratio."""
+        known, rest = split_positive(value)
+        if len({base.free for base in rest.powers}) > 1 and sign(rest, self.region) == POSITIVE:
+            signs = {base: sign(atom(base), self.region) for base in rest.powers}
+            if all(found in (POSITIVE, NEGATIVE) for found in signs.values()):
+                sizes = {base: atom(base) * (1 if found == POSITIVE else -1) for base, found in signs.items()}
+                return total([logarithm(known), *(logarithm(sizes[base]) * e for base, e in rest.powers.items())])
+        return apply(sympy.log, value)
 
     def _read_rare(self, expr: Expr, kind: type) -> Value:
         arguments = expr._args

@@ -182,9 +182,11 @@ class Writer:
         return add(*[self(term, shown) for term in in_reading_order(parts)], *logs)
 
     def _completed_square(self, base: Base, sign: int) -> Expr | None:
-        """A quadratic with no roots as a(x − m)² + c, as in Student's t."""
+        """A quadratic with no roots as a(x − m)² + c, as in Student's t. One in a probability stays multiplied out."""
         found = base.free & self.variables
-        vertex = vertex_form(atom(base) * sign, *found) if len(found) == 1 and len(base.args) > 2 else None
+        if len(found) != 1 or len(base.args) < 3 or self.region.range_of(*found)[:2] == (ZERO, ONE):
+            return None
+        vertex = vertex_form(atom(base) * sign, *found)
         if not vertex or vertex[2].is_zero or vertex[0].coefficient < 0 or vertex[3].coefficient <= 0:
             return None
         square = power(add(self(vertex[1]), self(-vertex[2])), S(2))

@@ -231,6 +231,21 @@ def gamma_log_moment(need: Conditions, x: Value, a: Value, b: Value, k: Value) -
     return Instance(kernel.body * logarithm(x), ZERO, INFINITY, kernel.value * mean)
 
 
+def beta_log_product(need: Conditions, x: Value, a: Value, b: Value, first: Value, second: Value) -> Instance:
+    kernel, (one, other) = beta_integral(need, x, a, b), (beta_log_moment(need, x, a, b, k) for k in (first, second))
+    is_rest = bool(need.count(first))
+    own = apply(sympy.polygamma, 1, b if is_rest else a) if is_rest == bool(need.count(second)) else ZERO
+    covariance = own - apply(sympy.polygamma, 1, a + b)
+    value = one.value * other.value / kernel.value + kernel.value * covariance
+    return Instance(one.body * other.body / kernel.body, ZERO, ONE, value)
+
+
+def gamma_log_square(need: Conditions, x: Value, a: Value, b: Value, k: Value) -> Instance:
+    area, first = gamma_integral(need, x, a, b, k, ZERO, ZERO, INFINITY).value, gamma_log_moment(need, x, a, b, k)
+    variance = apply(sympy.polygamma, 1, a / k) / k**2
+    return Instance(first.body * logarithm(x), ZERO, INFINITY, first.value**2 / area + area * variance)
+
+
 def geometric_series(need: Conditions, k: Value, r: Value, lo: Value, hi: Value) -> Instance:
     need.positive(r, *([ONE - r] if hi.is_infinite else []))
     need.nonzero(ONE - r)
@@ -318,6 +333,8 @@ TITLES: dict[Identity, str] = {
     gaussian_comparison: "the integral that compares two normals",
     beta_log_moment: "the derivative of the Beta integral",
     gamma_log_moment: "the derivative of the Gamma integral",
+    beta_log_product: "the second derivative of the Beta integral",
+    gamma_log_square: "the second derivative of the Gamma integral",
     geometric_series: "the geometric series",
     exponential_series: "the exponential series",
     binomial_theorem: "the binomial theorem",

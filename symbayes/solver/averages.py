@@ -4,13 +4,17 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, permutations
 
 import sympy
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
-from symbayes.algebra.binding import bases_in
+from symbayes.algebra.arranging import length
+from symbayes.algebra.binding import bases_in, contains
 from symbayes.algebra.enclose import ball_at
+from symbayes.algebra.equality import equal
 from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.region import Region, Undecided
+from symbayes.algebra.sums import total
 from symbayes.algebra.value import Value
+from symbayes.model.expectation import Query, expectation
 from symbayes.model.pieces import random_symbols
 from symbayes.model.questions import APART, COMPLEMENT, MARGINAL
 from symbayes.model.summaries import cdf_symbol
@@ -26,6 +30,8 @@ _MOST_ORDERS = 24
 _NEARLY_CERTAIN = 2.0**-30
 _AFFORDABLE_BITS = 1_024
 _MOST_PEELED = 4
+_SHOWN_HYPOTHESES = 8
+_LONG_FACTOR = 24
 _LONG_LINE = 1_500
 _REASONS = {"mean": "definition of the mean", "P": "total over the event", "f": "", "p": ""}
 
@@ -56,7 +62,10 @@ def _best_line(
         try:
             parts = desk.questions.define(name, line.region, hints)
             reason = "one minus the opposite" if COMPLEMENT in hints else _REASONS[name.head]
-            line.then(Rule.DEFINITION, _with_names(desk, name, parts) or line.write.sum(parts), reason, hints)
+            first = _with_names(desk, name, parts)
+            if first is None and COMPLEMENT not in hints:
+                first = _by_hypothesis(desk, name, parts)
+            line.then(Rule.DEFINITION, line.write.sum(parts) if first is None else first, reason, hints)
             work_out(line, parts)
         except (Undecided, NotImplementedError) as error:
             failure = failure or error
@@ -136,6 +145,31 @@ def _routes(desk: Desk, name: Named) -> Iterator[tuple[Expr, ...]]:
 
 
 _UNBOUNDED_COUNTS = ("Poisson", "Geometric", "NegativeBinomial", "Mass", "Mixture", "Truncated")
+
+
+def _by_hypothesis(desk: Desk, name: Named, parts: list[Value]) -> Expr | None:
+    """Over a short Bayes table: what each hypothesis gives, times its probability."""
+    structure, questions = desk.meaning.structure, desk.questions
+    if name.head not in ("P", "mean") or name.given != questions.data or len(structure.groups) != 1:
+        return None
+    subject, stage = desk.meaning.model.unfold(name.arguments[0]), desk.meaning.stages[0][-1]
+    owners, rows = structure.mentioned(subject), [case.piece.region for case in stage.cases]
+    is_table = 1 < len(rows) <= _SHOWN_HYPOTHESES and not any(map(random_symbols, rows))
+    if not is_table or any(contains(part, *ACCUMULATIONS) or part.free for part in parts):
+        return None
+    if name.head == "P" and not any(owner in structure.predicted for owner in owners):
+        return None
+    formula, event = (S.One, subject) if name.head == "P" else (questions.with_declared_moments(subject), S.true)
+    pieces, query = questions.joint(structure.mentioned(formula, event)), Query(formula, event, desk.facts.everywhere)
+    write, products, shares = desk.writer(), [], []
+    for index, row in enumerate(rows):
+        own = [piece for piece in pieces if row.points.items() <= piece.region.points.items()]
+        weight, share = desk.facts.value(stage.name("f", index), row), total(expectation(own, query, desk.facts))
+        if weight.is_zero or length(chance := share / weight) > _LONG_FACTOR:
+            return None
+        products.append(mul(write(chance), write(weight)))
+        shares.append(share)
+    return nodes.add(*products) if equal(total(shares), total(parts)) else None
 
 
 def _with_names(desk: Desk, name: Named, parts: list[Value]) -> Expr | None:

@@ -11,7 +11,7 @@ from symbayes.algebra.polynomials import separate
 from symbayes.algebra.region import Region
 from symbayes.algebra.value import ONE, Value
 from symbayes.algebra.writing import Writer
-from symbayes.model.facts import Fact
+from symbayes.model.facts import Fact, is_long
 from symbayes.model.meaning import Meaning
 from symbayes.model.questions import Questions
 from symbayes.solver.glossary import new_notation
@@ -115,7 +115,7 @@ class Desk:
         constant = value
         for x in value.free - self.facts.everywhere.ranges.keys():
             constant = separate(constant, x)[0]
-        if length(constant) <= longest:
+        if length(constant) <= longest or not is_long(constant):
             return value, []
         name = named("C", sub=[Integer(next(self._constants))])
         line = self.line(name).then(Rule.DEFINITION, self.writer()(constant), "a name for the constant").close(constant)

@@ -34,7 +34,9 @@ _FUNCTIONS: dict[type, Text] = {
     ),
     sympy.polygamma: (
         node(sympy.polygamma, sympy.S.Zero, x),
-        " is the derivative of the logarithm of the Gamma function.",
+        " is the derivative of the logarithm of the Gamma function, and ",
+        node(sympy.polygamma, sympy.S.One, x),
+        " is the derivative of that.",
     ),
 }
 

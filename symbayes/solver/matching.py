@@ -88,6 +88,8 @@ def _plus_one(factor: Linear | None) -> Value:
 
 
 def _integral_guesses(kernel: Kernel) -> Iterator[Guess]:
+    if all(base.kind is sympy.log and e in (1, 2) for base, e in kernel.others.items()):
+        yield from _log_moments(kernel)
     if len(kernel.linear) > 2 or len(kernel.others) > 1:
         return
     if kernel.others:
@@ -138,8 +140,21 @@ def _student(kernel: Kernel, quadratic: Base, exponent: Value) -> Iterator[Guess
         yield listed.incomplete_student, (*shape, kernel.lo, kernel.hi)
 
 
+def _log_moments(kernel: Kernel) -> Iterator[Guess]:
+    """A Beta or Gamma kernel times one logarithm or two."""
+    of_rest = [lift(int(base.args[0] != kernel.at)) for base, e in kernel.others.items() for _ in range(1 + (e == 2))]
+    if len(of_rest) not in (1, 2):
+        return
+    sides, is_one = {factor.side: factor for factor in kernel.linear}, len(of_rest) == 1
+    a, (rate, shape) = _plus_one(sides.get(-1)), separate(kernel.exponent, kernel.x)
+    if kernel.exponent.is_zero:
+        yield listed.beta_log_moment if is_one else listed.beta_log_product, (a, _plus_one(sides.get(1)), *of_rest)
+    elif list(shape.powers) == [symbol_base(kernel.x)]:
+        yield listed.gamma_log_moment if is_one else listed.gamma_log_square, (a, -rate, lift(*shape.powers.values()))
+
+
 def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
-    """A density times another's CDF, which is how two variables are compared; or times a logarithm."""
+    """A density times another's CDF, which is how two variables are compared."""
     arguments, x = [lift(a) for a in cdf.args] if cdf.kind not in (sympy.Sum, sympy.Integral) else [], kernel.x
     sides = {factor.side: factor for factor in kernel.linear}
     if cdf.kind is sympy.betainc_regularized:
@@ -155,12 +170,6 @@ def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
                 listed.beta_comparison,
                 (_plus_one(sides.get(-1)), _plus_one(sides.get(1)), c, d, lift(int(is_upper)), lift(int(by_c))),
             )
-    elif cdf.kind is sympy.log:
-        a, (rate, shape) = _plus_one(sides.get(-1)), separate(kernel.exponent, x)
-        if kernel.exponent.is_zero:
-            yield listed.beta_log_moment, (a, _plus_one(sides.get(1)), lift(int(arguments[0] != kernel.at)))
-        elif list(shape.powers) == [symbol_base(x)]:
-            yield listed.gamma_log_moment, (a, -rate, lift(*shape.powers.values()))
     elif kernel.exponent.is_zero:
         return
     elif cdf.kind in (sympy.lowergamma, sympy.uppergamma):

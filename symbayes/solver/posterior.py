@@ -70,7 +70,7 @@ def _suits_single_steps(desk: Desk, prior: Updater, index: int, steps: Steps) ->
     if steps != "auto" or _is_table(stage):
         return True
     if len(stage.cases) > 1 or not prior.wording.shows_kernels:
-        return len(stage.cases) == 1
+        return len(stage.cases) <= _SHOWN_CASES and not prior.wording.shows_kernels
     found = desk.meaning.cases_after(index, stage, min(len(desk.meaning.structure.groups[index].draws), 2))[0]
     if len(found) != 1 or len(stage.symbols) > 1 or stage.symbols[0] not in found[0].piece.region.ranges:
         return False

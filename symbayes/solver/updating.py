@@ -1,5 +1,6 @@
 """From prior to posterior: which draws go together, and Bayes' rule for a distribution with one formula."""
 
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import sympy
@@ -8,12 +9,17 @@ from sympy import Expr, Integer, S, Symbol
 from symbayes import limits
 from symbayes.algebra.arranging import length
 from symbayes.algebra.binding import contains, pull_constant
+from symbayes.algebra.equality import equal
 from symbayes.algebra.gammas import aligned, is_gamma
 from symbayes.algebra.integrals import ACCUMULATIONS
-from symbayes.algebra.value import ONE, E, Value
+from symbayes.algebra.reading import Unreadable
+from symbayes.algebra.region import Undecided
+from symbayes.algebra.value import ONE, E, Undefined, Value
 from symbayes.errors import LimitExceeded
 from symbayes.model.facts import is_long
+from symbayes.model.families import FAMILIES
 from symbayes.model.likelihood import is_event
+from symbayes.model.model import Draw
 from symbayes.model.stages import Definition, Stage
 from symbayes.solver import refusals
 from symbayes.solver.averages import require_computable
@@ -22,12 +28,14 @@ from symbayes.solver.integrator import work_out
 from symbayes.solver.simplify import simplest
 from symbayes.solver.wording import Draws, Wording, count_of
 from symbayes.steps import nodes
-from symbayes.steps.nodes import Word, mul, power, ratio
+from symbayes.steps.nodes import Word, add, mul, power, ratio, subtract
 from symbayes.steps.step import Rule
 
 Steps = Literal["all", "auto", "none"]
 
 ONE_AT_A_TIME = 12
+_SHOWN_OUTCOMES = 5
+_LISTED_OUTCOMES = 12
 SHOWN_FIRST = 3
 _PLAIN_FACTORS = 10
 _LONG_FRACTION = 16
@@ -87,7 +95,7 @@ class Updater:
         if any(base.kind in ACCUMULATIONS for base in value.powers) or any(
             is_event(d.outcome) for _, d in self.draws[:50]
         ):
-            line = self.opened(LIKELIHOOD, definition, index)
+            line = self.opened(LIKELIHOOD, definition, index, *self._outcome_by_outcome(index, value))
             work_out(line, [value])
             return [line]
         if any(is_gamma(base) and base.free for base in value.powers):  # Γ(r + 3)/Γ(r) is a polynomial
@@ -98,7 +106,8 @@ class Updater:
             self.desk.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])
         )
         short = definition._replace(terms=[value])
-        line = self.opened(LIKELIHOOD, short, index, self._as_declared(index) if self.wording.shows_kernels else None)
+        declared = self._as_declared(index, self.draws) if self.wording.shows_kernels else None
+        line = self.opened(LIKELIHOOD, short, index, declared)
         return [*lines, line.then(Rule.ALGEBRA, line.write(value)).close(value)]
 
     def statistics(self) -> list[Line]:
@@ -112,12 +121,30 @@ class Updater:
             lines.append(line.with_decimal(always=not line.steps))
         return lines
 
-    def _as_declared(self, index: int) -> Expr | None:
+    def _outcome_by_outcome(self, index: int, value: Value) -> tuple[Expr | None, str]:
+        """The chance of an event in a count, as a sum over the few values inside it or outside it; and the reason."""
+        (observation, (event, count)), *others = self.draws
+        owner, read = observation.variable, self.desk.facts.reader(self.stage.cases[index].piece.region)
+        family = FAMILIES.get(owner.law.family)
+        if others or count is not S.One or not is_event(event) or not (family and family.discrete):
+            return None, ""
+        with suppress(Undecided, Undefined, Unreadable):
+            event, sides = self.desk.meaning.model.unfold(event), dict[bool, list[Expr]]()
+            for k in map(Integer, range(_LISTED_OUTCOMES)):
+                if (chance := self._as_declared(index, [(observation, Draw(k, S.One))])) is not None:
+                    sides.setdefault(read.holds(nodes.substitute(event, {owner.symbol: k})), []).append(chance)
+            for is_inside, chances in sides.items():
+                found = add(*chances) if is_inside else subtract(S.One, add(*chances))
+                if len(chances) <= _SHOWN_OUTCOMES and equal(read(found), value):
+                    return found, "value by value" if is_inside else "1 less the other values"
+        return None, ""
+
+    def _as_declared(self, index: int, draws: Draws) -> Expr | None:
         """For a few draws, the families' own formulas with the data put in."""
         meaning, region, factors = self.desk.meaning, self.stage.cases[index].piece.region, []
-        if len(self.draws) > 3 or self.stage.cases[index].likelihood == ONE * 0:
+        if len(draws) > 3 or self.stage.cases[index].likelihood == ONE * 0:
             return None
-        for observation, (outcome, count) in self.draws:
+        for observation, (outcome, count) in draws:
             owner, parts = observation.variable, meaning.spelling(observation.variable).parts
             if len(parts) != 1 or owner.law.family in ("Bernoulli", "Density", "Mass", "Truncated") or count is S.Zero:
                 return None

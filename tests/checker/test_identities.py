@@ -93,6 +93,14 @@ CASES = {
         st.tuples(wholes, wholes, flags),
         lambda z, a, b, of_rest: z ** (a - 1) * (1 - z) ** (b - 1) * mp.log(1 - z if of_rest else z),
     ),
+    "beta_log_product": (
+        st.tuples(wholes, wholes, flags, flags),
+        lambda z, a, b, *rests: z ** (a - 1) * (1 - z) ** (b - 1) * mp.fprod(mp.log(1 - z if r else z) for r in rests),
+    ),
+    "gamma_log_square": (
+        st.tuples(wholes, shapes, st.sampled_from([1, 2])),
+        lambda z, a, b, k: 0 if z > 400 else z ** (a - 1) * mp.exp(-b * z**k) * mp.log(z) ** 2,
+    ),
     "gamma_log_moment": (
         st.tuples(wholes, shapes, st.sampled_from([1, 2])),
         lambda z, a, b, k: 0 if z > 400 else z ** (a - 1) * mp.exp(-b * z**k) * mp.log(z),
@@ -143,6 +151,8 @@ BREACHES = {
     "beta_comparison": ["1 1 1/2 1 1 1", "1 1 1 1/2 1 0", "0 1 1 1 1 1"],
     "gamma_comparison": ["1 0 1 1 1", "1 1 -1/2 1 0"],
     "beta_log_moment": ["0 1 0", "1 -1 1"],
+    "beta_log_product": ["0 1 0 0", "1 -1 1 0"],
+    "gamma_log_square": ["1 0 1", "1 1 -1"],
     "gamma_log_moment": ["1 0 1", "1 1 -1"],
     "gaussian_comparison": ["0 1 2 1 0", "0 0 0 1 0"],
     "geometric_series": ["2 0 oo", "1 0 3", "-2 0 oo"],

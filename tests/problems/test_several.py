@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import comb, factorial
 
 from tests.problems.marking import assert_answers
-from tests.problems.oracle import Curve, Named, Table, mp
+from tests.problems.oracle import Curve, Digits, Named, Table, mp
 
 
 def test_poll():
@@ -187,3 +187,20 @@ def test_t_test():
             / Curve(lambda v: v ** (-4.5) * mp.exp(-5.5 / v) / 2, 0, 2, mp.inf).evidence
         ],
     )
+
+
+def test_log_odds_ratio():
+    """In a trial, 39 of 674 controls died, and 22 of 680 who were treated."""
+    model = """
+        a ~ Beta(40, 636)
+        b ~ Beta(23, 659)
+        ratio = (b/(1 - b))/(a/(1 - a))
+        ask mean(log(ratio))
+        ask variance(log(ratio))
+    """
+    logits = [
+        Curve(lambda t, h=h, n=n: mp.exp(h * (t + 3)) * ((1 + mp.exp(-3)) / (1 + mp.exp(t))) ** n, -12, -4, -3, -2, 2)
+        for h, n in ((40, 676), (23, 682))
+    ]
+    variance = sum(curve.mean(lambda t: t * t) - curve.mean() ** 2 for curve in logits)
+    assert_answers(model, [logits[1].mean() - logits[0].mean(), Digits(variance)])
