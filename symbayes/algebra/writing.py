@@ -189,6 +189,8 @@ class Writer:
         vertex = vertex_form(atom(base) * sign, *found)
         if not vertex or vertex[2].is_zero or vertex[0].coefficient < 0 or vertex[3].coefficient <= 0:
             return None
+        if contains(vertex[0], sympy.exp):  # the centre would be a long quotient
+            return None
         square = power(add(self(vertex[1]), self(-vertex[2])), S(2))
         return add(square if vertex[0] == ONE else mul(self(vertex[0]), square), self(vertex[3]))
 

@@ -24,3 +24,7 @@ def test_the_working_is_shown_and_checked(model, line):
 @pytest.mark.parametrize("prior", ["Triangular(0, 1/2, 1)", "Mixture(Point(1/2): 1, Beta(2, 2): 1)"])
 def test_a_short_sequence_goes_toss_by_toss_under_a_prior_with_cases(prior):
     assert [update.observed for update in sb.coin("HHTH", prior=prior).updates] == list("HHTH")
+
+
+def test_a_quadratic_with_exponentials_in_its_coefficients_is_checked():
+    assert sb.derive("x ~ Gamma(3, rate=2.5)\nz ~ Uniform(x - 1, x + 2)\nask P(z <= 40)").status == "enclosed"
