@@ -8,7 +8,7 @@ import sys
 
 def main() -> None:
     # This process builds many small objects and keeps them, so looking for cycles often, or on exit, is time lost.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(600_000, 50, 100)
     atexit.register(gc.freeze)
     try:
         from symbayes.cli.app import run
