@@ -184,7 +184,9 @@ class Writer:
     def _completed_square(self, base: Base, sign: int) -> Expr | None:
         """A quadratic with no roots as a(x − m)² + c, as in Student's t. One in a probability stays multiplied out."""
         found = base.free & self.variables
-        if len(found) != 1 or len(base.args) < 3 or self.region.range_of(*found)[:2] == (ZERO, ONE):
+        if len(found) != 1 or len(base.args) < 3:
+            return None
+        if (within := self.region.range_of(*found)).lo.is_zero and not within.hi.is_infinite:
             return None
         vertex = vertex_form(atom(base) * sign, *found)
         if not vertex or vertex[2].is_zero or vertex[0].coefficient < 0 or vertex[3].coefficient <= 0:
