@@ -1,8 +1,6 @@
 import json
-import shlex
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -14,7 +12,7 @@ from symbayes.cli.app import exit_code
 from tests.checker.saved import MAKERS, saved, verified
 
 FORMAT_1 = Path(__file__).parent / "format_1"
-CASES = Path(__file__).parents[3] / "shared" / "cases"
+MODELS = Path(__file__).parents[1] / "solver" / "models"
 kinds = st.sampled_from(list(MAKERS))
 
 
@@ -58,17 +56,23 @@ def test_a_long_run_made_from_one_pattern_verifies_step_by_step():
     assert verified(json.loads(sb.coin("HHT" * 25, steps="all", digits=4).json())).status == "proved"
 
 
-def shared_runs():
-    coins = tomllib.loads((CASES / "coin.toml").read_text("utf-8"))["case"] if CASES.exists() else []
-    runs = [(shlex.split(case["run"]), case.get("files", {})) for case in coins if "refuse" not in case]
-    return runs + [(["derive", str(path)], {}) for path in sorted(CASES.glob("models/*.bayes"))]
+COINS = [
+    "HHTHTTHHHTHHTHHT",
+    "--heads 600000000 --tails 400000000 --ask sd(h)",
+    "--heads H --tails T --ask variance(h)",
+    "HTT --prior Beta(1/2,1/2) --ask P(h>1/2)",
+    "HTT --prior 1+h^2 --ask mode(h)",
+    "HHTH --prior Triangular(0,1/2,1)",
+    "HH --prior Point(1/3)",
+]
 
 
-@pytest.mark.parametrize(("arguments", "files"), shared_runs())
-def test_published_problems_verify(arguments, files, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "arguments",
+    [["coin", *line.split()] for line in COINS] + [["derive", str(path)] for path in sorted(MODELS.glob("*.bayes"))],
+)
+def test_worked_problems_verify(arguments, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, text in files.items():
-        Path(name).write_text(text, "utf-8")
     assert exit_code([*arguments, "-o", "saved.json"]) == 0
     assert verified(json.loads(Path("saved.json").read_text())).fault is None
 
