@@ -7,7 +7,7 @@ import sympy
 from sympy import Symbol
 
 from symbayes.algebra.functions import FUNCTIONS, apply, exp
-from symbayes.algebra.polynomials import separate, split_sum
+from symbayes.algebra.polynomials import separate, separate_all, split_sum
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import ONE, UNIT, ZERO, Base, E, Value, atom, base_of, lift, product
 from symbayes.steps.nodes import Named, Root, SimplexIntegral
@@ -38,10 +38,7 @@ def bind(kind: Any, body: Value, x: Symbol, lo: Value, hi: Value) -> Value:
 
 
 def simplex_integral(body: Value, variables: tuple[Symbol, ...], size: Value) -> Value:
-    kernel = ONE
-    for x in variables:
-        body, bound = separate(body, x)
-        kernel *= bound
+    body, kernel = separate_all(body, set(variables))
     free = (kernel.free - set(variables)) | size.free
     return body * atom(base_of(SimplexIntegral, (kernel, variables, size), False, free))
 

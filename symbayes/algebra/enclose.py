@@ -1,6 +1,8 @@
 """Balls that are certain to hold a value, at FLINT's ambient precision."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
+from math import prod
 from typing import Any
 
 import sympy
@@ -18,7 +20,11 @@ from symbayes.steps.nodes import Named, Phi, PhiInverse, Root, StudentCDF
 
 Point = Mapping[Symbol, arb]
 
+Divisors = dict[tuple[Symbol, Scalar], list[arb_poly]]
 _NO_POINT: Point = {}
+_FEW_FACTORS = 6
+_COSTLY_BITS = 64
+_SPARED_BITS = 18
 
 FUNCTIONS: dict[Any, Callable[..., arb]] = {
     type(sympy.pi): arb.pi,
@@ -44,9 +50,31 @@ def ball(value: Scalar, at: Point = _NO_POINT) -> arb:
     if type(value) is not Value:
         return arb(value)
     result = arb(value.coefficient)
+    if len(value.powers) > _FEW_FACTORS:
+        value, divisors = with_divisors_apart(value)
+        for (x, exponent), polynomials in divisors.items():
+            point = at[x]
+            result *= raised(prod([polynomial(point) for polynomial in polynomials]), exponent, at)
     for base, exponent in value.powers.items():
         result *= ball(exponent, at).exp() if base is E else raised(base_ball(base, at), exponent, at)
     return result
+
+
+def with_divisors_apart(value: Value) -> tuple[Value, Divisors]:
+    """Each observation may divide by a polynomial of its own. Those with one exponent are quicker taken together."""
+    return _apart(value) if len(value.powers) > _FEW_FACTORS else (value, {})
+
+
+@lru_cache(maxsize=32)
+def _apart(value: Value) -> tuple[Value, Divisors]:
+    others, divisors = {}, Divisors()
+    for base, exponent in value.powers.items():
+        is_divisor = not isinstance(exponent, Value) and exponent < 0 and (type(exponent) is int or base.nonnegative)
+        if is_divisor and (polynomial := polynomial_of(base)) is not None:
+            divisors.setdefault((*base.free, exponent), []).append(polynomial)
+        else:
+            others[base] = exponent
+    return Value(value.coefficient, others), divisors
 
 
 def ball_at(value: Value, bits: int) -> arb:
@@ -71,7 +99,9 @@ def base_ball(base: Base, at: Point) -> arb:
     if base.free:
         return _base_ball(base, at)
     if base.memo.get("bits", 0) < ctx.prec:
-        base.memo["ball"], base.memo["bits"] = _base_ball(base, at), ctx.prec
+        # An evidence is asked for again when a quantile is sought, and a few more bits now cost less than that.
+        with ctx.workprec(max(ctx.prec, _COSTLY_BITS) if base.kind is sympy.Integral else ctx.prec):
+            base.memo["ball"], base.memo["bits"] = _base_ball(base, at), ctx.prec
     return base.memo["ball"]
 
 
@@ -119,7 +149,8 @@ def root_ball(body: Value, x: Symbol, lo: Value, hi: Value, at: Point) -> arb:
     start, stop = ball(lo, at), ball(hi, at)
     falls = not (lo.powers or hi.powers or is_costly(body)) and height(start) > 0 and height(stop) < 0
     guess, scale = _bulk(body, x, lo, hi)
-    return bracket_zero(height, start, stop, rising=not falls, guess=guess, scale=scale)
+    with ctx.workprec(ctx.prec - _SPARED_BITS * is_costly(body)):  # the search has spare bits of its own
+        return bracket_zero(height, start, stop, rising=not falls, guess=guess, scale=scale)
 
 
 def _bulk(body: Value, x: Symbol, lo: Value, hi: Value) -> tuple[arb | None, arb | None]:

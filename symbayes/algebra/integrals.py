@@ -29,9 +29,7 @@ class Discontinuous(NotImplementedError):
 def region_under(base: Base, region: Region) -> Region:
     if base.kind is not SimplexIntegral:
         return region.binding(base.args[1], span(base.args[2], base.args[3], base.kind is sympy.Sum))
-    for x in bound_variables(base):
-        region = region.binding(x, span(ZERO, base.args[2]))
-    return region
+    return region.binding_all(bound_variables(base), span(ZERO, base.args[2]))
 
 
 def holds_accumulation(base: Base) -> bool:

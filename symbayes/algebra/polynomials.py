@@ -1,5 +1,7 @@
 """A value seen as a function of one symbol: its factors, its coefficients, its vertex."""
 
+from collections.abc import Set
+
 from flint import fmpq_poly
 from sympy import Symbol
 
@@ -21,6 +23,11 @@ def separate(value: Value, x: Symbol) -> tuple[Value, Value]:
         else:
             free[base] = exponent
     return Value(value.coefficient, free), Value(UNIT, bound)
+
+
+def separate_all(value: Value, symbols: Set[Symbol]) -> tuple[Value, Value]:
+    bound = {b: e for b, e in value.powers.items() if not symbols.isdisjoint(Value(UNIT, {b: e}).free)}
+    return Value(value.coefficient, {b: e for b, e in value.powers.items() if b not in bound}), Value(UNIT, bound)
 
 
 def coefficients(value: Value, x: Symbol, unknown: Base | None = None) -> list[Value] | None:

@@ -1,5 +1,7 @@
 """Rigorous integration in one dimension: Gauss–Legendre with proved error bounds, plus proved bounds on the tails."""
 
+from math import prod
+
 import sympy
 from flint import acb, acb_poly, arb, arb_poly, ctx, fmpq
 from sympy import Symbol
@@ -14,9 +16,10 @@ from symbayes.budget import check_time
 
 _T, _V = Symbol("log →∞"), Symbol("→0", nonnegative=True)
 _SPARE_BITS = 12
-_FIRST_BITS = 128
+_FIRST_BITS = 80
 _GUARD_BITS = 48
 _CDFS = (sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma)
+_PLAIN_STRIDES = 4  # up to here x itself is as good a variable as t, and quicker to work with
 _SHORT_STRIDES = 8
 _FAILED = arb("nan")
 
@@ -112,20 +115,31 @@ def _toward(body: Value, x: Symbol, middle: Value, end: Value, side: int) -> arb
     position = middle - (u - 1) * side if end.is_infinite else end + (middle - end) / u
     stretch = ONE if end.is_infinite else (middle - end) * side / u**2
     far = substitute(body, {x: position}) * stretch
-    near = substitute(far * u**2, {asymptotics.U: v**-1})  # the end is now at v = 0, and the middle at v = 1
-    if end.is_infinite and _is_regular(near, _V, arb(0), arb(2) ** -30):
-        return _integrate(near, _V, arb(0), arb(1), arb(0))
-    # With v = e^−t, a power-law tail or a singular end decays exponentially in t.
-    integrand = substitute(near * v, {_V: exp(-variable(_T))})
+    in_t: Value | None = None
     found, start, stop = arb(0), arb(0), arb(fmpq(1, 2))
     for _ in range(32):
-        found += (part := _integrate(integrand, _T, start, stop, found))
+        if in_t is None and stop > _PLAIN_STRIDES:
+            near = substitute(far * u**2, {asymptotics.U: v**-1})  # the end is now at v = 0, and the middle at v = 1
+            if end.is_infinite and _is_regular(near, _V, arb(0), arb(2) ** -30):
+                return found + _integrate(near, _V, arb(0), _at_stride(u**-1, start), found)
+            # With v = e^−t, a power-law tail or a singular end decays exponentially in t.
+            in_t = substitute(near * v, {_V: exp(-variable(_T))})
+        if in_t is None:
+            part = _integrate(body, x, _at_stride(position, stop), _at_stride(position, start), found) * side
+        else:
+            part = _integrate(in_t, _T, start, stop, found)
+        found += part
         is_dying = not part.abs_upper() > found.abs_upper() * arb(2) ** (-ctx.prec // 4)
         tail = envelopes.tail_integral(far, stop.exp()) if is_dying else arb(0, "inf")
         if not found.is_finite() or tail.abs_upper() < found.abs_upper() * arb(2) ** (_SPARE_BITS - ctx.prec):
             return found + tail
         start, stop = stop, stop + 1 if stop < _SHORT_STRIDES else stop * 2  # a thin tail is costly to overshoot
     return _FAILED
+
+
+def _at_stride(position: Value, t: arb) -> arb:
+    with ctx.workprec(ctx.prec + _GUARD_BITS):
+        return enclose.ball(position, {asymptotics.U: t.exp()})
 
 
 def _is_regular(body: Value, x: Symbol, place: arb, reach: arb) -> bool:
@@ -169,12 +183,18 @@ class _Box:
         self.x, self.box = x, box
         self.centre = {x: box.real.mid()}
         self.offset = box - self.centre[x]
+        self._shift = arb_poly([self.centre[x], 1])
         self._known: dict[Base, acb] = {}
         self._exponentials: dict[tuple[Base, Scalar], tuple[arb, acb]] = {}
         self._is_refining = False
 
     def bound(self, value: Value) -> acb:
+        value, divisors = enclose.with_divisors_apart(value)
         x, result, rate = self.x, acb(value.coefficient), acb(0)
+        for (_, exponent), polynomials in divisors.items():
+            about = [acb_poly(polynomial(self._shift)) for polynomial in polynomials]
+            result *= enclose.raised(prod(shifted[0].real for shifted in about), exponent)
+            rate += sum(shifted.derivative()(self.offset) / shifted(self.offset) for shifted in about) * exponent
         for base, exponent in value.powers.items():
             if mentions(exponent, x):
                 height, slope = self._exponential(base, exponent)
@@ -220,7 +240,7 @@ class _Box:
         if base.kind is Symbol:
             return self.box
         if (polynomial := enclose.polynomial_of(base)) is not None:
-            return acb_poly(polynomial(arb_poly([self.centre[self.x], 1])))(self.offset)
+            return acb_poly(polynomial(self._shift))(self.offset)
         if base.kind in (sympy.Add, sympy.Mul):
             return sum(map(self.bound, base.args), acb(0))
         if base.kind is sympy.gamma:

@@ -144,8 +144,7 @@ class Reader:
             region, size = self.region, self(arguments[2])
             if len(set(arguments[1].args)) < max(2, len(arguments[1].args)) or holds(size, NEGATIVE, region):
                 raise Unreadable("a simplex needs distinct variables, and a total that is not negative")
-            for x in arguments[1].args:
-                region = region.binding(x, span(ZERO, size))
+            region = region.binding_all(arguments[1].args, span(ZERO, size))
             return simplex_integral(self.on(region)(arguments[0]), arguments[1].args, size)
         if kind is sympy.floor:
             inside_floor = self(arguments[0])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sympy import Symbol
@@ -80,8 +80,12 @@ class Region:
     def binding(self, x: Symbol, new: Range) -> Region:
         """The region under an integral or sum over `x`, which hides any outer symbol of that name."""
         if (x, new) not in self.memo:
-            ranges = {y: old for y, old in self.ranges.items() if y != x and x not in old.lo.free | old.hi.free}
-            points = {y: old for y, old in self.points.items() if y != x and x not in old.free}
-            self.memo[x, new] = Region(ranges | {x: new}, points)
+            self.memo[x, new] = self.binding_all([x], new)
         found: Region = self.memo[x, new]
         return found
+
+    def binding_all(self, symbols: Sequence[Symbol], new: Range) -> Region:
+        hidden = set(symbols)
+        ranges = {y: old for y, old in self.ranges.items() if hidden.isdisjoint({y} | old.lo.free | old.hi.free)}
+        points = {y: old for y, old in self.points.items() if hidden.isdisjoint({y} | old.free)}
+        return Region(ranges | dict.fromkeys(symbols, new), points)

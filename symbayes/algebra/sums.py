@@ -49,6 +49,8 @@ def total(values: Iterable[Value], factor: bool = True) -> Value:
             raise Undefined("infinity minus infinity")
         return infinite[0]
     check_time()
+    if all(map(_is_linear, values)):  # as in every cut of a range: there is nothing to take out or to factor
+        return _primitive(values)
     if len(values) > _FEW_TERMS and _has_gammas(values):  # or each term would gain every other's denominator
         values = gammas.with_shared_forms(values)
     outside, values = _take_common(values)
@@ -61,6 +63,10 @@ def total(values: Iterable[Value], factor: bool = True) -> Value:
     shared, values = _take_common(values)
     values = [folded(value.coefficient, value.powers, LONG_BITS) for value in values]
     return outside * shared * (_factored(values) if factor else _primitive(values))
+
+
+def _is_linear(term: Value) -> bool:
+    return len(term.powers) < 2 and all(base.kind is sympy.Symbol and e == 1 for base, e in term.powers.items())
 
 
 def _has_gammas(values: Sequence[Value]) -> bool:

@@ -19,11 +19,12 @@ from symbayes.algebra.arranging import (
     rational,
 )
 from symbayes.algebra.binding import bound_variables, contains
+from symbayes.algebra.integrals import region_under
 from symbayes.algebra.orientation import INTEGRALS, is_difference, likely_sign, reads_better_turned
 from symbayes.algebra.polynomials import coefficients, vertex_form
-from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, span
+from symbayes.algebra.region import NEGATIVE, POSITIVE, Region
 from symbayes.algebra.sums import terms
-from symbayes.algebra.value import HALF, ONE, ZERO, Base, E, Scalar, Value, atom, lift, times
+from symbayes.algebra.value import HALF, ONE, Base, E, Scalar, Value, atom, lift, times
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Label, Named, Root, SimplexIntegral, add, mul, negative, node, power, ratio
 
@@ -143,10 +144,7 @@ class Writer:
         return None
 
     def _under(self, base: Base) -> "Writer":
-        region, ends = self.region, (ZERO, base.args[2]) if base.kind is SimplexIntegral else base.args[2:]
-        for x in bound_variables(base):
-            region = region.binding(x, span(ends[0], ends[1], base.kind is sympy.Sum))
-        return self.on(region, *bound_variables(base))
+        return self.on(region_under(base, self.region), *bound_variables(base))
 
     def _written(self, base: Base, shown: Shown, sign: int) -> Expr:
         kind, arguments = base.kind, base.args

@@ -9,6 +9,7 @@ from typing import Any, Self, get_args
 from symbayes import limits
 from symbayes.api.answers import Answer, Posterior
 from symbayes.api.document import Document
+from symbayes.budget import rare_collections
 from symbayes.checker import check
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.files import FilePath
@@ -35,8 +36,9 @@ class Solution(Document):
         if digits is not None and digits > limits.DIGITS:
             raise LimitExceeded(f"{digits} digits is past the limit of {limits.DIGITS:,}.")
         self.model, self._steps, self._digits = model, steps, digits
-        self._solved = solve(model, steps, digits or 4, self.wording)
-        super().__init__(check(self._solved.derivation), self._charts, self._extras)
+        with rare_collections():
+            self._solved = solve(model, steps, digits or 4, self.wording)
+            super().__init__(check(self._solved.derivation), self._charts, self._extras)
 
     def _charts(self) -> Sequence[Chart]:
         from symbayes.solver.charts import charts_of

@@ -5,11 +5,12 @@ import gc
 import signal
 import sys
 
+from symbayes.budget import RARE_COLLECTIONS
+
 
 def main() -> None:
-    # This process builds many small objects and keeps them, so looking for cycles often, or on exit, is time lost.
-    gc.set_threshold(600_000, 50, 100)
-    atexit.register(gc.freeze)
+    gc.set_threshold(*RARE_COLLECTIONS)
+    atexit.register(gc.freeze)  # or every object is searched for cycles on the way out
     try:
         from symbayes.cli.app import run
     except KeyboardInterrupt:

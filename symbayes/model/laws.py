@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -58,6 +59,18 @@ class Requirement(NamedTuple):
 class Spelling:
     parts: list[Part] = field(default_factory=list)
     requirements: list[Requirement] = field(default_factory=list)
+
+    def parts_near(self, outcome: Expr) -> list[Part]:
+        """The parts, less the point masses that are plainly at another number."""
+        return [*self._by_point.get(outcome, ()), *self._by_point.get(None, ())] if outcome.is_Rational else self.parts
+
+    @cached_property
+    def _by_point(self) -> dict[Expr | None, list[Part]]:
+        found: dict[Expr | None, list[Part]] = {}
+        for part in self.parts:
+            is_number = not part.extents and part.points[0][1].is_Rational
+            found.setdefault(part.points[0][1] if is_number else None, []).append(part)
+        return found
 
 
 def divide(weight: Expr, total: Expr, improper: bool) -> Expr:

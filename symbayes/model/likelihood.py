@@ -91,7 +91,8 @@ def _chance(owner: Variable, spelling: Spelling, outcome: Expr, reader: Reader) 
     """A mass where the outcome has one, else a density."""
     at = pinned_at(owner, outcome, reader)
     masses, densities = list[Value](), list[Value]()
-    for part in spelling.parts:
+    parts = spelling.parts_near(outcome)
+    for part in parts:
         if part.simplex:
             raise Unsupported(
                 "A Dirichlet variable cannot be observed. Observe counts from a Multinomial.", owner.place
@@ -103,7 +104,7 @@ def _chance(owner: Variable, spelling: Spelling, outcome: Expr, reader: Reader) 
             is_mass = all(extent.discrete for extent in part.extents)
             (masses if is_mass else densities).append(at(part.density))
     has_atom = any(
-        not point[1].atoms(Symbol) for part in spelling.parts for point in part.points if at.holds(support_event(part))
+        not point[1].atoms(Symbol) for part in parts for point in part.points if at.holds(support_event(part))
     )
     return total(masses if has_atom or not densities or not total(masses).is_zero else densities)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from math import prod
 
 import sympy
 from sympy import Expr, Symbol
@@ -122,6 +123,8 @@ class Meaning:
     def _prior(self, index: int) -> Stage:
         group = self.structure.groups[index]
         pieces = [Piece(self.facts.everywhere, ONE)]
+        if len(roots := [v for v in group.variables if not self.structure.parents[v.symbol]]) > 1:
+            check_count(prod(len(extended(pieces[0], v, self.spelling(v), self.facts, TABLE_ROWS)) for v in roots))
         for owner in group.variables:
             spelling = self.spelling(owner)
             pieces = [new for piece in pieces for new in extended(piece, owner, spelling, self.facts, TABLE_ROWS)]

@@ -7,7 +7,7 @@ from flint import arb, ctx
 
 from symbayes.numeric.balls import GUARD_BITS, binary_exponent, ends, spanning
 
-_FIRST_BITS = 64
+_FIRST_BITS = 32
 _FARTHEST_EXPONENT = 2**64
 
 

@@ -13,6 +13,7 @@ from symbayes.numeric.tails import Integrand, tail
 # FLINT's own routines are the quickest up to here. Far past it they can run for minutes, uninterruptibly.
 _SMALL_PARAMETER = 100
 _SMALL_PRECISION = 400
+_SMALL_PRODUCT = 200  # of a Beta's two parameters
 
 
 def beta_between(a: arb, b: arb, lo: arb, hi: arb) -> arb:
@@ -116,9 +117,13 @@ def _beta_tail(a: arb, b: arb, x: arb, upper: bool) -> arb:
     if x <= 0 or x >= 1:
         return at(a, b, x)
     if 0 < x < 1:
-        quick = _by_flint(_regularised_beta, 1 - x, b, a) if upper else _by_flint(_regularised_beta, x, a, b)
-        if quick is not None:
-            return quick
+        is_narrow = a.is_exact() and b.is_exact() and x.rel_accuracy_bits() > ctx.prec // 2
+        if not is_narrow or a * b < _SMALL_PRODUCT:
+            quick = _by_flint(_regularised_beta, 1 - x, b, a) if upper else _by_flint(_regularised_beta, x, a, b)
+            if quick is not None:
+                return quick
+        if is_narrow:
+            return at(a, b, x.mid()) + arb(0, (x.rad() * Integrand(a, b).density(x)).abs_upper())
     return over_corners(at, a, b, x, falling=0)
 
 

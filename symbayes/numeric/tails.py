@@ -7,11 +7,12 @@ w′ = (a − mt)·w/p, with m = a + b or 1, and every error bound here follows 
 import math
 from dataclasses import dataclass
 
-from flint import arb, ctx
+from flint import acb, arb, ctx
 
 from symbayes.numeric.balls import accurately, binary_exponent
 
 _WIDEST_WINDOW = 0.4  # half-width of a Taylor window, as a share of the distance to a singularity
+_QUICK_TERMS, _MOST_TERMS = 8, 64  # of the lower series, for each bit
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class Integrand:
         """For each singular end, the integrand's power there and the distance from t."""
         return [(self.a - 1, t)] + ([] if self.b is None else [(self.b - 1, 1 - t)])
 
+    def density(self, t: arb) -> arb:
+        return self.log_weight(t).exp() / (self.spread(t) * self.total())
+
     def total(self) -> arb:
         """B(a, b) or Γ(a)."""
         if self.b is None:
@@ -67,29 +71,32 @@ def tail(f: Integrand, x: arb, *, upper: bool, regularised: bool = False) -> arb
 
 
 def _tail(f: Integrand, x: arb, upper: bool) -> arb:
-    series_is_quick = f.a > 0 and f.rate * x < 0.75 * (f.a + 1)
-    outward = -1 if f.drift(x).mid() > 0 else 1
-    if not series_is_quick and (half_width := _window(f, x, outward)) is not None:
+    outward, terms = -1 if f.drift(x).mid() > 0 else 1, _series_terms(f, x)
+    is_quick = f.a > 0 and terms < _QUICK_TERMS * ctx.prec
+    if not is_quick and (half_width := _window(f, x, outward)) is not None:
         part, is_upper = _taylor_tail(f, x, outward * half_width), outward > 0
     else:
-        part, is_upper = _lower_series(f, x), False
+        part, is_upper = _lower_series(f, x, terms), False
     return part if is_upper == upper else f.total() - part
 
 
-def _lower_series(f: Integrand, x: arb) -> arb:
-    """w(x)/a · Σ ∏ (m + sk)x/(a + 1 + k). The ratios move steadily to sx, so a geometric series bounds the rest."""
-    top, bottom, last_ratio = f.rate * x, f.a + 1, f.bend * x
-    term, total, tolerance = arb(1), arb(0), arb(2) ** -ctx.prec
-    for _ in range(4 * ctx.prec + 100):
-        for _ in range(16):
-            total += term
-            term = term * top / bottom
-            top += last_ratio
-            bottom += 1
-        ratio = (top / bottom).max(last_ratio)
-        if bottom > 0 and ratio < 1 and (rest := abs(term) / (1 - ratio)) <= tolerance * total.abs_upper():
-            return (total + arb(0, rest)) * f.log_weight(x).exp() / f.a
-    return arb.nan()
+def _series_terms(f: Integrand, x: arb) -> arb:
+    """About how many terms of the lower series count. Their ratios move steadily to sx."""
+    fall, room = ctx.prec * math.log(2), 1 - f.bend * x
+    first_ratio = f.rate * x / (f.a + 1)
+    peak = ((f.rate * x - f.a - 1) / room).max(0)
+    terms = peak + ((2 * fall * (abs(f.a) + 1 + peak)).sqrt() + fall) / room
+    if f.a > 0 and first_ratio < 1:
+        return terms.min(2 - fall / first_ratio.max(f.bend * x).log())
+    return terms
+
+
+def _lower_series(f: Integrand, x: arb, terms: arb) -> arb:
+    """w(x)/a · Σ ∏ (m + sk)x/(a + 1 + k). FLINT adds so many terms, and bounds the rest."""
+    if not terms < _MOST_TERMS * ctx.prec:
+        return arb.nan()
+    total = acb(x).hypgeom([1] if f.b is None else [f.rate, 1], [f.a + 1], n=int(float(terms.upper())) + 1).real
+    return total * f.log_weight(x).exp() / f.a
 
 
 def _window(f: Integrand, x: arb, outward: int) -> arb | None:

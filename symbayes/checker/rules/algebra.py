@@ -27,7 +27,9 @@ def _incomplete(value: Value) -> set[tuple[type, tuple[object, ...]]]:
     found: set[tuple[type, tuple[object, ...]]] = set()
     for base in bases_in(value):
         if base.kind is Named:
-            found |= _incomplete(base.args[1])
+            if "incomplete" not in base.memo:
+                base.memo["incomplete"] = _incomplete(base.args[1])
+            found |= base.memo["incomplete"]
         elif base.kind in FINITE_SUMS and all(type(n) is int for n in base.args[: len(base.args) // 2]):
             found.add((base.kind, base.args[: len(base.args) // 2]))
     return found

@@ -3,13 +3,13 @@
 import sympy
 from sympy import Expr, Symbol
 
-from symbayes.algebra.binding import bases_in, bind
+from symbayes.algebra.binding import bases_in, bind, pull_constant
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.equality import constant_multiple
 from symbayes.algebra.integrals import polynomial_integral, rewrite_accumulations
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import is_continuous
-from symbayes.algebra.value import Value, atom
+from symbayes.algebra.value import Base, Value, atom
 from symbayes.checker.claims import Claim, require, require_equal
 from symbayes.checker.rules.algebra import note_finite_sums
 from symbayes.steps.nodes import Bracket, walk
@@ -18,7 +18,10 @@ from symbayes.steps.nodes import Bracket, walk
 def check(claim: Claim) -> None:
     step, read, _ = claim
     before = read(step.before)
-    integrals = [base for base in bases_in(before) if base.kind is sympy.Integral]
+    integrals: dict[tuple[object, ...], dict[Value, Base]] = {}
+    for base in bases_in(before):
+        if base.kind is sympy.Integral:
+            integrals.setdefault(base.args[1:], {})[base.args[0]] = base
 
     class Differentiating(Reader):
         def bracket(self, inside: Reader, body: Expr, x: Symbol) -> Value:
@@ -26,8 +29,10 @@ def check(claim: Claim) -> None:
             slope = derivative(antiderivative, x)
             continuous = is_continuous(antiderivative, inside.region) and is_continuous(slope, inside.region)
             require(continuous, "its antiderivative is not continuous between the limits")
-            for base in integrals:
-                if base.args[1:] == (x, lo, hi) and (factor := constant_multiple(slope, base.args[0], [x])):
+            by_kernel = integrals.get((x, lo, hi), {})
+            same = by_kernel.get(pull_constant(slope, x)[1])
+            for base in [same] if same else by_kernel.values():
+                if factor := constant_multiple(slope, base.args[0], [x]):
                     return factor * atom(base)
             return bind(sympy.Integral, slope, x, lo, hi)
 
