@@ -19,6 +19,7 @@ from symbayes.algebra.sums import terms, total
 from symbayes.algebra.value import (
     HALF,
     INFINITY,
+    MINUS_ONE,
     NOUGHT,
     ONE,
     PI,
@@ -195,6 +196,10 @@ def _integrated(term: Value, region: Region, depth: int) -> Value:
 def divergence(body: Value, x: Symbol, end: Value, side: int, region: Region, discrete: bool = False) -> int:
     """0 if the integral or sum of `body` converges at `end`; else the sign of its infinite part."""
     if discrete and not end.is_infinite:
+        return 0
+    if MINUS_ONE in body.powers:
+        if divergence(body / atom(MINUS_ONE, body.powers[MINUS_ONE]), x, end, side, region, discrete):
+            raise Undefined("infinity minus infinity")
         return 0
     position = approach(end, side)
     if discrete and any(gammas.is_gamma(base) and x in base.free for base in body.powers):

@@ -47,7 +47,7 @@ def _cut(region: Region, undecided: Undecided, cuttable: Collection[Symbol]) -> 
             if within.integer:
                 parts = _cut_integers(region, base, x, undecided)
             else:
-                roots = zeros_between(base, x, within.lo, within.hi, region)
+                roots = _roots_inside(region, base, x)
                 ends = [(within.lo, roots[0]), (roots[0], within.hi)] if roots else []
                 parts = [region.narrowed(x, within.between(lo, hi)) for lo, hi in ends]
         except Undecided as outer:
@@ -55,6 +55,15 @@ def _cut(region: Region, undecided: Undecided, cuttable: Collection[Symbol]) -> 
         if parts:
             return parts
     raise undecided
+
+
+def _roots_inside(region: Region, base: Base, x: Symbol) -> list[Value]:
+    lo, hi = region.ranges[x][:2]
+    try:
+        return zeros_between(base, x, lo, hi, region)
+    except Undecided:
+        roots = candidates(base, x, lo, hi, region)
+        return [root for root in roots if _room(gap(lo, root), region) > 0 and _room(gap(root, hi), region) > 0]
 
 
 def _room(distance: Value, region: Region) -> int:

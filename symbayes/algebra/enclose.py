@@ -71,7 +71,7 @@ def _apart(value: Value) -> tuple[Value, Divisors]:
     for base, exponent in value.powers.items():
         is_divisor = not isinstance(exponent, Value) and exponent < 0 and (type(exponent) is int or base.nonnegative)
         if is_divisor and (polynomial := polynomial_of(base)) is not None:
-            divisors.setdefault((*base.free, exponent), []).append(polynomial)
+            divisors.setdefault((next(iter(base.free)), exponent), []).append(polynomial)
         else:
             others[base] = exponent
     return Value(value.coefficient, others), divisors

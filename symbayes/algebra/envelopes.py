@@ -87,6 +87,9 @@ def _base_envelope(base: Base, start: arb) -> tuple[arb, Value]:
         size, growth = envelope(base.args[0], start)
         if asymptotics.LOG_U_BASE in growth.powers:
             raise NotImplementedError("an iterated logarithm")
+        if growth == ONE and size > 0 and asymptotics.limit(base.args[0], asymptotics.U, INFINITY, -1, _NOWHERE) == ONE:
+            excess, decay = envelope(base.args[0] - 1, start)  # log z lies between z − 1 and (z − 1)/z
+            return excess * arb(1).union(1 / size), decay
         parts = [(size.log(), ONE)] + ([] if growth == ONE else [envelope(logarithm(growth), start)])
         return _sum_envelope(parts, start)
     if kind not in (Phi, StudentCDF, sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma):
@@ -134,6 +137,8 @@ def _after_cancelling(base: Base, largest: Value, start: arb) -> tuple[arb, Valu
     u, scaled = asymptotics.U, [term / largest for term in base.args]
     if not total(asymptotics.limit(term, u, INFINITY, -1, _NOWHERE) for term in scaled).is_zero:
         return None
+    if largest == atom(asymptotics.LOG_U_BASE) and asymptotics.limit(atom(base), u, INFINITY, -1, _NOWHERE).is_zero:
+        largest, scaled = ONE, list(base.args)  # the logarithm of a quotient that tends to 1
     if _derivatives_taken.get() == _MOST_DERIVATIVES:  # the terms of each derivative may cancel in their turn
         return None
     taken = _derivatives_taken.set(_derivatives_taken.get() + 1)

@@ -17,6 +17,7 @@ from symbayes.steps.nodes import Named, Phi, StudentCDF
 
 _X = Symbol("·")
 _MOST_MULTIPLIED = 12
+_FEW_FAILURES = 6
 _TERMS_ONE_BY_ONE = 300
 
 
@@ -171,7 +172,16 @@ def _finite_beta(a: Scalar, b: Scalar, lo: Scalar, hi: Scalar, reach: int) -> Va
         return _polynomial_at(cdf, lift(hi)) - _polynomial_at(cdf, lift(lo))
     if lo != 0:
         return apply(sympy.betainc_regularized, a, b, 0, hi) - apply(sympy.betainc_regularized, a, b, 0, lo)
-    return lift(hi) ** a if b == 1 else ONE - (ONE - hi) ** b if a == 1 else None
+    if b == 1 or (type(a) is Value and _is_count(b, _FEW_FAILURES)):
+        return _with_few_failures(lift(a), int(b), lift(hi))  # type: ignore[arg-type]
+    if a == 1 or (type(b) is Value and _is_count(a, _FEW_FAILURES)):
+        return ONE - _with_few_failures(lift(b), int(a), ONE - hi)  # type: ignore[arg-type]
+    return None
+
+
+def _with_few_failures(a: Value, b: int, x: Value) -> Value:
+    """I_x(a, b) is the chance of fewer than b failures before success number a."""
+    return x**a * total(product((a + i) * (ONE - x) / (i + 1) for i in range(j)) for j in range(b))
 
 
 def _polynomial_at(polynomial: fmpq_poly, point: Value) -> Value:

@@ -1,21 +1,24 @@
 """Where a density rises and falls, where it is highest, and its highest-density region."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 from sympy import Symbol
 
 from symbayes.algebra.asymptotics import limit, term_ratio
-from symbayes.algebra.binding import substitute
+from symbayes.algebra.binding import contains, substitute
 from symbayes.algebra.calculus import log_derivative
 from symbayes.algebra.cases import cases
-from symbayes.algebra.enclose import ball, number_between
+from symbayes.algebra.enclose import ball, number_between, rational
+from symbayes.algebra.equality import equal
 from symbayes.algebra.region import Region, span
 from symbayes.algebra.signs import direction, gap
-from symbayes.algebra.value import Value
+from symbayes.algebra.value import Value, lift, variable
 from symbayes.errors import Unsupported
 from symbayes.numeric.solve import bracket_zero
+from symbayes.steps.nodes import Root
 
 
 class Run(NamedTuple):
@@ -77,11 +80,31 @@ def highest(runs: Sequence[Run], x: Symbol, region: Region) -> list[tuple[Value,
     best: list[tuple[Value, Value]] = []
     top = None
     for where, sides in peaks.items():
+        if any(_are_mirror_images(where[0], sides, other[0], peaks[other], x) for other in best):
+            best.append(where)
+            continue
         for run in sides:
             level = height(run, x, True, region)
             lead = 1 if top is None else direction(gap(top, level), region)
             best, top = ([where], level) if lead > 0 else (best + [where] * (lead == 0 and where not in best), top)
     return [(lo, hi) for lo, hi in best if lo != hi or not any(a != b and lo in (a, b) for a, b in best)]
+
+
+def _are_mirror_images(first: Value, first_sides: list[Run], second: Value, second_sides: list[Run], x: Symbol) -> bool:
+    """Two peaks at isolated roots are equally high if a symmetry of the density takes each into the other's hill."""
+    sides = [*first_sides, *second_sides]
+    if not contains(first, Root) or len(sides) != 4 or any(run.discrete or run.density.free != {x} for run in sides):
+        return False
+    with ctx.workprec(128):
+        near = rational(ball(first) + ball(second))
+        span_sum = Fraction(int(near.p), int(near.q)).limit_denominator(10**9)
+        mirror = lift(fmpq(span_sum.numerator, span_sum.denominator)) - variable(x)
+        for peak, (rising, falling) in ((first, second_sides), (second, first_sides)):
+            if not ball(rising.lo) < ball(mirror, {x: ball(peak)}) < ball(falling.hi):
+                return False
+    reflected = substitute(first_sides[0].density, {x: mirror})
+    is_smooth = all(rising.density == falling.density for rising, falling in (first_sides, second_sides))
+    return is_smooth and equal(reflected, second_sides[0].density)
 
 
 End: TypeAlias = Value | arb

@@ -11,7 +11,7 @@ from symbayes.algebra.binding import contains, substitute, unabbreviated
 from symbayes.algebra.calculus import base_derivative, derivative
 from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import mentions
-from symbayes.algebra.value import ONE, Base, E, Scalar, Value, atom, lift, variable
+from symbayes.algebra.value import ONE, Base, E, Scalar, Undefined, Value, atom, lift, variable
 from symbayes.budget import check_time
 
 _T, _V = Symbol("log →∞"), Symbol("→0", nonnegative=True)
@@ -30,7 +30,10 @@ def integral(base: Base, at: "enclose.Point") -> arb:
     if not is_fixed:
         if not all(at[y].is_exact() for y in body.free - {x}):
             raise NotImplementedError("an integral over several variables")
-        body = substitute(body, {y: lift(enclose.rational(at[y])) for y in body.free - {x}})
+        try:
+            body = substitute(body, {y: lift(enclose.rational(at[y])) for y in body.free - {x}})
+        except Undefined:  # a search tries the very end of its range
+            return _FAILED
     body = gammas.as_gamma_functions(unabbreviated(body), x)
     ends, slack = [], arb(0)
     for end in (lo, hi):

@@ -8,8 +8,8 @@ from flint import arb, ctx
 from sympy import Symbol
 
 from symbayes import limits
-from symbayes.algebra import asymptotics, enclose, envelopes, gammas, power_tails, signs
-from symbayes.algebra.binding import bind, substitute, unabbreviated
+from symbayes.algebra import asymptotics, enclose, envelopes, gammas, power_tails, signs, sums
+from symbayes.algebra.binding import bind, contains, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.functions import apply
 from symbayes.algebra.region import NEGATIVE, Region, span
@@ -19,6 +19,7 @@ from symbayes.errors import LimitExceeded
 from symbayes.steps.nodes import Phi, StudentCDF
 
 _SPARE_BITS = 16
+_PARTS_OF_WHOLES = (sympy.Sum, Phi, StudentCDF, sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma)
 
 
 def total(base: Base, at: "enclose.Point") -> arb:
@@ -104,12 +105,7 @@ def _tail(body: Value, k: Symbol, start: int, at: "enclose.Point") -> arb:
     if start < 2 or not all(at[y].is_integer() for y in body.free - {k}):
         return arb(0, "inf")
     body = unabbreviated(substitute(body, {y: lift(enclose.rational(at[y])) for y in body.free - {k}}))
-    body = (
-        product(
-            _above(base, k, start) ** e if _is_bounded(base, e, k) else atom(base, e) for base, e in body.powers.items()
-        )
-        * body.coefficient
-    )
+    body = _with_wholes(body, k, start)
     ratio = substitute(asymptotics.term_ratio(body, k), {k: variable(asymptotics.U)})
     most = envelopes.bounds(ratio, arb(start)).abs_upper()
     if not most < 1:
@@ -117,9 +113,22 @@ def _tail(body: Value, k: Symbol, start: int, at: "enclose.Point") -> arb:
     return arb(0, (enclose.ball(body, {k: arb(start)}) / (1 - most)).abs_upper())
 
 
-def _is_bounded(base: Base, exponent: object, k: Symbol) -> bool:
-    kinds = (sympy.Sum, Phi, StudentCDF, sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma)
-    return base.kind in kinds and k in base.free and type(exponent) is int and exponent > 0
+def _with_wholes(term: Value, k: Symbol, start: int) -> Value:
+    """A term that is at least as large, with no part of a whole in it."""
+    factors = [lift(abs(term.coefficient))]
+    for base, e in term.powers.items():
+        is_bounded = k in base.free and type(e) is int and e > 0
+        if is_bounded and base.kind in _PARTS_OF_WHOLES:
+            factors.append(_above(base, k, start) ** e)
+        elif is_bounded and base.kind is sympy.Add and contains(atom(base), *_PARTS_OF_WHOLES):
+            parts = [_with_wholes(part, k, start) for part in base.args]
+            onward = Region().binding(k, span(lift(start), INFINITY, integer=True))
+            if any(signs.sign(part, onward) & NEGATIVE for part in parts):
+                raise NotImplementedError("a double sum with terms of both signs")
+            factors.append(sums.total(parts) ** e)
+        else:
+            factors.append(atom(base, e))
+    return product(factors)
 
 
 def _above(base: Base, k: Symbol, start: int) -> Value:

@@ -203,6 +203,10 @@ def _sum_sign(base: Base, region: Region) -> int:
             leading, lowest = sign(vertex[0], region), sign(vertex[3], region)
             if leading == lowest and leading in (POSITIVE, NEGATIVE):
                 return leading
+            is_bent = leading in (POSITIVE, NEGATIVE) and vertex[1] == variable(x)
+            at_ends = _sign_from_ends(atom(base), x, region, ANY) if is_bent else ANY
+            if is_bent and not at_ends & leading:  # it bends away from the chord between its ends
+                return _flipped(leading) | (at_ends & NIL if not (within.lo_open and within.hi_open) else 0)
         slopes = sign(slope, region)
         if x not in slope.free or not (slopes & POSITIVE and slopes & NEGATIVE):
             found &= _sign_from_ends(atom(base), x, region, slopes)

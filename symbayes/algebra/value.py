@@ -183,6 +183,9 @@ E = base_of(sympy.exp, (), True)
 UNBOUNDED = base_of(type(sympy.oo), (), True)
 NOUGHT = base_of(sympy.Mul, (), True)
 """Zero as a base. `0^k` waits in this form until the sign of k is known."""
+MINUS_ONE = base_of(sympy.Mul, (Value(-UNIT, {}),), False)
+"""The base of an alternating sign."""
+
 INFINITY = Value(UNIT, {UNBOUNDED: 1})
 PI = Value(UNIT, {base_of(type(sympy.pi), (), True): 1})
 

@@ -14,10 +14,12 @@ from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import from_polynomial
 from symbayes.algebra.region import NEGATIVE, NIL, POSITIVE, Region
 from symbayes.algebra.signs import direction, gap, is_integer, sign
+from symbayes.algebra.sums import total
 from symbayes.algebra.value import HALF, INFINITY, ONE, PI, ZERO, Value, product, variable
 from symbayes.steps.nodes import Phi, SimplexIntegral, StudentCDF
 
 SUM_INDEX = sympy.Symbol("j", nonnegative=True)
+_MOST_SKIPPED = 20
 
 
 class Instance(NamedTuple):
@@ -50,6 +52,9 @@ class Conditions:
 
     def nonzero(self, *values: Value) -> None:
         self._signs(POSITIVE | NEGATIVE, values)
+
+    def zero(self, *values: Value) -> None:
+        self._signs(NIL, values)
 
     def in_order(self, *values: Value) -> None:
         self._signs(POSITIVE | NIL, tuple(map(gap, values, values[1:])))
@@ -246,10 +251,40 @@ def gamma_log_square(need: Conditions, x: Value, a: Value, b: Value, k: Value) -
     return Instance(first.body * logarithm(x), ZERO, INFINITY, first.value**2 / area + area * variance)
 
 
+def frullani_integral(need: Conditions, x: Value, power: Value, *pairs: Value) -> Instance:
+    """`pairs` is each exponential's weight followed by its rate. Near 0 they must cancel as far as the power."""
+    weights, rates, n = pairs[::2], pairs[1::2], need.count(power - 1)
+    need.positive(*rates)
+    if len(weights) != len(rates) or n >= len(rates):
+        raise Unmet(power)
+    exponentials = list(zip(weights, rates, strict=True))
+    need.zero(*(total(c * b**j for c, b in exponentials) for j in range(n + 1)))
+    area = total(-c * (-b) ** n * logarithm(b) for c, b in exponentials) / fmpz.fac_ui(n)
+    return Instance(total(c * exp(-b * x) for c, b in exponentials) / x**power, ZERO, INFINITY, area)
+
+
+def _powers(need: Conditions, r: Value, k: Value) -> Value:
+    """r^k for whole k, with an alternating sign as a factor of its own."""
+    return (-ONE) ** k * (-r) ** k if sign(r, need.region) == NEGATIVE else r**k
+
+
 def geometric_series(need: Conditions, k: Value, r: Value, lo: Value, hi: Value) -> Instance:
-    need.positive(r, *([ONE - r] if hi.is_infinite else []))
-    need.nonzero(ONE - r)
-    return Instance(r**k, lo, hi, (r**lo - (ZERO if hi.is_infinite else r ** (hi + 1))) / (ONE - r), sympy.Sum)
+    need.positive(*([ONE - r, ONE + r] if hi.is_infinite else []))
+    need.nonzero(r, ONE - r)
+    if lo.is_infinite:
+        raise Unmet(lo)
+    beyond = ZERO if hi.is_infinite else _powers(need, r, hi + 1)
+    return Instance(_powers(need, r, k), lo, hi, (_powers(need, r, lo) - beyond) / (ONE - r), sympy.Sum)
+
+
+def logarithmic_series(need: Conditions, k: Value, r: Value, shift: Value, lo: Value, hi: Value) -> Instance:
+    need.positive(ONE - r, ONE + r)
+    need.nonzero(r)
+    skipped = need.count(lo + shift - 1)
+    if not hi.is_infinite or skipped > _MOST_SKIPPED:
+        raise Unmet(hi)
+    area = -total([logarithm(ONE - r), *(r**j / j for j in range(1, skipped + 1))])
+    return Instance(_powers(need, r, k + shift) / (k + shift), lo, hi, area, sympy.Sum)
 
 
 def _share(need: Conditions, tail: Callable[[Value], Value], start: Value, lo: Value, hi: Value, end: Value) -> Value:
@@ -264,24 +299,48 @@ def _share(need: Conditions, tail: Callable[[Value], Value], start: Value, lo: V
 
 
 def exponential_series(need: Conditions, k: Value, r: Value, start: Value, lo: Value, hi: Value) -> Instance:
-    need.positive(r)
-    share = _share(need, lambda n: apply(sympy.lowergamma, n, r) / _gamma(n), start, lo, hi, INFINITY)
-    return Instance(r ** (k - start) / apply(sympy.factorial, k - start), lo, hi, exp(r) * share, sympy.Sum)
+    def tail(n: Value) -> Value:
+        need.positive(r)
+        return apply(sympy.lowergamma, n, r) / _gamma(n)
+
+    need.nonzero(r)
+    body = _powers(need, r, k - start) / apply(sympy.factorial, k - start)
+    return _series(need, k, body, exp(r), tail, start, lo, hi)
+
+
+def _series(
+    need: Conditions, k: Value, body: Value, whole: Value, tail: Callable[[Value], Value], start: Value, *ends: Value
+) -> Instance:
+    """Part of an endless series. `tail(0)` is undefined, so a term that may be the series' first is taken apart."""
+    (lo, hi), first = ends, ZERO
+    if hi.is_infinite and sign(lo - start, need.region) == POSITIVE | NIL:
+        first, lo = substitute(body, dict.fromkeys(k.free, lo)), lo + 1
+    return Instance(body, ends[0], hi, first + whole * _share(need, tail, start, lo, hi, INFINITY), sympy.Sum)
 
 
 def binomial_theorem(need: Conditions, k: Value, r: Value, n: Value, start: Value, lo: Value, hi: Value) -> Instance:
-    need.positive(r)
+    def tail(m: Value) -> Value:
+        need.positive(r)
+        return _beta_between(m, n - m + 1, ZERO, r / (r + 1))
+
+    need.nonzero(r)
     need.whole(n)
     need.in_order(ZERO, n)
-    share = _share(need, lambda m: _beta_between(m, n - m + 1, ZERO, r / (r + 1)), start, lo, hi, start + n)
-    return Instance(apply(sympy.binomial, n, k - start) * r ** (k - start), lo, hi, (r + 1) ** n * share, sympy.Sum)
+    if (r + 1).is_zero:
+        need.positive(n)
+    share, whole = _share(need, tail, start, lo, hi, start + n), ZERO if (r + 1).is_zero else (r + 1) ** n
+    return Instance(apply(sympy.binomial, n, k - start) * _powers(need, r, k - start), lo, hi, whole * share, sympy.Sum)
 
 
 def binomial_series(need: Conditions, k: Value, r: Value, s: Value, start: Value, lo: Value, hi: Value) -> Instance:
-    need.positive(r, ONE - r, s, lo - start + s)
-    share = _share(need, lambda n: _beta_between(n, s, ZERO, r), start, lo, hi, INFINITY)
-    body = _gamma(k - start + s) / apply(sympy.factorial, k - start) * r ** (k - start)
-    return Instance(body, lo, hi, _gamma(s) * (ONE - r) ** -s * share, sympy.Sum)
+    def tail(n: Value) -> Value:
+        need.positive(r)
+        return _beta_between(n, s, ZERO, r)
+
+    need.nonzero(r)
+    need.positive(ONE + r, ONE - r, s, lo - start + s)
+    body = _gamma(k - start + s) / apply(sympy.factorial, k - start) * _powers(need, r, k - start)
+    return _series(need, k, body, _gamma(s) * (ONE - r) ** -s, tail, start, lo, hi)
 
 
 def telescoping_sum(need: Conditions, k: Value, a: Value, b: Value, lo: Value, hi: Value) -> Instance:
@@ -335,7 +394,9 @@ TITLES: dict[Identity, str] = {
     gamma_log_moment: "the derivative of the Gamma integral",
     beta_log_product: "the second derivative of the Beta integral",
     gamma_log_square: "the second derivative of the Gamma integral",
+    frullani_integral: "Frullani's integral",
     geometric_series: "the geometric series",
+    logarithmic_series: "the logarithmic series",
     exponential_series: "the exponential series",
     binomial_theorem: "the binomial theorem",
     binomial_series: "the binomial series",

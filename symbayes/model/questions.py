@@ -36,6 +36,9 @@ MARGINAL = Word("marginal")
 """Start from the one variable's own distribution, as earlier steps found it."""
 APART = Word("apart")
 """Integrate the components of a simplex that the order names one by one."""
+CHANGED = Word("changed")
+"""Make the formula, or one side of the event less the other, a variable of its own. The next hint is its symbol."""
+
 FAMILY = Word("family")
 """Read a mean or a variance off the family that earlier steps found."""
 
@@ -190,6 +193,8 @@ class Questions:
             return expectation(
                 self._marginal_pieces(formula, event, given_data), Query(formula, event, region), self.facts
             )
+        if CHANGED in hints:
+            return self._mean_after_change(formula, event, region, given_data, hints[hints.index(CHANGED) + 1 :])
         if type(formula) is sympy.Add and len(self.meaning.structure.mentioned(formula)) > 1:
             return [term for part in formula.args for term in self._mean(part, event, region, given_data, hints)]
         if type(formula) in (sympy.Min, sympy.Max) and len(self.meaning.structure.mentioned(formula)) > 2:
@@ -208,6 +213,30 @@ class Questions:
                 ):
                     apart |= set(simplex) - set(part.args[1].args)
         return expectation(pieces, Query(formula, event, region, hints, apart), self.facts)
+
+    def changed(self, formula: Expr, event: Expr, u: Symbol) -> tuple[Expr, Expr, Expr] | None:
+        """What a new variable `u` stands for, and the formula and the event in terms of it alone."""
+        if event is S.true:
+            return formula, u, event
+        if formula is not S.One or type(event) not in nodes.OPERATORS:
+            return None
+        (left, right), operator = event.args, nodes.OPERATORS[type(event)]
+        if not self.meaning.structure.mentioned(left):
+            return right, formula, compare(left, operator, u)
+        if not self.meaning.structure.mentioned(right):
+            return left, formula, compare(u, operator, right)
+        return nodes.subtract(left, right), formula, compare(u, operator, S.Zero)
+
+    def _mean_after_change(
+        self, formula: Expr, event: Expr, region: Region, given_data: bool, order: Sequence[Expr]
+    ) -> list[Value]:
+        taken = {*self.meaning.structure.owner, *region.ranges, *region.points, *symbols_in(all_of(formula, event))}
+        is_new = order and type(order[0]) is Symbol and order[0] not in taken and not order[0].is_nonnegative
+        if not is_new or (change := self.changed(formula, event, order[0])) is None:
+            raise Unreadable("no change of variable fits it")
+        pieces = self.joint(self.meaning.structure.mentioned(formula, event), given_data)
+        pieces = in_terms_of(pieces, order[0], change[0], self.facts)
+        return expectation(pieces, Query(*change[1:], region, order), self.facts)
 
     def _mean_of_extreme(self, formula: Expr, event: Expr, region: Region, given_data: bool) -> list[Value]:
         """One term for each argument that may win, with its own variables outermost; a tie goes to the first."""

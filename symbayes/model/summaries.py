@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from heapq import merge
-from itertools import count
+from itertools import chain, count
 
 import sympy
 from flint import arb, ctx
@@ -13,12 +13,12 @@ from symbayes.algebra.binding import substitute, unabbreviated
 from symbayes.algebra.enclose import ball
 from symbayes.algebra.peaks import End, Run, densest_spans, highest, runs_of
 from symbayes.algebra.reading import Unreadable
-from symbayes.algebra.region import NEGATIVE, Region, span
+from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, span
 from symbayes.algebra.signs import direction, holds
 from symbayes.algebra.sums import total
-from symbayes.algebra.value import ONE, Value, lift, variable
+from symbayes.algebra.value import ONE, Value, lift, product, symbol_base, variable
 from symbayes.algebra.writing import write
-from symbayes.errors import LimitExceeded, Unsupported
+from symbayes.errors import InputError, LimitExceeded, Unsupported
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Question
 from symbayes.model.pieces import listed
@@ -51,6 +51,8 @@ def answer_name(question: Question, questions: Questions) -> Named:
         raise Unsupported(
             f"Ask this of one component of {arguments[0].name} at a time, such as {arguments[0].name}[1]."
         )
+    if kind == "mode" and is_vector(questions, arguments[0]):
+        return questions.name(kind, *questions.meaning.structure.owner[arguments[0]].components)
     if kind == "density":
         head = "p" if questions.support(arguments[0]).discrete else "f"
         return questions.name(head, compare(arguments[0], "=", arguments[1]))
@@ -61,12 +63,13 @@ def answer_name(question: Question, questions: Questions) -> Named:
 
 def cdf_symbol(questions: Questions) -> Symbol:
     """The argument of a CDF: `t`, unless the model uses that name."""
-    model = questions.model
-    taken = {
-        x.name
-        for x in (*questions.meaning.structure.owner, *questions.facts.everywhere.ranges, *dict(model.definitions))
-    }
-    return Symbol(next(name for name in ("t", "u", "s", *(f"t_{n}" for n in range(len(taken)))) if name not in taken))
+    return next(unused_symbols(questions, "tus"))
+
+
+def unused_symbols(questions: Questions, letters: str) -> Iterator[Symbol]:
+    owners, assumed = questions.meaning.structure.owner, questions.facts.everywhere.ranges
+    taken = {x.name for x in (*owners, *assumed, *dict(questions.model.definitions))}
+    return (Symbol(name) for name in chain(letters, (f"{letters[0]}_{n}" for n in count())) if name not in taken)
 
 
 def density_name(questions: Questions, x: Symbol, support: Support) -> Named:
@@ -173,6 +176,23 @@ def modes(questions: Questions, x: Symbol) -> list[tuple[Value, Value]]:
         return found
     neighbours = [[(lo, lo), (hi, hi)] if lo != hi and hi - lo == ONE else [(lo, hi)] for lo, hi in found]
     return list(dict.fromkeys(pair for pairs in neighbours for pair in pairs))
+
+
+def joint_mode(questions: Questions, components: tuple[Symbol, ...]) -> list[Value]:
+    """On a simplex, a product of powers is greatest where the shares are in proportion to their exponents."""
+    owner, everywhere = questions.meaning.structure.owner.get(components[0]), questions.facts.everywhere
+    if owner is None or owner.components != components or owner.law.family != "Dirichlet":
+        raise Unsupported("Only a Dirichlet vector has a joint mode here. Ask for one component's, such as mode(x[1]).")
+    density = questions.facts.value(*vector_density(questions, owner.symbol))
+    exponents = [lift(density.powers.get(symbol_base(x), 0)) for x in components]
+    kernel = product(variable(x) ** exponent for x, exponent in zip(components, exponents, strict=True))
+    if not (density / kernel).free.isdisjoint(components):
+        raise NotImplementedError("the joint mode of shares that do not follow a Dirichlet distribution")
+    if any(holds(exponent, NEGATIVE, everywhere) for exponent in exponents):
+        raise InputError(f"{owner.symbol.name} has no mode: a count is below 1, so its density has no upper bound.")
+    if not holds(together := total(exponents), POSITIVE, everywhere):
+        raise InputError(f"{owner.symbol.name} has no one mode: its density is level.")
+    return [exponent / together for exponent in exponents]
 
 
 def highest_density(questions: Questions, x: Symbol, mass: Value) -> Callable[[], list[tuple[End, End]] | None]:

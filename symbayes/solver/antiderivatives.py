@@ -7,7 +7,6 @@ import sympy
 from sympy import Expr
 
 from symbayes.algebra.asymptotics import limit
-from symbayes.algebra.binding import substitute
 from symbayes.algebra.calculus import base_derivative, derivative
 from symbayes.algebra.equality import constant_multiple
 from symbayes.algebra.functions import apply, exp, logarithm
@@ -18,7 +17,8 @@ from symbayes.algebra.signs import direction, is_continuous, sign
 from symbayes.algebra.sums import collect, terms, total
 from symbayes.algebra.value import HALF, ONE, PI, ZERO, E, Undefined, Value, atom, lift, symbol_base
 from symbayes.solver.kernels import Kernel, Plan
-from symbayes.steps.nodes import Bracket, Phi, add, integral, node, subtract
+from symbayes.solver.partial_fractions import partial_fractions
+from symbayes.steps.nodes import Bracket, Phi, StudentCDF, add, integral, node, subtract
 from symbayes.steps.step import Rule
 
 SHORT_TERMS = 5
@@ -198,27 +198,17 @@ def _times_logarithm(kernel: Kernel) -> list[Value] | None:
 
 
 def _partial_fractions(kernel: Kernel) -> list[Value] | None:
-    """A polynomial over powers of linear factors. The logarithms go together, since only their sum has a limit at ∞."""
-    poles = [factor for factor in kernel.linear if type(factor.exponent) is int and factor.exponent < 0]
-    exponents = [abs(e) for e in kernel.body.powers.values() if type(e) is int]
-    is_rational = kernel.exponent.is_zero and len(exponents) == len(kernel.body.powers)
-    if (
-        not poles
-        or not is_rational
-        or sum(exponents) > 2 * _MOST_DEGREE
-        or set(kernel.others) - set(kernel.polynomial_factors())
-    ):
+    """The logarithms go together, since only their sum has a limit at ∞."""
+    found = partial_fractions(kernel, kernel.body) if kernel.exponent.is_zero else None
+    if found is None:
         return None
-    rest = kernel.body
-    parts: list[Value] = []
+    parts = [c * kernel.at ** (n + 1) / (n + 1) for n, c in enumerate(found.polynomial)]
     logs: list[Value] = []
-    for root, exponent, _ in poles:
-        offset = kernel.at - root
-        for order in range(-int(lift(exponent).coefficient.p), 0, -1):
-            residue = substitute(rest * offset**order, {kernel.x: root})
-            rest -= residue / offset**order
-            (logs if order == 1 else parts).append(residue * _power_rule(offset, lift(-order), kernel))
-    polynomial = [] if rest.is_zero else coefficients(rest, kernel.x)
-    if polynomial is None:
-        return None
-    return [*(c * kernel.at ** (n + 1) / (n + 1) for n, c in enumerate(polynomial)), *parts, total(logs)]
+    for factor, divisor, order in found.simple:
+        (logs if order == 1 else parts).append(factor * _power_rule(divisor, lift(-order), kernel))
+    for slope, height, centre, spread, order in found.quadratic:
+        offset, df = kernel.at - centre, 2 * order - 1
+        (logs if order == 1 else parts).append(slope / 2 * _power_rule(offset**2 + spread, lift(-order), kernel))
+        area = spread ** (HALF - order) * apply(sympy.beta, HALF, HALF * df)
+        parts.append(height * area * apply(StudentCDF, df, offset * (spread**-1 * df) ** HALF))
+    return [*parts, total(logs)]

@@ -1,7 +1,7 @@
 """Means, probabilities and densities: sets up each integral, and finds an order of integration that works out."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -13,11 +13,11 @@ from symbayes.algebra.equality import equal
 from symbayes.algebra.integrals import ACCUMULATIONS
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.sums import total
-from symbayes.algebra.value import Value
+from symbayes.algebra.value import Undefined, Value
 from symbayes.model.expectation import Query, expectation
-from symbayes.model.pieces import random_symbols
-from symbayes.model.questions import APART, COMPLEMENT, MARGINAL
-from symbayes.model.summaries import cdf_symbol
+from symbayes.model.pieces import plain, random_symbols
+from symbayes.model.questions import APART, CHANGED, COMPLEMENT, MARGINAL
+from symbayes.model.summaries import cdf_symbol, unused_symbols
 from symbayes.solver import refusals
 from symbayes.solver.desk import Desk, Line
 from symbayes.solver.integrator import work_out
@@ -40,7 +40,7 @@ def average(
     desk: Desk, name: Named, region: Region | None = None, given: tuple[Expr, ...] = (), keep: bool = True
 ) -> Line:
     """The line that works out a mean, a probability or a density. Without `keep` it is a trial, and leaves no fact."""
-    line = _best_line(desk, name, region, given, _routes(desk, name))
+    line = _best_line(desk, name, region, given, chain(_routes(desk, name), _changes(desk, name)))
     value = line.value
     if keep and name.head == "P" and value.powers and not value.free and ball_at(value, 80) > 1 - _NEARLY_CERTAIN:
         # The digits that matter are those of the opposite event, and subtracting from 1 would lose them.
@@ -62,13 +62,19 @@ def _best_line(
         try:
             parts = desk.questions.define(name, line.region, hints)
             reason = "one minus the opposite" if COMPLEMENT in hints else _REASONS[name.head]
-            first = _with_names(desk, name, parts)
-            if first is None and COMPLEMENT not in hints:
+            first = None if CHANGED in hints else _with_names(desk, name, parts)
+            if CHANGED in hints:
+                reason = f"with {hints[1].name} for {plain(_change(desk, name, hints[1])[0])}"
+            elif first is None and COMPLEMENT not in hints:
                 first = _by_hypothesis(desk, name, parts)
             line.then(Rule.DEFINITION, line.write.sum(parts) if first is None else first, reason, hints)
             work_out(line, parts)
         except (Undecided, NotImplementedError) as error:
             failure = failure or error
+            continue
+        except Undefined:
+            if CHANGED not in hints:
+                raise
             continue
         rank = _rank(line.value, desk), sum(1 for step in line.steps for _ in nodes.walk(step.after)) > _LONG_LINE
         if best is None or rank < best[0]:
@@ -142,6 +148,24 @@ def _routes(desk: Desk, name: Named) -> Iterator[tuple[Expr, ...]]:
         yield order
         if name.head == "P" and any(structure.owner[x].law.family in _UNBOUNDED_COUNTS for x in asked):
             yield (*order, COMPLEMENT)
+
+
+def _change(desk: Desk, name: Named, u: Symbol) -> tuple[Expr, ...]:
+    subject = desk.meaning.model.unfold(name.arguments[0])
+    return desk.questions.changed(*((S.One, subject) if name.head == "P" else (subject, S.true)), u) or ()
+
+
+def _changes(desk: Desk, name: Named) -> Iterator[tuple[Expr, ...]]:
+    """A last resort for several continuous variables: find the density of the formula itself, such as a difference."""
+    structure = desk.meaning.structure
+    u = next(x for x in unused_symbols(desk.questions, "uwz") if x != cdf_symbol(desk.questions))
+    change = _change(desk, name, u) if name.head in ("P", "mean") else ()
+    if change and len(owners := structure.mentioned(change[0])) > 1:
+        pieces = desk.questions.joint(owners, DATA in name.given or not desk.questions.data)
+        ranges = pieces[0].region.ranges if pieces else {}
+        tied = [x for x in ranges if ranges[x].random]
+        if len(pieces) == 1 and not pieces[0].simplices and not any(ranges[x].integer for x in tied):
+            yield CHANGED, u, *tied
 
 
 _UNBOUNDED_COUNTS = ("Poisson", "Geometric", "NegativeBinomial", "Mass", "Mixture", "Truncated")

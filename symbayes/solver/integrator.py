@@ -159,6 +159,7 @@ def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, obje
         return plan
     may_split = depth < _MOST_DEPTH and (is_integral or bool(base.free) or not _is_short_sum(kernel))
     is_whole_range = kernel.hi.is_infinite and (kernel.lo.is_infinite or kernel.lo.is_zero)
+    has_two_humps = sum(type(e) is int and e < 0 for e in kernel.others.values()) > 1
     is_short = not base.free or sum(kernel.polynomial_factors().values()) <= _LONGEST_POLYNOMIAL
     if (
         is_short
@@ -171,7 +172,8 @@ def _new_plan(base: Base, region: Region, write: Writer, memo: dict[object, obje
         lambda: elementary(kernel) if is_integral else None,
         lambda: next(filter(None, map(split, splittings(kernel, _SHOWN_PARTS))), None) if may_split else None,
     ]
-    for move in reversed(moves) if is_whole_range else moves:  # whole ranges give Gamma and Gaussian integrals
+    splits_first = is_whole_range and not has_two_humps  # the parts are then Gamma, Gaussian or Student integrals
+    for move in reversed(moves) if splits_first else moves:
         if plan := move():
             return plan
     if not may_split:

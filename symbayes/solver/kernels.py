@@ -12,7 +12,7 @@ from symbayes.algebra.polynomials import base_coefficients, coefficients, mentio
 from symbayes.algebra.region import NEGATIVE, Region
 from symbayes.algebra.signs import gap, sign
 from symbayes.algebra.sums import total
-from symbayes.algebra.value import ZERO, Base, E, Scalar, Value, atom, lift, plus, variable
+from symbayes.algebra.value import MINUS_ONE, ZERO, Base, E, Scalar, Value, atom, lift, plus, variable
 from symbayes.algebra.writing import Writer
 from symbayes.steps.step import Rule
 
@@ -52,7 +52,9 @@ class Kernel:
         linear: dict[Value, Linear] = {}
         exponents = []
         for factor, exponent in self.body.powers.items():
-            if mentions(exponent, self.x):
+            if factor is MINUS_ONE:
+                self.others[factor] = exponent
+            elif mentions(exponent, self.x):
                 exponents.append(lift(exponent) if factor is E else logarithm(atom(factor)) * exponent)
             elif placed := self._root_and_side(factor):
                 root, side = placed

@@ -6,11 +6,13 @@ import sympy
 from sympy import Expr
 
 from symbayes.algebra.asymptotics import term_ratio
+from symbayes.algebra.binding import pull_constant
+from symbayes.algebra.calculus import log_derivative
 from symbayes.algebra.equality import constant_multiple
 from symbayes.algebra.functions import logarithm
 from symbayes.algebra.polynomials import base_coefficients, coefficients, separate, vertex_form
 from symbayes.algebra.region import Region, Undecided
-from symbayes.algebra.signs import direction
+from symbayes.algebra.sums import terms
 from symbayes.algebra.value import ONE, ZERO, Base, Undefined, Value, atom, lift, symbol_base, variable
 from symbayes.algebra.writing import Writer
 from symbayes.model import identities as listed
@@ -25,6 +27,7 @@ Guess = tuple[Identity, tuple[Value, ...]]
 _WHOLE_GAMMAS = ((ONE, ZERO, ZERO), (-ONE, ZERO, ZERO))
 _LONGEST_SUM = 150_000
 _CHEAP_SUM = 400
+_MOST_RATES = 12
 _FITS_NOT = (Unmet, Undecided, Undefined)
 
 
@@ -90,6 +93,8 @@ def _plus_one(factor: Linear | None) -> Value:
 def _integral_guesses(kernel: Kernel) -> Iterator[Guess]:
     if all(base.kind is sympy.log and e in (1, 2) for base, e in kernel.others.items()):
         yield from _log_moments(kernel)
+    if kernel.others and len(kernel.linear) == 1 and kernel.lo.is_zero and kernel.hi.is_infinite:
+        yield from _cancelling_exponentials(kernel)
     if len(kernel.linear) > 2 or len(kernel.others) > 1:
         return
     if kernel.others:
@@ -130,6 +135,19 @@ def _exponentials(kernel: Kernel) -> Iterator[Guess]:
         is_bell = k == ONE * 2 and (factor is None or factor.exponent in range(SHORT_TERMS))
         if is_whole_half or not is_bell:  # part of a bell reads better with Φ
             yield listed.gamma_integral, (_plus_one(factor), -rate * line[1] ** k, k, -line[0] / line[1], *ends)
+
+
+def _cancelling_exponentials(kernel: Kernel) -> Iterator[Guess]:
+    """A sum of exponentials over a power of x, whose terms would each have an infinite integral."""
+    power, pairs = kernel.linear[0].exponent, list[Value]()
+    if type(power) is not int or power >= 0 or sum(e for e in kernel.others.values() if type(e) is int) > _MOST_RATES:
+        return
+    for term in terms(kernel.body / kernel.at**power):
+        weight, decay = pull_constant(term, kernel.x)
+        if kernel.x in (rate := -log_derivative(decay, kernel.x)).free:
+            return
+        pairs += [weight, rate]
+    yield listed.frullani_integral, (lift(-power), *pairs)
 
 
 def _student(kernel: Kernel, quadratic: Base, exponent: Value) -> Iterator[Guess]:
@@ -221,7 +239,8 @@ def _sum_guesses(kernel: Kernel) -> Iterator[Guess]:
         start = ONE - below[0]
         if not above:
             yield listed.exponential_series, (r, start, *ends)
-        elif direction(r, kernel.region) < 0:
-            yield listed.binomial_theorem, (-r, -above[0] - start, start, *ends)
+        elif below[0] - above[0] == ONE:
+            yield listed.logarithmic_series, (r, above[0], *ends)
         else:
+            yield listed.binomial_theorem, (-r, -above[0] - start, start, *ends)
             yield listed.binomial_series, (r, above[0] + start, start, *ends)

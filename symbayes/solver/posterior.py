@@ -1,10 +1,8 @@
 """Tells the story of each group of variables: its prior, then each update, as lines of working or as a Bayes table."""
 
 import sympy
-from sympy import Expr, S
+from sympy import S
 
-from symbayes.algebra.polynomials import vertex_form
-from symbayes.algebra.value import E, Value
 from symbayes.model.pieces import random_symbols
 from symbayes.model.regions import describe
 from symbayes.model.stages import Stage
@@ -14,6 +12,7 @@ from symbayes.solver.problem import explain_family
 from symbayes.solver.recognition import recognise, recognise_vector
 from symbayes.solver.repetition import repeat_updates
 from symbayes.solver.simplify import simplest
+from symbayes.solver.squares import is_quadratic, weighted_square
 from symbayes.solver.tables import bayes_table, hypothesis, result_cell, show_table, total_evidence
 from symbayes.solver.updating import ONE_AT_A_TIME, WEIGHT, Steps, Update, Updater, stops
 from symbayes.solver.wording import Wording, count_of
@@ -174,7 +173,7 @@ def _one_formula(desk: Desk, updater: Updater, earlier: int) -> None:
     desk.show(*restated, *updater.likelihood(0))
     _statistics(desk, updater)
     if wording.shows_kernels and has_names:
-        _kernel(desk, updater)
+        _kernel(desk, updater, is_first=not earlier)
     elif updater.is_improper:
         desk.say("An improper prior gives no evidence, but likelihood times prior still has a total.")
     elif not earlier:
@@ -199,21 +198,27 @@ def _statistics(desk: Desk, updater: Updater) -> None:
         desk.show(*lines)
 
 
-def _kernel(desk: Desk, updater: Updater) -> None:
+def _kernel(desk: Desk, updater: Updater, is_first: bool) -> None:
     """The teacher's route: see the shape first, then justify the constant."""
     piece = updater.stage.cases[0].piece
     variables, (_, kernel) = random_symbols(piece.region), updater.kernel(0)
     given = describe(piece.region, [x for x in variables if not piece.simplices] or variables)
     line = desk.line(updater.named_product(), piece.region, given)
     line.then(Rule.ALGEBRA, updater.product(0))
-    has_square = _is_quadratic(updater.stage.joint(0) / piece.weight, variables) and _is_quadratic(
-        piece.weight, variables
-    )
-    if has_square:
-        line.then(Rule.ALGEBRA, line.write(updater.stage.joint(0)), "complete the square")
+    joint, square = updater.stage.joint(0), None
+    if is_quadratic(joint / piece.weight, variables) and is_quadratic(piece.weight, variables):
+        if is_first and len(variables) == 1:
+            square = weighted_square(joint / piece.weight, piece.weight, variables[0], line.write)
+        line.then(Rule.ALGEBRA, line.write(joint) if square is None else square, "complete the square")
+        line.then(Rule.ALGEBRA, line.write(joint))
     line.then(Rule.PROPORTION, line.write(kernel), "drop constant factors", tuple(variables), Relation.PROPORTIONAL)
     desk.say("The posterior is proportional to likelihood times prior.")
     desk.show(line)
+    if square is not None:
+        desk.say(
+            "A precision is one over a variance. The likelihood's and the prior's add up, "
+            "and the new centre is the average of their centres, weighted by them."
+        )
     family: Law | None = None
     if len(variables) == 1:
         match = recognise(kernel, variables[0], piece.region, desk.writer())
@@ -224,11 +229,6 @@ def _kernel(desk: Desk, updater: Updater) -> None:
         desk.say("This is the kernel of ", family, ".")
         explain_family(desk, family)
     desk.say(f"The constant that is missing comes from {'its total' if updater.is_improper else 'the evidence'}.")
-
-
-def _is_quadratic(value: Value, variables: list[Expr]) -> bool:
-    exponent = value.powers.get(E)
-    return isinstance(exponent, Value) and any(x in exponent.free and vertex_form(exponent, x) for x in variables)
 
 
 def _factorise(desk: Desk, updater: Updater) -> None:

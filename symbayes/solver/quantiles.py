@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from sympy import Add, Expr, Symbol, betainc_regularized
 
@@ -9,10 +10,11 @@ from symbayes.algebra.asymptotics import limit
 from symbayes.algebra.binding import bases_in, bind, pull_constant, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.equality import equal
+from symbayes.algebra.polynomials import mentions, separate
 from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided
-from symbayes.algebra.signs import holds
+from symbayes.algebra.signs import holds, is_integer, sign
 from symbayes.algebra.sums import terms, total
-from symbayes.algebra.value import HALF, ONE, ZERO, Undefined, Value, lift
+from symbayes.algebra.value import HALF, ONE, ZERO, Undefined, Value, atom, lift
 from symbayes.algebra.writing import Writer
 from symbayes.algebra.zeros import zeros_of
 from symbayes.errors import InputError
@@ -88,15 +90,18 @@ def _reaches(desk: Desk, formula: Expr, value: Value, level: Value, operator: st
 
 
 def _whole_values(desk: Desk, formula: Expr) -> tuple[Callable[[int], Value], int | None, int | None] | None:
-    """For a monotone formula in one variable that runs over whole numbers: its values in order, by an index."""
+    """For a formula in whole variables that is monotone, or itself whole: its values in order, by an index."""
     owners = desk.meaning.structure.mentioned(formula)
     pieces = desk.questions.joint(owners)
     ranged = [(x, piece.region) for piece in pieces for v in owners for x in v.components if x in piece.region.ranges]
     if not any(region.ranges[x].integer for x, region in ranged):
         return None
     value = desk.facts.reader()(desk.meaning.model.unfold(formula))
-    if len(value.free) != 1:
-        raise refusals.no_method("a quantile of a formula in several discrete variables or in symbols")
+    if len(value.free) != 1 or not _is_monotone(value, ranged[0][1]):
+        is_whole = all(is_integer(substitute(value, piece.region.points), piece.region) for piece in pieces)
+        if is_whole and value.free.isdisjoint(desk.facts.everywhere.ranges):
+            return lift, None, None
+        raise refusals.no_method("a quantile of this formula in discrete variables, whose values are not whole numbers")
     (x,) = value.free
     ends = [
         end
@@ -109,6 +114,10 @@ def _whole_values(desk: Desk, formula: Expr) -> tuple[Callable[[int], Value], in
     if holds(derivative(value, x), POSITIVE, ranged[0][1]):
         return (lambda k: substitute(value, {x: lift(k)})), lo, hi
     return (lambda k: substitute(value, {x: lift(-k)})), None if hi is None else -hi, None if lo is None else -lo
+
+
+def _is_monotone(value: Value, region: Region) -> bool:
+    return sign(derivative(value, *value.free), region) & (POSITIVE | NEGATIVE) in (POSITIVE, NEGATIVE)
 
 
 def _by_search(
@@ -130,7 +139,7 @@ def _by_search(
 
 def _at_jump(desk: Desk, name: Named, value: Value) -> Line:
     written = desk.writer()(value)
-    below, reached = (desk.questions.name("P", compare(name.arguments[0], sign, written)) for sign in ("<", "<="))
+    below, reached = (desk.questions.name("P", compare(name.arguments[0], op, written)) for op in ("<", "<="))
     shown(desk, below, "Below ", written, " the CDF is still short of the level.")
     shown(desk, reached, "At ", written, " it reaches the level.")
     return desk.line(name).then(Rule.QUANTILE, written, "the least value that reaches it").close(value)
@@ -143,7 +152,7 @@ def _by_cdf(desk: Desk, name: Named, level: Value) -> Line:
     except Undecided as error:
         if error.difference.free <= everywhere.ranges.keys() | {t}:
             raise
-        raise refusals.no_method("a quantile of a formula that is not monotone in one variable") from None
+        raise refusals.no_method("a quantile of a formula that it cannot solve for any one variable") from None
     lo, hi = 0, len(regions) - 1
     while lo < hi:  # the first region by whose upper end the CDF has reached the level
         middle = (lo + hi) // 2
@@ -192,6 +201,8 @@ def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Regio
     is_one_bell = len(special) == 1 and special[0].kind is Phi
     if (is_one_bell or not special) and has_closed_form(cdf) and (is_rational or has_two_kernels):
         guesses.append(lambda: roots(unabbreviated(cdf) - level))
+    for share, wanted in ((ONE - cdf, ONE - level), (cdf, level)) if not special and has_closed_form(cdf) else ():
+        guesses.append(partial(_roots_of_one_power, share, wanted, t, roots))
     for guess in guesses:
         with suppress(Undecided, NotImplementedError, Undefined):
             for point in filter(has_closed_form, guess()):
@@ -199,3 +210,12 @@ def _solved(cdf: Value, level: Value, region: Region, t: Expr, everywhere: Regio
                     holds(derivative(cdf, t), POSITIVE, region)
                     return simplest(point)
     return None
+
+
+def _roots_of_one_power(share: Value, wanted: Value, t: Symbol, roots: Callable[[Value], list[Value]]) -> list[Value]:
+    """Where c·g(t)ⁿ is `wanted`. Multiplied out, that equation would no longer show its solution."""
+    constant, varying = separate(share, t)
+    if len(varying.powers) != 1 or mentions(exponent := next(iter(varying.powers.values())), t):
+        return []
+    size = (wanted / constant * (1 if constant.coefficient > 0 else -1)) ** (lift(exponent) ** -1)
+    return [root for side in (size, -size) for root in roots(atom(*varying.powers) - side)]

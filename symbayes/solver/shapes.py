@@ -19,6 +19,7 @@ from symbayes.model.summaries import (
     density_name,
     highest_density,
     is_vector,
+    joint_mode,
     mass_name,
     modes,
     vector_density,
@@ -133,8 +134,10 @@ def introduce_family(desk: Desk, name: Named) -> None:
 def _family(desk: Desk, x: Symbol, support: Support) -> Law | None:
     write, questions = desk.writer(), desk.questions
     masses = [(at, desk.facts.value(mass_name(questions, x, at))) for at in support.points]
-    if len(masses) > _NAMED_COMPONENTS or len(support.regions) > 1:
+    if len(masses) > _NAMED_COMPONENTS:
         return None
+    if len(support.regions) > 1:
+        return None if masses else _family_across(desk, x, support)
     if not support.regions:
         if len(masses) == 1:
             return law("Point", [write(masses[0][0])])
@@ -163,6 +166,24 @@ def _family(desk: Desk, x: Symbol, support: Support) -> Law | None:
         return components[0][1].law
     entries = [(law("Point", [write(at)]), mass) for at, mass in masses] + [(match.law, w) for w, match in components]
     return law("Mixture", [node(Weighted, entry, write(weight)) for entry, weight in entries])
+
+
+def _family_across(desk: Desk, x: Symbol, support: Support) -> Law | None:
+    """The working may cut a range in which one formula holds after all, as at 0 for a sum of two counts."""
+    name, (first, *_, last) = density_name(desk.questions, x, support), support.regions
+    ranged = [region for region in support.regions if x in region.ranges]
+    if not ranged or len(support.regions) > _RESTATED_VALUES:
+        return None
+    lo, hi = (r.points[x] if x in r.points else r.ranges[x][:2][side] for side, r in enumerate((first, last)))
+    whole = desk.facts.everywhere.narrowed(x, ranged[-1].ranges[x]._replace(lo=lo, hi=hi))
+    match = recognise(desk.facts.value(name, ranged[-1]), x, whole, desk.writer())
+    if not match or not all(
+        equal(desk.facts.value(name, region), desk.facts.reader(region)(match.written)) for region in support.regions
+    ):
+        return None
+    explain_family(desk, match.law)
+    desk.say("In every case, this agrees with ", match.law, ".")
+    return match.law
 
 
 def _components(desk: Desk, x: Symbol, name: Named, region: Region) -> list[tuple[Value, Match]] | None:
@@ -198,13 +219,17 @@ def _show_slopes(desk: Desk, x: Symbol, support: Support) -> None:
 
 
 def mode(desk: Desk, name: Named) -> None:
-    (x,) = name.arguments
-    _show_slopes(desk, x, marginal(desk, x))
-    found, write = modes(desk.questions, x), desk.writer()
-    if any(lo != hi for lo, hi in found):
-        desk.say("The top is level, so every value in this range is a mode.")
+    (x, *others), write = name.arguments, desk.writer()
+    if others:
+        found = [(share, share) for share in joint_mode(desk.questions, name.arguments)]
+        desk.say("The density is greatest where the shares are in proportion to their exponents in it.")
     else:
-        desk.say("Comparing the peaks and the ends of the range, the highest is here.")
+        _show_slopes(desk, x, marginal(desk, x))
+        found = modes(desk.questions, x)
+        if any(lo != hi for lo, hi in found):
+            desk.say("The top is level, so every value in this range is a mode.")
+        else:
+            desk.say("Comparing the peaks and the ends of the range, the highest is here.")
 
     def arranged(show: Callable[[Value], Expr | None]) -> Expr | None:
         ends = [(show(lo), show(hi)) for lo, hi in found]

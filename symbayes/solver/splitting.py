@@ -10,6 +10,9 @@ from symbayes.algebra.sums import terms
 from symbayes.algebra.value import ONE, ZERO, Base, Value, atom, product
 from symbayes.solver.kernels import Kernel
 from symbayes.solver.matching import ratio_form
+from symbayes.solver.partial_fractions import partial_fractions
+
+_POLYNOMIAL = (sympy.Symbol, sympy.Add)
 
 
 def splittings(kernel: Kernel, most: int) -> Iterator[list[Value]]:
@@ -20,6 +23,8 @@ def splittings(kernel: Kernel, most: int) -> Iterator[list[Value]]:
         rest = kernel.body / kernel.part(opened)
         if len(parts := terms(kernel.part(opened))) <= most:
             yield [rest * part for part in parts]
+    if kernel.base.kind is sympy.Sum and len(parts := _in_partial_fractions(kernel)) > 1:
+        yield parts
     largest: list[Base] = sorted(degrees, key=lambda base: -degrees[base])
     for kept in range(min(2, len(largest) - 1), -1, -1):
         if sum(degrees[base] for base in largest[kept:]) < most:
@@ -29,6 +34,16 @@ def splittings(kernel: Kernel, most: int) -> Iterator[list[Value]]:
             for parts in expansions(kernel, polynomial, rest):
                 if len(found := [rest * part for part in parts if not part.is_zero]) > 1:
                     yield found
+
+
+def _in_partial_fractions(kernel: Kernel) -> list[Value]:
+    quotient = kernel.part([b for b, e in kernel.body.powers.items() if b.kind in _POLYNOMIAL and type(e) is int])
+    found = partial_fractions(kernel, quotient)
+    if found is None or found.quadratic:
+        return []
+    parts = [c * kernel.at**n for n, c in enumerate(found.polynomial)]
+    parts += [factor / divisor**order for factor, divisor, order in found.simple]
+    return [kernel.body / quotient * part for part in parts if not part.is_zero]
 
 
 def _in_powers(kernel: Kernel, polynomial: Value, rest: Value) -> Iterator[list[Value]]:

@@ -27,7 +27,9 @@ def mark_value(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
         return in_any_order([item.args for item in items], spans, lambda ends, span: in_order(ends, span, mark))
     readings = [in_order(items, spans[0], mark)] if len(spans) == 1 and truth.value is None else []
     if truth.question.kind != "interval" and (points := _points(spans, truth)) is not None:
-        is_set = truth.question.kind in ("mode", "hdi")
+        is_set = truth.question.kind == "hdi" or (
+            truth.question.kind == "mode" and len(truth.answer.name.arguments) == 1
+        )
         readings.append((in_any_order if is_set else in_order)(items, points, mark))
     return best(readings)
 

@@ -24,6 +24,7 @@ mp = mpmath.mp.clone()
 mp.dps = 18
 shapes, places, counts = rationals(0.5, 4, 2), rationals(-2, 2, 2), st.integers(0, 4).map(Rational)
 shares, flags, wholes = rationals(0.125, 0.875, 8), st.sampled_from([Rational(0), Rational(1)]), st.integers(1, 4)
+ratios = shares | shares.map(lambda r: -r)
 lengths = st.sampled_from([Rational(1), Rational(3), oo])
 
 
@@ -33,6 +34,12 @@ def bell(z, mean, variance):
 
 def beta_tail(c, d, z, upper):
     return mp.betainc(c, d, *((z, 1) if upper else (0, z)), regularized=True)
+
+
+def cancelling(rate, step, power, spare):
+    """e^(−rate·x)·(1 − e^(−step·x))^n, multiplied out, for an n of at least `power`."""
+    n = power + int(spare) // 2
+    return power, *(part for j in range(n + 1) for part in ((-1) ** j * sympy.binomial(n, j), rate + j * step))
 
 
 def built(*parts):
@@ -111,8 +118,16 @@ CASES = {
             0 if abs(z) > 50 else (z - m) ** n * bell(z, m, v) * mp.ncdf(slope * z + shift)
         ),
     ),
+    "frullani_integral": (
+        built(shapes, shapes, st.integers(1, 3), counts, cancelling),
+        lambda z, n, *pairs: mp.fsum(c * mp.exp(-b * z) for c, b in zip(pairs[::2], pairs[1::2], strict=True)) / z**n,
+    ),
+    "logarithmic_series": (
+        built(ratios, counts, counts, lambda r, shift, u: (r, shift, u + 1 - shift, oo)),
+        lambda k, r, shift, *_: r ** (k + shift) / (k + shift),
+    ),
     "geometric_series": (
-        built(shares, counts, lengths, flags, lambda r, u, w, big: (1 / r if big and w != oo else r, u - 2, u - 2 + w)),
+        built(ratios, counts, lengths, flags, lambda r, u, w, big: (1 / r if big and w != oo else r, u - 2, u - 2 + w)),
         lambda k, r, *_: r**k,
     ),
     "exponential_series": (
@@ -155,10 +170,12 @@ BREACHES = {
     "gamma_log_square": ["1 0 1", "1 1 -1"],
     "gamma_log_moment": ["1 0 1", "1 1 -1"],
     "gaussian_comparison": ["0 1 2 1 0", "0 0 0 1 0"],
-    "geometric_series": ["2 0 oo", "1 0 3", "-2 0 oo"],
+    "frullani_integral": ["1 1 1 -2 2", "2 1 1 -1 2", "1 1 0 -1 2", "0 1 1 -1 2", "1 1 1 -1"],
+    "logarithmic_series": ["1 0 1 oo", "-2 0 1 oo", "1/2 0 0 oo", "1/2 1/2 1 oo", "1/2 0 1 5"],
+    "geometric_series": ["2 0 oo", "1 0 3", "-2 0 oo", "-1 0 oo", "0 0 oo"],
     "exponential_series": ["-1 0 1 oo", "1 1/2 1 oo"],
-    "binomial_theorem": ["1 1/2 0 0 0", "1 3 0 0 5", "1 -1 0 -2 -1"],
-    "binomial_series": ["2 1 0 0 oo", "1/2 0 0 0 oo", "1/2 1 0 -1 oo"],
+    "binomial_theorem": ["1 1/2 0 0 0", "1 3 0 0 5", "1 -1 0 -2 -1", "-2 3 0 1 3", "-1 0 0 0 0"],
+    "binomial_series": ["2 1 0 0 oo", "1/2 0 0 0 oo", "1/2 1 0 -1 oo", "-2 1 0 0 oo", "-1/2 1 0 1 oo"],
     "telescoping_sum": ["1 3/2 0 oo", "1 2 0 3", "-1 3 0 oo"],
     "power_sum": ["-1 1 3", "1 0 oo"],
     "zeta_sum": ["1 0 1 oo", "1/2 0 1 oo", "2 0 0 oo"],

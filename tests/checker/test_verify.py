@@ -47,6 +47,25 @@ def test_a_variable_may_share_the_name_of_a_sums_index():
     assert verified(json.loads(solution.json())).fault is None
 
 
+SHARE = "a ~ Gamma(3, rate=2)\nb ~ Gamma(4, rate=2)\nask mean(a/(a + b))"
+
+
+@pytest.mark.parametrize(
+    ("model", "key", "old", "new"),
+    [
+        ("p ~ Dirichlet([3, 2, 4])\nask mode(p)", "after", "Listing(1/3, 1/6, 1/2)", "Listing(1/6, 1/3, 1/2)"),
+        (SHARE, "using", "u", "a"),
+    ],
+)
+def test_a_changed_order_or_variable_is_refuted(model, key, old, new):
+    data = json.loads(sb.derive(model).json())
+    assert verified(data).fault is None
+    number, step = next((n, step) for n, step in enumerate(data["steps"], 1) if old in step.get(key, ()))
+    step[key] = new if key == "after" else [new if hint == old else hint for hint in step[key]]
+    found = verified(data)
+    assert (found.status, found.bad_step) == ("refuted", number)
+
+
 def test_data_that_depend_on_no_parameter_have_an_evidence():
     saved_data = json.loads(sb.derive("y ~ Binomial(2, 1/3)\nobserve y = 1").json())
     assert (saved_data["answers"][0]["exact"], verified(saved_data).fault) == ("4/9", None)

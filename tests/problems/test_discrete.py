@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import comb
 
 from tests.problems.marking import assert_answers
-from tests.problems.oracle import Table, mp, poisson
+from tests.problems.oracle import Named, Table, mp, poisson
 
 
 def test_unknown_n():
@@ -219,3 +219,52 @@ def test_acceptance_sampling():
     """
     posterior = Table(lambda d: Fraction(d * comb(20 - d, 4)), range(21))
     assert_answers(model, [posterior.mean(), posterior.mode()])
+
+
+def test_one_winning_ticket():
+    """One of a geometric number of tickets wins, and it is yours."""
+    model = """
+        N ~ Geometric(1/2, start=1)
+        x ~ Bernoulli(1/N)
+        observe x = 1
+        ask mean(N)
+        ask P(N=1)
+    """
+    assert_answers(model, [1 / mp.log(2), 1 / mp.log(4)])
+
+
+def test_even_or_odd():
+    """You win 1 if a Poisson count is even, and lose 1 if it is odd."""
+    model = """
+        N ~ Poisson(4)
+        ask mean((-1)^N)
+    """
+    assert_answers(model, [mp.exp(-8)])
+
+
+def test_goals():
+    """Two teams score independently. What of the total, and of the margin?"""
+    model = """
+        home ~ Poisson(3)
+        away ~ Poisson(2)
+        goals = home + away
+        ask posterior(goals)
+        ask quantile(home - away, 0.9)
+        ask quantile((home - 3)^2, 0.8)
+    """
+    margin = Table(lambda d: mp.fsum(poisson(k + d, 3) * poisson(k, 2) for k in range(max(0, -d), 60)), range(-30, 30))
+    square = Table(lambda s: mp.fsum(poisson(k, 3) for k in range(30) if (k - 3) ** 2 == s), range(700))
+    assert_answers(model, [Named("Poisson(5)"), margin.quantile(0.9), square.quantile(0.8)])
+
+
+def test_taking_turns():
+    """Two players take turns until one succeeds."""
+    model = """
+        N ~ Geometric(1/3, start=1)
+        ask mean((-1)^N)
+        ask mean(1/(N(N + 1)))
+        ask mean((-1)^N/N)
+    """
+    turns = Table(lambda n: Fraction(2, 3) ** n, range(1, 120))
+    formulas = (lambda n: (-1) ** n, lambda n: Fraction(1, n * (n + 1)), lambda n: Fraction((-1) ** n, n))
+    assert_answers(model, [turns.mean(f) for f in formulas])

@@ -356,3 +356,132 @@ def test_more_than_3000():
         model,
         [Table(lambda k: (k + 1) * (5001 - k) * (5002 - k), range(3001, 5001)).mean(lambda k: Fraction(k + 2, 5005))],
     )
+
+
+def test_pareto_tail():
+    """Large claims are Pareto above 100, and one is known only to pass 1000."""
+    model = """
+        a ~ Gamma(2, rate=1)
+        x ~ Pareto(shape=a, minimum=100)
+        y ~ Pareto(shape=a, minimum=100)
+        observe x = [150, 300]
+        observe x > 1000
+        ask mean(a)
+        ask P(y > 500)
+        ask median(y)
+        ask mean(y)
+    """
+    r = 1 + mp.log(45)
+    assert_answers(model, [4 / r, (r / (r + mp.log(5))) ** 4, 100 * mp.exp(r * (mp.root(2, 4) - 1)), "oo"])
+
+
+def test_inspections():
+    """Of five parts, two failed by hour 1, two between hours 1 and 2, and one lasted."""
+    model = """
+        r ~ Gamma(1, rate=1)
+        t ~ Exponential(rate=r)
+        u ~ Exponential(rate=r)
+        v ~ Exponential(rate=r)
+        observe t < 1
+        observe t < 1
+        observe 1 < u < 2
+        observe 1 < u < 2
+        observe v > 2
+        ask mean(r)
+        ask mode(r)
+        ask mean(exp(-r))
+        ask mean(1/r)
+    """
+    posterior = Curve(lambda r: mp.exp(-5 * r) * mp.expm1(-r) ** 4, 0, 2, mp.inf)
+    assert_answers(model, [posterior.mean(), mp.log(mp.mpf(9) / 5), Fraction(1, 2), posterior.mean(lambda r: 1 / r)])
+
+
+def test_two_cauchy_readings():
+    """Two readings with Cauchy errors lie far apart."""
+    model = """
+        m ~ Density(1,-oo,oo)
+        y ~ StudentT(1, location=m, scale=1)
+        observe y = [-4, 4]
+        ask mode(m)
+        ask mean(m)
+        ask variance(m)
+        ask P(m > 4)
+    """
+    assert_answers(
+        model,
+        [
+            [-mp.sqrt(15), mp.sqrt(15)],
+            0,
+            17,
+            Curve(lambda m: 1 / (1 + (m - 4) ** 2) / (1 + (m + 4) ** 2), -mp.inf, -4, 0, 4, mp.inf).above(4),
+        ],
+    )
+
+
+def test_species_abundance():
+    """Two counts follow a logarithmic series."""
+    model = """
+        t ~ Uniform(0,1)
+        x ~ Mass(t^x/x, 1, oo)
+        observe x = [1,2]
+        ask mean(t)
+    """
+    assert_answers(model, [Digits(Curve(lambda t: t**3 / mp.log(1 - t) ** 2, 0, 0.5, 1).mean())])
+
+
+def test_squared_error():
+    """A reading is off by a standard normal amount. How large is its square, typically?"""
+    model = """
+        e ~ Normal(0, sd=1)
+        ask median(e^2)
+        ask P(e^2 < 2)
+    """
+    assert_answers(model, [2 * mp.erfinv(0.5) ** 2, mp.erf(1)])
+
+
+def test_two_camps():
+    """A prior with two equal humps keeps them after a reading halfway between."""
+    model = """
+        m ~ Mixture(Normal(1, sd=1): 1, Normal(6, sd=1): 1)
+        y ~ Normal(m, sd=4)
+        observe y = 3.5
+        ask mode(m)
+    """
+    posterior = Curve(lambda m: (normal(m, 1, 1) + normal(m, 6, 1)) * normal(3.5, m, 4), -mp.inf, mp.inf)
+    assert_answers(model, [[posterior.mode(1.1), posterior.mode(5.9)]])
+
+
+def test_unequal_camps():
+    """A hair's more weight on one hump makes it the only mode."""
+    model = """
+        m ~ Mixture(Normal(1, sd=1): 1, Normal(6, sd=1): 1 + 10^-30)
+        ask mode(m)
+    """
+    assert_answers(model, [Digits(Curve(lambda m: normal(m, 1, 1) + normal(m, 6, 1), 0, 7).mode(6))])
+
+
+def test_logarithms_near_zero():
+    """A divisor that is the logarithm of a number near 1."""
+    model = """
+        x ~ Exponential(rate=3)
+        ask mean(1/log(1 + exp(-x)))
+    """
+    assert_answers(model, [Digits(mp.quad(lambda u: 3 * u * u / mp.log1p(u), [0, 1]))])
+
+
+def test_many_heavy_tailed_readings():
+    """Forty readings with Student errors."""
+    readings = [f"{(37 * k % 101 - 30) / 10:.1f}" for k in range(40)]
+    model = f"""
+        m ~ Normal(0, sd=10)
+        y ~ StudentT(4, location=m, scale=2)
+        observe y = [{", ".join(readings)}]
+        ask mean(m)
+        ask P(m > 2)
+    """
+
+    def weight(m):
+        return 1e20 * normal(m, 0, 10) * mp.fprod((1 + (m - mp.mpf(y)) ** 2 / 16) ** -2.5 for y in readings)
+
+    posterior = Curve(weight, -20, 0, 1, 2, 3, 4, 20)
+    assert_answers(model, [Digits(posterior.mean()), Digits(posterior.above(2))])

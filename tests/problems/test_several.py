@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import comb, factorial
 
 from tests.problems.marking import assert_answers
-from tests.problems.oracle import Curve, Digits, Named, Table, mp
+from tests.problems.oracle import Curve, Digits, Named, Table, beta, mp
 
 
 def test_poll():
@@ -204,3 +204,54 @@ def test_log_odds_ratio():
     ]
     variance = sum(curve.mean(lambda t: t * t) - curve.mean() ** 2 for curve in logits)
     assert_answers(model, [logits[1].mean() - logits[0].mean(), Digits(variance)])
+
+
+def test_share_of_calls():
+    """What share of all calls goes to the first of two lines?"""
+    model = """
+        a ~ Gamma(3, rate=2)
+        b ~ Gamma(4, rate=2)
+        ask mean(a/(a+b))
+    """
+    assert_answers(model, [Curve(lambda u: beta(u, 3, 4), 0, 1).mean()])
+
+
+def test_two_sample_t():
+    """Two samples share an unknown variance. Is the second mean the greater?"""
+    model = """
+        v ~ Density(1/v,0,oo)
+        a ~ Density(1,-oo,oo)
+        b ~ Density(1,-oo,oo)
+        x ~ Normal(a, variance=v)
+        y ~ Normal(b, variance=v)
+        observe x = [1,2,3]
+        observe y = [3,5,7]
+        ask P(a < b)
+        ask mean(v)
+    """
+    assert_answers(
+        model, [Curve(lambda t: (1 + t * t / 4) ** (-2.5), -mp.inf, 0, mp.inf).below(3 / mp.sqrt(mp.mpf(5) / 3)), 5]
+    )
+
+
+def test_likeliest_shares():
+    """Which shares of three colours are likeliest, taken together?"""
+    model = """
+        p ~ Dirichlet([2, 2, 2])
+        y ~ Multinomial(10, p)
+        observe y = [6, 3, 1]
+        ask mode(p)
+    """
+    shares = [(a, b, 26 - a - b) for a in range(27) for b in range(27 - a)]
+    best = max(shares, key=lambda p: p[0] ** 7 * p[1] ** 4 * p[2] ** 2)
+    assert_answers(model, [[Fraction(share, 26) for share in best]])
+
+
+def test_share_at_unequal_rates():
+    """The two lines were watched for different times."""
+    model = """
+        a ~ Gamma(3, rate=2)
+        b ~ Gamma(4, rate=3)
+        ask mean(a/(a + b))
+    """
+    assert_answers(model, [Curve(lambda u: beta(u, 3, 4), 0, 1).mean(lambda u: u / 2 / (u / 2 + (1 - u) / 3))])

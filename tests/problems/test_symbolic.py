@@ -105,3 +105,41 @@ def test_upper_limit():
         ask quantile(m, 0.975)
     """
     assert_answers(model, ["x + sqrt(2)*erfinv(19/20)*s/sqrt(n)"])
+
+
+def test_at_least_k():
+    """There were at least k calls."""
+    model = """
+        assume integer k >= 0
+        l ~ Exponential(rate=1)
+        y ~ Poisson(l)
+        observe y >= k
+        ask evidence()
+        ask mean(l)
+    """
+    assert_answers(model, ["2**(-k)", "k/2+1"])
+
+
+def test_total_wait():
+    """The n-th event came at time x."""
+    model = """
+        assume integer n >= 1
+        assume x > 0
+        l ~ Density(1/l,0,oo)
+        y ~ Gamma(n, rate=l)
+        observe y = x
+        ask mean(l)
+        ask mode(l)
+    """
+    assert_answers(model, ["n/x", "(n-1)/x"])
+
+
+def test_an_even_number_of_failures():
+    """Are the failures before success number n more often even or odd?"""
+    model = """
+        assume n >= 1
+        assume 0 < p < 1
+        N ~ NegativeBinomial(successes=n, p=p)
+        ask mean((-1)^N)
+    """
+    assert_answers(model, ["(p/(1 + (1 - p)))**n"])

@@ -90,6 +90,7 @@ VERDICTS = {
         "rounded": ["posterior(h) = 0.318 h^(-1/2) (1 - h)^(-1/2)"],
         "wrong": ["mode(h) = 0", "mode(h) = [0, 0]", "posterior(h) = 0.317 h^(-1/2) (1 - h)^(-1/2)"],
     },
+    "p ~ Dirichlet([3, 2, 4])\n": {"right": ["mode(p) = [1/3, 1/6, 1/2]"], "wrong": ["mode(p) = [1/6, 1/3, 1/2]"]},
     m.SYMBOLIC: {
         "right": ["posterior(h) = Beta(1 + H, T + 1)", "mean(h) = 1 - (T + 1)/(H + T + 2)"],
         "wrong": ["mean(h) = 0.50", "posterior(h) = Beta(H + 2, T + 1)"],

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
+from inspect import CO_VARARGS
 
 from symbayes.algebra.binding import bound_variables, contains, pull_constant
 from symbayes.algebra.equality import constant_multiple, equal
@@ -65,9 +66,8 @@ def _value_by(use: Named, base: Base, claim: Claim, region: Region) -> Value | N
             return None
         parameters = [read(argument) for argument in use.arguments[1:]]
         arguments, limits = [variable(variables[0]), *parameters], base.args[2:]
-    require(
-        len(arguments) == identity.__code__.co_argcount - 1 or identity is dirichlet_integral, "it miscites an identity"
-    )
+    spare = len(arguments) - (identity.__code__.co_argcount - 1)
+    require(spare == 0 or (spare > 0 and identity.__code__.co_flags & CO_VARARGS), "it miscites an identity")
     if any(parameter.powers and not parameter.free.isdisjoint(variables) for parameter in parameters):
         return None
     instance: Instance = identity(Conditions(region), *arguments)

@@ -10,7 +10,7 @@ from symbayes.algebra.value import Value
 from symbayes.checker.claims import Claim, Unproved, require, require_equal
 from symbayes.checker.rules.enclosure import check_digits, significant_digits
 from symbayes.model.questions import Questions
-from symbayes.model.summaries import highest_density, modes
+from symbayes.model.summaries import highest_density, joint_mode, modes
 from symbayes.numeric.rounding import refine
 from symbayes.steps.derivation import worst
 from symbayes.steps.nodes import Label, Listing, Named, Rounded, Span, SpanUnion, walk
@@ -31,8 +31,13 @@ def _arguments(questions: Questions, name: Expr, head: str, count: int) -> tuple
 
 def check_mode(questions: Questions, claim: Claim) -> None:
     step, read, _ = claim
-    (x,) = _arguments(questions, step.before, "mode", 1)
-    found, stated = [end for ends in modes(questions, x) for end in ends], _ends(step.after)
+    require(type(step.before) is Named and step.before.arguments, "it names no variable")
+    symbols = _arguments(questions, step.before, "mode", len(step.before.arguments))
+    if len(symbols) > 1:
+        require(type(step.after) is Listing, "it does not list the components")
+        found, stated = joint_mode(questions, symbols), list(step.after.args)
+    else:
+        found, stated = [end for ends in modes(questions, symbols[0]) for end in ends], _ends(step.after)
     require(len(found) == len(stated), "it has the wrong number of modes")
     for value, expr in zip(found, stated, strict=True):
         if read(expr) != value:
