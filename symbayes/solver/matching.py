@@ -15,8 +15,8 @@ from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.sums import terms
 from symbayes.algebra.value import ONE, ZERO, Base, Undefined, Value, atom, lift, symbol_base, variable
 from symbayes.algebra.writing import Writer
-from symbayes.model import identities as listed
-from symbayes.model.identities import TITLES, Conditions, Identity, Unmet
+from symbayes.model.identities import TITLES, Identity, integrals, series
+from symbayes.model.identities.conditions import Conditions, Unmet
 from symbayes.solver.antiderivatives import SHORT_TERMS
 from symbayes.solver.kernels import Kernel, Linear, Plan
 from symbayes.steps.nodes import Phi, mul, named, node, power, ratio
@@ -59,9 +59,9 @@ def _reason(identity: Identity) -> str:
 
 def _unevaluated(identity: Identity, parameters: tuple[Value, ...], written: list[Expr], write: Writer) -> Expr | None:
     """The two commonest results as a textbook first writes them: B(3, 2), and Γ(6)/7⁶."""
-    if identity is listed.beta_integral:
+    if identity is integrals.beta_integral:
         return node(sympy.beta, *written)
-    if identity is listed.gamma_integral and parameters[2:5] in _WHOLE_GAMMAS and parameters[5].is_infinite:
+    if identity is integrals.gamma_integral and parameters[2:5] in _WHOLE_GAMMAS and parameters[5].is_infinite:
         shape = write.spread(parameters[0] * parameters[2])
         gamma = node(sympy.gamma, shape)
         return gamma if parameters[1] == ONE else ratio(gamma, power(written[1], shape))
@@ -73,7 +73,7 @@ def by_dirichlet(base: Base, region: Region, write: Writer) -> Plan | None:
     counts = [lift(body.powers.get(symbol_base(x), 0)) + 1 for x in variables]
     pairs = [value for x, count in zip(variables, counts, strict=True) for value in (variable(x), count)]
     try:
-        instance = listed.dirichlet_integral(Conditions(region), size, *pairs)
+        instance = integrals.dirichlet_integral(Conditions(region), size, *pairs)
     except _FITS_NOT:
         return None
     if instance.body != body or any(not count.free.isdisjoint(variables) for count in counts):
@@ -81,8 +81,8 @@ def by_dirichlet(base: Base, region: Region, write: Writer) -> Plan | None:
     together = sum(counts[1:], counts[0])
     shown = ratio(mul(*(node(sympy.gamma, write(count)) for count in counts)), node(sympy.gamma, write(together)))
     shown = shown if size == ONE else mul(shown, write(size ** (together - 1)))
-    citation = named(listed.dirichlet_integral.__name__, write(size), *map(write, pairs))
-    return Plan(Rule.IDENTITY, instance.value, shown, _reason(listed.dirichlet_integral), citation)
+    citation = named(integrals.dirichlet_integral.__name__, write(size), *map(write, pairs))
+    return Plan(Rule.IDENTITY, instance.value, shown, _reason(integrals.dirichlet_integral), citation)
 
 
 def _plus_one(factor: Linear | None) -> Value:
@@ -107,14 +107,14 @@ def _integral_guesses(kernel: Kernel) -> Iterator[Guess]:
         first, second = kernel.linear
         if first.side < 0 < second.side:
             if first.root.is_zero and kernel.lo.is_zero and second.root == ONE and kernel.hi == ONE:
-                yield listed.beta_integral, (_plus_one(first), _plus_one(second))
+                yield integrals.beta_integral, (_plus_one(first), _plus_one(second))
             yield (
-                listed.incomplete_beta,
+                integrals.incomplete_beta,
                 (_plus_one(first), _plus_one(second), first.root, second.root, kernel.lo, kernel.hi),
             )
         for near, far in ((first, second), (second, first)):
             shapes = _plus_one(near), -_plus_one(near) - far.exponent
-            yield listed.beta_prime, (*shapes, near.root, far.root, kernel.lo, kernel.hi)
+            yield integrals.beta_prime, (*shapes, near.root, far.root, kernel.lo, kernel.hi)
 
 
 def _exponentials(kernel: Kernel) -> Iterator[Guess]:
@@ -122,19 +122,19 @@ def _exponentials(kernel: Kernel) -> Iterator[Guess]:
     if vertex := vertex_form(kernel.exponent, x):
         bell = vertex[2], (vertex[0] * -2) ** -1
         if vertex[1] == kernel.at:
-            yield listed.gaussian_integral, (*bell, _plus_one(factor) - 1)
+            yield integrals.gaussian_integral, (*bell, _plus_one(factor) - 1)
         elif vertex[1] == logarithm(kernel.at):
-            yield listed.log_normal, (_plus_one(factor), *bell, *ends)
+            yield integrals.log_normal, (_plus_one(factor), *bell, *ends)
     rate, shape = separate(kernel.exponent, x)
     if (line := coefficients(kernel.exponent, x)) and len(line) == 2:
         if factor and ((kernel.lo == factor.root and kernel.hi.is_infinite) or factor.exponent not in (1, 2)):
-            yield listed.gamma_integral, (_plus_one(factor), -line[1], ONE, factor.root, *ends)
+            yield integrals.gamma_integral, (_plus_one(factor), -line[1], ONE, factor.root, *ends)
     elif len(shape.powers) == 1 and (line := base_coefficients(next(iter(shape.powers)), x)) and len(line) == 2:
         k = lift(*shape.powers.values())
         is_whole_half = factor is not None and kernel.lo == factor.root and kernel.hi.is_infinite
         is_bell = k == ONE * 2 and (factor is None or factor.exponent in range(SHORT_TERMS))
         if is_whole_half or not is_bell:  # part of a bell reads better with Φ
-            yield listed.gamma_integral, (_plus_one(factor), -rate * line[1] ** k, k, -line[0] / line[1], *ends)
+            yield integrals.gamma_integral, (_plus_one(factor), -rate * line[1] ** k, k, -line[0] / line[1], *ends)
 
 
 def _cancelling_exponentials(kernel: Kernel) -> Iterator[Guess]:
@@ -147,15 +147,15 @@ def _cancelling_exponentials(kernel: Kernel) -> Iterator[Guess]:
         if kernel.x in (rate := -log_derivative(decay, kernel.x)).free:
             return
         pairs += [weight, rate]
-    yield listed.frullani_integral, (lift(-power), *pairs)
+    yield integrals.frullani_integral, (lift(-power), *pairs)
 
 
 def _student(kernel: Kernel, quadratic: Base, exponent: Value) -> Iterator[Guess]:
     vertex = vertex_form(atom(quadratic), kernel.x) if quadratic.kind in (sympy.Add, sympy.Mul) else None
     if vertex and vertex[1] == kernel.at and kernel.exponent.is_zero and len(kernel.linear) < 2:
         shape = vertex[2], vertex[3] / vertex[0], -exponent
-        yield listed.student_integral, (*shape, _plus_one(next(iter(kernel.linear), None)) - 1)
-        yield listed.incomplete_student, (*shape, kernel.lo, kernel.hi)
+        yield integrals.student_integral, (*shape, _plus_one(next(iter(kernel.linear), None)) - 1)
+        yield integrals.incomplete_student, (*shape, kernel.lo, kernel.hi)
 
 
 def _log_moments(kernel: Kernel) -> Iterator[Guess]:
@@ -166,9 +166,15 @@ def _log_moments(kernel: Kernel) -> Iterator[Guess]:
     sides, is_one = {factor.side: factor for factor in kernel.linear}, len(of_rest) == 1
     a, (rate, shape) = _plus_one(sides.get(-1)), separate(kernel.exponent, kernel.x)
     if kernel.exponent.is_zero:
-        yield listed.beta_log_moment if is_one else listed.beta_log_product, (a, _plus_one(sides.get(1)), *of_rest)
+        yield (
+            integrals.beta_log_moment if is_one else integrals.beta_log_product,
+            (a, _plus_one(sides.get(1)), *of_rest),
+        )
     elif list(shape.powers) == [symbol_base(kernel.x)]:
-        yield listed.gamma_log_moment if is_one else listed.gamma_log_square, (a, -rate, lift(*shape.powers.values()))
+        yield (
+            integrals.gamma_log_moment if is_one else integrals.gamma_log_square,
+            (a, -rate, lift(*shape.powers.values())),
+        )
 
 
 def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
@@ -185,7 +191,7 @@ def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
             if (c if by_c else d).coefficient > _LONGEST_SUM:  # quadrature is quicker
                 continue
             yield (
-                listed.beta_comparison,
+                integrals.beta_comparison,
                 (_plus_one(sides.get(-1)), _plus_one(sides.get(1)), c, d, lift(int(is_upper)), lift(int(by_c))),
             )
     elif kernel.exponent.is_zero:
@@ -194,7 +200,7 @@ def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
         rates, is_upper = (-kernel.exponent / kernel.at, arguments[1] / kernel.at), cdf.kind is sympy.uppergamma
         if all(x not in rate.free for rate in rates):
             yield (
-                listed.gamma_comparison,
+                integrals.gamma_comparison,
                 (_plus_one(sides.get(-1)), rates[0], arguments[0], rates[1], lift(int(is_upper))),
             )
     elif (
@@ -203,7 +209,7 @@ def _comparisons(kernel: Kernel, cdf: Base) -> Iterator[Guess]:
         and len(line := coefficients(arguments[0], x) or []) == 2
     ):
         degree = _plus_one(next(iter(kernel.linear), None)) - 1
-        yield listed.gaussian_comparison, (vertex[2], (vertex[0] * -2) ** -1, degree, line[1], line[0])
+        yield integrals.gaussian_comparison, (vertex[2], (vertex[0] * -2) ** -1, degree, line[1], line[0])
 
 
 def ratio_form(body: Value, k: sympy.Symbol) -> tuple[Value, list[Value], list[Value]] | None:
@@ -224,23 +230,23 @@ def _sum_guesses(kernel: Kernel) -> Iterator[Guess]:
     if not kernel.others and kernel.exponent.is_zero and len(kernel.linear) < 2:
         root, exponent, _ = next(iter(kernel.linear), Linear(ZERO, 0, 0))
         if type(exponent) is int and exponent >= 0:
-            yield listed.power_sum, (lift(exponent), *ends)
+            yield series.power_sum, (lift(exponent), *ends)
         else:
-            yield listed.zeta_sum, (-lift(exponent), -root, *ends)
+            yield series.zeta_sum, (-lift(exponent), -root, *ends)
     form = ratio_form(kernel.body, kernel.x)
     if form is None or len(form[1]) > 1 or len(form[2]) > 1:
         return
     r, above, below = form
     if not above and not below:
-        yield listed.geometric_series, (r, *ends)
+        yield series.geometric_series, (r, *ends)
     elif above and below and r == ONE:
-        yield listed.telescoping_sum, (above[0], below[0], *ends)
+        yield series.telescoping_sum, (above[0], below[0], *ends)
     elif below and (kernel.base.free or kernel.hi.is_infinite or (kernel.hi - kernel.lo).coefficient > _CHEAP_SUM):
         start = ONE - below[0]
         if not above:
-            yield listed.exponential_series, (r, start, *ends)
+            yield series.exponential_series, (r, start, *ends)
         elif below[0] - above[0] == ONE:
-            yield listed.logarithmic_series, (r, above[0], *ends)
+            yield series.logarithmic_series, (r, above[0], *ends)
         else:
-            yield listed.binomial_theorem, (-r, -above[0] - start, start, *ends)
-            yield listed.binomial_series, (r, above[0] + start, start, *ends)
+            yield series.binomial_theorem, (-r, -above[0] - start, start, *ends)
+            yield series.binomial_series, (r, above[0] + start, start, *ends)

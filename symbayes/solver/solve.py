@@ -16,7 +16,7 @@ from symbayes.model.meaning import Meaning
 from symbayes.model.model import Assumption, Model, Question
 from symbayes.model.regions import assumed_region
 from symbayes.model.summaries import answer_name, asked, is_vector, posterior_formula, written_out
-from symbayes.solver import moments, quantiles, refusals, shapes
+from symbayes.solver import moments, peaks, quantiles, refusals, shapes
 from symbayes.solver.desk import Desk
 from symbayes.solver.posterior import derive_group
 from symbayes.solver.problem import normalise, state_problem
@@ -29,8 +29,8 @@ from symbayes.steps.step import Rule
 
 _ANSWERS: dict[str, tuple[str, Callable[[Desk, Named], None]]] = {
     "posterior": ("The distribution of ", shapes.posterior),
-    "mode": ("The mode: ", shapes.mode),
-    "hdi": ("A highest-density region: ", shapes.hdi),
+    "mode": ("The mode: ", peaks.mode),
+    "hdi": ("A highest-density region: ", peaks.hdi),
     "mean": ("A mean: ", moments.mean),
     "variance": ("A variance: ", moments.variance),
     "sd": ("A standard deviation: ", moments.sd),

@@ -7,7 +7,7 @@ from sympy import Expr, Tuple
 
 from symbayes import limits
 from symbayes.algebra.value import Value, lift
-from symbayes.model.summaries import highest_density
+from symbayes.model.peaks import highest_density
 from symbayes.numeric.rounding import refine
 from symbayes.steps.nodes import Listing, Span, SpanUnion
 from symbayes.teaching.marks import Mark, best, in_any_order, in_order

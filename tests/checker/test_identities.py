@@ -15,8 +15,8 @@ from symbayes.algebra.enclose import ball_at
 from symbayes.algebra.reading import read
 from symbayes.algebra.region import Region
 from symbayes.algebra.value import Undefined, variable
-from symbayes.model import identities
-from symbayes.model.identities import BY_NAME, FINITE_SUMS, TITLES, Conditions, Unmet
+from symbayes.model.identities import BY_NAME, FINITE_SUMS, TITLES, integrals
+from symbayes.model.identities.conditions import Conditions, Unmet
 from symbayes.steps.step import Rule
 from tests.algebra.oracle import rationals, x
 
@@ -247,10 +247,10 @@ def test_an_identity_is_refused_outside_its_conditions(name, text):
 @given(shapes, shapes, shapes, shapes)
 def test_the_dirichlet_integral(a, b, c, size):
     p, q, r = map(variable, sympy.symbols("p q r"))
-    found = identities.dirichlet_integral(Conditions(Region()), read(size), p, read(a), q, read(b), r, read(c))
+    found = integrals.dirichlet_integral(Conditions(Region()), read(size), p, read(a), q, read(b), r, read(c))
     assert found.body == p ** (read(a) - 1) * q ** (read(b) - 1) * r ** (read(c) - 1)
     with pytest.raises(Unmet):
-        identities.dirichlet_integral(Conditions(Region()), read(size), p, read(a), q, -read(b))
+        integrals.dirichlet_integral(Conditions(Region()), read(size), p, read(a), q, -read(b))
     a, b, c, size = (real(read(value)) for value in (a, b, c, size))
     inner = area(lambda u: u ** (b - 1) * (1 - u) ** (c - 1), mp.zero, mp.one)  # with q = u·(size − p)
     assert mp.almosteq(

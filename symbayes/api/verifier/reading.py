@@ -9,7 +9,7 @@ from typing import Any
 from sympy import Expr, Sum, Symbol, beta
 
 from symbayes.errors import InputError, LimitExceeded
-from symbayes.model.identities import SUM_INDEX
+from symbayes.model.identities.conditions import SUM_INDEX
 from symbayes.model.model import Model
 from symbayes.render.data import FORMAT_VERSION
 from symbayes.steps.derivation import Answer, Derivation, Problem, Several

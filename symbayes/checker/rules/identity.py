@@ -10,7 +10,9 @@ from symbayes.algebra.integrals import rewrite_accumulations
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import UNBOUNDED, ZERO, Base, Undefined, Value, lift, variable
 from symbayes.checker.claims import Claim, Refuted, require, require_equal
-from symbayes.model.identities import BY_NAME, TITLES, Conditions, Instance, Unmet, dirichlet_integral
+from symbayes.model.identities import BY_NAME, TITLES
+from symbayes.model.identities.conditions import Conditions, Instance, Unmet
+from symbayes.model.identities.integrals import dirichlet_integral
 from symbayes.steps.nodes import Named
 
 _TRIED_IN_TURN = 4

@@ -9,8 +9,8 @@ from symbayes.algebra.peaks import End
 from symbayes.algebra.value import Value
 from symbayes.checker.claims import Claim, Unproved, require, require_equal
 from symbayes.checker.rules.enclosure import check_digits, significant_digits
+from symbayes.model.peaks import highest_density, joint_mode, modes
 from symbayes.model.questions import Questions
-from symbayes.model.summaries import highest_density, joint_mode, modes
 from symbayes.numeric.rounding import refine
 from symbayes.steps.derivation import worst
 from symbayes.steps.nodes import Label, Listing, Named, Rounded, Span, SpanUnion, walk

@@ -1,0 +1,136 @@
+"""Questions about where a distribution is highest: its modes, and its highest-density region."""
+
+from collections.abc import Callable
+
+from sympy import Expr, Symbol, log
+
+from symbayes.algebra.decimals import relation_to, rounded_value
+from symbayes.algebra.peaks import End, slope_of
+from symbayes.algebra.value import Value
+from symbayes.errors import Unsupported
+from symbayes.model.peaks import highest_density, joint_mode, modes
+from symbayes.model.questions import Support
+from symbayes.model.regions import describe
+from symbayes.model.summaries import (
+    cdf_symbol,
+    density_name,
+)
+from symbayes.numeric.rounding import refine, round_ball
+from symbayes.solver import refusals
+from symbayes.solver.desk import Desk
+from symbayes.solver.quantiles import level_of, show_cdf
+from symbayes.solver.shapes import marginal
+from symbayes.steps.nodes import (
+    Label,
+    Listing,
+    Named,
+    Rounded,
+    Slope,
+    Span,
+    SpanUnion,
+    node,
+)
+from symbayes.steps.step import Relation, Rule
+
+
+def _show_slopes(desk: Desk, x: Symbol, support: Support) -> None:
+    name = density_name(desk.questions, x, support)
+    if support.points:
+        if support.regions:
+            desk.say("A point mass outweighs any density.")
+        return
+    if support.discrete:
+        desk.say("The mass function rises while the ratio of each value to the one before is above 1, and then falls.")
+        return
+    desk.say("The density rises where the derivative of its logarithm is positive, and falls where that is negative.")
+    lines = []
+    for region in support.regions:
+        line = desk.line(node(Slope, node(log, name), x), region, describe(region, [x], strict=True))
+        slope = slope_of(desk.facts.value(name, region), x, discrete=False)
+        lines.append(line.then(Rule.DERIVATIVE, line.write(slope)))
+    desk.show(*lines)
+
+
+def mode(desk: Desk, name: Named) -> None:
+    (x, *others), write = name.arguments, desk.writer()
+    if others:
+        found = [(share, share) for share in joint_mode(desk.questions, name.arguments)]
+        desk.say("The density is greatest where the shares are in proportion to their exponents in it.")
+    else:
+        _show_slopes(desk, x, marginal(desk, x))
+        found = modes(desk.questions, x)
+        if any(lo != hi for lo, hi in found):
+            desk.say("The top is level, so every value in this range is a mode.")
+        else:
+            desk.say("Comparing the peaks and the ends of the range, the highest is here.")
+
+    def arranged(show: Callable[[Value], Expr | None]) -> Expr | None:
+        ends = [(show(lo), show(hi)) for lo, hi in found]
+        if any(None in pair for pair in ends):
+            return None
+        if any(lo != hi for lo, hi in found):
+            return node(SpanUnion, *(node(Span, *pair) for pair in ends))
+        return node(Listing, *(lo for lo, _ in ends)) if len(ends) > 1 else ends[0][0]
+
+    is_number = len(found) == 1 and found[0][0] == found[0][1]
+    line = desk.line(name).then(Rule.MODE, arranged(write)).close(found[0][0] if is_number else None)
+    if not any(base.kind is Label for ends in found for base in ends[0].powers):
+        line.decimal = arranged(lambda value: rounded_value(value, desk.digits))
+    if line.decimal is not None:
+        decimals = [(end, rounded_value(end, desk.digits)) for ends in found for end in ends]
+        is_exact = all(relation_to(end, decimal) is Relation.EQUAL for end, decimal in decimals)
+        line.then(Rule.ENCLOSURE, line.decimal, relation=Relation.EQUAL if is_exact else Relation.APPROXIMATE)
+    desk.show(line)
+    desk.results[name] = line
+
+
+def hdi(desk: Desk, name: Named) -> None:
+    x, mass = name.arguments[0], level_of(desk, name.arguments[1], "The mass of a region")
+    support, t = marginal(desk, x), cdf_symbol(desk.questions)
+    if desk.meaning.model.assumptions and any(
+        fact.value and fact.value.free - {x} for fact in desk.facts.all(density_name(desk.questions, x, support))
+    ):
+        raise Unsupported("A highest-density region needs numbers, not symbols. Ask for interval(…), or give numbers.")
+    if support.discrete:
+        desk.say("Take the likeliest values first, until they hold the mass asked for; values that tie go in together.")
+    elif not support.points:
+        _show_slopes(desk, x, support)
+        for region in support.regions:
+            show_cdf(desk, x, desk.facts.everywhere.narrowed(t, region.ranges[x]))
+        desk.say(
+            "The region is where the density is above some level. "
+            "Lower that level until the CDF gives the region the mass asked for."
+        )
+    enclose, write = highest_density(desk.questions, x, mass), desk.writer()
+
+    def shown(end: End) -> Expr | None:
+        if isinstance(end, Value):
+            return write(end)
+        text = round_ball(end, desk.digits)
+        return None if text is None else Rounded(text)
+
+    def attempt() -> list[Expr] | None:
+        ends = [(shown(lo), shown(hi)) for lo, hi in enclose() or ()]
+        return None if not ends or any(None in pair for pair in ends) else [node(Span, *pair) for pair in ends]
+
+    spans = refine(attempt, desk.digits)
+    if spans is None:
+        raise refusals.no_method("this highest-density region")
+    is_exact = not any(type(end) is Rounded for found in spans for end in found.args)
+    has_labels = any(type(found.args[0]) is Label for found in spans)
+    region = node(Listing, *(found.args[0] for found in spans)) if has_labels else node(SpanUnion, *spans)
+    line = desk.line(name).then(
+        Rule.HIGHEST_DENSITY, region, relation=Relation.EQUAL if is_exact else Relation.APPROXIMATE
+    )
+    if is_exact:
+        line.close(None)
+    else:
+        line.decimal = region
+    if is_exact and not has_labels:
+        read = desk.facts.reader()
+        line.decimal = node(
+            SpanUnion, *(node(Span, *(rounded_value(read(end), desk.digits) for end in s.args)) for s in spans)
+        )
+        line.then(Rule.ENCLOSURE, line.decimal, relation=Relation.APPROXIMATE)
+    desk.show(line)
+    desk.results[name] = line
