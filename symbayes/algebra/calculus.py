@@ -19,13 +19,18 @@ def derivative(value: Value, x: Symbol) -> Value:
 
 def log_derivative(value: Value, x: Symbol) -> Value:
     """f′/f, which for a product of powers is a short sum however large the exponents are."""
+    return total(log_slopes(value, x))
+
+
+def log_slopes(value: Value, x: Symbol) -> list[Value]:
+    """f′/f, factor by factor."""
     parts = []
     for base, exponent in value.powers.items():
         if x in base.free:
             parts.append(base_derivative(base, x) / atom(base) * exponent)
         if mentions(exponent, x):
             parts.append(derivative(lift(exponent), x) * logarithm(atom(base)))
-    return total(parts)
+    return parts
 
 
 def base_derivative(base: Base, x: Symbol) -> Value:

@@ -7,8 +7,9 @@ import sympy
 from flint import acb, arb, ctx, fmpq, fmpq_poly
 from sympy import Symbol
 
+from symbayes import limits
 from symbayes.algebra import asymptotics, enclose, envelopes, equality, quadrature, signs
-from symbayes.algebra.binding import bind, pull_constant, substitute, unabbreviated
+from symbayes.algebra.binding import bind, contains, pull_constant, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions
@@ -16,9 +17,11 @@ from symbayes.algebra.region import Region
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import HALF, ONE, ZERO, Base, Value, atom, lift, product
 from symbayes.budget import check_time
+from symbayes.numeric.roots import real_roots
 from symbayes.steps.nodes import Phi, PhiInverse, Root, StudentCDF
 
 _MOST_BISECTIONS = 4_000
+_FINEST_BITS = 100
 _NO_ZEROS = {Phi, StudentCDF, sympy.gamma, sympy.beta, sympy.factorial, sympy.uppergamma}
 
 
@@ -85,6 +88,10 @@ def candidates(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -> l
         if "roots" not in base.memo:
             base.memo["roots"] = _polynomial_roots(fmpq_poly([c.coefficient for c in polynomial]), x)
         return list(base.memo["roots"])
+    if contains(atom(base), sympy.betainc_regularized):  # with whole counts it is a polynomial
+        spelt = equality.spelt_out(atom(base), limits.POLYNOMIAL_DEGREE)
+        if not contains(spelt, sympy.betainc_regularized):
+            return solve(spelt)
     if base.free != {x} or lo.free or hi.free:
         raise NotImplementedError("the zeros of a formula with symbols")
     known = [key[1] for key in base.memo if isinstance(key, tuple) and key[0] == "roots"]
@@ -173,9 +180,7 @@ def _polynomial_roots(polynomial: fmpq_poly, x: Symbol) -> list[Value]:
             found += [lift(abs(target)) ** fmpq(1, n) * side + centre for side in sides]
             continue
         body = from_polynomial(factor, x)
-        with ctx.workprec(64):
-            balls = [root.real for root, _ in factor.complex_roots() if root.imag == 0]
-        balls.sort(key=lambda ball: ball.mid())
+        balls = real_roots(factor.numer())
         for index, ball in enumerate(balls):
             others = balls[:index] + balls[index + 1 :]
             found.append(bind(Root, body, x, *_short_bracket(ball, others)))
@@ -210,6 +215,8 @@ def _isolated(value: Value, x: Symbol, lo: Value, hi: Value) -> list[Value]:
         if (slopes > 0 or slopes < 0) and (ends > 0 or ends < 0):
             found += [bind(Root, value, x, lift(a), lift(b))] if ends < 0 else []
             continue
+        if (b - a) * 2**_FINEST_BITS < abs(a):
+            break
         middle = a + (b - a) * fmpq(509, 1024)  # off centre, since roots are often round numbers
         pending += [(middle, b), (a, middle)]
     raise NotImplementedError("zeros that could not be isolated")

@@ -58,7 +58,7 @@ def likelihood(owner: Variable, spelling: Spelling, counts: Mapping[Expr, Expr],
                 return _by_sufficient_statistics(spelling.parts[0], counts, reader, name)
     factors = []
     for outcome, count in counts.items():
-        chance = (_chance_of_event if is_event(outcome) else _chance)(owner, spelling, outcome, reader)
+        chance = (chance_of_event if is_event(outcome) else _chance)(owner, spelling, outcome, reader)
         factors.append(reader.settled(chance ** reader(count)))
         if factors[-1].is_zero:
             return ZERO
@@ -109,7 +109,9 @@ def _chance(owner: Variable, spelling: Spelling, outcome: Expr, reader: Reader) 
     return total(masses if has_atom or not densities or not total(masses).is_zero else densities)
 
 
-def _chance_of_event(owner: Variable, spelling: Spelling, event: Expr, reader: Reader) -> Value:
+def chance_of_event(
+    owner: Variable, spelling: Spelling, event: Expr, reader: Reader, most: int = _LISTED_OUTCOMES
+) -> Value:
     """The mass inside the event; or one minus the mass outside, where that is a short list and the inside is not."""
     sides: dict[bool, list[tuple[Part, Region]]] = {True: [], False: []}
     for part in spelling.parts:
@@ -122,7 +124,7 @@ def _chance_of_event(owner: Variable, spelling: Spelling, event: Expr, reader: R
             for x, point in part.points:
                 region = region.pinned(x, reader.on(region)(point))
             for cell, inside in cases(region, lambda cell: reader.on(cell).holds(event), owner.components):
-                sides[inside] += [(part, one) for one in listed(cell, _LISTED_OUTCOMES, owner.components)]
+                sides[inside] += [(part, one) for one in listed(cell, most, owner.components)]
 
     def mass(cells: list[tuple[Part, Region]]) -> Value:
         found = []

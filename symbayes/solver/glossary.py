@@ -9,6 +9,7 @@ from symbayes.steps.outline import Text
 from symbayes.steps.step import Rule, Step
 
 a, b, n, s, x = sympy.symbols("a b n s x")
+TAIL_AREA = "as a tail area"
 _GAMMA_INTEGRAL = " is the part of the Gamma integral "
 
 _FUNCTIONS: dict[type, Text] = {
@@ -53,7 +54,7 @@ BUILT_FAMILIES = {
 def new_notation(steps: Sequence[Step], explained: set[str]) -> Iterator[Text]:
     """A sentence for each function that these steps bring in and that is not yet in `explained`."""
     for step in steps:
-        if step.rule in (Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.QUANTILE):
+        if step.rule in (Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.QUANTILE) or step.reason == TAIL_AREA:
             for kind in map(type, walk(step.after)):
                 if kind in _FUNCTIONS and kind.__name__ not in explained:
                     explained.add(kind.__name__)

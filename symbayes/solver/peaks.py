@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 from sympy import Expr, Symbol, log
 
+from symbayes.algebra.arranging import length
+from symbayes.algebra.calculus import log_slopes
 from symbayes.algebra.decimals import relation_to, rounded_value
-from symbayes.algebra.peaks import End, slope_of
+from symbayes.algebra.peaks import End
+from symbayes.algebra.sums import total
 from symbayes.algebra.value import Value
 from symbayes.errors import Unsupported
 from symbayes.model.peaks import highest_density, joint_mode, modes
@@ -32,6 +35,8 @@ from symbayes.steps.nodes import (
 )
 from symbayes.steps.step import Relation, Rule
 
+_LONG_SLOPE = 40
+
 
 def _show_slopes(desk: Desk, x: Symbol, support: Support) -> None:
     name = density_name(desk.questions, x, support)
@@ -46,8 +51,9 @@ def _show_slopes(desk: Desk, x: Symbol, support: Support) -> None:
     lines = []
     for region in support.regions:
         line = desk.line(node(Slope, node(log, name), x), region, describe(region, [x], strict=True))
-        slope = slope_of(desk.facts.value(name, region), x, discrete=False)
-        lines.append(line.then(Rule.DERIVATIVE, line.write(slope)))
+        slope = total(parts := log_slopes(desk.facts.value(name, region), x))
+        is_long = length(slope) > _LONG_SLOPE + sum(map(length, parts))
+        lines.append(line.then(Rule.DERIVATIVE, line.write.sum(parts) if is_long else line.write(slope)))
     desk.show(*lines)
 
 

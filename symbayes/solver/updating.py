@@ -24,8 +24,10 @@ from symbayes.model.stages import Definition, Stage
 from symbayes.solver import refusals
 from symbayes.solver.averages import require_computable
 from symbayes.solver.desk import Desk, Line, listing
+from symbayes.solver.glossary import TAIL_AREA
 from symbayes.solver.integrator import work_out
 from symbayes.solver.simplify import simplest
+from symbayes.solver.tail_areas import LISTED_OUTCOMES, with_tail_areas
 from symbayes.solver.wording import Draws, Wording, count_of
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Word, add, mul, power, ratio, subtract
@@ -34,8 +36,7 @@ from symbayes.steps.step import Rule
 Steps = Literal["all", "auto", "none"]
 
 ONE_AT_A_TIME = 12
-_SHOWN_OUTCOMES = 5
-_LISTED_OUTCOMES = 12
+_TRIED_OUTCOMES = 12
 SHOWN_FIRST = 3
 _PLAIN_FACTORS = 10
 _LONG_FRACTION = 16
@@ -95,7 +96,11 @@ class Updater:
         if any(base.kind in ACCUMULATIONS for base in value.powers) or any(
             is_event(d.outcome) for _, d in self.draws[:50]
         ):
-            line = self.opened(LIKELIHOOD, definition, index, *self._outcome_by_outcome(index, value))
+            shorter = with_tail_areas(value, self.draws, self.desk, self.stage.cases[index].piece.region)
+            first = self._outcome_by_outcome(index, value)
+            if shorter != value:
+                value, first = shorter, (self.desk.writer(definition.region)(shorter), TAIL_AREA)
+            line = self.opened(LIKELIHOOD, definition, index, *first)
             work_out(line, [value])
             return [line]
         if any(is_gamma(base) and base.free for base in value.powers):  # Γ(r + 3)/Γ(r) is a polynomial
@@ -130,12 +135,12 @@ class Updater:
             return None, ""
         with suppress(Undecided, Undefined, Unreadable):
             event, sides = self.desk.meaning.model.unfold(event), dict[bool, list[Expr]]()
-            for k in map(Integer, range(_LISTED_OUTCOMES)):
+            for k in map(Integer, range(_TRIED_OUTCOMES)):
                 if (chance := self._as_declared(index, [(observation, Draw(k, S.One))])) is not None:
                     sides.setdefault(read.holds(nodes.substitute(event, {owner.symbol: k})), []).append(chance)
             for is_inside, chances in sides.items():
                 found = add(*chances) if is_inside else subtract(S.One, add(*chances))
-                if len(chances) <= _SHOWN_OUTCOMES and equal(read(found), value):
+                if len(chances) <= LISTED_OUTCOMES and equal(read(found), value):
                     return found, "value by value" if is_inside else "1 less the other values"
         return None, ""
 
