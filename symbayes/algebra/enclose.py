@@ -1,6 +1,7 @@
 """Balls that are certain to hold a value, at FLINT's ambient precision."""
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import lru_cache
 from math import prod
 from typing import Any
@@ -181,6 +182,13 @@ def is_costly(value: Value) -> bool:
 def rational(exact: arb) -> fmpq:
     mantissa, exponent = exact.mid().man_exp()
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
+
+
+def short_fraction(value: Value) -> fmpq:
+    """A guess at the fraction that a number is, if it is one."""
+    found = ball_at(value, 64)
+    near = rational(found) if found.is_finite() else fmpq(0)
+    return fmpq(*Fraction(int(near.p), int(near.q)).limit_denominator(10**7).as_integer_ratio())
 
 
 def floor(value: Value) -> Value:

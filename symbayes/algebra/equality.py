@@ -18,6 +18,7 @@ from symbayes.steps.nodes import Named, Phi, StudentCDF
 _X = Symbol("·")
 _MOST_MULTIPLIED = 12
 _FEW_FAILURES = 6
+_ARCTANGENTS = {ONE: fmpq(1, 4), ONE * 3: fmpq(1, 6), ONE / 3: fmpq(1, 3)}  # the Cauchy CDF at minus each one's root
 _TERMS_ONE_BY_ONE = 300
 
 
@@ -138,6 +139,8 @@ def _finite_form(base: Base, reach: int) -> Value | None:
         return _finite_beta(*arguments, reach)  # type: ignore[call-arg]
     if kind in (Phi, StudentCDF) and lift(arguments[-1]).coefficient > 0:
         return ONE - apply(kind, *arguments[:-1], -lift(arguments[-1]))
+    if kind is StudentCDF and arguments[0] == 1 and (square := lift(arguments[1]) ** 2) in _ARCTANGENTS:
+        return lift(_ARCTANGENTS[square]) if gammas.evidently_positive(-lift(arguments[1])) else None
     if kind is sympy.lowergamma:
         return apply(sympy.gamma, arguments[0]) - apply(sympy.uppergamma, *arguments)
     if kind is sympy.uppergamma and _is_count(a := arguments[0], reach):

@@ -1,34 +1,43 @@
 """Where a density rises and falls, where it is highest, and its highest-density region."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, ctx, fmpq
+import sympy
+from flint import arb, ctx
 from sympy import Symbol
 
 from symbayes.algebra.asymptotics import limit, term_ratio
-from symbayes.algebra.binding import contains, substitute
+from symbayes.algebra.binding import contains, substitute, unabbreviated
+from symbayes.algebra.bulk import bulk_of
 from symbayes.algebra.calculus import log_derivative
 from symbayes.algebra.cases import cases
-from symbayes.algebra.enclose import ball, number_between, rational
+from symbayes.algebra.enclose import ball, number_between, short_fraction
 from symbayes.algebra.equality import equal
-from symbayes.algebra.region import Region, span
+from symbayes.algebra.region import Region, Undecided, span
 from symbayes.algebra.signs import direction, gap
 from symbayes.algebra.value import Value, lift, variable
 from symbayes.errors import Unsupported
 from symbayes.numeric.solve import bracket_zero
-from symbayes.steps.nodes import Root
+from symbayes.steps.nodes import Phi, Root, StudentCDF
+
+_NO_FLOOR = arb(0)
+_TAIL_AREAS = (Phi, StudentCDF, sympy.uppergamma, sympy.lowergamma)
 
 
 class Run(NamedTuple):
-    """From `lo` to `hi` the density rises (`trend` 1), falls (−1) or is level (0)."""
+    """From `lo` to `hi` the density rises (`trend` 1), falls (−1) or is level (0).
+
+    Stretches beside it where the density stays below `floor` may have no run.
+    """
 
     lo: Value
     hi: Value
     trend: int
     density: Value
     discrete: bool = False
+    floor: arb = _NO_FLOOR
 
 
 def slope_of(density: Value, x: Symbol, discrete: bool) -> Value:
@@ -39,6 +48,17 @@ def slope_of(density: Value, x: Symbol, discrete: bool) -> Value:
 def runs_of(density: Value, x: Symbol, region: Region) -> list[Run]:
     if x in region.points:
         return [Run(region.points[x], region.points[x], 0, density, discrete=True)]
+    lo, hi, discrete = region.ranges[x][:3]
+    if discrete or density.free != {x} or lo.free or hi.free:
+        return _every_run(density, x, region)
+    if not contains(density, *_TAIL_AREAS):
+        with suppress(NotImplementedError, Undecided):
+            return _every_run(density, x, region)
+    lo, hi, floor = bulk_of(unabbreviated(density), x, lo, hi)
+    return [run._replace(floor=floor) for run in _every_run(density, x, region.narrowed(x, span(lo, hi)))]
+
+
+def _every_run(density: Value, x: Symbol, region: Region) -> list[Run]:
     lo, hi, discrete = region.ranges[x][:3]
     slope = slope_of(density, x, discrete)
     steps = region.narrowed(x, span(lo, hi - 1 if discrete and not hi.is_infinite else hi, discrete))
@@ -95,10 +115,8 @@ def _are_mirror_images(first: Value, first_sides: list[Run], second: Value, seco
     sides = [*first_sides, *second_sides]
     if not contains(first, Root) or len(sides) != 4 or any(run.discrete or run.density.free != {x} for run in sides):
         return False
+    mirror = lift(short_fraction(first + second)) - variable(x)
     with ctx.workprec(128):
-        near = rational(ball(first) + ball(second))
-        span_sum = Fraction(int(near.p), int(near.q)).limit_denominator(10**9)
-        mirror = lift(fmpq(span_sum.numerator, span_sum.denominator)) - variable(x)
         for peak, (rising, falling) in ((first, second_sides), (second, first_sides)):
             if not ball(rising.lo) < ball(mirror, {x: ball(peak)}) < ball(falling.hi):
                 return False
@@ -161,6 +179,8 @@ def densest_spans(runs: Sequence[Run], cdfs: Sequence[Value], x: Symbol, mass: V
     finite_tops = [ball(top) for top in tops if not top.is_infinite]
     guess = max(size.mid() for size in finite_tops or inner).log().mid() - 2
     log_level = bracket_zero(excess, arb.neg_inf(), arb.pos_inf(), rising=False, guess=guess, scale=arb(1))
+    if log_level.is_finite() and not all(log_level.exp() > run.floor for run in runs):
+        raise NotImplementedError("a highest-density region that reaches this far into a tail")
     for run, top in zip(runs, tops, strict=True):
         if run.trend == 0 and (len(runs) == 1 or not abs(ball(top).log() - log_level) > arb(2) ** (-ctx.prec // 2)):
             raise Unsupported(

@@ -175,7 +175,9 @@ class Reader:
         if not isinstance(x, Symbol):
             raise Unreadable("only a symbol can be integrated or summed over")
         if (x, within) not in self.region.memo:
-            if holds(gap(within.lo, within.hi), NEGATIVE, self.region):
+            width = gap(within.lo, within.hi)
+            may_be_empty = within.integer and width.free  # a sum is, where an assumed symbol is at its bound
+            if holds(width + 1 if may_be_empty else width, NEGATIVE, self.region):
                 raise Undefined("limits that run backwards")
             if x.is_nonnegative and holds(within.lo, NEGATIVE, self.region):
                 raise Undefined(f"a negative limit for {x.name}, which is never negative")

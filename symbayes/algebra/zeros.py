@@ -39,7 +39,7 @@ def zeros_between(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -
     """Raises `Undecided` if the answer depends on outer symbols, and NotImplementedError if there is no method."""
     inside = []
     for root in candidates(base, x, lo, hi, region):
-        if any(_is_same_root(root, end) for end in (lo, hi)):
+        if any(_is_end(root, end) for end in (lo, hi)):
             continue
         if signs.direction(signs.gap(lo, root), region) > 0 and signs.direction(signs.gap(root, hi), region) > 0:
             inside.append(root)
@@ -53,7 +53,18 @@ def in_order(points: Iterable[Value], region: Region) -> list[Value]:
     return sorted(dict.fromkeys(points), key=cmp_to_key(order))
 
 
-def _is_same_root(root: Value, end: Value) -> bool:
+def is_same_root(stated: Value, found: Value) -> bool:
+    """Whether a stated `Root` is a zero that was found in another bracket, or exactly."""
+    first, second = (next((b for b in v.powers if b.kind is Root and v == atom(b)), None) for v in (stated, found))
+    if first is None or stated.free or len(inside := zeros_of(*first.args, Region())) != 1:  # type: ignore[call-arg]
+        return False
+    if second is None or first.args[:2] != second.args[:2]:
+        return inside == [found]
+    with ctx.workprec(128):
+        return bool(enclose.ball(second.args[2]) < enclose.ball(stated) < enclose.ball(second.args[3]))
+
+
+def _is_end(root: Value, end: Value) -> bool:
     """An isolated root that is really a known end, which no precision would tell apart from it."""
     base = next(iter(root.powers), None)
     if base is None or base.kind is not Root or root != atom(base) or end.free or end.is_infinite:
@@ -213,13 +224,21 @@ def _isolated(value: Value, x: Symbol, lo: Value, hi: Value) -> list[Value]:
             continue
         slopes, ends = _bound(slope, x, box), enclose.ball(value, {x: arb(a)}) * enclose.ball(value, {x: arb(b)})
         if (slopes > 0 or slopes < 0) and (ends > 0 or ends < 0):
-            found += [bind(Root, value, x, lift(a), lift(b))] if ends < 0 else []
+            found += [_only_zero(value, x, a, b)] if ends < 0 else []
             continue
         if (b - a) * 2**_FINEST_BITS < abs(a):
             break
         middle = a + (b - a) * fmpq(509, 1024)  # off centre, since roots are often round numbers
         pending += [(middle, b), (a, middle)]
     raise NotImplementedError("zeros that could not be isolated")
+
+
+def _only_zero(value: Value, x: Symbol, lo: fmpq, hi: fmpq) -> Value:
+    """A short fraction if it is one, as at a centre of symmetry."""
+    root = bind(Root, value, x, lift(lo), lift(hi))
+    guess = fmpq(0) if lo < 0 < hi and 0 in enclose.ball(value, {x: arb(0)}) else enclose.short_fraction(root)
+    is_near = lo < guess < hi and 0 in enclose.ball(value, {x: arb(guess)})
+    return lift(guess) if is_near and is_exactly_zero(substitute(value, {x: lift(guess)})) else root
 
 
 def _bound(value: Value, x: Symbol, box: arb) -> arb:

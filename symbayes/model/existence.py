@@ -1,11 +1,10 @@
 """A mean can be worked out one variable at a time only if it exists. A factor of 0 must not hide an infinite one."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 import sympy
 
-from symbayes.algebra.integrals import ACCUMULATIONS, infinite_sign, region_under
+from symbayes.algebra.integrals import ACCUMULATIONS, Discontinuous, infinite_sign, region_under
 from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided
 from symbayes.algebra.signs import sign
 from symbayes.algebra.value import Undefined, Value, atom
@@ -22,8 +21,12 @@ def require_no_hidden_infinity(term: Value, region: Region) -> None:
 
 
 def require_finite(terms: Iterable[Value], region: Region) -> None:
-    """Raises `Undefined` if one of them is shown to diverge."""
+    """Raises `Undefined` if one of them is shown to diverge, and `Discontinuous` if one may be undefined."""
     for term in terms:
-        with suppress(NotImplementedError, Undecided):
+        try:
             if term.is_infinite or infinite_sign(term, region):
                 raise Undefined("infinity minus infinity")
+        except Discontinuous:
+            raise
+        except (NotImplementedError, Undecided):
+            continue

@@ -17,6 +17,7 @@ from symbayes.model.facts import Facts
 from symbayes.model.pieces import Piece, listed, random_symbols, weight_on
 
 _LISTED_TERMS = 3
+_POLES = (Symbol, sympy.Add)
 
 Simplices = Sequence[tuple[Symbol, ...]]
 
@@ -140,7 +141,14 @@ class _Arranged:
         if self.query.event is not S.true and not reader.holds(self.query.event):
             return ZERO
         weight = weight_on(self.piece.weight, reader)
-        return weight if weight.is_zero else weight * reader(self.query.formula)
+        if weight.is_zero:
+            return weight
+        height = reader(self.query.formula)
+        integrand = weight * height
+        for base in height.powers:  # this cuts the range at each pole, where the integral may be infinite
+            if type(e := integrand.powers.get(base)) is int and e < 0 and len(base.free) == 1 and base.kind in _POLES:
+                holds(atom(base), POSITIVE, region)
+        return integrand
 
     def terms(self) -> list[Value]:
         found = []

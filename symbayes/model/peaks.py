@@ -68,7 +68,7 @@ def joint_mode(questions: Questions, components: tuple[Symbol, ...]) -> list[Val
     exponents = [lift(density.powers.get(symbol_base(x), 0)) for x in components]
     kernel = product(variable(x) ** exponent for x, exponent in zip(components, exponents, strict=True))
     if not (density / kernel).free.isdisjoint(components):
-        raise NotImplementedError("the joint mode of shares that do not follow a Dirichlet distribution")
+        raise NotImplementedError("the joint mode of shares whose density is not a power of each")
     if any(holds(exponent, NEGATIVE, everywhere) for exponent in exponents):
         raise InputError(f"{owner.symbol.name} has no mode: a count is below 1, so its density has no upper bound.")
     if not holds(together := total(exponents), POSITIVE, everywhere):

@@ -144,11 +144,13 @@ class Questions:
         for owner in structure.mentioned(unfolded):
             parts = self.meaning.spelling(owner).parts if owner in structure.predicted else ()
             if len(parts) == 1 and parts[0].moments and not owner.symbol.is_nonnegative:
+                spread: list[Value] = []
                 with suppress(NotImplementedError, Undecided):
                     polynomial = coefficients(self.facts.reader()(unfolded), owner.symbol)
                     if polynomial is not None and len(polynomial) == 2:
-                        spread = self._mean(power(parts[0].moments[1], S.Half), S.true, region, given_data, ())
-                        require_finite(spread, region)
+                        scaled = mul(write(polynomial[1]), power(parts[0].moments[1], S.Half))
+                        spread = self._mean(scaled, S.true, region, given_data, ())
+                require_finite(spread, region)
 
     def _from_earlier(self, name: Named, reader: Reader) -> list[Value]:
         (subject,) = name.arguments

@@ -87,8 +87,8 @@ def _series_terms(f: Integrand, x: arb) -> arb:
     peak = ((f.rate * x - f.a - 1) / room).max(0)
     terms = peak + ((2 * fall * (abs(f.a) + 1 + peak)).sqrt() + fall) / room
     if f.a > 0 and first_ratio < 1:
-        return terms.min(2 - fall / first_ratio.max(f.bend * x).log())
-    return terms
+        terms = terms.min(2 - fall / first_ratio.max(f.bend * x).log())
+    return terms.max(3 * x + 2 * (-f.a).max(0))  # before that, FLINT's bound on the rest of a Gamma series is infinite
 
 
 def _lower_series(f: Integrand, x: arb, terms: arb) -> arb:

@@ -76,7 +76,8 @@ def _best_line(
             if CHANGED not in hints:
                 raise
             continue
-        rank = _rank(line.value, desk), sum(1 for step in line.steps for _ in nodes.walk(step.after)) > _LONG_LINE
+        is_long = sum(1 for step in line.steps for _ in nodes.walk(step.after)) > _LONG_LINE
+        rank = _rank(line.value, desk), is_long or _sums_integrals(line.value)
         if best is None or rank < best[0]:
             best = rank, line
         if rank[0] <= _FINITE_SUM and not rank[1]:
@@ -86,6 +87,11 @@ def _best_line(
     if name.head not in "fp":
         require_computable(best[1].value, desk)
     return best[1]
+
+
+def _sums_integrals(value: Value) -> bool:
+    """Each term would need a quadrature of its own."""
+    return any(base.kind is sympy.Sum and contains(base.args[0], sympy.Integral) for base in bases_in(value))
 
 
 def require_computable(value: Value, desk: Desk) -> None:

@@ -1,12 +1,13 @@
 """Questions whose answer is one number: moments, probabilities, odds and the evidence."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
-from sympy import Expr, S
+from sympy import Expr, Max, S
 
 from symbayes.algebra.reading import Unreadable
-from symbayes.algebra.region import POSITIVE, Undecided
-from symbayes.algebra.signs import holds
+from symbayes.algebra.region import NEGATIVE, POSITIVE, Undecided
+from symbayes.algebra.signs import holds, sign
 from symbayes.algebra.value import Undefined
 from symbayes.errors import InputError, Unsupported
 from symbayes.model.pieces import plain, random_symbols
@@ -96,6 +97,24 @@ def mean(desk: Desk, name: Named) -> None:
     else:
         sentence = "The mean weighs each value by its probability."
     shown(desk, name, sentence)
+    _require_one_finite_side(desk, name)
+
+
+def _require_one_finite_side(desk: Desk, name: Named) -> None:
+    """One variable at a time, the two infinite sides of a quotient can cancel to a number."""
+    formula, structure = desk.meaning.model.unfold(name.arguments[0]), desk.meaning.structure
+    for part in formula.args if formula.is_Add else (formula,):
+        if len(structure.mentioned(part)) < 2 or desk.facts.value(name).is_infinite:
+            continue
+        with suppress(Undecided, NotImplementedError, Unsupported):
+            value = desk.facts.reader()(part)
+            if not any(type(e) is int and e < 0 and base.free for base, e in value.powers.items()):
+                continue
+            regions = [piece.region for piece in desk.questions.joint(structure.mentioned(part))]
+            if all(sign(value, region) & POSITIVE and sign(value, region) & NEGATIVE for region in regions):
+                above = named("mean", node(Max, part, S.Zero), given=name.given)
+                if average(desk, above, keep=False).value.is_infinite:
+                    raise InputError(f"The mean of {plain(part)} does not exist: it involves infinity minus infinity.")
 
 
 def variance(desk: Desk, name: Named) -> None:

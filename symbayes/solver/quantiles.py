@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from math import lcm
 
 from sympy import Add, Expr, Symbol, betainc_regularized
 
 from symbayes.algebra.asymptotics import limit
 from symbayes.algebra.binding import bases_in, bind, pull_constant, substitute, unabbreviated
 from symbayes.algebra.calculus import derivative
+from symbayes.algebra.cases import cases
 from symbayes.algebra.equality import equal
 from symbayes.algebra.polynomials import mentions, separate
 from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided
@@ -18,7 +20,7 @@ from symbayes.algebra.value import HALF, ONE, ZERO, Undefined, Value, atom, lift
 from symbayes.algebra.writing import Writer
 from symbayes.algebra.zeros import zeros_of
 from symbayes.errors import InputError
-from symbayes.model.pieces import plain
+from symbayes.model.pieces import plain, random_symbols
 from symbayes.model.regions import describe
 from symbayes.model.summaries import cdf_symbol
 from symbayes.solver import refusals
@@ -90,18 +92,25 @@ def _reaches(desk: Desk, formula: Expr, value: Value, level: Value, operator: st
 
 
 def _whole_values(desk: Desk, formula: Expr) -> tuple[Callable[[int], Value], int | None, int | None] | None:
-    """For a formula in whole variables that is monotone, or itself whole: its values in order, by an index."""
+    """For a formula in whole variables that is monotone, or a polynomial: its values in order, by an index."""
     owners = desk.meaning.structure.mentioned(formula)
     pieces = desk.questions.joint(owners)
     ranged = [(x, piece.region) for piece in pieces for v in owners for x in v.components if x in piece.region.ranges]
     if not any(region.ranges[x].integer for x, region in ranged):
         return None
-    value = desk.facts.reader()(desk.meaning.model.unfold(formula))
-    if len(value.free) != 1 or not _is_monotone(value, ranged[0][1]):
-        is_whole = all(is_integer(substitute(value, piece.region.points), piece.region) for piece in pieces)
-        if is_whole and value.free.isdisjoint(desk.facts.everywhere.ranges):
-            return lift, None, None
-        raise refusals.no_method("a quantile of this formula in discrete variables, whose values are not whole numbers")
+    unfolded = desk.meaning.model.unfold(formula)
+    formulas = [
+        found
+        for piece in pieces
+        for found in cases(piece.region, lambda cell: desk.facts.reader(cell)(unfolded), random_symbols(piece.region))
+    ]
+    value = formulas[0][1]
+    if any(other != value for _, other in formulas) or len(value.free) != 1 or not _is_monotone(value, ranged[0][1]):
+        steps = lcm(*(int(term.coefficient.q) for _, found in formulas for term in terms(found)))
+        is_whole = all(is_integer(found * steps, cell) for cell, found in formulas)
+        if is_whole and all(found.free.isdisjoint(desk.facts.everywhere.ranges) for _, found in formulas):
+            return (lambda k: lift(k) / steps), None, None
+        raise refusals.no_method("a quantile of this formula in discrete variables")
     (x,) = value.free
     ends = [
         end

@@ -7,6 +7,7 @@ from sympy import Expr
 
 from symbayes.algebra.peaks import End
 from symbayes.algebra.value import Value
+from symbayes.algebra.zeros import is_same_root
 from symbayes.checker.claims import Claim, Unproved, require, require_equal
 from symbayes.checker.rules.enclosure import check_digits, significant_digits
 from symbayes.model.peaks import highest_density, joint_mode, modes
@@ -40,7 +41,7 @@ def check_mode(questions: Questions, claim: Claim) -> None:
         found, stated = [end for ends in modes(questions, symbols[0]) for end in ends], _ends(step.after)
     require(len(found) == len(stated), "it has the wrong number of modes")
     for value, expr in zip(found, stated, strict=True):
-        if read(expr) != value:
+        if read(expr) != value and not is_same_root(read(expr), value):
             require(not any(type(part) is Label for part in walk(expr)), "the density is greatest elsewhere")
             require_equal(read(expr), value, read.region, "the density is greatest elsewhere")
 

@@ -1,0 +1,60 @@
+"""The part of a range outside which a density is proved negligible. Its shape out there is hard to prove, and moot."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from flint import acb, arb, ctx, fmpq
+from sympy import Symbol
+
+from symbayes.algebra import asymptotics, envelopes, quadrature
+from symbayes.algebra.binding import substitute
+from symbayes.algebra.enclose import ball, rational
+from symbayes.algebra.value import Undefined, Value, lift
+from symbayes.budget import check_time
+
+_NEGLIGIBLE = fmpq(1, 2**24)
+_MOST_STRIDES = 300
+
+
+class Bulk(NamedTuple):
+    """Outside `lo` and `hi`, the density is below `floor`. Somewhere inside, it is far above."""
+
+    lo: Value
+    hi: Value
+    floor: arb
+
+
+def bulk_of(density: Value, x: Symbol, lo: Value, hi: Value) -> Bulk:
+    with ctx.workprec(128):
+        peak = quadrature.high_point(density, x, lo, hi).coefficient
+        floor = (ball(density, {x: arb(peak)}) * _NEGLIGIBLE).lower()
+        ends = [_inner_end(density, x, end, side, peak, floor) for end, side in ((lo, 1), (hi, -1))]
+    return Bulk(ends[0], ends[1], floor)
+
+
+def _inner_end(density: Value, x: Symbol, end: Value, side: int, peak: fmpq, floor: arb) -> Value:
+    """Strides in from an end for as long as the density stays below `floor`."""
+    place = _clear_of_the_end(density, x, end, side, peak, floor)
+    if place is None:
+        return end
+    stride = (peak - place) / 4
+    for _ in range(_MOST_STRIDES):
+        check_time()
+        if ball(density, {x: arb(place)}) > floor / 16:
+            break
+        box = arb(place).union(arb(place + stride))
+        if abs(ball(density, {x: box})) < floor or abs(quadrature.over_box(density, x, acb(box))) < floor:
+            place, stride = place + stride, stride * 2
+        else:
+            stride /= 4
+    return lift(place)
+
+
+def _clear_of_the_end(density: Value, x: Symbol, end: Value, side: int, peak: fmpq, floor: arb) -> fmpq | None:
+    position = asymptotics.approach(end, side) + (peak if end.is_infinite else 0)
+    with suppress(NotImplementedError, Undefined):
+        far = substitute(density, {x: position})
+        for bits in (2, 4, 6, 8, 12, 16, 24, 32):
+            if abs(envelopes.bounds(far, arb(2**bits))) < floor:
+                return rational(ball(position, {asymptotics.U: arb(2 ** (bits + 1))}))
+    return None
