@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from symbayes.keywords import in_python
+
 
 @dataclass(frozen=True)
 class Place:
@@ -26,7 +28,10 @@ class SymbayesError(Exception):
 
 
 class InputError(SymbayesError, ValueError):
-    """The input is wrong. The message names the cause, the place and a way forward."""
+    """The input is wrong. The message names the cause, the place and a way forward.
+
+    `message` names options as the command line does. `str` gives them as Python's keywords.
+    """
 
     def __init__(self, message: str, place: Place | None = None) -> None:
         super().__init__(message, place)
@@ -34,7 +39,13 @@ class InputError(SymbayesError, ValueError):
         self.place = place
 
     def __str__(self) -> str:
-        return self.place.describe(self.message) if self.place else self.message
+        return self._placed(in_python(self.message, self.place.text if self.place else ""))
+
+    def for_command_line(self) -> str:
+        return self._placed(self.message)
+
+    def _placed(self, message: str) -> str:
+        return self.place.describe(message) if self.place else message
 
 
 class Unsupported(InputError):

@@ -20,7 +20,7 @@ def register(shell: Any) -> None:
         try:
             solution = derive("\n" + cell, steps=options.steps, digits=options.digits)  # line 1 is the magic's own
         except InputError as error:
-            raise UsageError(str(error)) from None
+            raise UsageError(error.for_command_line()) from None
         if options.name:
             shell.user_ns[options.name] = solution
         return solution

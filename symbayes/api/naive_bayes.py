@@ -11,6 +11,7 @@ import numpy as np
 
 from symbayes.errors import InputError
 from symbayes.files import FilePath, check_writable
+from symbayes.keywords import in_python
 from symbayes.naive_bayes.predictor import Predictions
 from symbayes.naive_bayes.tabular import fitting
 from symbayes.naive_bayes.tabular.model import TableModel
@@ -147,7 +148,7 @@ class NaiveBayes:
         for _, found in predict_part(model, Part(Source(table)), notices, posterior=posterior, partial=partial):
             yield found
         for sentence in notices.sentences():
-            warn(sentence, stacklevel=4)
+            warn(in_python(sentence), stacklevel=4)
 
     def evaluate(
         self,

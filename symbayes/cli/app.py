@@ -77,7 +77,7 @@ def exit_code(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except InputError as error:
-        return _complain(str(error), BAD_INPUT)
+        return _complain(error.for_command_line(), BAD_INPUT)
     except CheckFailed as error:
         return _complain(f"{error}\nThis is a fault in symbayes, so no result is given. Please report it.", OUR_FAULT)
     except OSError as error:

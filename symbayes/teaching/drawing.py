@@ -152,4 +152,5 @@ class _Faults:
             tried = f"None of the {failed:,} variants tried has" if failed > 1 else "The only variant does not have"
             return type(usual)(f"{usual.message} {tried} a valid answer.", usual.place)
         draws = "1 draw" if failed == 1 else f"{failed:,} draws"
-        return kind(f"{message} {advice} {draws} had no valid answer, most often for this reason:\n{usual}")
+        reason = usual.for_command_line()
+        return kind(f"{message} {advice} {draws} had no valid answer, most often for this reason:\n{reason}")

@@ -40,15 +40,15 @@ def test_words_are_read_as_a_plain_pattern_reads_them(text):
     [
         ("HHJT", "^J is not a toss"),
         ("HH\r\nT\r\nTé", "^line 3: é is not"),
-        ("10 10", "--heads 10 --tails 10"),
-        ("100, 0", "--heads 100 --tails 0"),
-        ("140 110", "--heads"),
-        ("10 heads 1 tail", "--heads"),
-        (b"H\xff", "--encoding"),
+        ("10 10", "heads=10, tails=10"),
+        ("100, 0", "heads=100, tails=0"),
+        ("140 110", "heads="),
+        ("10 heads 1 tail", "heads="),
+        (b"H\xff", "encoding="),
         ([1, 0, 2], "Item 3, 2,"),
         ([[1]], "Item 1"),
-        ({"H": 3, "T": 1}, "--heads"),
-        (5, "--heads"),
+        ({"H": 3, "T": 1}, "heads="),
+        (5, "heads="),
     ],
 )
 def test_what_is_not_tosses(tosses, message):
@@ -61,8 +61,8 @@ def test_files(tmp_path):
     path.write_text("n,Toss\n1,heads\n2, T\n3,TRUE\n", encoding="utf-16")
     assert list(read_toss_file(path, "toss", "utf-16").sequence) == [1, 0, 1]
     for column, encoding, message in (
-        (None, "utf-8", "--encoding"),
-        (None, "nonsense", "--encoding"),
+        (None, "utf-8", "encoding="),
+        (None, "nonsense", "encoding="),
         (None, "utf-16", "line 1: n .*--column"),
         ("n", "utf-16", 'line 3: "2"'),
     ):
@@ -108,19 +108,19 @@ def test_a_further_toss_is_declared_only_when_asked_about():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"prior": "6q(1-q)"}, "--prior: Unknown name q"),
-        ({"prior": "q(1-q)"}, "--prior: Unknown name q"),
-        ({"prior": "Density(c h, 0, 1)"}, "--prior: Unknown name c"),
-        ({"prior": "0.3"}, r"--prior: .*Point\(0.3\)"),
-        ({"prior": "Bta(1, 1)"}, "--prior: .*Beta"),
-        ({"prior": "Beta(9^9^9^9, 1)"}, "--prior: .*limit"),
-        ({"prior": "Dirichlet([1, 1])"}, "--prior: .*one number"),
-        ({"heads": -1, "tails": 2}, "--heads: .*-1"),
-        ({"heads": 1, "tails": 2.5}, "--tails: .*whole"),
-        ({"heads": "h", "tails": 2}, "--heads: .*another name"),
+        ({"prior": "6q(1-q)"}, "prior=: Unknown name q"),
+        ({"prior": "q(1-q)"}, "prior=: Unknown name q"),
+        ({"prior": "Density(c h, 0, 1)"}, "prior=: Unknown name c"),
+        ({"prior": "0.3"}, r"prior=: .*Point\(0.3\)"),
+        ({"prior": "Bta(1, 1)"}, "prior=: .*Beta"),
+        ({"prior": "Beta(9^9^9^9, 1)"}, "prior=: .*limit"),
+        ({"prior": "Dirichlet([1, 1])"}, "prior=: .*one number"),
+        ({"heads": -1, "tails": 2}, "heads=: .*-1"),
+        ({"heads": 1, "tails": 2.5}, "tails=: .*whole"),
+        ({"heads": "h", "tails": 2}, "heads=: .*another name"),
         ({"heads": 1}, "Give both"),
         ({"tosses": "H", "heads": 1, "tails": 1}, "Give either"),
-        ({"questions": ["P(toss = 1)"]}, "--ask: .*next"),
+        ({"questions": ["P(toss = 1)"]}, "ask=: .*next"),
         ({"name": "toss"}, "The bias's name"),
     ],
 )

@@ -117,7 +117,7 @@ def test_faults_name_their_line(write, text, message):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_other_encodings_must_be_named(write, encoding):
     path = write("x,y\nLeón,a\n", encoding)
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding="):
         read(path)
     assert read(path, encoding=encoding)[1] == [(2, ["León", "a"])]
 

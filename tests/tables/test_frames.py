@@ -55,7 +55,7 @@ def test_a_workbook_with_a_title_and_several_sheets(tmp_path):
             sheet.write_column(3, column, [name, *values])
     assert texts(path) == TEXTS
     assert read_column(path, "sky", sheet="data").line(2) == 7
-    with pytest.raises(InputError, match="--sheet"):
+    with pytest.raises(InputError, match="sheet="):
         open_table(path)
 
 

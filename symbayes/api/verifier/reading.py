@@ -20,7 +20,7 @@ from symbayes.steps.step import Relation, Rule, Step
 
 Data = Mapping[str, Any]
 
-_ADVICE = "Save one with -o solution.json on coin, simulate, derive, prove or nb."
+_ADVICE = "Save one with -o solution.json on coin, simulate, derive, prove or nb; in Python, with .save()."
 
 
 def read_saved(content: bytes, name: str) -> tuple[Data, Derivation]:
