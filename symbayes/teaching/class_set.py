@@ -19,8 +19,8 @@ from symbayes.steps.derivation import Answer
 from symbayes.steps.notation import write_family
 from symbayes.teaching.catalogue import find_template
 from symbayes.teaching.drawing import Space, draw
+from symbayes.teaching.forms import shortest_forms
 from symbayes.teaching.model_sheets import ModelSheets
-from symbayes.teaching.solved import shortest_forms
 from symbayes.teaching.variant import Variant, plain_text
 
 if TYPE_CHECKING:

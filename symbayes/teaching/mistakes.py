@@ -10,15 +10,15 @@ from sympy import Expr, S
 
 from symbayes.algebra.value import ONE, Value
 from symbayes.errors import CheckFailed, InputError
+from symbayes.marking.distributions import mark_multiple, multiple_of
+from symbayes.marking.judging import mark_claim
+from symbayes.marking.marks import Mark
+from symbayes.marking.numbers import Numerals, attempted
+from symbayes.marking.truth import Truth
 from symbayes.model.model import Claim, Model, Question
 from symbayes.steps.nodes import Law, all_of, subtract
 from symbayes.teaching import misreadings
-from symbayes.teaching.distributions import mark_multiple, multiple_of
-from symbayes.teaching.judging import mark_claim
-from symbayes.teaching.marks import Mark
 from symbayes.teaching.misreadings import Rewrite, nested, rewritten
-from symbayes.teaching.numbers import Numerals, attempted
-from symbayes.teaching.solved import Truth
 
 Trial = Callable[[], Mark]
 """Makes one mistake in one way, and marks the claim against what comes out."""

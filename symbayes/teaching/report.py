@@ -12,20 +12,21 @@ from sympy import Expr
 
 from symbayes import limits
 from symbayes.api.answers import Answer
-from symbayes.api.solution import read_model
+from symbayes.api.solution import Solution, read_model
 from symbayes.errors import InputError, Unsupported
+from symbayes.marking.judging import mark_claim
+from symbayes.marking.marks import Mark
+from symbayes.marking.numbers import Numerals
+from symbayes.marking.saved import value_json
+from symbayes.marking.truth import Truth
+from symbayes.marking.values import near_misses
 from symbayes.model.model import Claim, Model
-from symbayes.render.data import number_json
 from symbayes.solver.desk import listing
 from symbayes.solver.updating import Steps
 from symbayes.steps.nodes import Named, walk
 from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text, Unshown, steps_of
-from symbayes.teaching.judging import mark_claim
-from symbayes.teaching.marks import Mark
+from symbayes.teaching.forms import shortest_forms
 from symbayes.teaching.mistakes import Diagnosis, Mistake
-from symbayes.teaching.numbers import Numerals
-from symbayes.teaching.solved import Solved, Truth, shortest_forms
-from symbayes.teaching.values import near_misses
 
 _LONGEST_CLAIM = 200
 
@@ -50,7 +51,7 @@ class Finding:
         return f"<{self.question} = {self.claimed}: {self.verdict}{f' ({self.mistake})' if self.mistakes else ''}>"
 
 
-class Report(Solved):
+class Report(Solution):
     """A solution that opens with `claims`, a `Finding` for each, and shows only the working that they call for."""
 
     def __init__(self, model: Model, *, steps: Steps = "auto", digits: int | None = None) -> None:
@@ -69,7 +70,7 @@ class Report(Solved):
         return tuple(found for found in self.claims if found.verdict == Mark.WRONG)
 
     def _finding(self, claim: Claim, index: int) -> Finding:
-        truth = Truth(self, index)
+        truth = Truth(self._solved.desk.questions, self.checked, index)
         found = Finding(claim.question.text, claim.text, mark_claim(claim, truth).value, self.answers[index])
         if found.verdict != Mark.WRONG:
             return found
@@ -101,7 +102,7 @@ class Report(Solved):
         if answer.decimal is not None and digits > self._solved.desk.digits:
             alone = replace(self.model, questions=(claim.question,))
             with suppress(Unsupported):
-                answer = Solved(alone, steps="none", digits=digits).answers[0].record
+                answer = Solution(alone, steps="none", digits=digits).answers[0].record
         return shortest_forms(answer)
 
     def _working(self, wanted: set[int]) -> list[Block]:
@@ -145,12 +146,11 @@ def _explanation(found: Finding, forms: Sequence[Expr]) -> Iterator[Text]:
 
 
 def _finding_json(found: Finding) -> dict[str, Any]:
-    answer = found.correct
     return {
         "ask": found.question,
         "claimed": found.claimed,
         "verdict": found.verdict,
-        "correct": {**number_json(answer.record.exact, answer.record.decimal), "family": answer.family},
+        "correct": value_json(found.correct.record),
         "mistake": found.mistake,
         "note": found.note,
     }

@@ -32,6 +32,12 @@ observe test = 1
 ask P(state = "ill")
 ask mode(state)
 """
+CLAIMS = """
+h ~ Beta(3, 2)
+claim mean(h) = 0.9
+claim P(h > 1/2) = 69%
+claim posterior(h) = 12h^2 - 12h^3
+"""
 
 
 def _golf():
@@ -56,6 +62,7 @@ MAKERS = {
     "simulated": lambda: sb.simulate(15, seed=1),
     "model": lambda: sb.derive(WAITING),
     "labels": lambda: sb.derive(DISEASE),
+    "claims": lambda: sb.check(CLAIMS),
     "theorem": lambda: sb.prove(),
     "nb-fit": lambda: _golf().derivation(),
     "nb-explain": lambda: _golf().explain({"Outlook": "sunny", "Humidity": 80}),

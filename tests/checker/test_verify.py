@@ -99,6 +99,14 @@ def test_the_problem_shown_is_the_problem_solved(tmp_path, capsys):
     assert all(line in shown for line in ("h ~ Beta(1, 1)", "toss = [1, 1, 0]", "P(h > 1/2) = 11/16", "Accepted"))
 
 
+def test_claims_are_marked_again_and_shown():
+    found = verified(saved("claims"))
+    assert "wrong: mean(h) = 0.9\n" in found.text()
+    report = json.loads(found.json())
+    assert [claim["verdict"] for claim in report["claims"]] == ["wrong", "rounded", "right"]
+    assert report["not_checked"] == ["title", "claims.mistake", "claims.note"]
+
+
 def test_the_first_bad_step_is_named(tmp_path, capsys):
     assert run(tmp_path, changed("coin", "steps/1/after", "2"), "-f", "json") == 1
     printed = capsys.readouterr()
@@ -175,6 +183,17 @@ def test_a_flawless_solution_of_another_problem_is_refuted(tosses, place, is_the
         ("model", "status", "proved"),
         ("model", "identities", []),
         ("labels", "answers/1/exact", "Symbol('\"ill\"')"),
+        ("claims", "claims/0/verdict", "right"),
+        ("claims", "claims/0/verdict", "undecided"),
+        ("claims", "claims/1/verdict", "right"),
+        ("claims", "claims/2/verdict", "wrong"),
+        ("claims", "claims/0/claimed", "0.6"),
+        ("claims", "claims/0/ask", "mode(h)"),
+        ("claims", "claims/0/correct/exact", "9/10"),
+        ("claims", "claims/0/correct/decimal", "0.9"),
+        ("claims", "claims", []),
+        ("coin", "claims", [{"verdict": "right"}]),
+        ("priors", "claims", []),
         ("theorem", "steps", []),
         ("nb-fit", "rows", 3),
         ("nb-fit", "priors/Yes", "1/2"),

@@ -1,5 +1,6 @@
 """Verdicts on claims, against values known from conjugate formulas, SciPy and `decimal`."""
 
+import json
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+import symbayes as sb
+from tests.checker.saved import verified
 from tests.teaching import models as m
 from tests.teaching.models import finding
 
@@ -189,7 +192,9 @@ CASES = [
 
 @pytest.mark.parametrize(("model", "claim", "verdict"), CASES)
 def test_verdict(model, claim, verdict):
-    assert finding(model, claim).verdict == verdict
+    report = sb.check(f"{model}\nclaim {claim}", digits=4)
+    assert report.claims[0].verdict == verdict
+    assert verified(json.loads(report.json())).fault is None
 
 
 def test_agreement_at_the_sampled_points_is_no_proof():

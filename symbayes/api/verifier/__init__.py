@@ -1,4 +1,4 @@
-"""Re-checks a saved derivation. Nothing here imports the code that makes steps."""
+"""Re-checks a saved derivation. Its steps are judged without the code that makes steps."""
 
 import json
 import os
@@ -58,6 +58,7 @@ class Verification(Document):
         return {
             "status": self.status,
             "answers": self._findings.get("answers", []),
+            "claims": self._findings.get("claims", []),
             "fault": self.fault,
             "bad_step": self.bad_step,
             "not_checked": self._findings.get("notes", []),
@@ -71,6 +72,10 @@ class Verification(Document):
         if answers := self._findings.get("answers"):
             yield Heading(("Answers",))
             yield from (_paragraph(_answer_line(answer)) for answer in answers)
+        if claims := self._findings.get("claims"):
+            yield Heading(("Claims",))
+            # The verdict comes first, so that no claim is long enough to push it off its line.
+            yield from (_paragraph("{verdict}: {ask} = {claimed}".format_map(claim)) for claim in claims)
         yield Heading(("Verdict",))
         if self.fault is not None:
             yield _paragraph(f"NOT accepted ({self.status}). {self.fault.splitlines()[0]}")

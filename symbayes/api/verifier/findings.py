@@ -6,32 +6,36 @@ from typing import Any, NamedTuple
 
 from symbayes.algebra.region import Undecided
 from symbayes.api.verifier import models
+from symbayes.api.verifier.claims import CLAIM_KEYS, confirm_claims
 from symbayes.api.verifier.reading import Data, parts_of
 from symbayes.checker.claims import Premises, Refuted, Unproved, require
 from symbayes.checker.core import StepRefuted, check, joined, premises_of, split
 from symbayes.checker.model_premises import ModelPremises
 from symbayes.errors import LimitExceeded
+from symbayes.marking.saved import value_json
 from symbayes.model.model import Model
 from symbayes.model.source import model_text
 from symbayes.model.theorem import Theorem
-from symbayes.render.data import number_json
 from symbayes.steps.derivation import Answer, Checked, Derivation, Problem
-from symbayes.steps.notation import write_family
 from symbayes.steps.step import Verdict
 
 _CORE_KEYS = {"format_version", "status", "problem", "symbols", "answers", "identities", "steps"}
 _RESULT_KEYS = {
-    *("updates", "rows", "priors", "tables", "kinds", "scores", "posterior", "prediction", "tied"),
+    *("updates", "claims", "rows", "priors", "tables", "kinds", "scores", "posterior", "prediction", "tied"),
     *("correct", "total", "accuracy", "baseline", "confusion", "precision", "recall"),
 }
 
 
 class Findings(NamedTuple):
-    """`asks` words each question from the problem. `notes` are the file's keys that state no checked result."""
+    """`asks` words each question from the problem. `notes` are the file's keys that state no checked result.
+
+    `claims` are the problem's, each with its verdict, if the file marks them.
+    """
 
     checked: Checked
     asks: list[str]
     notes: list[str]
+    claims: list[dict[str, str]]
 
 
 def problem_lines(problem: Problem) -> list[list[str]]:
@@ -53,11 +57,16 @@ def problem_lines(problem: Problem) -> list[list[str]]:
 def confirm(data: Data, derivation: Derivation, on_step: Callable[[int | None], None]) -> Findings:
     """Raises `StepRefuted` at the first step, answer or stated result that is wrong or cannot be confirmed."""
     parts, asks, confirmed = list[Checked](), list[str](), set(_CORE_KEYS)
+    claims = list[dict[str, str]]()
     for part in split(derivation):
         premises = premises_of(part.problem)
         parts.append(check(part, sum(len(done.verdicts) for done in parts), premises, on_step))
+        stated = data if part.problem is derivation.problem else {}
         with _stated_results():
-            words, keys = _confirm_part(premises, part, data if part.problem is derivation.problem else {})
+            words, keys = _confirm_part(premises, part, stated)
+            if isinstance(premises, ModelPremises) and "claims" in stated:
+                claims = list(confirm_claims(premises, parts[-1], stated["claims"], lambda: on_step(None)))
+                keys.add("claims")
         asks += words
         confirmed |= keys
     checked = joined(derivation, parts)
@@ -65,7 +74,10 @@ def confirm(data: Data, derivation: Derivation, on_step: Callable[[int | None], 
         _confirm_verdicts(data, checked)
         for key in sorted((data.keys() & _RESULT_KEYS) - confirmed):
             raise Refuted(f'it states "{key}", which this problem does not have')
-    return Findings(checked, asks, [key for key in data if key not in confirmed])
+    notes = [key for key in data if key not in confirmed]
+    if claims:
+        notes += sorted({f"claims.{key}" for entry in data["claims"] for key in entry.keys() - CLAIM_KEYS})
+    return Findings(checked, asks, notes, claims)
 
 
 def _confirm_part(premises: Premises, part: Derivation, data: Data) -> tuple[list[str], set[str]]:
@@ -81,8 +93,7 @@ def _confirm_part(premises: Premises, part: Derivation, data: Data) -> tuple[lis
 
 
 def answer_json(answer: Answer, verdict: Verdict) -> dict[str, Any]:
-    family = None if answer.family is None else write_family(answer.family)
-    return {**number_json(answer.exact, answer.decimal), "family": family, "status": verdict.value}
+    return {**value_json(answer), "status": verdict.value}
 
 
 def _confirm_verdicts(data: Data, checked: Checked) -> None:

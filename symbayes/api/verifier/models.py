@@ -11,7 +11,7 @@ from symbayes.checker.claims import require
 from symbayes.checker.model_premises import ModelPremises
 from symbayes.model.language import parse_question
 from symbayes.model.likelihood import tally
-from symbayes.model.model import Draw, Model, Observation
+from symbayes.model.model import Draw, Model, Observation, Question
 from symbayes.model.source import model_text, question_text
 from symbayes.model.summaries import asked, stage_formula, written_out
 from symbayes.steps.derivation import Answer
@@ -34,9 +34,14 @@ def confirm_asks(premises: ModelPremises, answers: Sequence[Answer]) -> Iterator
     """Each question in the model's own words, if the answer's label asks the same."""
     for question, answer in zip(asked(premises.meaning), answers, strict=True):
         text = question_text(question)
-        is_same = answer.ask == text or question_text(parse_question(answer.ask, premises.meaning.model)) == text
+        is_same = is_wording_of(answer.ask, question, premises.meaning.model)
         require(is_same, f"the answer to {text} is labelled with another question")
         yield text
+
+
+def is_wording_of(label: str, question: Question, model: Model) -> bool:
+    text = question_text(question)
+    return label == text or question_text(parse_question(label, model)) == text
 
 
 def confirm_results(premises: ModelPremises, data: Data) -> set[str]:

@@ -25,14 +25,14 @@ def examine(content: bytes, name: str, tell: Callable[..., None]) -> None:
     data, derivation = read_saved(content, name)
     tell(problem=derivation.problem.saved(), lines=problem_lines(derivation.problem))
     try:
-        checked, asks, notes = confirm(data, derivation, lambda index: tell(step=index))
+        checked, asks, notes, claims = confirm(data, derivation, lambda index: tell(step=index))
     except StepRefuted as error:
         tell(status=error.verdict.value, fault=str(error), step=error.index)
         return
     found = zip(asks, derivation.answers, checked.answer_verdicts, strict=True)
     answers = [{"ask": ask, **answer_json(answer, verdict)} for ask, answer, verdict in found]
-    summary = closing_line(checked)
-    tell(status=checked.status.value, answers=answers, notes=notes, summary=summary, identities=checked.identities)
+    results = {"answers": answers, "claims": claims, "notes": notes, "identities": checked.identities}
+    tell(status=checked.status.value, summary=closing_line(checked), **results)
 
 
 def main(name: str, seconds: float) -> None:

@@ -18,9 +18,9 @@ from symbayes.algebra.value import ONE, ZERO, Undefined, Value, atom, lift
 from symbayes.checker.claims import Refuted, Unproved, require_equal
 from symbayes.errors import Unsupported
 from symbayes.exact import to_fraction
+from symbayes.marking.marks import Mark
 from symbayes.numeric.rounding import agrees, refine
 from symbayes.steps.nodes import Label, Root, number
-from symbayes.teaching.marks import Mark
 
 Known: TypeAlias = Value | arb
 """A true value. The end of a highest-density region may be known only by a ball around it."""

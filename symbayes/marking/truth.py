@@ -1,4 +1,4 @@
-"""A solution, with the values that its checked steps gave to each name."""
+"""A checked answer, with the values that its steps gave to each name."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,36 +7,30 @@ from sympy import Expr, Symbol
 
 from symbayes.algebra.region import Region
 from symbayes.algebra.value import Value
-from symbayes.api.solution import Solution
+from symbayes.checker import check
 from symbayes.model.model import Claim, Model, Question
 from symbayes.model.questions import Questions
 from symbayes.model.summaries import density_name, mass_name
-from symbayes.steps.derivation import Answer
-from symbayes.steps.notation import write_exact
+from symbayes.steps.derivation import Checked
 from symbayes.steps.step import Verdict
-
-_READABLE = 200
-
-
-class Solved(Solution):
-    @property
-    def _questions(self) -> Questions:
-        return self._solved.desk.questions
 
 
 class Truth:
     """The checked answer to one of a solution's questions."""
 
-    def __init__(self, solved: Solved, index: int = 0) -> None:
-        self.model, self.questions = solved.model, solved._questions
-        self.question, self.answer = solved.model.questions[index], solved.checked.derivation.answers[index]
-        self.is_checked = solved.checked.answer_verdicts[index] is not Verdict.UNCHECKED
+    def __init__(self, questions: Questions, checked: Checked, index: int = 0) -> None:
+        self.model, self.questions = questions.meaning.model, questions
+        self.question, self.answer = self.model.questions[index], checked.derivation.answers[index]
+        self.is_checked = checked.answer_verdicts[index] is not Verdict.UNCHECKED
         self.facts = self.questions.facts
         self.read = self.facts.reader()
 
     @classmethod
     def of(cls, model: Model, question: Question) -> "Truth":
-        return cls(Solved(replace(model, questions=(question,), claims=()), steps="none"))
+        from symbayes.solver.solve import solve  # most claims need no further model, and `verify` then loads no solver
+
+        solved = solve(replace(model, questions=(question,), claims=()), steps="none")
+        return cls(solved.desk.questions, check(solved.derivation))
 
     @property
     def value(self) -> Value | None:
@@ -62,15 +56,3 @@ class Truth:
             yield self.facts.everywhere.pinned(x, point), self.facts.value(mass_name(questions, x, point)), True
         for region in support.regions:
             yield region, self.facts.value(density_name(questions, x, support), region), support.discrete
-
-
-def shortest_forms(answer: Answer) -> list[Expr]:
-    """An answer's family; or else its exact value, where that is readable or all there is, and its decimal."""
-    if answer.family is not None:
-        return [answer.family]
-    exact, decimal = answer.exact, answer.decimal
-    if decimal is None or exact is None:
-        return [form for form in (exact, decimal) if form is not None]
-    if len(written := write_exact(exact)) > _READABLE:
-        return [decimal]
-    return [exact] if exact.is_Integer or written == write_exact(decimal) else [exact, decimal]

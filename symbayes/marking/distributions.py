@@ -16,6 +16,9 @@ from symbayes.algebra.writing import write
 from symbayes.checker.claims import Claim
 from symbayes.checker.rules import family
 from symbayes.errors import InputError, LimitExceeded, Unsupported
+from symbayes.marking.marks import Mark, best, in_any_order, in_order, worst
+from symbayes.marking.numbers import Numerals, attempted, equality
+from symbayes.marking.truth import Truth
 from symbayes.model.families import FAMILIES
 from symbayes.model.laws import family_arguments
 from symbayes.model.model import Model, Question, Variable
@@ -24,9 +27,6 @@ from symbayes.model.regions import describe
 from symbayes.model.summaries import is_vector, vector_density
 from symbayes.steps.nodes import Cases, Law, all_of, mul, node, substitute, subtract, vector, walk
 from symbayes.steps.step import Relation, Rule, Step
-from symbayes.teaching.marks import Mark, best, in_any_order, in_order, worst
-from symbayes.teaching.numbers import Numerals, attempted, equality
-from symbayes.teaching.solved import Truth
 
 Pair = tuple[Expr, Value, Reader]
 """A claimed formula and the true one, with a reader for a part of the support on which both have one branch."""

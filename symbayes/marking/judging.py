@@ -1,11 +1,11 @@
 """Marks a claim against a checked answer."""
 
+from symbayes.marking.distributions import mark_posterior
+from symbayes.marking.marks import Mark
+from symbayes.marking.numbers import Numerals, attempted
+from symbayes.marking.truth import Truth
+from symbayes.marking.values import mark_value
 from symbayes.model.model import Claim
-from symbayes.teaching.distributions import mark_posterior
-from symbayes.teaching.marks import Mark
-from symbayes.teaching.numbers import Numerals, attempted
-from symbayes.teaching.solved import Truth
-from symbayes.teaching.values import mark_value
 
 
 def mark_claim(claim: Claim, truth: Truth) -> Mark:

@@ -7,12 +7,12 @@ from sympy import Expr, Tuple
 
 from symbayes import limits
 from symbayes.algebra.value import Value, lift
+from symbayes.marking.marks import Mark, best, in_any_order, in_order
+from symbayes.marking.numbers import Known, Numerals
+from symbayes.marking.truth import Truth
 from symbayes.model.summaries import highest_density
 from symbayes.numeric.rounding import refine
 from symbayes.steps.nodes import Listing, Span, SpanUnion
-from symbayes.teaching.marks import Mark, best, in_any_order, in_order
-from symbayes.teaching.numbers import Known, Numerals
-from symbayes.teaching.solved import Truth
 
 Spans = Sequence[Sequence[Known]]
 

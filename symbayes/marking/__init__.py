@@ -1,0 +1,1 @@
+"""Marks a claim against a checked answer, for `check` and again for `verify`."""

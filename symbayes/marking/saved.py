@@ -1,0 +1,12 @@
+"""The value of an answer, as `check` saves it and `verify` expects it."""
+
+from typing import Any
+
+from symbayes.render.data import number_json
+from symbayes.steps.derivation import Answer
+from symbayes.steps.notation import write_family
+
+
+def value_json(answer: Answer) -> dict[str, Any]:
+    family = None if answer.family is None else write_family(answer.family)
+    return {**number_json(answer.exact, answer.decimal), "family": family}
