@@ -1,18 +1,38 @@
-"""Writes files whole or not at all."""
+"""Reads an input no further than its limit, and writes files whole or not at all."""
 
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from symbayes.errors import InputError
+from symbayes.errors import InputError, LimitExceeded
 
 FilePath = str | os.PathLike[str]
 
 _reserved: ContextVar[tuple[FilePath, ...]] = ContextVar("reserved", default=())
+
+
+def read_input(path: FilePath, most: int | None = None, limit: str = "") -> tuple[str, bytes]:
+    """The name and content of a file, or for `-` of standard input.
+
+    One of more than `most` bytes is refused before it is all in memory, as past the limit that `limit` words.
+    """
+    is_stdin = str(path) == "-"
+    name = "standard input" if is_stdin else str(path)
+    try:
+        with nullcontext(sys.stdin.buffer) if is_stdin else open(path, "rb") as file:
+            if most is None:
+                return name, file.read()
+            # A pipe's size shows only as it is read.
+            if (is_stdin or os.path.getsize(path) <= most) and len(content := file.read(most + 1)) <= most:
+                return name, content
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+    raise LimitExceeded(f"{name} is past the limit of {limit}.")
 
 
 @contextmanager

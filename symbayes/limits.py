@@ -24,6 +24,9 @@ EXTRA_BITS = 16_384
 ROW_CHARACTERS = 16_000_000
 """Characters in one row of a text table."""
 
+SAVED_BYTES = 500_000_000
+"""Bytes of a saved derivation."""
+
 SAVED_EXPRESSION_LENGTH = 20_000_000
 """Characters of one expression in a saved derivation."""
 
@@ -40,7 +43,7 @@ MODEL_PARTS = 100_000
 """Names, numbers and signs in a model's formulas, as typed or with definitions written out. Data are counted apart."""
 
 LISTED_VALUES = 1_000_000
-"""Values in the lists and columns of one model."""
+"""Values in the lists of one model, with the different values in its columns."""
 
 NESTING = 100
 """Depth to which a formula nests, with its definitions written out."""
@@ -104,6 +107,9 @@ SHEET_ROWS = 200
 
 VERIFY_SECONDS = 8
 """Seconds that `verify` gives each step by default, plus five for each megabyte of the file."""
+
+VERIFY_MEGABYTES = 500
+"""Megabytes of memory that `verify` gives its checker, plus 40 for each megabyte of the file."""
 
 MOST_VERIFY_SECONDS = 1_000_000
 """Seconds that `verify --seconds` may give each step."""

@@ -126,10 +126,10 @@ def derive(model: str | Path, *, steps: Steps = "auto", digits: int | None = Non
 
 def read_model(model: str | Path, encoding: str = "utf-8") -> Model:
     from symbayes.model.language import parse_model
-    from symbayes.model.textfiles import read_text
+    from symbayes.model.textfiles import read_model_text
 
     if isinstance(model, Path):
-        return parse_model(read_text(model, encoding), model.parent, encoding)
+        return parse_model(read_model_text(model, encoding), model.parent, encoding)
     if not isinstance(model, str):
         raise InputError(f"A model is text or a pathlib.Path, not {type(model).__name__}.")
     return parse_model(model, encoding=encoding)

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from symbayes.cli.coin import EncodingOption, Steps, StepsOption
-from symbayes.cli.derive import model_source
 from symbayes.cli.output import Output, with_output
 
 
@@ -23,7 +22,7 @@ def check(
     """
     from symbayes.teaching import report
 
-    marked = report.check(model_source(model, encoding), steps=steps.value, digits=output.digits, encoding=encoding)
+    marked = report.check(model, steps=steps.value, digits=output.digits, encoding=encoding)
     output.emit(marked)
     if marked.wrong:
         raise typer.Exit(1)

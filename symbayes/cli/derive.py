@@ -1,6 +1,5 @@
 """The `derive` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,13 +7,6 @@ import typer
 
 from symbayes.cli.coin import EncodingOption, Steps, StepsOption
 from symbayes.cli.output import Output, with_output
-
-
-def model_source(path: Path, encoding: str) -> str | Path:
-    """A model's path, or for `-` its text from standard input."""
-    from symbayes.model.textfiles import decode_text
-
-    return decode_text(sys.stdin.buffer.read(), "standard input", encoding) if str(path) == "-" else path
 
 
 @with_output
@@ -30,6 +22,4 @@ def derive(
     """
     from symbayes.api import solution
 
-    output.emit(
-        solution.derive(model_source(model, encoding), steps=steps.value, digits=output.digits, encoding=encoding)
-    )
+    output.emit(solution.derive(model, steps=steps.value, digits=output.digits, encoding=encoding))

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from symbayes.cli.coin import Steps, StepsOption
-from symbayes.cli.derive import model_source
 from symbayes.cli.nb_options import Training, option, with_training
 from symbayes.cli.output import chosen_output
 from symbayes.cli.progress import progress_bar
@@ -86,5 +85,5 @@ def _space(source: str, training: Training, title: str, steps: Steps, digits: in
     is_ours = source != "-" and (path.is_dir() or not path.exists())
     if is_ours and source not in shipped():
         raise InputError(f"There is no file {source}. Check the path, or name a template: {', '.join(shipped())}.")
-    template = find_template(source if is_ours else model_source(path, encoding), encoding)
+    template = find_template(source if is_ours else path, encoding)
     return ModelSheets(template, title, steps.value, digits)

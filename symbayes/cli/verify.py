@@ -1,6 +1,5 @@
 """The `verify` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -33,10 +32,7 @@ def verify(
     if output.format.name == "coq":
         raise InputError("verify writes a report, not a Coq proof. Use -f coq with symbayes prove or coin.")
     output.protect([saved, "/dev/stdin"])
-    if str(saved) == "-":
-        found = verifier.verify_content(sys.stdin.buffer.read(), "Standard input", seconds)
-    else:
-        found = verifier.verify(saved, seconds=seconds)
+    found = verifier.verify_file(saved, seconds, "--seconds")
     output.emit(found)
     if not found.accepted:
         typer.echo(found.fault, err=True)

@@ -1,17 +1,22 @@
 """Reads a whole text file, such as a model or a run of tosses."""
 
-from pathlib import Path
-
+from symbayes import limits
 from symbayes.errors import InputError
-from symbayes.files import FilePath
+from symbayes.files import FilePath, read_input
+
+_WIDEST_CHARACTER = 4  # in bytes
 
 
 def read_text(path: FilePath, encoding: str = "utf-8") -> str:
-    try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    return decode_text(data, str(path), encoding)
+    name, data = read_input(path)
+    return decode_text(data, name, encoding)
+
+
+def read_model_text(path: FilePath, encoding: str = "utf-8") -> str:
+    """As `read_text`, but a file that is too long to be a model is refused before it is all in memory."""
+    most = _WIDEST_CHARACTER * (limits.MODEL_CHARACTERS + 1)
+    name, data = read_input(path, most, f"{limits.MODEL_CHARACTERS:,} characters for a model")
+    return decode_text(data, name, encoding)
 
 
 def decode_text(data: bytes, name: str, encoding: str = "utf-8") -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from symbayes.errors import InputError
 from symbayes.model.language import Template, parse_template
-from symbayes.model.textfiles import read_text
+from symbayes.model.textfiles import read_model_text
 
 
 def shipped() -> dict[str, str]:
@@ -16,7 +16,7 @@ def shipped() -> dict[str, str]:
 
 def find_template(source: object, encoding: str = "utf-8") -> Template:
     if isinstance(source, Path):
-        return parse_template(read_text(source, encoding), source.parent, encoding)
+        return parse_template(read_model_text(source, encoding), source.parent, encoding)
     if not isinstance(source, str):
         raise InputError(
             f"A template is text or a pathlib.Path, not {type(source).__name__}. For a table, also give target=."

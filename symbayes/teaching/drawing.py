@@ -148,6 +148,8 @@ class _Faults:
         if not self._counts:
             return kind(f"{message} Draws that give the same sheet count once. {advice}")
         usual, failed = self._first[self._counts.most_common(1)[0][0]], self._counts.total()
+        if not found and failed == 1 and isinstance(usual, LimitExceeded):
+            return usual
         if not found:
             tried = f"None of the {failed:,} variants tried has" if failed > 1 else "The only variant does not have"
             return type(usual)(f"{usual.message} {tried} a valid answer.", usual.place)

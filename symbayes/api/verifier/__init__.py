@@ -1,21 +1,18 @@
 """Re-checks a saved derivation. Its steps are judged without the code that makes steps."""
 
-import json
-import os
-import subprocess
-import sys
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from symbayes import limits
 from symbayes.api.document import Document
+from symbayes.api.verifier.supervisor import run_worker
 from symbayes.errors import InputError, LimitExceeded
-from symbayes.files import FilePath
+from symbayes.files import FilePath, read_input
 from symbayes.steps.derivation import Checked, Derivation
 from symbayes.steps.outline import Block, Heading, Paragraph
 
 _LONGEST_LINE = 2_000
+_MEMORY_FOR_A_BYTE = 40  # twice what a long run of tosses needs
 
 
 class _SavedProblem(NamedTuple):
@@ -108,7 +105,7 @@ def _paragraph(line: str) -> Paragraph:
 def verify(path: FilePath, *, seconds: float = limits.VERIFY_SECONDS) -> Verification:
     """Checks a derivation that was saved as JSON. Raises InputError for a damaged, foreign or newer file.
 
-    A step that takes more than `seconds` is not accepted.
+    A step that takes more than `seconds`, or more memory than the limit, is not accepted.
 
     >>> import tempfile, symbayes as sb
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -116,31 +113,30 @@ def verify(path: FilePath, *, seconds: float = limits.VERIFY_SECONDS) -> Verific
     ...     verify(f"{folder}/coin.json")
     <Verification: proved>
     """
-    try:
-        content = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    return verify_content(content, str(path), seconds)
+    return verify_file(path, seconds, "seconds=")
 
 
-def verify_content(content: bytes, name: str, seconds: float) -> Verification:
+def verify_file(path: FilePath, seconds: float, option: str) -> Verification:
+    """`option` is how the caller's user gives `seconds`."""
     if not 0 < seconds <= limits.MOST_VERIFY_SECONDS:
-        raise InputError(f"--seconds must be above 0, and within the limit of {limits.MOST_VERIFY_SECONDS:,}.")
-    # With -P, no module is taken from the current folder, where the saved file's author may have put one.
-    command = [sys.executable, "-P", "-m", f"{__name__}.worker", name, str(float(seconds))]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))}
-    done = subprocess.run(command, input=content, capture_output=True, env=environment, check=False)
-    findings: dict[str, Any] = {}
-    for line in done.stdout.split(b"\n")[:-1]:
-        findings |= json.loads(line) if line.startswith(b"{") else {}  # FLINT prints a notice if it runs out of memory
+        kind = LimitExceeded if seconds > 0 else InputError
+        raise kind(f"--seconds must be above 0, and within the limit of {limits.MOST_VERIFY_SECONDS:,}.")
+    name, content = read_input(path, limits.SAVED_BYTES, f"{limits.SAVED_BYTES:,} bytes for a saved derivation")
+    megabytes = limits.VERIFY_MEGABYTES + _MEMORY_FOR_A_BYTE * len(content) // 10**6
+    ended = run_worker(content, name, seconds, megabytes)
+    findings = ended.findings
     if "error" in findings:
         raise (LimitExceeded if findings["is_limit"] else InputError)(_printable(findings["error"], keep="\n"))
     if "status" not in findings:
-        why = f"it is past the limit of {seconds:g} seconds. If you trust the file, allow more with --seconds"
-        if b"Timeout (" not in done.stderr:
-            why = "the checker stopped: " + b" ".join(done.stderr.splitlines()[-1:]).decode(errors="replace")[:200]
+        if ended.out_of_memory:
+            why = f"it needs more than the limit of {megabytes:,} MB of memory"
+        elif ended.out_of_time:
+            why = f"it is past the limit of {seconds:g} seconds. If you trust the file, allow more with {option}"
+        else:
+            why = f"the checker stopped: {ended.last_words}"
         if "problem" not in findings:
-            raise InputError(f"{name} cannot be read: {_printable(why)}.")
+            kind = LimitExceeded if ended.out_of_memory or ended.out_of_time else InputError
+            raise kind(f"{name} cannot be read: {_printable(why)}.")
         place = "The file's results" if findings.get("step") is None else f"Step {findings['step'] + 1}"
         findings |= {"status": "unchecked", "fault": f"{place} cannot be confirmed: {why}."}
     return Verification(findings)

@@ -32,13 +32,13 @@ def column_values(
     file, name = (literal(entry.word).name for entry in call.entries)
     check_input(Path(folder or "") / file)
     column = read_column(Path(folder or "") / file, name, encoding=encoding)
-    texts = column.tally()
-    if not texts:
+    texts = column.texts.unique()  # counted in Arrow, since too many would not fit in memory as Python's strings
+    if not len(texts):
         raise InputError(f'The column "{name}" of {file} has no rows.')
     formulas.scope.count_values(len(texts))
     if formulas.sort(variable.symbol) == LABEL:
         return _labels(formulas, variable, column, call)
-    if variable.law.family == "Bernoulli" and any(text.isalpha() for text in texts):
+    if variable.law.family == "Bernoulli" and any(text.isalpha() for text in texts.to_pylist()):
         return list(map((S.Zero, S.One).__getitem__, tosses_in(column).sequence))
     fractions = column.fractions()
     numbers = {key: number(value) for key, value in dict(zip(map(id, fractions), fractions, strict=True)).items()}

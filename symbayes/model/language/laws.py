@@ -1,7 +1,7 @@
 """Reads a distribution: its family, and its arguments in the family's own order."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from sympy import Expr, S, Symbol
 
@@ -178,18 +178,20 @@ class Laws:
         return formula
 
     def _numbers(self, phrase: Phrase) -> Expr:
+        if phrase.kind == "data":  # counted before it is read, which for 10⁶ different numbers takes seconds
+            self._check_count(phrase.word.count(","), phrase)
         items = self.formulas.read(phrase, LIST)
-        self._check_count(items.args, phrase)
+        self._check_count(len(items.args), phrase)
         if not items.args or self.formulas.sort(items[0]) != NUMBER or {S.Infinity, S.NegativeInfinity} & set(items):
             raise self.error("A list of finite numbers is needed here, such as [1, 2, 3].", phrase)
         return items
 
-    def _check_count(self, cases: Sequence[object], at: Phrase) -> None:
-        if len(cases) > limits.CASES + 1:  # a histogram has one more edge than it has bins
+    def _check_count(self, cases: int, at: Phrase) -> None:
+        if cases > limits.CASES + 1:  # a histogram has one more edge than it has bins
             raise LimitExceeded(f"This is past the limit of {limits.CASES:,} cases.", self.formulas.place(at))
 
     def _entries(self, family: str, phrase: Phrase, depth: int) -> list[Expr]:
-        self._check_count(phrase.entries, phrase)
+        self._check_count(len(phrase.entries), phrase)
         entries, kinds = [], set()
         for entry in phrase.entries or [phrase]:
             if entry.kind != "entry":

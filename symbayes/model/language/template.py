@@ -61,7 +61,7 @@ class Template:
         if any(end.kind == "number" and value.q > 1 for end, value in zip(statement.phrases, (lo, hi), strict=True)):
             advice = f"For other numbers, list them: vary {name} in [0.1, 0.2, 0.3]"
             raise formulas.error(f"A range runs over whole numbers. {advice}", statement.head)
-        if hi - lo > limits.VARIED_RANGE:
+        if hi - lo >= limits.VARIED_RANGE:
             message = f"This range is past the limit of {limits.VARIED_RANGE:,} values."
             raise LimitExceeded(message, formulas.place(statement.head))
         return range(ceil(to_fraction(lo)), floor(to_fraction(hi)) + 1)
