@@ -4,13 +4,12 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from symbayes.cli.streams import prepare_streams
+from symbayes.cli.streams import prepare_streams, show, tell
 from symbayes.errors import CheckFailed, InputError
 
 # Each command's function or Typer group, as "module:name" in this package. Only the one that is run gets imported.
@@ -32,7 +31,7 @@ def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        typer.echo(f"symbayes {version('symbayes')}")
+        show(f"symbayes {version('symbayes')}\n")
         raise typer.Exit
 
 
@@ -88,8 +87,7 @@ def exit_code(arguments: Sequence[str]) -> int:
 
 
 def _complain(message: str, code: int) -> int:
-    with suppress(OSError):  # the status must be right even if the message has nowhere to go
-        typer.echo(f"Error: {message}", err=True)
+    tell(f"Error: {message}")
     return code
 
 
@@ -102,5 +100,4 @@ def run() -> None:
             stream.flush()
         except OSError:  # or Python would try again as it exits, with a traceback
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-            code = code or PIPE_CLOSED
     sys.exit(code)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from symbayes.cli.coin import EncodingOption, Steps, StepsOption
+from symbayes.cli.interrupts import stopping_at_once
 from symbayes.cli.output import Output, with_output
 
 
@@ -22,7 +23,8 @@ def check(
     """
     from symbayes.teaching import report
 
-    marked = report.check(model, steps=steps.value, digits=output.digits, encoding=encoding)
+    with stopping_at_once():
+        marked = report.check(model, steps=steps.value, digits=output.digits, encoding=encoding)
     output.emit(marked)
     if marked.wrong:
         raise typer.Exit(1)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from symbayes.cli.interrupts import stopping_at_once
 from symbayes.cli.output import Output, with_output
 from symbayes.errors import InputError
 
@@ -60,10 +61,12 @@ def coin(
         raise InputError("Give some tosses, as in: symbayes coin HHT. Or give --heads and --tails, or --file.")
     seen = read_toss_file(file, column, encoding) if file else " ".join(tosses) if tosses else None
     options: dict[str, Any] = {"heads": heads, "tails": tails, "ask": ask or (), "steps": steps.value, "name": name}
-    if prior and len(prior) > 1:
-        output.emit(api.compare_priors(seen, priors=prior, digits=output.digits, **options))
-    else:
-        output.emit(api.coin(seen, prior=prior[0] if prior else UNIFORM_PRIOR, digits=output.digits, **options))
+    with stopping_at_once():
+        if prior and len(prior) > 1:
+            solved = api.compare_priors(seen, priors=prior, digits=output.digits, **options)
+        else:
+            solved = api.coin(seen, prior=prior[0] if prior else UNIFORM_PRIOR, digits=output.digits, **options)
+    output.emit(solved)
 
 
 @with_output
@@ -82,6 +85,8 @@ def simulate(
     """
     from symbayes.api import coin as api
 
-    output.emit(
-        api.simulate(tosses, prior=prior, seed=seed, ask=ask or (), steps=steps.value, digits=output.digits, name=name)
-    )
+    with stopping_at_once():
+        solved = api.simulate(
+            tosses, prior=prior, seed=seed, ask=ask or (), steps=steps.value, digits=output.digits, name=name
+        )
+    output.emit(solved)

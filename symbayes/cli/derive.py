@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from symbayes.cli.coin import EncodingOption, Steps, StepsOption
+from symbayes.cli.interrupts import stopping_at_once
 from symbayes.cli.output import Output, with_output
 
 
@@ -22,4 +23,6 @@ def derive(
     """
     from symbayes.api import solution
 
-    output.emit(solution.derive(model, steps=steps.value, digits=output.digits, encoding=encoding))
+    with stopping_at_once():
+        solved = solution.derive(model, steps=steps.value, digits=output.digits, encoding=encoding)
+    output.emit(solved)

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from symbayes.cli import streams
 from symbayes.cli.coin import Steps, StepsOption
+from symbayes.cli.interrupts import stopping_at_once
 from symbayes.cli.nb_options import Training, option, with_training
 from symbayes.cli.output import chosen_output
 from symbayes.cli.progress import progress_bar
@@ -45,16 +47,18 @@ def exercises(
     from symbayes.teaching.class_set import document_format, drawn, require_no_set
 
     if source is None or show:
-        typer.echo(_catalogue(source), nl=False)
+        streams.show(_catalogue(source))
         return
     chosen = document_format(format_name)
     digits = chosen_output(output_path=Path(f"key{chosen.suffix}"), digits=digits).digits
     space = _space(source, training, title, steps, digits)
     require_no_set(out)
     with progress_bar() as progress:
-        drawn(space, variants, seed, progress).save(out, chosen.name, progress=progress)
+        with stopping_at_once():
+            class_set = drawn(space, variants, seed, progress)
+        class_set.save(out, chosen.name, progress=progress)
     written = "1 sheet, its key" if variants == 1 else f"{variants:,} sheets, their keys"
-    typer.echo(f"Wrote {written} and answers.csv in {out}.", err=True)
+    streams.tell(f"Wrote {written} and answers.csv in {out}.")
 
 
 def _catalogue(name: str | None) -> str:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +11,7 @@ import typer
 from symbayes.cli.nb_options import Training, option, with_training
 from symbayes.cli.output import Output, with_output
 from symbayes.cli.progress import progress_bar
+from symbayes.cli.streams import show, tell
 from symbayes.errors import InputError
 from symbayes.files import check_writable, write_atomically
 
@@ -43,7 +43,7 @@ def _files(patterns: list[str]) -> list[str]:
 
 def _tell(notices: "Notices") -> None:
     for sentence in notices.sentences():
-        typer.echo(sentence, err=True)
+        tell(sentence)
 
 
 @app.command()
@@ -176,13 +176,18 @@ def predict(
             raise InputError("Name the table to classify, as in: symbayes nb predict model.json new.csv")
         part = held_out[0] if rows is None else Part(Source(rows, training.reading, model.schema.header, progress))
         predicted = predict_part(model, part, notices, posterior=True)
-        with write_atomically(path) if path else nullcontext(sys.stdout.buffer) as file:
-            if chosen == "csv":
-                file.writelines(writing.as_csv(part.table, model.classes, predicted, digits))
-            else:
-                from symbayes.render.data import FORMAT_VERSION
+        if chosen == "csv":
+            blocks = writing.as_csv(part.table, model.classes, predicted, digits)
+        else:
+            from symbayes.render.data import FORMAT_VERSION
 
-                file.writelines(writing.as_json(model.classes, predicted, digits, FORMAT_VERSION))
+            blocks = writing.as_json(model.classes, predicted, digits, FORMAT_VERSION)
+        if path:
+            with write_atomically(path) as file:
+                file.writelines(blocks)
+        else:
+            for block in blocks:
+                show(block)
     _tell(notices)
 
 

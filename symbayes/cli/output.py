@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from symbayes import limits
+from symbayes.cli.streams import show
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.files import FilePath, check_input, check_writable, reserving, write_atomically
 from symbayes.render.formats import FORMATS, PLOT_SUFFIXES, Format, format_named, format_of, plot_format_of
@@ -53,7 +54,7 @@ class Output:
             with write_atomically(self.path) as file:
                 file.write(content.encode() if isinstance(content, str) else content)
         else:
-            typer.echo(content, nl=False)
+            show(content)
 
 
 def _option(*names: str, metavar: str, text: str) -> Any:

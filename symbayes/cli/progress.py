@@ -23,7 +23,9 @@ def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, float], None]]:
             columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
             shown = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
             shown.add_task("", total=1)
-            return stack.enter_context(shown)
+            stack.enter_context(shown)
+            shown.console.show_cursor()  # or it would stay hidden after a Ctrl-C that ends the process at once
+            return shown
 
         def report(description: str, share: float) -> None:
             if wanted and sys.stderr.isatty() and (share < 1 or bar.cache_info().currsize):

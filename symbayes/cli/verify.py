@@ -7,6 +7,7 @@ import typer
 
 from symbayes import limits
 from symbayes.cli.output import chosen_output
+from symbayes.cli.streams import tell
 from symbayes.errors import InputError
 
 WRONG = 1
@@ -34,6 +35,6 @@ def verify(
     output.protect([saved, "/dev/stdin"])
     found = verifier.verify_file(saved, seconds, "--seconds")
     output.emit(found)
-    if not found.accepted:
-        typer.echo(found.fault, err=True)
+    if found.fault is not None:
+        tell(found.fault)
         raise typer.Exit(WRONG)
