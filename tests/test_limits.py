@@ -31,7 +31,7 @@ def test_input_past_a_limit_is_refused(name, tmp_path, request):
 
 def test_the_manual_states_every_limit():
     page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
-    rows = {name: row for row in page.splitlines() for name in re.findall(r"`([A-Z_]+)`", row)}
+    rows = {name: row for row in page.splitlines() for name in re.findall(r"\| `([A-Z_]+)` \|$", row)}
     assert rows.keys() == DECLARED.keys()
     for name, value in DECLARED.items():
         assert re.search(rf"(?<![\d,]){value:,}(?!,?\d)", rows[name]), name

@@ -1,5 +1,6 @@
 """The `exercises` command."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,7 +55,8 @@ def exercises(
     space = _space(source, training, title, steps, digits)
     require_no_set(out)
     with progress_bar() as progress:
-        with stopping_at_once():
+        # A table from a pipe is kept in a temporary file, which Ctrl-C must remove.
+        with stopping_at_once() if training.target is None else nullcontext():
             class_set = drawn(space, variants, seed, progress)
         class_set.save(out, chosen.name, progress=progress)
     written = "1 sheet, its key" if variants == 1 else f"{variants:,} sheets, their keys"
