@@ -1,12 +1,14 @@
 """The `exercises` command."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from symbayes.cli import streams
 from symbayes.cli.coin import Steps, StepsOption
-from symbayes.cli.derive import model_source
+from symbayes.cli.interrupts import stopping_at_once
 from symbayes.cli.nb_options import Training, option, with_training
 from symbayes.cli.output import chosen_output
 from symbayes.cli.progress import progress_bar
@@ -46,16 +48,19 @@ def exercises(
     from symbayes.teaching.class_set import document_format, drawn, require_no_set
 
     if source is None or show:
-        typer.echo(_catalogue(source), nl=False)
+        streams.show(_catalogue(source))
         return
     chosen = document_format(format_name)
     digits = chosen_output(output_path=Path(f"key{chosen.suffix}"), digits=digits).digits
     space = _space(source, training, title, steps, digits)
     require_no_set(out)
     with progress_bar() as progress:
-        drawn(space, variants, seed, progress).save(out, chosen.name, progress=progress)
+        # A table from a pipe is kept in a temporary file, which Ctrl-C must remove.
+        with stopping_at_once() if training.target is None else nullcontext():
+            class_set = drawn(space, variants, seed, progress)
+        class_set.save(out, chosen.name, progress=progress)
     written = "1 sheet, its key" if variants == 1 else f"{variants:,} sheets, their keys"
-    typer.echo(f"Wrote {written} and answers.csv in {out}.", err=True)
+    streams.tell(f"Wrote {written} and answers.csv in {out}.")
 
 
 def _catalogue(name: str | None) -> str:
@@ -86,5 +91,5 @@ def _space(source: str, training: Training, title: str, steps: Steps, digits: in
     is_ours = source != "-" and (path.is_dir() or not path.exists())
     if is_ours and source not in shipped():
         raise InputError(f"There is no file {source}. Check the path, or name a template: {', '.join(shipped())}.")
-    template = find_template(source if is_ours else model_source(path, encoding), encoding)
+    template = find_template(source if is_ours else path, encoding)
     return ModelSheets(template, title, steps.value, digits)

@@ -148,8 +148,11 @@ class _Faults:
         if not self._counts:
             return kind(f"{message} Draws that give the same sheet count once. {advice}")
         usual, failed = self._first[self._counts.most_common(1)[0][0]], self._counts.total()
+        if not found and failed == 1 and isinstance(usual, LimitExceeded):
+            return usual
         if not found:
             tried = f"None of the {failed:,} variants tried has" if failed > 1 else "The only variant does not have"
             return type(usual)(f"{usual.message} {tried} a valid answer.", usual.place)
         draws = "1 draw" if failed == 1 else f"{failed:,} draws"
-        return kind(f"{message} {advice} {draws} had no valid answer, most often for this reason:\n{usual}")
+        reason = usual.for_command_line()
+        return kind(f"{message} {advice} {draws} had no valid answer, most often for this reason:\n{reason}")
