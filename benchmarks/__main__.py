@@ -4,8 +4,12 @@ import importlib
 import sys
 from pathlib import Path
 
-areas = sorted({path.stem for path in Path(__file__).parent.glob("[!_]*.py")} - {"harness"})
+from benchmarks.harness import HEADER
+
+areas = sorted({path.stem for path in Path(__file__).parent.glob("[!_]*.py")} - {"harness", "inputs"})
 for area in sys.argv[1:] or areas:
-    print(f"\n### {area}\n\n| Work | symbayes | Peer | Its time | Ratio | Goal |\n|---|---|---|---|---|---|")
-    for comparison in importlib.import_module(f"benchmarks.{area}").comparisons():
+    module = importlib.import_module(f"benchmarks.{area}")
+    header = getattr(module, "HEADER", HEADER)
+    print(f"\n### {area}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for comparison in module.comparisons():
         print(comparison.row(), flush=True)

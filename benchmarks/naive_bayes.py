@@ -1,6 +1,5 @@
 """`symbayes nb` on files, beside pandas and scikit-learn. Times are of whole processes unless they say otherwise."""
 
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
-from benchmarks.harness import SYMBAYES, Comparison, best_time, process_time
+from benchmarks.harness import SYMBAYES, Comparison, best_time, process_time, time_and_memory
 from symbayes import NaiveBayes
 
 GOLF = str(Path(__file__).parents[1] / "derivations" / "golf.csv")
@@ -30,12 +29,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 labels, texts = zip(*(line.split("\\t", 1) for line in open(sys.argv[1], encoding="utf-8")))
 MultinomialNB().fit(CountVectorizer(token_pattern=r"\\w+").fit_transform(texts), labels)
-"""
-
-PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 """
 
 
@@ -113,6 +106,5 @@ def _words_in_process(path: Path, rows: int) -> Comparison:
 
 def _peak_memory(path: Path) -> Memory:
     write_labels(path, 10**7)
-    command = [sys.executable, "-c", PEAK_MEMORY, SYMBAYES, "nb", "fit", str(path), "--target", "y"]
-    peak = int(subprocess.run(command, check=True, capture_output=True).stdout)
-    return Memory("`nb fit`, CSV of 10⁷ rows × 10 text columns: peak memory", peak / 1e6, 500)
+    _, peak = time_and_memory(SYMBAYES, "nb", "fit", str(path), "--target", "y")
+    return Memory("`nb fit`, CSV of 10⁷ rows × 10 text columns: peak memory", peak, 500)

@@ -1,109 +1,192 @@
-"""Each command as a whole process, at a usual size and at ten times that size."""
+"""Every command, format and public call, at a usual size and at ten times that size."""
 
+import pickle
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
-from benchmarks.harness import SYMBAYES, Comparison, process_time
+import dask.array
+import pandas
+from matplotlib.figure import Figure
 
-BINOMIAL = "y ~ Binomial(40, m)\nobserve y = 11\nask mean(m)\nask interval(m, 0.9)"
-HEAVY_TAILS = "m ~ StudentT(2, location=100, scale=7)\ny ~ Normal(m, variance=56)\nobserve y = 140\nask mean(m)"
+import symbayes as sb
+from benchmarks import inputs
+from benchmarks.harness import SYMBAYES, best_time, duration, time_and_memory
+from benchmarks.inputs import messages, nothing, table, tosses
+from symbayes.render.formats import FORMATS, PLOT_SUFFIXES
+from symbayes.sklearn import GaussianNB, MixedNB
 
-
-def items(count, item):
-    return ", ".join(map(item, range(count)))
-
-
-def readings(count, random):
-    return f"observe y = [{items(count, lambda _: f'{random.gauss(3, 2):.2f}')}]\n"
-
-
-def normal(count, random):
-    return f"m ~ Normal(0, sd=10)\ny ~ Normal(m, sd=2)\n{readings(count, random)}ask interval(m, 0.95)"
+HEADER = ("Work", "Usual size", "Command", "At 10×", "Peak memory", "Python", "At 10×")
 
 
-def student(count, random):
-    return f"m ~ Normal(0, sd=10)\ny ~ StudentT(3, location=m, scale=2)\n{readings(count, random)}ask mean(m)"
+class Work(NamedTuple):
+    """In `command` and `call`, {f} is the input's path and {n} its size. Work of size 0 has only one size."""
+
+    name: str
+    size: int
+    unit: str
+    text: Callable[[int, Random], str]
+    command: str
+    call: str
+
+    def row(self):
+        commands, calls, peak = ["", ""], ["", ""], ""
+        for place, size in enumerate((self.size, 10 * self.size) if self.size else (0,)):
+            # The usual size runs twice, as the first call pays for imports; on two inputs, so that no cache helps.
+            command_runs, call_runs = zip(*(self._run(size, seed) for seed in range(2 - place)), strict=True)
+            if self.command:
+                seconds, megabytes = min(command_runs)
+                commands[place], peak = duration(seconds), f"{megabytes:,.0f} MB"
+            if self.call:
+                calls[place] = duration(min(call_runs))
+        size = f"{self.size:,} {self.unit}" if self.size else ""
+        return f"| {' | '.join((self.name, size, *commands, peak, *calls))} |"
+
+    def _run(self, size, seed):
+        with tempfile.TemporaryDirectory() as folder:
+            file, text = Path(folder, "input"), self.text(size, Random(size + seed))
+            file.write_text(text)
+            words = [word.format(f=file, n=size) for word in self.command.split()]
+            call, names = self.call.format(f=file.as_posix(), n=size), _NAMES | {"text": text, "file": file}
+            return words and time_and_memory(SYMBAYES, *words), best_time(lambda: exec(call, names), repeats=1)
 
 
-def mixture(count, random):
-    parts = items(count, lambda k: f"Beta({random.randint(1, 50)}, {random.randint(1, 50)}): {k % 9 + 1}")
-    return f"m ~ Mixture({parts})\n{BINOMIAL}"
+def _fit(file, **options):
+    return sb.NaiveBayes(**options).fit(file, "class")
 
 
-def histogram(count, random):
-    edges, weights = items(count + 1, lambda k: f"{k}/{count}"), items(count, lambda _: str(random.randint(1, 9)))
-    return f"m ~ Histogram([{edges}], [{weights}])\n{BINOMIAL}"
+def _rows(file, count=None):
+    """X and y."""
+    frame = pandas.read_csv(file, nrows=count)
+    return frame.drop(columns="class"), frame["class"]
 
 
-def grid(count, random):
-    return f"m ~ Table({items(count, lambda k: f'{k}/{count}: {random.randint(1, 9)}')})\n{BINOMIAL}"
+_NAMES = {"sb": sb, "fit": _fit, "rows": _rows, "pickle": pickle, "dask": dask, "Figure": Figure}
+_NAMES |= {"GaussianNB": GaussianNB, "MixedNB": MixedNB}
 
 
-def polynomial(degree, random):
-    formula = " + ".join(f"{random.randint(1, 9)} m^{k}" for k in range(degree + 1))
-    return f"m ~ Density({formula}, 0, 1)\n{BINOMIAL}"
-
-
-def table(random, rows=10_000, columns=10, levels=10, classes=3):
-    header = [*(f"x{k}" for k in range(columns)), "class"]
-    body = (
-        [*(f"v{random.randrange(levels)}" for _ in range(columns)), f"c{random.randrange(classes)}"]
-        for _ in range(rows)
-    )
-    return "\n".join(",".join(row) for row in (header, *body))
-
-
-def messages(vocabulary, random):
-    rows = (" ".join(f"w{random.randrange(vocabulary)}" for _ in range(20)) + f",c{k % 2}" for k in range(20_000))
-    return "\n".join(("message,class", *rows))
-
-
-def tosses(count, random):
-    return "".join(random.choices("HT", k=count))
-
-
-def resized(dimension):
-    return lambda size, random: table(random, **{dimension: size})
-
-
-# What grows, the usual size, the command ({file} is its input) and the input's text for a size.
-WORK = (
-    ("`derive`: normal observations", 1_000, "derive {file}", normal),
-    ("`derive`: Student observations, by quadrature", 10, "derive {file}", student),
-    ("`derive`: mixture components", 10, "derive {file}", mixture),
-    ("`derive`: histogram bins", 20, "derive {file}", histogram),
-    ("`derive`: hypotheses", 100, "derive {file}", grid),
-    ("`derive`: degree of the prior", 10, "derive {file}", polynomial),
-    ("`derive`: digits of an HDI", 50, "derive {file} --digits {size}", lambda *_: "m ~ Beta(3.3, 7)\nask hdi(m, 0.9)"),
-    ("`derive`: digits by quadrature", 30, "derive {file} --digits {size}", lambda *_: HEAVY_TAILS),
-    *(
-        (
-            f"`coin --steps all` to `.{suffix}`: tosses",
-            50,
-            f"coin --file {{file}} --steps all -o {{file}}.{suffix}",
-            tosses,
+def _coins():
+    for suffix in (known.suffix for known in FORMATS):
+        yield Work(
+            f"`coin --steps all` to `{suffix}`",
+            *(10 if suffix == ".v" else 50, "tosses", tosses),
+            f"coin --file {{f}} --steps all -o {{f}}{suffix}",
+            f"sb.coin(text, steps='all').save('{{f}}{suffix}')",
         )
-        for suffix in ("tex", "md", "json", "pdf", "html", "docx")
-    ),
-    ("`coin --plot`: tosses", 1_000, "coin --file {file} --plot {file}.png", tosses),
-    ("`nb fit`: rows", 100_000, "nb fit {file} --target class", resized("rows")),
-    ("`nb fit`: levels", 100, "nb fit {file} --target class", resized("levels")),
-    ("`nb fit`: vocabulary", 10_000, "nb fit {file} --target class --kind message=words", messages),
-    ("`nb explain`: columns", 20, "nb explain {file} --target class --row 1", resized("columns")),
-    ("`nb explain`: classes", 5, "nb explain {file} --target class --row 1", resized("classes")),
-    ("`nb evaluate --folds 5`: rows", 10_000, "nb evaluate {file} --target class --folds 5", resized("rows")),
-)
+    for suffix in PLOT_SUFFIXES:
+        command, call = f"coin --file {{f}} --plot {{f}}{suffix}", f"sb.coin(text).save_plot('{{f}}{suffix}')"
+        yield Work(f"`coin --plot` to `{suffix}`", 1_000, "tosses", tosses, command, call)
+    command = "coin --file {f} --prior 1 --prior h(1-h) --prior Beta(1/2,9)"
+    call = "sb.compare_priors(text, priors=['1', 'h(1-h)', sb.Beta(0.5, 9)]).latex()"
+    yield Work("`coin`, three priors", 1_000, "tosses", tosses, command, call)
+    yield Work("`simulate`", 100_000, "tosses", nothing, "simulate --tosses {n}", "sb.simulate({n}).latex()")
+    yield Work("`prove`", 0, "", nothing, "prove", "sb.prove().latex()")
+    yield Work("`prove` to `.v`", 0, "", nothing, "prove -o {f}.v", "sb.prove().save('{f}.v')")
+    for name, call in (
+        ("`.update` and `.updates`", "d.update('HT').updates[-1].evidence"),
+        ("`.ask` and its answer", "a = d.ask('P(h > 1/2)'); a.exact, float(a), a.markdown()"),
+        ("`.density`, `.polynomial`, `.to_scipy`", "p.density, p.polynomial, p.to_scipy()"),
+        ("`.mean`, `.variance`, `.sd`, `.mode`", "p.mean(), p.variance(), p.sd(), p.mode()"),
+        ("`.median`, `.quantile`, `.interval`, `.hdi`", "p.median(), p.quantile(0.1), p.interval(), p.hdi()"),
+        ("`.plot`, and display in a notebook", "d.plot(Figure().add_subplot()), d._repr_markdown_()"),
+    ):
+        yield Work(f"A coin's {name}", 1_000, "tosses", tosses, "", f"d = sb.coin(text); p = d.posterior; {call}")
 
 
-def seconds(command, make_input, size):
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "input.csv" if command.startswith("nb") else "input.txt")
-        file.write_text(make_input(size, Random(size)))
-        return process_time(SYMBAYES, *(word.format(file=file, size=size) for word in command.split()), repeats=2)
+def _models():
+    for name, size, unit, text in (
+        ("normal", 1_000, "observations", inputs.normal),
+        ("Student, by quadrature", 10, "observations", inputs.student),
+        ("Beta mixture", 10, "components", inputs.beta_mixture),
+        ("normal mixture", 10, "components", inputs.normal_mixture),
+        ("histogram prior", 20, "bins", inputs.histogram),
+        ("table of biases", 100, "hypotheses", inputs.biases),
+        ("table of Poisson rates", 100, "hypotheses", inputs.rates),
+        ("polynomial prior", 10, "degrees", inputs.polynomial),
+    ):
+        yield Work(f"`derive`, {name}", size, unit, text, "derive {f}", "sb.derive(file).latex()")
+    for name, size, text in (("an HDI", 50, inputs.skewed), ("by quadrature", 30, inputs.heavy_tails)):
+        command, call = "derive {f} --digits {n}", "sb.derive(file, digits={n}).latex()"
+        yield Work(f"`derive`, {name}", size, "digits", text, command, call)
+    yield Work("`verify`, a coin", 20, "tosses", inputs.saved_coin, "verify {f}", "sb.verify(file)")
+    yield Work("`verify`, an explanation", 20, "columns", inputs.saved_explanation, "verify {f}", "sb.verify(file)")
+    yield Work("`check`", 3, "wrong claims", inputs.claims, "check {f}", "sb.check(file).latex()")
+    command, call = "exercises dice --variants {n} --out {f}.a", "sb.exercises('dice', {n}).save('{f}.b')"
+    yield Work("`exercises`, a template", 10, "variants", nothing, command, call)
+    command = "exercises {f} --target class --variants 10 --out {f}.a"
+    call = "sb.exercises(file, 10, target='class').save('{f}.b')"
+    yield Work("`exercises`, a table", 20, "rows", table("rows", columns=4, levels=3), command, call)
+
+
+def _tables():
+    rows, columns, classes = table("rows"), table("columns", rows=1_000), table("classes")
+    numbers = table("columns", numbers=True, rows=500, classes=10)
+    given = "fit(file).explain(rows(file, 1)[0])"
+    for name, size, unit, text, words, call in (
+        ("`nb fit`", 100_000, "rows", rows, "fit", "fit(file).derivation().latex()"),
+        ("`nb fit`", 100, "levels", table("levels"), "fit", "fit(file).derivation().latex()"),
+        ("`nb fit`", 20, "columns", columns, "fit", "fit(file).derivation().latex()"),
+        ("`nb fit`", 5, "classes", classes, "fit", "fit(file).derivation().latex()"),
+        ("`nb fit`", 20, "Gaussian columns", numbers, "fit", "fit(file).derivation().latex()"),
+        (
+            *("`nb fit -f json`", 20_000, "words", messages, "fit --kind message=words -f json"),
+            "fit(file, kinds=dict(message='words')).derivation().json()",
+        ),
+        ("`nb fit --plot`", 2, "columns", columns, "fit --plot {f}.png", "fit(file).derivation().save_plot('{f}.png')"),
+        ("`nb fit --save`", 1_000, "levels", table("levels"), "fit --save {f}.json", "fit(file).save('{f}.json')"),
+        ("`nb fit --scheduler local`", 10_000, "rows", rows, "fit --scheduler local", ""),
+        ("`nb explain`", 20, "columns", columns, "explain --row 1", f"{given}.latex()"),
+        ("`nb explain`", 80, "Gaussian columns", numbers, "explain --row 1", f"{given}.latex()"),
+        ("`nb explain -f json`", 50, "classes", classes, "explain --row 1 -f json", f"{given}.json()"),
+        (
+            "`nb explain --plot`",
+            20,
+            "columns",
+            columns,
+            "explain --row 1 --plot {f}.png",
+            f"{given}.save_plot('{{f}}.png')",
+        ),
+        ("`nb predict`", 10_000, "rows", rows, "predict {f} {f}", "fit(file).predict(file)"),
+        ("`nb predict -f json`", 10_000, "rows", rows, "predict {f} {f} -f json", "fit(file).predict_proba(file)"),
+        ("`nb evaluate --test`", 10, "classes", classes, "evaluate --test {f}", "fit(file).evaluate(file).latex()"),
+        ("`nb evaluate --folds 5`", 10_000, "rows", rows, "evaluate --folds 5", "fit(file).evaluate(folds=5).latex()"),
+        (
+            *("`nb evaluate --leave-one-out`", 10_000, "rows", rows, "evaluate --leave-one-out"),
+            "fit(file).evaluate(leave_one_out=True).latex()",
+        ),
+    ):
+        source = "" if words.startswith("predict") else "{f}"
+        yield Work(name, size, unit, text, f"nb {words} {source} --target class", call)
+    for name, call in (
+        ("`NaiveBayes.load`, and pickling", "nb.save('{f}.json'); pickle.loads(pickle.dumps(nb.load('{f}.json')))"),
+        ("`.tables`, `.to_pandas` and display", "nb.priors, nb.tables.to_pandas(), nb.tables._repr_markdown_()"),
+    ):
+        yield Work(name, 1_000, "levels", table("levels"), "", f"nb = fit(file); {call}")
+
+
+def _estimators():
+    """What `estimators` leaves out, as scikit-learn has nothing to compare it with."""
+    labels, numbers = table("rows"), table("rows", numbers=True)
+    for name, size, text, call in (
+        ("`MixedNB`: fit, then predict", 10_000, labels, "MixedNB().fit(X, y).predict_proba(X)"),
+        ("`MixedNB.predict_proba_exact`", 1_000, labels, "MixedNB().fit(X, y).predict_proba_exact(X)"),
+        ("`GaussianNB.predict_proba_exact`", 20, numbers, "GaussianNB().fit(X, y).predict_proba_exact(X)"),
+        (
+            "`predict_ties`, `explain`",
+            10_000,
+            numbers,
+            "m = GaussianNB().fit(X, y); m.predict_ties(X), m.explain(X[:1])",
+        ),
+        ("`partial_fit`, twice", 10_000, numbers, "GaussianNB().partial_fit(X, y, y.unique()).partial_fit(X, y)"),
+        (
+            *("A Dask array: fit, then predict", 10_000, numbers),
+            "X = dask.array.from_array(X.to_numpy(), (5_000, -1)); GaussianNB().fit(X, y).predict(X).compute()",
+        ),
+    ):
+        yield Work(name, size, "rows", text, "", f"X, y = rows(file); {call}")
 
 
 def comparisons():
-    for work, size, command, make_input in WORK:
-        usual, large = (seconds(command, make_input, count) for count in (size, 10 * size))
-        yield Comparison(f"{work}, {10 * size:,}", f"the same with {size:,}", large, usual)
+    return [*_coins(), *_models(), *_tables(), *_estimators()]
