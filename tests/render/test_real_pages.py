@@ -36,7 +36,14 @@ TABLE = {
     "size": [1.5, 2.25, 3.5, 4.75, 5.5, 7.25],
     "class": ["a_b", "a_b", "a_b", "<b>", "<b>", "<b>"],
 }
+SETS = """
+n ~ DiscreteUniform(1, 19)
+third = n/3
+ask hdi(n, 0.9)
+ask mode(third)
+"""
 PAGES = {
+    "sets": lambda: sb.derive(SETS),
     "coin": lambda: sb.coin("HHT", ask=["P(h > 1/2)", "sd(h)"]),
     "every toss": lambda: sb.coin("HHT" * 25, steps="all"),
     "symbols": lambda: sb.coin(heads="H", tails="T", prior="Beta(a, b)", ask=["variance(h)"]),
@@ -71,3 +78,30 @@ def test_both_readers_take_its_json(name, pages):
     for step, original in zip(saved["steps"], pages[name].steps, strict=True):
         assert isinstance(sympy.sympify(step["after"], dict(symbols)), sympy.Basic)
         assert read_exact(step["after"], own) == original.after
+
+
+TIED = "x ~ Table(1: 1, 3: 5, 7/2: 5, 4: 1, 5: 5)"
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "shown"),
+    [
+        (TIED, "hdi(x, 0.5)", "= {3, 7/2, 5} ≈ {3, 3.5, 5}"),
+        ("x ~ Table(1/3: 1, 2: 1)", "mode(x)", "= {1/3, 2} ≈ {0.3333, 2}"),
+        ('x ~ Table("a": 2, "b": 2, "c": 1)', "mode(x)", "= {a, b}"),
+        ("x ~ Poisson(20)", "hdi(x, 0.9)", "= {13, 14, …, 27}"),
+        ("x ~ Binomial(4, 1/2)", "hdi(x, 0.8)", "= {1, 2, 3}"),
+        ("x ~ DiscreteUniform(1, 10^6)", "mode(x)", "= {1, 2, …, 1000000}"),
+        ("assume integer n >= 3\nx ~ DiscreteUniform(1, n)", "mode(x)", "= {1, …, n}"),
+        ("x ~ Uniform(2, 5)", "mode(x)", "= [2, 5]"),
+        ("x ~ Dirichlet([1, 2, 4])", "mean(x)", "= (1/7, 2/7, 4/7) ≈ (0.1429, 0.2857, 0.5714)"),
+    ],
+)
+def test_several_values_are_bracketed_as_what_they_are(model, question, shown):
+    answers = sb.derive(f"{model}\nask {question}\nask P(1 < 2)").text().split("Answers")[1]
+    assert f" {shown}\n" in answers
+
+
+def test_the_same_ends_are_a_set_for_whole_numbers_and_an_interval_for_a_density():
+    text = sb.derive("a ~ Uniform(1, 90)\nb ~ DiscreteUniform(1, 90)\nask mode(a)\nask mode(b)").text()
+    assert text.count("mode(a) = [1, 90]") == text.count("mode(b) = {1, 2, …, 90}") == 2

@@ -12,6 +12,7 @@ from symbayes.render.layout.formulas import Formulas
 from symbayes.render.layout.grids import Grid, grids_of
 from symbayes.render.layout.medium import Medium
 from symbayes.render.layout.prose import Run, run_of, wrappable
+from symbayes.render.layout.sets import collections_in
 from symbayes.steps.derivation import Checked
 from symbayes.steps.outline import Block, Heading, Paragraph, Premises, Table, Unshown, Working
 from symbayes.steps.step import Verdict
@@ -42,7 +43,7 @@ def compose(
 ) -> Iterator[Part]:
     """The parts of the whole outline, or of `outline` in its place, and then the ending."""
     derivation = checked.derivation
-    formulas = Formulas().small if medium.flat else Formulas()
+    formulas = Formulas(0 if medium.flat else 2, collections_in(derivation))
     verdicts = zip(derivation.steps, checked.verdicts, strict=True)
     unchecked = {id(step) for step, verdict in verdicts if verdict is Verdict.UNCHECKED}
     blocks = (block for block in (derivation.outline if outline is None else outline) if not isinstance(block, Unshown))

@@ -1,6 +1,6 @@
 """Lays out an expression literally: every node, in order, with nothing simplified."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import sympy
@@ -23,10 +23,12 @@ from symbayes.render.layout.boxes import (
     word,
 )
 from symbayes.render.layout.names import head_box, symbol_box
+from symbayes.render.layout.sets import Collection
 from symbayes.steps import nodes
 
 _INFINITY, _DOTS, _FACTORIAL = boxes.sign("∞", 1), boxes.sign("⋯", 1.4), boxes.sign("!", 0.28)
 _INTEGRAL, _SUM, _PRODUCT = Box("big", 1.2, True, "∫"), Box("big", 1.8, True, "∑"), Box("big", 1.6, True, "∏")
+_AND_SO_ON = boxes.sign("…", 1.4)
 _D, _E = letter("d"), letter("e")
 _LONGEST_EXPONENT = 7
 _MOST_STACKED_CASES = 12
@@ -61,9 +63,9 @@ class Formulas:
     Fractions stack `storeys` deep, and below that are slashed. `small` slashes them all, as in exponents.
     """
 
-    def __init__(self, storeys: int = 2) -> None:
-        self.flat = not storeys
-        self.inner: Formulas = Formulas(storeys - 1) if storeys else self
+    def __init__(self, storeys: int = 2, collections: Mapping[int, Collection] | None = None) -> None:
+        self.flat, self._collections = not storeys, collections or {}
+        self.inner: Formulas = Formulas(storeys - 1, collections) if storeys else self
         self.small: Formulas = self.inner.small if storeys else self
         self.has_long_integers = False
         # Steps share most of their parts. Each expression is kept with its box, so that its id stays its own.
@@ -236,6 +238,14 @@ class Formulas:
         delimiters = ("(" if lo is S.NegativeInfinity else "[") + (")" if hi is S.Infinity else "]")
         return fence(joined(self.each(expr.args)), delimiters)
 
+    def _several(self, expr: Basic) -> Box:
+        if id(expr) not in self._collections:
+            between = (boxes.COMMA, SPACE) if type(expr) is nodes.Listing else (boxes.sign(" ∪ ", 1.12),)
+            return joined(self.each(expr.args), *between)
+        members, delimiters = self._collections[id(expr)]
+        items = (_AND_SO_ON if member is None else self.small.box(member) for member in members)
+        return fence(joined(items, boxes.COMMA, SPACE), delimiters)
+
     def _cases(self, expr: Basic) -> Box:
         parts: list[Box] = []
         for value, event in (branch.args for branch in expr.args):
@@ -311,8 +321,8 @@ _LAYOUTS: dict[type, Callable[[Formulas, Any], Box]] = {
     nodes.Negation: lambda self, expr: row((label("not"), SPACE, fence(self.box(expr.args[0])))),
     nodes.Cases: Formulas._cases,
     nodes.Span: Formulas._span,
-    nodes.SpanUnion: lambda self, expr: joined(self.each(expr.args), boxes.sign(" ∪ ", 1.12)),
-    nodes.Listing: lambda self, expr: joined(self.each(expr.args), boxes.COMMA, SPACE),
+    nodes.SpanUnion: Formulas._several,
+    nodes.Listing: Formulas._several,
     nodes.Weighted: lambda self, expr: joined(self.each(expr.args), boxes.COLON, boxes.AFTER_COMMA),
     nodes.Label: lambda self, expr: label(expr.name),
     nodes.Word: lambda self, expr: label(expr.name),
