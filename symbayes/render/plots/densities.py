@@ -96,7 +96,8 @@ def draw_density(chart: DensityChart, ax: Axes) -> None:
         ax.set_xticks([value_of(value) for value in values], [plain((value,)) for value in values], **text_style())
     else:
         whole = not has_density and all(place.is_integer() for shape in shapes for place, _ in shape.masses)
-        ax.xaxis.set_major_locator(MaxNLocator(6 if hi - lo < abs(hi) / 50 else 10, integer=whole, steps=[1, 2, 5, 10]))
+        has_long_labels = hi - lo < abs(hi) / 50 or 1e5 <= max(-lo, hi) < 2e7
+        ax.xaxis.set_major_locator(MaxNLocator(6 if has_long_labels else 10, integer=whole, steps=[1, 2, 5, 10]))
         ax.ticklabel_format(axis="x", useOffset=False, useMathText=True, scilimits=(-4, 7))
     ax.ticklabel_format(axis="y", useMathText=True)
     if mass_ax is not ax:
