@@ -1,6 +1,7 @@
 """How every document ends: its answers together, and what the checker made of it."""
 
 from collections import Counter
+from itertools import islice
 
 from sympy import Expr, Integer
 
@@ -8,12 +9,13 @@ from symbayes.render.layout import boxes
 from symbayes.render.layout.chains import ABOUT, EQUALS, WIDEST_RESULT, Chain, Link
 from symbayes.render.layout.formulas import Formulas
 from symbayes.steps.derivation import Answer, Checked
-from symbayes.steps.nodes import Named, Rounded
+from symbayes.steps.nodes import Named, Rounded, walk
 from symbayes.steps.outline import Unshown, steps_of
 from symbayes.steps.step import Relation, Step, Verdict
 
 _WIDEST_EXACT = 14
 _MOST_ANSWERS = 30
+_MOST_PARTS = 5_000  # A larger value is far too wide to show, and can take seconds to lay out.
 
 
 def answer_chains(checked: Checked, formulas: Formulas) -> list[Chain]:
@@ -38,7 +40,8 @@ def _answer_chain(answer: Answer, step: Step, formulas: Formulas) -> Chain:
     if answer.family is not None:
         return Chain(formulas.subject(answer.name), [Link(boxes.relation("~"), formulas.box(answer.family))])
     name = formulas.box(answer.name)
-    exact = [] if answer.exact is None else [Link(EQUALS, formulas.box(answer.exact))]
+    is_worth_trying = answer.exact is not None and not [*islice(walk(answer.exact), _MOST_PARTS, _MOST_PARTS + 1)]
+    exact = [Link(EQUALS, formulas.box(answer.exact))] if is_worth_trying else []
     decimal = None if answer.decimal is None else formulas.box(answer.decimal)
     if decimal is None or any(link.value == decimal for link in exact) or _is_short_integer(answer.exact):
         return Chain(name, exact, formulas.small.conditions(step.given))
