@@ -1,5 +1,6 @@
 """JSON: the problem, every step and every answer, for programs and for `symbayes verify`."""
 
+import io
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Context, Decimal
@@ -42,7 +43,9 @@ document = fragment
 
 def json_text(data: Mapping[str, Any]) -> str:
     """`data` as JSON, with its `format_version`. It is ASCII, so it survives any terminal."""
-    return json.dumps({"format_version": FORMAT_VERSION, **data}, indent=2) + "\n"
+    text = io.StringIO()  # json.dumps would first list every token, in several times the memory
+    text.writelines(json.JSONEncoder(indent=2).iterencode({"format_version": FORMAT_VERSION, **data}))
+    return text.getvalue() + "\n"
 
 
 def number_json(exact: Expr | None, decimal: Expr | None) -> dict[str, Any]:
