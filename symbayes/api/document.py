@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
+from symbayes.api.garbage import collecting_rarely
 from symbayes.files import FilePath, write_atomically
 from symbayes.render.formats import format_named, format_of, plot_format_of
 from symbayes.render.page import Page
@@ -46,19 +47,24 @@ class Document:
         other.page = replace(self.page, chosen_title=title)
         return other
 
+    @collecting_rarely()
+    def _fragment(self, format_name: str) -> str:
+        return format_named(format_name).fragment(self.page)
+
     def latex(self) -> str:
         """A fragment that needs only amsmath, amssymb, booktabs and longtable."""
-        return format_named("latex").fragment(self.page)
+        return self._fragment("latex")
 
     def markdown(self) -> str:
-        return format_named("markdown").fragment(self.page)
+        return self._fragment("markdown")
 
     def text(self) -> str:
-        return format_named("text").fragment(self.page)
+        return self._fragment("text")
 
     def json(self) -> str:
-        return format_named("json").fragment(self.page)
+        return self._fragment("json")
 
+    @collecting_rarely()
     def save(self, path: FilePath) -> None:
         """Writes a whole document, in the format that the file's extension names."""
         content = format_of(path).document(self.page)

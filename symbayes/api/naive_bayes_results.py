@@ -9,6 +9,7 @@ from sympy import Expr
 
 from symbayes import limits
 from symbayes.api.document import Document
+from symbayes.api.garbage import collecting_rarely
 from symbayes.checker import check
 from symbayes.errors import InputError
 from symbayes.exact import fraction_text, integer_text
@@ -45,8 +46,9 @@ def _checked_digits(digits: int) -> int:
 
 def _as_text(values: Mapping[str, Fraction]) -> dict[str, str]:
     """Most of a vocabulary shares a few Fractions, and each is written once."""
-    texts = {place: fraction_text(value) for place, value in {id(value): value for value in values.values()}.items()}
-    return {key: texts[id(value)] for key, value in values.items()}
+    places = list(map(id, values.values()))
+    texts = {place: fraction_text(value) for place, value in dict(zip(places, values.values(), strict=True)).items()}
+    return dict(zip(values, map(texts.__getitem__, places), strict=True))
 
 
 def _as_count(weight: Fraction) -> int | str:
@@ -56,6 +58,7 @@ def _as_count(weight: Fraction) -> int | str:
 class ModelTables(Document):
     """A fitted model's counts and probabilities, with their arithmetic."""
 
+    @collecting_rarely()
     def __init__(self, model: TableModel, digits: int = 4) -> None:
         title = f"Naive Bayes for {names.column_text(model.schema.target.name)}"
         page = tables.model_page(model.fitted, _checked_digits(digits), title, openings.model_opening(model))
@@ -75,6 +78,7 @@ def _model_json(model: TableModel) -> dict[str, Any]:
 class Explanation(Document):
     """Why a row gets its class. `scores` and `posterior` hold Fractions, or SymPy expressions where they must."""
 
+    @collecting_rarely()
     def __init__(
         self, fitted: Fitted, block: OneRow, digits: int = 4, title: str = "Naive Bayes", opening: Sequence[Block] = ()
     ) -> None:
@@ -144,6 +148,7 @@ def _explain(model: TableModel, table: Table, batch: Batch, source: str, digits:
 class Evaluation(Document):
     """How a model did on rows that it was not trained on. `confusion` is true class, then predicted class, to count."""
 
+    @collecting_rarely()
     def __init__(self, found: Results, digits: int = 4) -> None:
         self._found, self._counts = found, found.confusion()
         self.correct, self.total = self._counts.correct, self._counts.total

@@ -9,6 +9,7 @@ from typing import Any, Self, get_args
 from symbayes import limits
 from symbayes.api.answers import Answer, Posterior
 from symbayes.api.document import Document
+from symbayes.api.garbage import collecting_rarely
 from symbayes.checker import check
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.files import FilePath
@@ -27,6 +28,7 @@ class Solution(Document):
 
     wording = Wording()
 
+    @collecting_rarely()
     def __init__(self, model: Model, *, steps: Steps = "auto", digits: int | None = None) -> None:
         if steps not in get_args(Steps):
             raise InputError(f"steps must be all, auto or none, not {steps!r}.")
