@@ -1,6 +1,7 @@
 """What the checker knows about Naive Bayes: the meaning of each name, and that the decision follows."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
@@ -173,21 +174,23 @@ class ConfusionPremises(_Premises):
     def __init__(self, problem: Confusion) -> None:
         super().__init__([names.ACCURACY])
         self._cells, self._guess = problem.cells, problem.guess
-
-    def _weight(self, chosen: Callable[[str, str | None], bool]) -> Value:
-        return _added(n for true, row in self._cells.items() for guess, n in row.items() if chosen(true, guess))
+        self._rows: dict[str, list[Fraction]] = defaultdict(list)
+        self._columns: dict[str | None, list[Fraction]] = defaultdict(list)
+        for (true, predicted), weight in problem.pairs.items():
+            self._rows[true].append(weight)
+            self._columns[predicted].append(weight)
+        self._total = _added(problem.pairs.values())
 
     def _candidates(self, name: Named, texts: set[str]) -> Meanings:
-        weight = self._weight
-        yield names.ACCURACY, lambda: weight(lambda true, predicted: true == predicted) / weight(lambda *_: True)
-        yield names.BASELINE, lambda: weight(lambda true, _: true == self._guess) / weight(lambda *_: True)
+        yield names.ACCURACY, lambda: _added(row.get(true) for true, row in self._cells.items()) / self._total
+        yield names.BASELINE, lambda: _added(self._rows[self._guess]) / self._total
         for cls in texts & self._cells.keys():
             yield from self._of_class(cls, texts)
 
     def _of_class(self, cls: str, texts: set[str]) -> Meanings:
         row = self._cells[cls]
         right = exactly(row.get(cls, Fraction(0)))
-        yield names.precision(cls), lambda: right / _added(other.get(cls) for other in self._cells.values())
-        yield names.recall(cls), lambda: right / _added(row.values())
+        yield names.precision(cls), lambda: right / _added(self._columns[cls])
+        yield names.recall(cls), lambda: right / _added(self._rows[cls])
         for predicted in (*texts, None):
             yield names.outcome(cls, predicted), partial(exactly, row.get(predicted, Fraction(0)))

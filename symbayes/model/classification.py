@@ -1,5 +1,6 @@
 """A Naive Bayes problem as the checker is told it: counts and settings, a row to classify, or the results of a test."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -51,17 +52,31 @@ class Confusion:
         return sum((row[true] for true, row in self.cells.items()), Fraction(0))
 
     @cached_property
+    def pairs(self) -> dict[tuple[str, str | None], Fraction]:
+        """The cells that are not 0, by true class and prediction. With many classes they are few."""
+        return {(true, guess): n for true, row in self.cells.items() for guess, n in row.items() if n}
+
+    @cached_property
+    def _margins(self) -> tuple[dict[str, Fraction], dict[str | None, Fraction]]:
+        tested, predicted = defaultdict[str, Fraction](Fraction), defaultdict[str | None, Fraction](Fraction)
+        for (true, guess), weight in self.pairs.items():
+            tested[true] += weight
+            predicted[guess] += weight
+        return tested, predicted
+
+    @cached_property
     def total(self) -> Fraction:
-        return sum((weight for row in self.cells.values() for weight in row.values() if weight), Fraction(0))
+        return sum(map(self.tested, self.cells), Fraction(0))
 
     def tested(self, cls: str) -> Fraction:
-        return sum(filter(None, self.cells[cls].values()), Fraction(0))
+        return self._margins[0][cls]
 
     def predicted(self, cls: str) -> Fraction:
-        return sum(filter(None, (row[cls] for row in self.cells.values())), Fraction(0))
+        return self._margins[1][cls]
 
     def saved(self) -> dict[str, Any]:
-        cells = [[true, guess, fraction_text(n)] for true, row in self.cells.items() for guess, n in row.items()]
+        texts = {pair: fraction_text(weight) for pair, weight in self.pairs.items()}
+        cells = [[true, guess, texts.get((true, guess), "0")] for true, row in self.cells.items() for guess in row]
         return {"kind": KIND, "confusion": cells, "guess": self.guess}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from heapq import nlargest
 
 from symbayes.model import classification_names as names
 from symbayes.model.classification import Confusion
@@ -57,11 +58,11 @@ def _confusion(lines: Lines, confusion: Confusion) -> Iterator[Block]:
         rows = [((true,), *(cell(true, predicted) for predicted in row)) for true, row in cells.items()]
     else:
         header = ["True class", "Predicted", "Count"]
-        pairs = [(true, predicted) for true, row in cells.items() for predicted, weight in row.items() if weight]
+        pairs = list(confusion.pairs)
         sentence = "Pairs that never occur are left out."
         if len(pairs) > _MOST_PAIRS:
             sentence = f"Of {len(pairs):,} pairs that occur, these are the {_MOST_PAIRS} commonest; JSON has all."
-            pairs = sorted(pairs, key=lambda pair: -cells[pair[0]][pair[1]])[:_MOST_PAIRS]
+            pairs = nlargest(_MOST_PAIRS, pairs, key=confusion.pairs.__getitem__)
         yield Paragraph((sentence,))
         rows = [((true,), (predicted or _NONE,), cell(true, predicted)) for true, predicted in pairs]
     yield Table(tuple((text,) for text in header), tuple(rows))

@@ -54,10 +54,10 @@ class Results:
         self.notices.note(self.model.schema, table, rows.batch, found)
         guesses = Levels(np.where(found.best < 0, len(classes), found.best), [*classes, ""])
         counts = count({"": guesses}, {"": Kind.CATEGORICAL}, rows.classes, rows.weights)
-        for true, weights in zip(counts.classes, counts.features[""].sums.fractions().tolist(), strict=True):
-            for predicted, weight in zip(counts.features[""].keys, weights, strict=True):
-                if weight:
-                    self.cells[true, predicted or None] += weight
+        tally = counts.features[""]
+        pairs = tally.sums.nonzero().nonzero()  # With many classes, most pairs never occur.
+        for label, position, weight in zip(*pairs, tally.sums[pairs].fractions(), strict=True):
+            self.cells[counts.classes[label], tally.keys[position] or None] += weight
         places = np.array([classes.index(label) if label in classes else -2 for label in rows.classes.labels])
         wrong = np.flatnonzero(places[rows.classes.codes] != found.best)
         self.mistaken += len(wrong)
@@ -77,8 +77,9 @@ class Results:
             raise InputError("There are no rows to test on. Lower --train-rows, or give --test a table with rows.")
         classes = sorted({*self.model.classes, *(true for true, _ in self.cells)})
         columns = [*classes, None] if any(predicted is None for _, predicted in self.cells) else [*classes]
-        none = Fraction(0)
-        cells = {true: {guess: self.cells.get((true, guess), none) for guess in columns} for true in classes}
+        cells = {true: dict.fromkeys(columns, Fraction(0)) for true in classes}
+        for (true, predicted), weight in self.cells.items():
+            cells[true][predicted] = weight
         weights = self.model.fitted.counts.class_weights
         return Confusion(cells, max(weights, key=weights.__getitem__))
 
