@@ -17,8 +17,12 @@ from symbayes.model.smoothing import Fitted
 _ZERO = Fraction(0)
 
 
+def _rational(value: Fraction) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
 def exactly(value: Fraction) -> Value:
-    return lift(fmpq(value.numerator, value.denominator))
+    return lift(_rational(value))
 
 
 class RawCounts:
@@ -29,6 +33,7 @@ class RawCounts:
         self.weights: list[Fraction] = fitted.counts.weights.fractions().tolist()
         self._weight = sum(self.weights)
         self._counts, self.total, self._levels = cache(self._counts_of), cache(self._total), cache(self._levels_of)
+        self._everywhere = cache(lambda feature: self._features[feature].sums.scaled()[0].sum(axis=0))
 
     def prior(self, label: int) -> Fraction:
         given = self._settings.priors
@@ -42,8 +47,9 @@ class RawCounts:
     def _counts_of(self, feature: Key, label: int) -> tuple[dict[Key, int], int]:
         """Each key's count as a multiple of 1/denominator, and that denominator."""
         tally = self._features[feature]
-        integers, denominator = tally.sums.scaled()
-        counts = integers.sum(axis=0) - integers[label] if self._is_complement(feature) else integers[label]
+        counts, denominator = tally.sums[label].scaled()
+        if self._is_complement(feature):
+            counts = self._everywhere(feature) - counts
         return dict(zip(tally.keys, counts.tolist(), strict=True)), denominator
 
     def _levels_of(self, feature: Key) -> Mapping[Key, object] | range:
@@ -123,8 +129,9 @@ class RawCounts:
         mean, variance = self.normal(feature, key, label)
         if not variance:
             return ONE
-        spread: Value = (PI * exactly(2 * variance)) ** fmpq(1, 2)
-        return exp(exactly(-((value - mean) ** 2) / (2 * variance))) / spread
+        distance, twice = _rational(value) - _rational(mean), 2 * _rational(variance)
+        peak: Value = (PI * twice) ** fmpq(-1, 2)
+        return exp(lift(-(distance**2) / twice)) * peak
 
     def score(self, row: Row, label: int) -> Value:
         factors = [ONE if self._settings.complement else exactly(self.prior(label))]
