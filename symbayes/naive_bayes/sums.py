@@ -7,8 +7,6 @@ point adds those without rounding and in any order, so BLAS and `bincount` can d
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
-from operator import add
 
 import numpy as np
 
@@ -16,7 +14,6 @@ from symbayes.model.exact_array import Accumulator, Array, ExactArray, Term, Uni
 from symbayes.model.shared_columns import SharedColumns
 from symbayes.naive_bayes.cells import LevelGrid, Levels, Sparse, slices
 from symbayes.naive_bayes.floats import Part, parts
-from symbayes.naive_bayes.threads import in_threads, thread_count
 
 Limbs = list[tuple[Unit, Array | None]]
 """None stands for all ones."""
@@ -94,25 +91,20 @@ class ClassSums:
 
     def _sparse(self, cells: Sparse) -> ExactArray:
         width = len(cells.keys)
-        threads = thread_count(len(cells.codes) - 2 * self.classes * width)  # Each needs tables of its own.
         bits, weights = self._budget(len(cells.codes), int(cells.values is not None))
-        chunks = list(slices(len(cells), max(2 * _CACHED_CELLS * len(cells) // max(len(cells.codes), 1), 1)))
-
-        def share(thread: int) -> ExactArray:
-            sums = Accumulator((self.classes, width))
-            for rows in chunks[thread::threads]:
-                chunk = cells.take(rows)
-                lengths = chunk.lengths
-                bins = (self._labels[rows] * width).repeat(lengths)
-                bins += chunk.codes
-                spread = [(unit, limb if limb is None else limb[rows].repeat(lengths)) for unit, limb in weights]
-                for part in [None] if chunk.values is None else parts(chunk.values):
-                    where = slice(None) if part is None or part.where is None else part.where
-                    scales = [(unit, limb if limb is None else limb[where]) for unit, limb in spread]
-                    _scatter(sums, bins[where], _firsts(_ONES if part is None else part.limbs(bits)), scales)
-            return sums.total()
-
-        return reduce(add, in_threads(share, range(threads), threads))
+        sums = Accumulator((self.classes, width))
+        # On one thread, since several only slow down np.add.at, which is most of the work.
+        for rows in slices(len(cells), max(2 * _CACHED_CELLS * len(cells) // max(len(cells.codes), 1), 1)):
+            chunk = cells.take(rows)
+            lengths = chunk.lengths
+            bins = (self._labels[rows] * width).repeat(lengths)
+            bins += chunk.codes
+            spread = [(unit, limb if limb is None else limb[rows].repeat(lengths)) for unit, limb in weights]
+            for part in [None] if chunk.values is None else parts(chunk.values):
+                where = slice(None) if part is None or part.where is None else part.where
+                scales = [(unit, limb if limb is None else limb[where]) for unit, limb in spread]
+                _scatter(sums, bins[where], _firsts(_ONES if part is None else part.limbs(bits)), scales)
+        return sums.total()
 
     def dense(self, values: Array, denominator: int, degree: int) -> list[ExactArray]:
         """The weighted sums of the values, and with `degree` 2 of their squares too."""
