@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ def counts_to_data(counts: Counts) -> dict[str, Any]:
 def _written(array: ExactArray) -> Any:
     integers, denominator = array.scaled()
 
+    @cache  # Most counts are a few small numbers.
     def write(integer: int) -> int | str:
         whole, rest = divmod(integer, denominator)
         return whole if not rest and abs(whole) < 2**53 else fraction_text(Fraction(integer, denominator))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -40,11 +40,14 @@ class ExactArray:
     """
 
     def __init__(self, shape: tuple[int, ...], terms: Iterable[Term] = ()) -> None:
-        """The sum of `terms`: arrays of that shape, holding whole numbers below 2^62. With none, all zeros."""
+        """The sum of `terms`: arrays of whole numbers below 2^62 that broadcast to `shape`. With none, all zeros."""
         self.shape = shape
         self._terms: dict[Unit, Array] = {}
         for unit, integers in terms:
             self._include(unit, np.asarray(integers, np.int64))
+        for unit, integers in self._terms.items():
+            if integers.shape != shape:
+                self._terms[unit] = np.broadcast_to(integers, shape)
 
     def _include(self, unit: Unit, integers: Array) -> None:
         if unit in self._terms:
@@ -72,11 +75,8 @@ class ExactArray:
         return self.rearranged(lambda integers: integers[index])
 
     def __add__(self, other: "ExactArray") -> "ExactArray":
-        terms = [*self._terms.items(), *other._terms.items()]
-        if self.shape == other.shape:
-            return ExactArray(self.shape, terms)
-        shape = np.broadcast_shapes(self.shape, other.shape)
-        return ExactArray(shape, ((unit, np.broadcast_to(integers, shape)) for unit, integers in terms))
+        shape = self.shape if self.shape == other.shape else np.broadcast_shapes(self.shape, other.shape)
+        return ExactArray(shape, [*self._terms.items(), *other._terms.items()])
 
     def __sub__(self, other: "ExactArray") -> "ExactArray":
         return self + ExactArray(other.shape, ((unit, -integers) for unit, integers in other._terms.items()))
@@ -94,6 +94,7 @@ class ExactArray:
         shape = self.shape[:axis] + self.shape[axis + 1 :]
         return ExactArray(shape, ((unit, integers.sum(axis)) for unit, integers in terms))
 
+    @cached_property
     def _multipliers(self) -> tuple[list[int], int]:
         """Each unit as a multiple of 1/denominator, and that denominator."""
         low = min([0, *(unit.shift for unit in self._terms)])
@@ -102,16 +103,18 @@ class ExactArray:
 
     def scaled(self) -> tuple[Array, int]:
         """Python integers and their common denominator, not always the least."""
-        multipliers, denominator = self._multipliers()
+        multipliers, denominator = self._multipliers
         total = np.zeros(self.shape, object)
         for multiplier, integers in zip(multipliers, self._terms.values(), strict=True):
             total += integers.astype(object) * multiplier
         return total, denominator
 
     def at(self, *index: int) -> Fraction:
-        multipliers, denominator = self._multipliers()
-        pairs = zip(multipliers, self._terms.values(), strict=True)
-        return Fraction(sum(multiplier * int(integers[index]) for multiplier, integers in pairs), denominator)
+        multipliers, denominator = self._multipliers
+        total = 0
+        for multiplier, integers in zip(multipliers, self._terms.values(), strict=True):
+            total += multiplier * integers.item(index)
+        return Fraction(total, denominator)
 
     def fractions(self) -> Array:
         """An object array of Fractions."""
@@ -126,6 +129,7 @@ class ExactArray:
             mask |= integers != 0
         return mask
 
+    @cached_property
     def _suits_floats(self) -> bool:
         moderate = all(abs(unit.shift) < 400 and unit.divisor.bit_length() < 400 for unit in self._terms)
         return moderate and len(self._terms) <= _MOST_FLOAT_TERMS and not self._cancels()
@@ -133,7 +137,7 @@ class ExactArray:
     def floats(self) -> Array:
         """Each within 36 roundings of its value, unless it is beyond the range of floats."""
         # Small arrays are rounded just once, so that not even a last bit depends on how they were added up.
-        if not self._suits_floats() or (len(self._terms) > 1 and math.prod(self.shape) <= _FEW_CELLS):
+        if not self._suits_floats or (len(self._terms) > 1 and math.prod(self.shape) <= _FEW_CELLS):
             return np.asarray(np.frompyfunc(quotient, 2, 1)(*self.scaled()), dtype=float)
         total = np.zeros(self.shape)
         for unit, integers in self._terms.items():
@@ -142,7 +146,7 @@ class ExactArray:
 
     def logs(self) -> Array:
         """Natural logarithms of numbers of any size, each within 48·2⁻⁵³·(1 + |log|). That of 0 is −inf."""
-        if not self._suits_floats():
+        if not self._suits_floats:
             return np.asarray(np.frompyfunc(log_quotient, 2, 1)(*self.scaled()), dtype=float)
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(self.floats()))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -50,6 +50,12 @@ class Entry(NamedTuple):
         return (self.count + self.alpha) / (self.total + self.alphas)
 
 
+@lru_cache(maxsize=256)
+def _constant(alpha: Fraction, times: int) -> ExactArray:
+    """Every column asks for the same few, and in a small table making them is much of the work."""
+    return ExactArray.of([[alpha * times]])
+
+
 class Table:
     """The smoothed probabilities of one discrete feature.
 
@@ -84,9 +90,9 @@ class Table:
             alpha = ExactArray.of([list(given)])
             alphas = alpha + alpha if self.kind.is_binary else alpha.sum(1)[:, None]
         else:
-            alpha, alphas = ExactArray.of([[given]]), ExactArray.of([[given * self._outcomes]])
-        empty = ~(totals.nonzero() | alphas.nonzero())
-        if empty.any():
+            alpha, alphas = _constant(given, 1), _constant(given, self._outcomes)
+        is_smoothed = isinstance(given, Fraction) and given and self._outcomes
+        if not is_smoothed and (empty := ~(totals.nonzero() | alphas.nonzero())).any():
             alpha += ExactArray.of(empty.astype(int).tolist())
             alphas += ExactArray.of((empty.astype(object) * self._outcomes).tolist())
         return counts, alpha, totals, alphas
@@ -176,17 +182,20 @@ class Normals:
     @cached_property
     def by_class(self) -> list[list[Normal]]:
         own, width = self._estimates(self.tally.observed, self.tally.sums, self.tally.squares), len(self.keys)
-        return [list(map(self._usable, own[start : start + width], self.pooled)) for start in range(0, len(own), width)]
+        return [
+            list(map(self._usable, own[start : start + width], range(width))) for start in range(0, len(own), width)
+        ]
 
-    def _usable(self, own: Normal, pooled: Normal) -> Normal:
+    def _usable(self, own: Normal, position: int) -> Normal:
         added = self._settings.added_variance
+        if own.weight and (own.variance or added):
+            return Normal(own.weight, own.mean, own.variance + added, Spread.OWN) if added else own
+        pooled = self.pooled[position]
         if not pooled.variance + added:
             return own._replace(mean=pooled.mean, spread=Spread.CONSTANT)
         if not own.weight:
             return Normal(own.weight, pooled.mean, pooled.variance + added, Spread.POOLED)
-        if not own.variance and not added:
-            return own._replace(variance=VARIANCE_FLOOR * pooled.variance, spread=Spread.FLOOR)
-        return Normal(own.weight, own.mean, own.variance + added, Spread.OWN)
+        return own._replace(variance=VARIANCE_FLOOR * pooled.variance, spread=Spread.FLOOR)
 
 
 @dataclass(frozen=True)

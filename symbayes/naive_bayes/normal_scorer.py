@@ -1,6 +1,7 @@
 """A Gaussian feature's log density in floating point, with a bound on its error, as `table_scorer` defines them."""
 
 import math
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -21,13 +22,17 @@ class NormalScorer:
         used = [k for k, normal in enumerate(by_class[0]) if normal.spread is not Spread.CONSTANT]
         alike = {k for k in used if all(row[k][1:3] == by_class[0][k][1:3] for row in by_class)}
         self._own = Densities(normals, [k for k in used if k not in alike], features)
-        self._shared = Densities(normals, sorted(alike), features)
+        self._shared = partial(Densities, normals, sorted(alike), features)
+
+    @cached_property
+    def _shared_densities(self) -> "Densities":
+        return self._shared()  # Deciding a class does not need them.
 
     def score(self, cells: Cells) -> tuple[Array, Error]:
         return self._own.score(cells)
 
     def shared(self, cells: Cells) -> Array:
-        return self._shared.score(cells)[0][:1]
+        return self._shared_densities.score(cells)[0][:1]
 
 
 class Densities:

@@ -68,7 +68,8 @@ class _Weights:
 def row_sums(starts: Array, terms: Array) -> Array:
     sums = np.zeros((len(starts) - 1, *terms.shape[1:]), terms.dtype)
     filled = starts[1:] > starts[:-1]
-    sums[filled] = np.add.reduceat(terms, starts[:-1][filled], axis=0)
+    # reduceat is slow where each row has one term, as in a column of labels.
+    sums[filled] = terms if len(terms) == filled.sum() else np.add.reduceat(terms, starts[:-1][filled], axis=0)
     return sums
 
 
@@ -97,7 +98,7 @@ class TableScorer:
                 "Use an alpha above 0."
             )
         self._zeros = None
-        if any(zero.any() for zero in zeros):
+        if any(map(np.count_nonzero, zeros)):
             self._zeros = _Weights(*(zero * 1.0 for zero in zeros))
             logs = [np.where(zero, 0.0, log) for zero, log in zip(zeros, logs, strict=True)]
         size = sum(map(largest, logs))
@@ -194,7 +195,7 @@ def log_probabilities(table: Table) -> tuple[list[Array], Array]:
         extra = np.zeros((counts.shape[0], 2))
         if table.codes:
             extra[:, :1] = alpha.logs() - bottom
-        logs = [np.hstack([log, extra]) for log in logs]
+        logs = [np.concatenate([log, extra], axis=1) for log in logs]
     return logs, bottom
 
 
@@ -214,7 +215,8 @@ class GridScorer:
         self.size = size
         lookups = [scorer.look_up(range(size)) for scorer in scorers]
         self._by_level = np.ascontiguousarray(np.hstack([lookup.scores for lookup in lookups]).T)
-        self._first_unknown = np.array([np.append(lookup.unknown, True).argmax() for lookup in lookups])
+        unknown = np.array([lookup.unknown for lookup in lookups])
+        self._first_unknown = np.where(unknown.any(axis=1), unknown.argmax(axis=1), size + 1)
         self._known_everywhere = self._first_unknown.min()
         self._offsets = np.arange(len(scorers))[:, None] * (size + 1)
         self._error = sum(scorer.cell_error for scorer in scorers)

@@ -4,6 +4,7 @@ import numbers
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -23,6 +24,7 @@ NO_WEIGHT = "Sample weights must contain at least one non-zero number."
 
 _CACHED_CELLS = 2**16
 _DENSE_LABELS = 2**16
+_printed_value = lru_cache(maxsize=256)(to_fraction)  # Reading a default again is a fair part of a small fit.
 _LEAST, _GREATEST = np.minimum.reduce, np.maximum.reduce
 
 
@@ -152,8 +154,8 @@ def dense_cells(X: Any, checked: Array) -> Numbers:
 
 def parameter(estimator: Any, name: str, value: Any) -> Fraction:
     """A parameter, or one entry of it, that must be a nonnegative number."""
-    if type(value) is float and value.is_integer() and value >= 0:
-        return Fraction(int(value))
+    if type(value) is float and 0 <= value < np.inf:
+        return _printed_value(value)
     label = f"The {name!r} parameter of {type(estimator).__name__}"
     if not isinstance(value, numbers.Real | Decimal) or (number := to_fraction(value, label)) < 0:
         raise InputError(f"{label} must be a number in the range [0, inf). Got {value!r} instead.")
