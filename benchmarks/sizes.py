@@ -123,6 +123,7 @@ def _models():
 def _tables():
     rows, columns, classes = table("rows"), table("columns", rows=1_000), table("classes")
     numbers = table("columns", numbers=True, rows=500, classes=10)
+    measured = table("classes", numbers=True, rows=3_000, columns=4)
     given = "fit(file).explain(rows(file, 1)[0])"
     for name, size, unit, text, words, call in (
         ("`nb fit`", 100_000, "rows", rows, "fit", "fit(file).derivation().latex()"),
@@ -139,6 +140,7 @@ def _tables():
         ("`nb fit --scheduler local`", 10_000, "rows", rows, "fit --scheduler local", ""),
         ("`nb explain`", 20, "columns", columns, "explain --row 1", f"{given}.latex()"),
         ("`nb explain`", 80, "Gaussian columns", numbers, "explain --row 1", f"{given}.latex()"),
+        ("`nb explain -f json`, Gaussian", 10, "classes", measured, "explain --row 1 -f json", f"{given}.json()"),
         ("`nb explain -f json`", 50, "classes", classes, "explain --row 1 -f json", f"{given}.json()"),
         (
             "`nb explain --plot`",
