@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from symbayes.api.garbage import collecting_rarely
+from symbayes.budget import rare_collections
 from symbayes.files import FilePath, write_atomically
 from symbayes.render.formats import format_named, format_of, plot_format_of
 from symbayes.render.page import Page
@@ -47,7 +47,7 @@ class Document:
         other.page = replace(self.page, chosen_title=title)
         return other
 
-    @collecting_rarely()
+    @rare_collections()
     def _fragment(self, format_name: str) -> str:
         return format_named(format_name).fragment(self.page)
 
@@ -64,7 +64,7 @@ class Document:
     def json(self) -> str:
         return self._fragment("json")
 
-    @collecting_rarely()
+    @rare_collections()
     def save(self, path: FilePath) -> None:
         """Writes a whole document, in the format that the file's extension names."""
         content = format_of(path).document(self.page)

@@ -9,7 +9,7 @@ from sympy import Expr
 
 from symbayes import limits
 from symbayes.api.document import Document
-from symbayes.api.garbage import collecting_rarely
+from symbayes.budget import rare_collections
 from symbayes.checker import check
 from symbayes.errors import InputError
 from symbayes.exact import fraction_text, integer_text
@@ -58,7 +58,7 @@ def _as_count(weight: Fraction) -> int | str:
 class ModelTables(Document):
     """A fitted model's counts and probabilities, with their arithmetic."""
 
-    @collecting_rarely()
+    @rare_collections()
     def __init__(self, model: TableModel, digits: int = 4) -> None:
         title = f"Naive Bayes for {names.column_text(model.schema.target.name)}"
         page = tables.model_page(model.fitted, _checked_digits(digits), title, openings.model_opening(model))
@@ -78,7 +78,7 @@ def _model_json(model: TableModel) -> dict[str, Any]:
 class Explanation(Document):
     """Why a row gets its class. `scores` and `posterior` hold Fractions, or SymPy expressions where they must."""
 
-    @collecting_rarely()
+    @rare_collections()
     def __init__(
         self, fitted: Fitted, block: OneRow, digits: int = 4, title: str = "Naive Bayes", opening: Sequence[Block] = ()
     ) -> None:
@@ -148,7 +148,7 @@ def _explain(model: TableModel, table: Table, batch: Batch, source: str, digits:
 class Evaluation(Document):
     """How a model did on rows that it was not trained on. `confusion` is true class, then predicted class, to count."""
 
-    @collecting_rarely()
+    @rare_collections()
     def __init__(self, found: Results, digits: int = 4) -> None:
         self._found, self._counts = found, found.confusion()
         self.correct, self.total = self._counts.correct, self._counts.total

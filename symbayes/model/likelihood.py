@@ -58,7 +58,7 @@ def likelihood(owner: Variable, spelling: Spelling, counts: Mapping[Expr, Expr],
                 return _by_sufficient_statistics(spelling.parts[0], counts, reader, name)
     factors = []
     for outcome, count in counts.items():
-        chance = (_chance_of_event if is_event(outcome) else _chance)(owner, spelling, outcome, reader)
+        chance = (chance_of_event if is_event(outcome) else _chance)(owner, spelling, outcome, reader)
         factors.append(reader.settled(chance ** reader(count)))
         if factors[-1].is_zero:
             return ZERO
@@ -91,7 +91,8 @@ def _chance(owner: Variable, spelling: Spelling, outcome: Expr, reader: Reader) 
     """A mass where the outcome has one, else a density."""
     at = pinned_at(owner, outcome, reader)
     masses, densities = list[Value](), list[Value]()
-    for part in spelling.parts:
+    parts = spelling.parts_near(outcome)
+    for part in parts:
         if part.simplex:
             raise Unsupported(
                 "A Dirichlet variable cannot be observed. Observe counts from a Multinomial.", owner.place
@@ -103,12 +104,14 @@ def _chance(owner: Variable, spelling: Spelling, outcome: Expr, reader: Reader) 
             is_mass = all(extent.discrete for extent in part.extents)
             (masses if is_mass else densities).append(at(part.density))
     has_atom = any(
-        not point[1].atoms(Symbol) for part in spelling.parts for point in part.points if at.holds(support_event(part))
+        not point[1].atoms(Symbol) for part in parts for point in part.points if at.holds(support_event(part))
     )
     return total(masses if has_atom or not densities or not total(masses).is_zero else densities)
 
 
-def _chance_of_event(owner: Variable, spelling: Spelling, event: Expr, reader: Reader) -> Value:
+def chance_of_event(
+    owner: Variable, spelling: Spelling, event: Expr, reader: Reader, most: int = _LISTED_OUTCOMES
+) -> Value:
     """The mass inside the event; or one minus the mass outside, where that is a short list and the inside is not."""
     sides: dict[bool, list[tuple[Part, Region]]] = {True: [], False: []}
     for part in spelling.parts:
@@ -121,7 +124,7 @@ def _chance_of_event(owner: Variable, spelling: Spelling, event: Expr, reader: R
             for x, point in part.points:
                 region = region.pinned(x, reader.on(region)(point))
             for cell, inside in cases(region, lambda cell: reader.on(cell).holds(event), owner.components):
-                sides[inside] += [(part, one) for one in listed(cell, _LISTED_OUTCOMES, owner.components)]
+                sides[inside] += [(part, one) for one in listed(cell, most, owner.components)]
 
     def mass(cells: list[tuple[Part, Region]]) -> Value:
         found = []

@@ -1,36 +1,24 @@
-"""The name of each question's answer, and the answers that are read off a density which the steps have worked out."""
+"""The name of each question's answer, and the formulas that are put together from the steps' results."""
 
-from collections.abc import Callable, Iterator
-from heapq import merge
-from itertools import count
+from collections.abc import Iterator
+from itertools import chain, count
 
 import sympy
-from flint import arb, ctx
 from sympy import Expr, S, Symbol
 
-from symbayes import limits
-from symbayes.algebra.binding import substitute, unabbreviated
-from symbayes.algebra.enclose import ball
-from symbayes.algebra.peaks import End, Run, densest_spans, highest, runs_of
-from symbayes.algebra.reading import Unreadable
-from symbayes.algebra.region import NEGATIVE, Region, span
-from symbayes.algebra.signs import direction, holds
-from symbayes.algebra.sums import total
-from symbayes.algebra.value import ONE, Value, lift, variable
+from symbayes.algebra.region import Region
+from symbayes.algebra.value import Value
 from symbayes.algebra.writing import write
-from symbayes.errors import LimitExceeded, Unsupported
+from symbayes.errors import Unsupported
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Question
-from symbayes.model.pieces import listed
 from symbayes.model.questions import Questions, Support
 from symbayes.model.regions import describe
 from symbayes.model.stages import Stage
 from symbayes.steps import nodes
-from symbayes.steps.nodes import DATA, Cases, Label, Named, add, all_of, compare, mul, named, node, subtract, vector
+from symbayes.steps.nodes import DATA, Cases, Named, add, all_of, compare, mul, named, node, subtract, vector
 
 COMPONENTWISE = ("mean", "variance", "sd")
-_TIE_BITS = 200
-_SOLVED_DEGREE = 40
 
 
 def asked(meaning: Meaning) -> list[Question]:
@@ -51,6 +39,8 @@ def answer_name(question: Question, questions: Questions) -> Named:
         raise Unsupported(
             f"Ask this of one component of {arguments[0].name} at a time, such as {arguments[0].name}[1]."
         )
+    if kind == "mode" and is_vector(questions, arguments[0]):
+        return questions.name(kind, *questions.meaning.structure.owner[arguments[0]].components)
     if kind == "density":
         head = "p" if questions.support(arguments[0]).discrete else "f"
         return questions.name(head, compare(arguments[0], "=", arguments[1]))
@@ -61,12 +51,13 @@ def answer_name(question: Question, questions: Questions) -> Named:
 
 def cdf_symbol(questions: Questions) -> Symbol:
     """The argument of a CDF: `t`, unless the model uses that name."""
-    model = questions.model
-    taken = {
-        x.name
-        for x in (*questions.meaning.structure.owner, *questions.facts.everywhere.ranges, *dict(model.definitions))
-    }
-    return Symbol(next(name for name in ("t", "u", "s", *(f"t_{n}" for n in range(len(taken)))) if name not in taken))
+    return next(unused_symbols(questions, "tus"))
+
+
+def unused_symbols(questions: Questions, letters: str) -> Iterator[Symbol]:
+    owners, assumed = questions.meaning.structure.owner, questions.facts.everywhere.ranges
+    taken = {x.name for x in (*owners, *assumed, *dict(questions.model.definitions))}
+    return (Symbol(name) for name in chain(letters, (f"{letters[0]}_{n}" for n in count())) if name not in taken)
 
 
 def density_name(questions: Questions, x: Symbol, support: Support) -> Named:
@@ -140,98 +131,3 @@ def stage_formula(stage: Stage, questions: Questions) -> Expr:
         else:
             parts.append(weight)
     return add(*parts)
-
-
-def _point_runs(questions: Questions, x: Symbol, support: Support) -> list[Run]:
-    return [Run(at, at, 0, questions.facts.value(mass_name(questions, x, at)), True) for at in support.points]
-
-
-def monotone_runs(questions: Questions, x: Symbol) -> list[Run]:
-    """A point mass outweighs any density, so where there are point masses only they count."""
-    support = questions.support(x)
-    found = _point_runs(questions, x, support)
-    for region in () if found else support.regions:
-        density = questions.facts.value(density_name(questions, x, support), region)
-        each = list(listed(region, limits.CASES, [x]))
-        degree = sum(abs(e) for base, e in density.powers.items() if type(e) is int and x in base.free)
-        try:
-            if len(each) > 1 and degree > _SOLVED_DEGREE:
-                raise NotImplementedError("listing the values is quicker than isolating the roots")
-            found += runs_of(density, x, region)
-        except NotImplementedError:
-            if len(each) == 1:
-                raise
-            found += [Run(one.points[x], one.points[x], 0, substitute(density, one.points), True) for one in each]
-    return found
-
-
-def modes(questions: Questions, x: Symbol) -> list[tuple[Value, Value]]:
-    """Each mode as (x, x), or a level stretch of them as (lo, hi)."""
-    runs = monotone_runs(questions, x)
-    found = highest(runs, x, questions.facts.everywhere)
-    if not runs[0].discrete:
-        return found
-    neighbours = [[(lo, lo), (hi, hi)] if lo != hi and hi - lo == ONE else [(lo, hi)] for lo, hi in found]
-    return list(dict.fromkeys(pair for pairs in neighbours for pair in pairs))
-
-
-def highest_density(questions: Questions, x: Symbol, mass: Value) -> Callable[[], list[tuple[End, End]] | None]:
-    """A routine that encloses the highest-density region at the ambient precision."""
-    support, runs, t = questions.support(x), monotone_runs(questions, x), cdf_symbol(questions)
-    if support.points and support.regions:
-        raise Unsupported(f"{x.name} has both point masses and a density, which cannot be ranked. Ask for interval(…).")
-    if mass.free or any(part.free - {x} for run in runs for part in (run.lo, run.hi, run.density)):
-        raise Unsupported("A highest-density region needs numbers, not symbols.")
-    if support.discrete:
-        likeliest = _likeliest_values(runs, x, mass)
-        return lambda: list(likeliest)
-    facts, cdfs = questions.facts, []
-    for run in runs:
-        cdf = facts.value(questions.name("P", compare(x, "<=", t)), facts.everywhere.binding(t, span(run.lo, run.hi)))
-        cdfs.append(substitute(cdf, {t: variable(x)}))
-    runs = [run._replace(density=unabbreviated(run.density)) for run in runs]
-    return lambda: densest_spans(runs, cdfs, x, mass)
-
-
-def _downhill(run: Run, x: Symbol) -> Iterator[tuple[arb, Value, Run]]:
-    start, stop, step = (run.hi, run.lo, -1) if run.trend > 0 else (run.lo, run.hi, 1)
-    if run.lo == run.hi:
-        yield -ball(run.density).mid(), start, run
-        return
-    if start.powers:
-        raise Unreadable("a run of whole numbers with no highest end")
-    for index in count(int(start.coefficient.p), step):
-        yield -ball(run.density, {x: arb(index)}).mid(), lift(index), run
-        if lift(index) == stop:
-            return
-
-
-def _likeliest_values(runs: list[Run], x: Symbol, mass: Value) -> list[tuple[Value, Value]]:
-    """The likeliest values until they hold `mass`, and any that tie with the last."""
-    nowhere, taken = Region(), dict[Value, Run]()
-
-    def chance(at: Value, run: Run) -> Value:
-        return substitute(run.density, {x: at})
-
-    with ctx.workprec(2 * _TIE_BITS):
-        short, last, margin = ball(mass), None, arb(2) ** -_TIE_BITS
-        for size, at, run in merge(*(_downhill(run, x) for run in runs), key=lambda entry: entry[0]):
-            if at in taken:
-                continue
-            if last and short < margin:
-                is_enough = short < -margin or not holds(
-                    total(map(chance, taken, taken.values())) - mass, NEGATIVE, nowhere
-                )
-                if is_enough and (
-                    size / last[0] < 1 - margin or direction(chance(at, run) - chance(*last[1:]), nowhere)
-                ):
-                    break
-            taken[at], last, short = run, (size, at, run), short + size
-            if len(taken) > limits.SUM_TERMS // 10:
-                raise LimitExceeded(f"This region holds more values than the limit of {limits.SUM_TERMS // 10:,}.")
-        has_labels = any(base.kind is Label for at in taken for base in at.powers)
-        spans: list[tuple[Value, Value]] = []
-        for at in taken if has_labels else sorted(taken, key=lambda at: ball(at).mid()):
-            follows = spans and not at.powers and at.coefficient.q == 1 and spans[-1][1] == at - 1
-            spans.append((spans.pop()[0] if follows else at, at))
-    return spans

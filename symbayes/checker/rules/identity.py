@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
+from inspect import CO_VARARGS
 
 from symbayes.algebra.binding import bound_variables, contains, pull_constant
 from symbayes.algebra.equality import constant_multiple, equal
@@ -9,7 +10,9 @@ from symbayes.algebra.integrals import rewrite_accumulations
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import UNBOUNDED, ZERO, Base, Undefined, Value, lift, variable
 from symbayes.checker.claims import Claim, Refuted, require, require_equal
-from symbayes.model.identities import BY_NAME, TITLES, Conditions, Instance, Unmet, dirichlet_integral
+from symbayes.model.identities import BY_NAME, TITLES
+from symbayes.model.identities.conditions import Conditions, Instance, Unmet
+from symbayes.model.identities.integrals import dirichlet_integral
 from symbayes.steps.nodes import Named
 
 _TRIED_IN_TURN = 4
@@ -65,9 +68,8 @@ def _value_by(use: Named, base: Base, claim: Claim, region: Region) -> Value | N
             return None
         parameters = [read(argument) for argument in use.arguments[1:]]
         arguments, limits = [variable(variables[0]), *parameters], base.args[2:]
-    require(
-        len(arguments) == identity.__code__.co_argcount - 1 or identity is dirichlet_integral, "it miscites an identity"
-    )
+    spare = len(arguments) - (identity.__code__.co_argcount - 1)
+    require(spare == 0 or (spare > 0 and identity.__code__.co_flags & CO_VARARGS), "it miscites an identity")
     if any(parameter.powers and not parameter.free.isdisjoint(variables) for parameter in parameters):
         return None
     instance: Instance = identity(Conditions(region), *arguments)
