@@ -117,9 +117,9 @@ PAST_A_LIMIT = {
     "POLYNOMIAL_DEGREE": Case(
         DERIVE, lambda n: f"assume a > 0\nh ~ Density((1 + h^2)^{n // 2 + 1}, 0, 1)\nask mean(a h)"
     ),
-    "SUM_TERMS": Case(DERIVE, lambda n: "k ~ Poisson(10^15)\nask mean(sqrt(k))", lowered=1000),
-    "SUM_TERMS in an hdi": Case(DERIVE, lambda n: "k ~ Poisson(10^12)\nask hdi(k, 0.9)", "limit of 100.", lowered=1000),
-    "EXTRA_BITS": Case(DERIVE, lambda n: f"{COIN}ask mean(1/(exp(exp(-{n})) - 1))", "could not be pinned down"),
+    "SUM_TERMS": Case(DERIVE, lambda n: "k ~ Poisson(10^15)\nask mean(sqrt(k))"),
+    "SUM_TERMS in an hdi": Case(DERIVE, lambda n: "k ~ Poisson(10^12)\nask hdi(k, 0.9)", "limit of 200,000."),
+    "EXTRA_BITS": Case(DERIVE, lambda n: f"{COIN}ask mean(1/(exp(exp(-{n})) - 1))"),
     # A row is measured where a block of the file ends, so one that is only just too long may pass.
     "ROW_CHARACTERS": Case(FIT, lambda n: table(["a" * (n * 3 // 2), "b"])),
     "CELL_DIGITS": Case(FIT, lambda n: table([f"1e{n}", "2.5", "3.5", "4.5"]), far=10**6),

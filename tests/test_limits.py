@@ -16,9 +16,7 @@ def test_every_limit_has_a_case():
 
 
 @pytest.mark.parametrize("name", PAST_A_LIMIT)
-def test_input_past_a_limit_is_refused(name, tmp_path, request):
-    if name == "POLYNOMIAL_DEGREE":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="an answer with no value reaches the checker"))
+def test_input_past_a_limit_is_refused(name, tmp_path):
     case = PAST_A_LIMIT[name]
     value = case.lowered or DECLARED[name.split()[0]]
     done = run(name, value + 1, tmp_path)

@@ -151,7 +151,10 @@ def _leading_base(base: Base, region: Region, depth: int) -> Value:
         if left not in (ZERO, atom(base)) and trend(rest := leading(left, region, depth), region) >= 0:
             return rest
         if trend(growth, region) > 0:
-            raise NotImplementedError("a limit in which the largest terms cancel")
+            if list(growth.powers) != [U_BASE]:
+                raise NotImplementedError("a limit in which the largest terms cancel")
+            slope = total(derivative(term / growth, U) for term in base.args)  # over its growth, it tends to 0
+            return growth * _integrated(leading(slope, region, depth), region, depth)
     elif base.kind is sympy.gamma:
         z = base.args[0]
         end = _limit(leading(z, region, depth), region)
@@ -172,6 +175,8 @@ def _leading_base(base: Base, region: Region, depth: int) -> Value:
         )
     elif base.kind in FUNCTIONS:
         ends = [_limit(leading(lift(argument), region, depth), region) for argument in base.args]
+        if any(end.is_infinite for end in ends[: len(ends) // 2]):
+            raise NotImplementedError("the limit of a tail area in its parameter")
         with suppress(Undefined):
             settled = apply(base.kind, *ends)
             if not settled.is_zero and not settled.is_infinite:

@@ -4,6 +4,7 @@ import sympy
 from sympy import Symbol
 
 from symbayes.algebra import gammas
+from symbayes.algebra.arranging import length
 from symbayes.algebra.binding import substitute
 from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import mentions
@@ -22,15 +23,27 @@ def log_derivative(value: Value, x: Symbol) -> Value:
     return total(log_slopes(value, x))
 
 
-def log_slopes(value: Value, x: Symbol) -> list[Value]:
-    """f′/f, factor by factor."""
+def log_slopes(value: Value, x: Symbol, apart: bool = False) -> list[Value]:
+    """f′/f, factor by factor; with `apart`, also term by term where that is shorter."""
     parts = []
     for base, exponent in value.powers.items():
         if x in base.free:
-            parts.append(base_derivative(base, x) / atom(base) * exponent)
+            slopes = base_slopes(base, x) if apart else [base_derivative(base, x)]
+            parts += [slope / atom(base) * exponent for slope in slopes]
         if mentions(exponent, x):
             parts.append(derivative(lift(exponent), x) * logarithm(atom(base)))
     return parts
+
+
+def base_slopes(base: Base, x: Symbol) -> list[Value]:
+    """Terms that add up to the derivative. Over one denominator, a difference of two densities cancels badly."""
+    if ("slopes", x) not in base.memo:
+        whole = [base_derivative(base, x)]
+        is_mixed = base.kind is sympy.Add and any(b.kind is not Symbol for term in base.args for b in term.powers)
+        each = [derivative(term, x) for term in base.args if x in term.free] if is_mixed else whole
+        base.memo["slopes", x] = each if sum(map(length, each)) < length(whole[0]) else whole
+    found: list[Value] = base.memo["slopes", x]
+    return found
 
 
 def base_derivative(base: Base, x: Symbol) -> Value:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from flint import arb, ctx, fmpq
 from sympy import Expr, S, Symbol
 
+from symbayes import limits
 from symbayes.algebra.binding import unabbreviated
 from symbayes.algebra.enclose import ball, is_costly
 from symbayes.algebra.equality import spelt_out
@@ -82,7 +83,8 @@ def _digits(value: Value, digits: int, may_vanish: bool) -> str:
 def guaranteed(attempt: Callable[[], str | None], digits: int) -> str:
     text = refine(attempt, digits)
     if text is None:
-        raise Unsupported(f"A number here could not be pinned down to {digits} digits. Try another --digits.")
+        most = f"the limit of {limits.EXTRA_BITS:,} extra bits"
+        raise Unsupported(f"A number here could not be pinned down within {most}. Check that it is real and finite.")
     return text
 
 

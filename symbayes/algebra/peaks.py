@@ -2,28 +2,30 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-import sympy
 from flint import arb, ctx
 from sympy import Symbol
 
 from symbayes.algebra.asymptotics import limit, term_ratio
 from symbayes.algebra.binding import contains, substitute, unabbreviated
 from symbayes.algebra.bulk import bulk_of
-from symbayes.algebra.calculus import log_derivative
+from symbayes.algebra.calculus import log_derivative, log_slopes
 from symbayes.algebra.cases import cases
 from symbayes.algebra.enclose import ball, number_between, short_fraction
 from symbayes.algebra.equality import equal
 from symbayes.algebra.region import Region, Undecided, span
 from symbayes.algebra.signs import direction, gap
+from symbayes.algebra.sums import total
 from symbayes.algebra.value import Value, lift, variable
+from symbayes.algebra.zeros import candidates, isolated_zeros
 from symbayes.errors import Unsupported
 from symbayes.numeric.solve import bracket_zero
-from symbayes.steps.nodes import Phi, Root, StudentCDF
+from symbayes.steps.nodes import Root
 
 _NO_FLOOR = arb(0)
-_TAIL_AREAS = (Phi, StudentCDF, sympy.uppergamma, sympy.lowergamma)
 
 
 class Run(NamedTuple):
@@ -49,13 +51,31 @@ def runs_of(density: Value, x: Symbol, region: Region) -> list[Run]:
     if x in region.points:
         return [Run(region.points[x], region.points[x], 0, density, discrete=True)]
     lo, hi, discrete = region.ranges[x][:3]
-    if discrete or density.free != {x} or lo.free or hi.free:
-        return _every_run(density, x, region)
-    if not contains(density, *_TAIL_AREAS):
+    if not discrete and density.free == {x} and not (lo.free or hi.free) and _needs_bisection(density, x, region):
         with suppress(NotImplementedError, Undecided):
-            return _every_run(density, x, region)
+            return _runs_in_the_bulk(density, x, region)
+    return _every_run(density, x, region)
+
+
+def _needs_bisection(density: Value, x: Symbol, region: Region) -> bool:
+    try:
+        for base, exponent in log_derivative(density, x).powers.items():
+            if base.free and type(exponent) is int and exponent > 0:
+                candidates(base, x, *region.ranges[x][:2], region, may_bisect=False)
+    except NotImplementedError:
+        return True
+    return False
+
+
+def _runs_in_the_bulk(density: Value, x: Symbol, region: Region) -> list[Run]:
+    lo, hi = region.ranges[x][:2]
     lo, hi, floor = bulk_of(unabbreviated(density), x, lo, hi)
-    return [run._replace(floor=floor) for run in _every_run(density, x, region.narrowed(x, span(lo, hi)))]
+    slope = total(parts := log_slopes(density, x, apart=True))
+    with ctx.workprec(128):
+        stretches = list(pairwise([lo, *isolated_zeros(slope, parts, x, lo, hi), hi]))
+    samples = [substitute(slope, {x: number_between(*ends)}) for ends in stretches]
+    trends = [direction(sample, region) for sample in samples]
+    return [Run(a, b, trend, density, floor=floor) for (a, b), trend in zip(stretches, trends, strict=True)]
 
 
 def _every_run(density: Value, x: Symbol, region: Region) -> list[Run]:
@@ -165,12 +185,14 @@ def densest_spans(runs: Sequence[Run], cdfs: Sequence[Value], x: Symbol, mass: V
             (i, end, runs[i].hi) if runs[i].trend >= 0 else (i, runs[i].lo, end) for i, end in ends if end is not None
         ]
 
+    @cache
+    def cdf_at(index: int, end: Value, side: int) -> Value:
+        return limit(cdfs[index], x, end, side, nowhere)
+
     def below(index: int, end: End, side: int) -> arb:
-        if isinstance(end, Value) and end.is_infinite:
-            return arb(side < 0)
-        return (
-            ball(limit(cdfs[index], x, end, side, nowhere)) if isinstance(end, Value) else ball(cdfs[index], {x: end})
-        )
+        if not isinstance(end, Value):
+            return ball(cdfs[index], {x: end})
+        return arb(side < 0) if end.is_infinite else ball(cdf_at(index, end, side))
 
     def excess(log_level: arb) -> arb:
         return sum((below(i, hi, -1) - below(i, lo, 1) for i, lo, hi in spans(log_level)), -ball(mass))

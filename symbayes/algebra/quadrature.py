@@ -8,11 +8,12 @@ from sympy import Symbol
 
 from symbayes.algebra import asymptotics, enclose, envelopes, gammas
 from symbayes.algebra.binding import contains, substitute, unabbreviated
-from symbayes.algebra.calculus import base_derivative, derivative
+from symbayes.algebra.calculus import base_derivative, base_slopes, derivative
 from symbayes.algebra.functions import exp, logarithm
 from symbayes.algebra.polynomials import mentions
 from symbayes.algebra.value import ONE, Base, E, Scalar, Undefined, Value, atom, lift, variable
 from symbayes.budget import check_time
+from symbayes.numeric.balls import binary_exponent
 
 _T, _V = Symbol("log →∞"), Symbol("→0", nonnegative=True)
 _SPARE_BITS = 12
@@ -21,6 +22,7 @@ _GUARD_BITS = 48
 _CDFS = (sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma)
 _PLAIN_STRIDES = 4  # up to here x itself is as good a variable as t, and quicker to work with
 _SHORT_STRIDES = 8
+_MOST_ROUNDS = 20
 _FAILED = arb("nan")
 
 
@@ -101,9 +103,11 @@ def high_point(body: Value, x: Symbol, lo: Value, hi: Value) -> Value:
             size = abs(enclose.ball(body, {x: point})).mid()
             return size if size.is_finite() else arb(0)
 
-        for _ in range(5):
+        for round_ in range(_MOST_ROUNDS):
             best = max(range(len(points)), key=lambda index: height(points[index]))
             found, left, right = points[best], points[max(best - 1, 0)], points[min(best + 1, len(points) - 1)]
+            if round_ >= 2 and not min(height(left), height(right)) * 4 < height(found):
+                break
             points = [(left + (right - left) * k / 8).mid() for k in range(9)]
         return lift(enclose.rational(found) if below < found < above else inner)
 
@@ -120,8 +124,9 @@ def _toward(body: Value, x: Symbol, middle: Value, end: Value, side: int) -> arb
     far = substitute(body, {x: position}) * stretch
     in_t: Value | None = None
     found, start, stop = arb(0), arb(0), arb(fmpq(1, 2))
-    for _ in range(32):
-        if in_t is None and stop > _PLAIN_STRIDES:
+    to_scale = binary_exponent(abs(enclose.ball(middle)) + 1) * 2 // 3 if end.is_infinite else 0
+    for _ in range(32 + to_scale):
+        if in_t is None and stop > _PLAIN_STRIDES + to_scale:
             near = substitute(far * u**2, {asymptotics.U: v**-1})  # the end is now at v = 0, and the middle at v = 1
             if end.is_infinite and _is_regular(near, _V, arb(0), arb(2) ** -30):
                 return found + _integrate(near, _V, arb(0), _at_stride(u**-1, start), found)
@@ -136,7 +141,8 @@ def _toward(body: Value, x: Symbol, middle: Value, end: Value, side: int) -> arb
         tail = envelopes.tail_integral(far, stop.exp()) if is_dying else arb(0, "inf")
         if not found.is_finite() or tail.abs_upper() < found.abs_upper() * arb(2) ** (_SPARE_BITS - ctx.prec):
             return found + tail
-        start, stop = stop, stop + 1 if stop < _SHORT_STRIDES else stop * 2  # a thin tail is costly to overshoot
+        is_short = stop < _SHORT_STRIDES + to_scale  # a thin tail is costly to overshoot
+        start, stop = stop, stop + 1 if is_short else stop * 2
     return _FAILED
 
 
@@ -223,7 +229,7 @@ class _Box:
     def _log_slope(self, base: Base) -> acb:
         if base.kind is sympy.gamma:  # Γ has no zeros, which a wide bound on Γ itself would not show
             return self.bound(base_derivative(base, self.x) / atom(base))
-        return self.bound(base_derivative(base, self.x)) / self._base(base)
+        return sum(map(self.bound, base_slopes(base, self.x)), acb(0)) / self._base(base)
 
     def _base(self, base: Base) -> acb:
         if base not in self._known:

@@ -19,6 +19,7 @@ from symbayes.errors import LimitExceeded
 from symbayes.steps.nodes import Phi, StudentCDF
 
 _SPARE_BITS = 16
+_MANY = 10_000
 _PARTS_OF_WHOLES = (sympy.Sum, Phi, StudentCDF, sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma)
 
 
@@ -57,9 +58,17 @@ def total(base: Base, at: "enclose.Point") -> arb:
                 continue  # a finite sum needs no bound
             if not found.is_finite() or tail.abs_upper() <= found.abs_upper() * arb(2) ** (_SPARE_BITS - ctx.prec):
                 return found + tail
-        if done > limits.SUM_TERMS:
+        if done > limits.SUM_TERMS or (count is None and done > _MANY and _still_rises(body, k, first, at)):
             raise LimitExceeded(f"A sum here needs more terms than the limit of {limits.SUM_TERMS:,}.")
     return found
+
+
+def _still_rises(body: Value, k: Symbol, first: int, at: "enclose.Point") -> bool:
+    """Whether the terms are growing where the limit on their number would stop them."""
+    if contains(body, sympy.Sum, sympy.Integral):
+        return False
+    before, last = (abs(enclose.ball(body, {**at, k: arb(first + limits.SUM_TERMS + step)})) for step in (0, 1))
+    return bool(last > before)
 
 
 def _falls_like_a_power(body: Value, k: Symbol) -> bool:
@@ -106,6 +115,11 @@ def _tail(body: Value, k: Symbol, start: int, at: "enclose.Point") -> arb:
         return arb(0, "inf")
     body = unabbreviated(substitute(body, {y: lift(enclose.rational(at[y])) for y in body.free - {k}}))
     body = _with_wholes(body, k, start)
+    is_mixed = any(base.kind is sympy.Add and contains(atom(base), sympy.gamma) for base in body.powers)
+    return sum((_geometric_tail(term, k, start) for term in (sums.terms(body) if is_mixed else [body])), arb(0))
+
+
+def _geometric_tail(body: Value, k: Symbol, start: int) -> arb:
     ratio = substitute(asymptotics.term_ratio(body, k), {k: variable(asymptotics.U)})
     most = envelopes.bounds(ratio, arb(start)).abs_upper()
     if not most < 1:

@@ -33,6 +33,7 @@ NOT_NEGATIVE, NOT_POSITIVE = POSITIVE | NIL, NEGATIVE | NIL
 _ALWAYS_POSITIVE = {sympy.Integer, sympy.exp, type(sympy.pi), UNBOUNDED.kind, Phi, StudentCDF}
 _MOST_BITS = 4096
 _MOST_DEPTH = 12
+_MOST_SLOPES = 3
 
 
 def sign(value: Value, region: Region) -> int:
@@ -199,6 +200,8 @@ def _sum_sign(base: Base, region: Region) -> int:
                 found = _sign_from_roots(base, x, _widened(within, region))
                 if found in (POSITIVE, NEGATIVE) or not (within.lo.free or within.hi.free):
                     return found
+            if found == ANY and region.memo.get("depth", 0) > _MOST_SLOPES:  # each further derivative is only harder
+                return ANY
         elif x in slope.free and (vertex := vertex_form(atom(base), x)):
             leading, lowest = sign(vertex[0], region), sign(vertex[3], region)
             if leading == lowest and leading in (POSITIVE, NEGATIVE):

@@ -10,7 +10,7 @@ from sympy import Symbol
 from symbayes import limits
 from symbayes.algebra import asymptotics, enclose, envelopes, equality, quadrature, signs
 from symbayes.algebra.binding import bind, contains, pull_constant, substitute, unabbreviated
-from symbayes.algebra.calculus import derivative
+from symbayes.algebra.calculus import derivative, log_slopes
 from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions
 from symbayes.algebra.region import Region
@@ -55,30 +55,33 @@ def in_order(points: Iterable[Value], region: Region) -> list[Value]:
 
 def is_same_root(stated: Value, found: Value) -> bool:
     """Whether a stated `Root` is a zero that was found in another bracket, or exactly."""
-    first, second = (next((b for b in v.powers if b.kind is Root and v == atom(b)), None) for v in (stated, found))
+    first, second = _root_in(stated), _root_in(found)
     if first is None or stated.free or len(inside := zeros_of(*first.args, Region())) != 1:  # type: ignore[call-arg]
         return False
-    if second is None or first.args[:2] != second.args[:2]:
-        return inside == [found]
+    if second is None or first.args[1] != second.args[1]:
+        return as_fraction(inside[0]) == found
+    if any(second.args[0].powers.get(factor) != e for factor, e in first.args[0].powers.items()):
+        return False
     with ctx.workprec(128):
         return bool(enclose.ball(second.args[2]) < enclose.ball(stated) < enclose.ball(second.args[3]))
 
 
 def _is_end(root: Value, end: Value) -> bool:
     """An isolated root that is really a known end, which no precision would tell apart from it."""
-    base = next(iter(root.powers), None)
-    if base is None or base.kind is not Root or root != atom(base) or end.free or end.is_infinite:
+    base = _root_in(root)
+    if base is None or end.free or end.is_infinite:
         return False
     body, x, lo, hi = base.args
     near = enclose.ball_at(lo, 64).union(enclose.ball_at(hi, 64)).contains(enclose.ball_at(end, 64))
     return bool(near) and substitute(body, {x: end}).is_zero
 
 
-def candidates(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -> list[Value]:
+def candidates(base: Base, x: Symbol, lo: Value, hi: Value, region: Region, may_bisect: bool = True) -> list[Value]:
     """The zeros of a base between `lo` and `hi`, and perhaps others beyond them."""
 
     def solve(value: Value) -> list[Value]:
-        return [root for inner in value.powers if x in inner.free for root in candidates(inner, x, lo, hi, region)]
+        factors = (inner for inner in value.powers if x in inner.free)
+        return [root for inner in factors for root in candidates(inner, x, lo, hi, region, may_bisect)]
 
     if base.kind is Symbol:
         return [ZERO]
@@ -103,7 +106,7 @@ def candidates(base: Base, x: Symbol, lo: Value, hi: Value, region: Region) -> l
         spelt = equality.spelt_out(atom(base), limits.POLYNOMIAL_DEGREE)
         if not contains(spelt, sympy.betainc_regularized):
             return solve(spelt)
-    if base.free != {x} or lo.free or hi.free:
+    if base.free != {x} or lo.free or hi.free or not may_bisect:
         raise NotImplementedError("the zeros of a formula with symbols")
     known = [key[1] for key in base.memo if isinstance(key, tuple) and key[0] == "roots"]
     for start, stop in known:  # so that a root keeps one name, in whichever part of its range it is met
@@ -116,7 +119,7 @@ def _isolated_once(base: Base, x: Symbol, domain: tuple[Value, Value]) -> list[V
     if ("roots", domain) not in base.memo and ("no roots found", domain) not in base.memo:
         try:
             with ctx.workprec(128):
-                base.memo["roots", domain] = _isolated(atom(base), x, *domain)
+                base.memo["roots", domain] = isolated_zeros(atom(base), [atom(base)], x, *domain)
         except NotImplementedError:
             base.memo["no roots found", domain] = True
     if ("roots", domain) not in base.memo:
@@ -208,42 +211,66 @@ def _short_bracket(ball: arb, others: list[arb]) -> tuple[Value, Value]:
         unit /= 10
 
 
-def _isolated(value: Value, x: Symbol, lo: Value, hi: Value) -> list[Value]:
-    """Bisects until each part either cannot be zero, or is monotone and changes sign."""
-    slope = derivative(value, x)
-    start, stop = _clear_of_zeros(value, x, lo, 1), _clear_of_zeros(value, x, hi, -1)
+def isolated_zeros(value: Value, parts: list[Value], x: Symbol, lo: Value, hi: Value) -> list[Value]:
+    """Bisects until each stretch either cannot be zero, or is monotone and changes sign.
+
+    `parts` add up to `value`. Over a common denominator they may cancel, which makes bounds loose.
+    """
+    is_whole = parts == [value]
+    slopes_of_parts = [derivative(value, x)] if is_whole else [p * s for p in parts for s in log_slopes(p, x, True)]
+
+    def at(point: fmpq) -> arb:
+        return sum((enclose.ball(part, {x: arb(point)}) for part in parts), arb(0))
+
+    def inside(end: Value, side: int) -> fmpq:
+        is_clear = not is_whole and not end.powers and _has_sign(at(end.coefficient))
+        return end.coefficient if is_clear else _clear_of_zeros(value, x, end, side)
+
+    start, stop = inside(lo, 1), inside(hi, -1)
     pending, found = [(start, stop)] if start < stop else [], list[Value]()
+
     for _ in range(_MOST_BISECTIONS):
         if not pending:
             return found
         check_time()
         a, b = pending.pop()
         box = arb(a).union(arb(b))
-        heights = _bound(value, x, box)
-        if heights > 0 or heights < 0:
+        if _has_sign(_bound(parts, x, box)):
             continue
-        slopes, ends = _bound(slope, x, box), enclose.ball(value, {x: arb(a)}) * enclose.ball(value, {x: arb(b)})
-        if (slopes > 0 or slopes < 0) and (ends > 0 or ends < 0):
-            found += [_only_zero(value, x, a, b)] if ends < 0 else []
-            continue
-        if (b - a) * 2**_FINEST_BITS < abs(a):
-            break
-        middle = a + (b - a) * fmpq(509, 1024)  # off centre, since roots are often round numbers
-        pending += [(middle, b), (a, middle)]
+        slopes, left, right = _bound(slopes_of_parts, x, box), at(a), at(b)
+        if _has_sign(slopes) and _has_sign(left * right):
+            found += [bind(Root, value, x, lift(a), lift(b))] if left * right < 0 else []
+        elif not _has_sign(left + slopes * (box - a)):
+            if (b - a) * 2**_FINEST_BITS < abs(a):
+                break
+            middle = a + (b - a) * fmpq(509, 1024)  # off centre, since roots are often round numbers
+            pending += [(middle, b), (a, middle)]
     raise NotImplementedError("zeros that could not be isolated")
 
 
-def _only_zero(value: Value, x: Symbol, lo: fmpq, hi: fmpq) -> Value:
-    """A short fraction if it is one, as at a centre of symmetry."""
-    root = bind(Root, value, x, lift(lo), lift(hi))
-    guess = fmpq(0) if lo < 0 < hi and 0 in enclose.ball(value, {x: arb(0)}) else enclose.short_fraction(root)
-    is_near = lo < guess < hi and 0 in enclose.ball(value, {x: arb(guess)})
-    return lift(guess) if is_near and is_exactly_zero(substitute(value, {x: lift(guess)})) else root
+def _has_sign(ball: arb) -> bool:
+    return bool(ball > 0 or ball < 0)
 
 
-def _bound(value: Value, x: Symbol, box: arb) -> arb:
-    plain = enclose.ball(value, {x: box})
-    return plain if plain > 0 or plain < 0 else quadrature.over_box(value, x, acb(box)).real
+def as_fraction(point: Value) -> Value:
+    """An isolated root as a short fraction if it is one, as at a centre of symmetry; else the point as it is."""
+    if (root := _root_in(point)) is None or point.free:
+        return point
+    body, x, lo, hi = root.args
+    for guess in (fmpq(0), enclose.short_fraction(point)):
+        is_near = enclose.ball(lo) < guess < enclose.ball(hi) and 0 in enclose.ball(body, {x: arb(guess)})
+        if is_near and is_exactly_zero(substitute(body, {x: lift(guess)})):
+            return lift(guess)
+    return point
+
+
+def _root_in(point: Value) -> Base | None:
+    return next((base for base in point.powers if base.kind is Root and point == atom(base)), None)
+
+
+def _bound(parts: list[Value], x: Symbol, box: arb) -> arb:
+    plain = sum((enclose.ball(part, {x: box}) for part in parts), arb(0))
+    return plain if _has_sign(plain) else sum((quadrature.over_box(part, x, acb(box)).real for part in parts), arb(0))
 
 
 def _clear_of_zeros(value: Value, x: Symbol, end: Value, side: int) -> fmpq:

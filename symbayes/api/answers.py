@@ -9,8 +9,10 @@ import sympy
 from sympy import Expr
 
 from symbayes import limits
+from symbayes.algebra.binding import contains
 from symbayes.algebra.decimals import rounded
 from symbayes.algebra.equality import spelt_out
+from symbayes.algebra.gammas import REACH
 from symbayes.algebra.reading import Unreadable, read
 from symbayes.algebra.region import Undecided
 from symbayes.algebra.writing import write
@@ -47,7 +49,9 @@ def to_python(expr: Expr) -> Any:
 
 def _with_digits(expr: Expr) -> Expr:
     try:
-        value = spelt_out(read(expr), limits.EXPANDED_DEGREE)
+        value = read(expr)
+        is_series = contains(value, sympy.uppergamma, sympy.lowergamma)  # its terms each have a factorial's digits
+        value = spelt_out(value, REACH if is_series else limits.EXPANDED_DEGREE)
     except (Unreadable, Undecided):
         return expr
     return expr if value.is_infinite else write(value)

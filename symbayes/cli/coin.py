@@ -2,13 +2,16 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from symbayes.cli.interrupts import stopping_at_once
 from symbayes.cli.output import Output, with_output
 from symbayes.errors import InputError
+
+if TYPE_CHECKING:
+    from symbayes.api.document import Document
 
 
 class Steps(StrEnum):
@@ -60,12 +63,17 @@ def coin(
     if not tosses and file is None and heads is None and tails is None:
         raise InputError("Give some tosses, as in: symbayes coin HHT. Or give --heads and --tails, or --file.")
     seen = read_toss_file(file, column, encoding) if file else " ".join(tosses) if tosses else None
-    options: dict[str, Any] = {"heads": heads, "tails": tails, "ask": ask or (), "steps": steps.value, "name": name}
-    with stopping_at_once():
+    options: dict[str, Any] = {"heads": heads, "tails": tails, "ask": ask or (), "digits": output.digits, "name": name}
+
+    def solve(steps: Steps) -> "Document":
         if prior and len(prior) > 1:
-            solved = api.compare_priors(seen, priors=prior, digits=output.digits, **options)
-        else:
-            solved = api.coin(seen, prior=prior[0] if prior else UNIFORM_PRIOR, digits=output.digits, **options)
+            return api.compare_priors(seen, priors=prior, steps=steps.value, **options)
+        return api.coin(seen, prior=prior[0] if prior else UNIFORM_PRIOR, steps=steps.value, **options)
+
+    with stopping_at_once():
+        if output.format.name == "coq" and steps is Steps.ALL:  # one update is enough to meet its limit on degree
+            output.format.fragment(solve(Steps.NONE).page)
+        solved = solve(steps)
     output.emit(solved)
 
 

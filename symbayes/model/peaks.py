@@ -16,6 +16,7 @@ from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, span
 from symbayes.algebra.signs import direction, holds
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import ONE, Value, lift, product, symbol_base, variable
+from symbayes.algebra.zeros import as_fraction
 from symbayes.errors import InputError, LimitExceeded, Unsupported
 from symbayes.model.pieces import listed
 from symbayes.model.questions import Questions, Support
@@ -54,7 +55,7 @@ def modes(questions: Questions, x: Symbol) -> list[tuple[Value, Value]]:
     runs = monotone_runs(questions, x)
     found = highest(runs, x, questions.facts.everywhere)
     if not runs[0].discrete:
-        return found
+        return [(as_fraction(lo), as_fraction(hi)) for lo, hi in found]
     neighbours = [[(lo, lo), (hi, hi)] if lo != hi and hi - lo == ONE else [(lo, hi)] for lo, hi in found]
     return list(dict.fromkeys(pair for pairs in neighbours for pair in pairs))
 
@@ -128,7 +129,8 @@ def _likeliest_values(runs: list[Run], x: Symbol, mass: Value) -> list[tuple[Val
                 ):
                     break
             taken[at], last, short = run, (size, at, run), short + size
-            if len(taken) > limits.SUM_TERMS // 10:
+            room = limits.SUM_TERMS // 10 - len(taken)
+            if room < 0 or short > margin - size * room:  # even if the rest were all as likely as this
                 raise LimitExceeded(f"This region holds more values than the limit of {limits.SUM_TERMS // 10:,}.")
         has_labels = any(base.kind is Label for at in taken for base in at.powers)
         spans: list[tuple[Value, Value]] = []

@@ -57,6 +57,7 @@ class Questions:
     def __init__(self, meaning: Meaning) -> None:
         self.meaning, self.model, self.facts = meaning, meaning.model, meaning.facts
         self.data: tuple[Expr, ...] = (DATA,) if self.model.observations else ()
+        self.written: dict[tuple[int, Region | None], Expr] = {}
         self._supports: dict[Symbol, Support] = {}
         self._cdf_regions: dict[tuple[Expr, int], list[Region]] = {}
         self._joints: dict[tuple[object, ...], list[Piece]] = {}
@@ -219,7 +220,12 @@ class Questions:
     def changed(self, formula: Expr, event: Expr, u: Symbol) -> tuple[Expr, Expr, Expr] | None:
         """What a new variable `u` stands for, and the formula and the event in terms of it alone."""
         if event is S.true:
-            return formula, u, event
+            inner = formula
+            while len(parts := [part for part in inner.args if self.meaning.structure.mentioned(part)]) == 1:
+                if type(inner) in _CHOICES:
+                    break
+                (inner,) = parts
+            return inner, nodes.substitute(formula, {inner: u}), event
         if formula is not S.One or type(event) not in nodes.OPERATORS:
             return None
         (left, right), operator = event.args, nodes.OPERATORS[type(event)]

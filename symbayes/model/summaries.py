@@ -1,11 +1,12 @@
 """The name of each question's answer, and the formulas that are put together from the steps' results."""
 
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import chain, count, islice
 
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.binding import unabbreviated
 from symbayes.algebra.region import Region
 from symbayes.algebra.value import Value
 from symbayes.algebra.writing import write
@@ -19,6 +20,7 @@ from symbayes.steps import nodes
 from symbayes.steps.nodes import DATA, Cases, Named, add, all_of, compare, mul, named, node, subtract, vector
 
 COMPONENTWISE = ("mean", "variance", "sd")
+_MOST_PARTS = 300
 
 
 def asked(meaning: Meaning) -> list[Question]:
@@ -71,7 +73,15 @@ def mass_name(questions: Questions, x: Symbol, point: Value) -> Named:
 def written_out(expr: Expr, questions: Questions, region: Region | None = None) -> Expr:
     """`expr` with every name in it replaced by what the steps found."""
     if type(expr) is Named:
-        return written_out(questions.facts.find(expr, region).written, questions, region)
+        fact = questions.facts.find(expr, region)
+        if (id(fact), region) not in questions.written:
+            found = written_out(fact.written, questions, region)
+            # Each evidence may mention all those before it, so that the formula would double at each update.
+            if fact.value and found is not fact.written and [*islice(nodes.walk(found), _MOST_PARTS, _MOST_PARTS + 1)]:
+                plain = unabbreviated(fact.value)
+                found = found if plain.powers else write(plain)
+            questions.written[id(fact), region] = found
+        return questions.written[id(fact), region]
     if type(expr) is nodes.Root or not any(type(part) is Named for part in nodes.walk(expr)):
         return expr
     return node(type(expr), *(written_out(part, questions, region) for part in expr.args))

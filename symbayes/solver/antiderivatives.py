@@ -67,7 +67,7 @@ def _planned(kernel: Kernel, parts: list[Value], was_expanded: bool) -> Plan | N
     inner, lo, hi = write.on(inside, x), write.spread(kernel.lo), write.spread(kernel.hi)
     expanded = (
         integral(inner.sum(_by_degree(kernel, terms(kernel.body))), x, lo, hi)
-        if was_expanded and len(parts) > 1
+        if was_expanded and len(parts) > 1 and total(terms(kernel.body)) == kernel.body
         else None
     )
 

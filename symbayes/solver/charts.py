@@ -122,7 +122,8 @@ def _shading(desk: Desk, x: Symbol, answer: Answer) -> Shading | None:
         return float(ball_at(end if isinstance(end, Value) else read(end), 64))
 
     if name.head in ("interval", "hdi") and name.arguments[0] == x and answer.decimal is not None:
-        spans = [part.args for part in walk(answer.decimal) if type(part) is Span]
+        region = answer.decimal if answer.exact is None else answer.exact  # a rounded end may miss a point mass
+        spans = [part.args for part in walk(region) if type(part) is Span]
         return Shading(answer.ask, tuple((number(lo), number(hi)) for lo, hi in spans))
     event = desk.meaning.model.unfold(name.arguments[0])
     if name.head != "P" or name.given != desk.questions.data or symbols_in(event) != {x}:

@@ -55,6 +55,8 @@ def work_out(line: Line, parts: Sequence[Value]) -> Value:
         line.close(INFINITY * side)
         return line.value
     value = simplest(raw, has_variables)
+    if is_open and value != raw and any(_ready(value, line.region, line.write, line.desk.plans)):
+        return work_out(line, [value])  # tidying has uncovered a rule that fits
     written = line.write.plainly(value)
     if len(parts) > 1:
         parts = collect(simplest(part, has_variables) for part in parts)

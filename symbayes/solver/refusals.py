@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 
-from sympy import Symbol
+from sympy import Integral, Symbol
 
-from symbayes.algebra.polynomials import coefficients
+from symbayes import limits
+from symbayes.algebra.binding import bases_in, unabbreviated
+from symbayes.algebra.polynomials import base_coefficients, coefficients
 from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided
 from symbayes.algebra.signs import base_sign
 from symbayes.algebra.sums import terms
 from symbayes.algebra.value import Value, atom
 from symbayes.algebra.writing import write
-from symbayes.errors import InputError, Unsupported
+from symbayes.errors import InputError, LimitExceeded, Unsupported
 from symbayes.model.families import FAMILIES
 from symbayes.model.laws import family_arguments
 from symbayes.model.likelihood import has_right_type, is_event, pinned_at, support_event
@@ -74,6 +76,21 @@ def undecided(difference: Value, everywhere: Region) -> InputError:
 
 def no_method(what: object) -> InputError:
     return Unsupported(f"This is unsupported: symbayes has no guaranteed method for {what}. {SAMPLER}")
+
+
+def no_value(value: Value) -> InputError:
+    """The error for an answer that has symbols in it, and so no decimal, but also no closed form."""
+    for base in bases_in(unabbreviated(value)):
+        if base.kind is Integral and _degree(*base.args[:2]) > limits.POLYNOMIAL_DEGREE:
+            return LimitExceeded(
+                f"This needs a polynomial multiplied out past the limit of {limits.POLYNOMIAL_DEGREE:,} in degree."
+            )
+    return no_method("an answer with symbols in it and no closed form")
+
+
+def _degree(body: Value, x: Symbol) -> int:
+    factors = [(base_coefficients(base, x), e) for base, e in body.powers.items()]
+    return sum((len(found) - 1) * e for found, e in factors if found and type(e) is int)
 
 
 def refuse_coupling(meaning: Meaning, stage: Stage) -> None:

@@ -76,7 +76,10 @@ def posterior(desk: Desk, name: Named) -> None:
         )
         desk.say("The posterior density is ", density, ", above.")
     else:
+        written = len(desk.outline)
         family = _family(desk, x, marginal(desk, x))
+        if len(desk.outline) == written:
+            _restate(desk, x, desk.questions.support(x))
     if family is not None:
         repeats_a_table = family.family == "Table" and len(family.arguments) > _RESTATED_VALUES
         line = desk.line(name).then(Rule.FAMILY, family, relation=Relation.DISTRIBUTED).close(None)
@@ -84,6 +87,14 @@ def posterior(desk: Desk, name: Named) -> None:
         if family.family == "Normal" and _has_long_fractions(family):
             moments.mean(desk, desk.questions.name("mean", x))
             moments.variance(desk, desk.questions.name("variance", x))
+
+
+def _restate(desk: Desk, x: Symbol, support: Support) -> None:
+    desk.say("This was worked out above.")
+    name = density_name(desk.questions, x, support)
+    for region in support.regions:
+        line = desk.line(name, region, describe(region, [x]))
+        desk.show(line.then(Rule.ALGEBRA, desk.facts.find(name, region).written))
 
 
 def _has_long_fractions(family: Law) -> bool:

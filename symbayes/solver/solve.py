@@ -128,6 +128,8 @@ def _answer(desk: Desk, question: Question) -> Answer:
         exact = None if form is None else written if is_as_shown else desk.writer().plainly(form)
     elif desk.knows(name) and _is_closed(written := written_out(name, desk.questions)):
         exact = written
+    if exact is None and line.decimal is None:
+        raise refusals.no_value(line.value)
     return Answer(question.text, name, exact, line.decimal)
 
 

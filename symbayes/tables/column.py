@@ -65,14 +65,27 @@ class Column:
 
 
 def read_column(
-    source: object, column: str, *, encoding: str = "utf-8", separator: str | None = None, sheet: str | None = None
+    source: object,
+    column: str,
+    *,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    sheet: str | None = None,
+    most_different: int | None = None,
 ) -> Column:
-    """Read one column of anything that `open_table` reads.
+    """Read one column of anything that `open_table` reads. It may stop early once it has `most_different` texts.
 
     >>> read_column({"Dose": ["0.1", 2]}, "dose").fractions()
     [Fraction(1, 10), Fraction(2, 1)]
     """
     table = open_table(source, Reading(encoding=encoding, separator=separator, sheet=sheet), expected=[column])
     index = table.index(column)
-    batches = tuple(replace(batch, columns=(batch.columns[index],)) for batch in table.batches())
-    return Column(replace(table, header=(table.columns[index],)), batches)
+    one, batches, rows, next_count = replace(table, header=(table.columns[index],)), [], 0, most_different
+    for batch in table.batches():
+        batches.append(replace(batch, columns=(batch.columns[index],)))
+        rows += len(batch)
+        if most_different and next_count and rows > next_count:
+            if len(Column(one, tuple(batches)).texts.unique()) >= most_different:
+                break
+            next_count = 2 * rows
+    return Column(one, tuple(batches))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from sympy import Expr, S
 
+from symbayes import limits
 from symbayes.errors import InputError
 from symbayes.files import check_input
 from symbayes.model.language.formulas import Formulas
@@ -31,7 +32,7 @@ def column_values(
 
     file, name = (literal(entry.word).name for entry in call.entries)
     check_input(Path(folder or "") / file)
-    column = read_column(Path(folder or "") / file, name, encoding=encoding)
+    column = read_column(Path(folder or "") / file, name, encoding=encoding, most_different=limits.LISTED_VALUES + 1)
     texts = column.texts.unique()  # counted in Arrow, since too many would not fit in memory as Python's strings
     if not len(texts):
         raise InputError(f'The column "{name}" of {file} has no rows.')

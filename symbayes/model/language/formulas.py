@@ -27,6 +27,8 @@ _ADVICE = {
     (LIST, NUMBER): "Write the values in square brackets: [a, b, c].",
 }
 
+_FLAT_PRIOR = "Only Density, Mass and Truncated may end at oo; a flat prior is Density(1, -oo, oo)."
+
 
 class Formulas(Reader):
     """Each kind of phrase has a method of its name."""
@@ -63,7 +65,7 @@ class Formulas(Reader):
         finally:
             self._depth -= 1
         if not infinite and (expr is oo or expr is S.NegativeInfinity):
-            raise self.error("A finite number is needed here. oo can only be a bound, as in Density(1, 0, oo).", phrase)
+            raise self.error(f"A finite number is needed here. {_FLAT_PRIOR}", phrase)
         if not sorts or (sort := self.sort(expr)) in sorts:
             return expr
         if sorts == (EVENT,) and expr in self.scope.owners and self.scope.owners[expr].law.family == "Bernoulli":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sympy import Basic, Integer
 
 from symbayes.steps.derivation import Derivation
-from symbayes.steps.nodes import Listing, Slope, Span, SpanUnion
+from symbayes.steps.nodes import Listing, Named, Slope, Span, SpanUnion
 from symbayes.steps.step import Rule
 
 _LONGEST_RUN = 4
@@ -25,7 +25,8 @@ def collections_in(derivation: Derivation) -> dict[int, Collection]:
     steps = derivation.steps
     has_density = False
     for index, step in enumerate(steps):
-        is_set, exact = step.rule in (Rule.MODE, Rule.HIGHEST_DENSITY), step.after
+        exact = step.after
+        is_set = step.rule is Rule.HIGHEST_DENSITY or (step.rule is Rule.MODE and not _is_vector(step.before))
         if type(exact) is Listing or (is_set and type(exact) is SpanUnion and not has_density):
             decimals = [s.after for s in steps[index + 1 : index + 2] if s.rule is Rule.ENCLOSURE]
             for value in (exact, *decimals):
@@ -35,9 +36,14 @@ def collections_in(derivation: Derivation) -> dict[int, Collection]:
         has_density = not is_set and (has_density or type(step.before) is Slope)
     for answer in derivation.answers:  # An answer's exact value is a copy if it has names written out.
         if type(answer.exact) is Listing:
-            delimiters = "()" if answer.name.head == "mean" else "{}"
+            delimiters = "()" if _is_vector(answer.name) else "{}"
             found.setdefault(id(answer.exact), Collection(list(answer.exact.args), delimiters))
     return found
+
+
+def _is_vector(name: Named) -> bool:
+    """Of a name whose value is a list: one variable's modes are the only list that is not a vector."""
+    return name.head not in ("mode", "hdi") or (name.head == "mode" and len(name.arguments) > 1)
 
 
 def _members(exact: Basic, shown: Basic) -> Iterator[Basic | None]:

@@ -70,6 +70,12 @@ def _quoted(name: str) -> str:
     return f"Symbol({name!r})"
 
 
+@lru_cache(maxsize=2)
+def _shared_sum(total: Add, taken: frozenset[str]) -> str:
+    """Every class's posterior is over the same long sum, which is written once."""
+    return _Writer(taken).at(total, _POWER)
+
+
 class _Writer:
     def __init__(self, taken: Collection[str]) -> None:
         self.taken = taken
@@ -133,7 +139,8 @@ class _Writer:
         return "*".join([self.at(first, _POWER if first.args else _PRODUCT), *factors])
 
     def ratio(self, top: Basic, bottom: Basic) -> str:
-        under = self.at(bottom, _POWER)
+        is_long_sum = type(bottom) is Add and len(bottom.args) > 8 and not self.bound
+        under = _shared_sum(bottom, frozenset(self.taken)) if is_long_sum else self.at(bottom, _POWER)
         if isinstance(top, Integer) and isinstance(bottom, Integer) and bottom.p > 1 and fmpz(top.p).gcd(bottom.p) == 1:
             under = f"({under})"
         return f"{self.at(top, _PRODUCT)}/{under}"
