@@ -63,9 +63,6 @@ COUNTED_CELLS = 50_000_000
 VARIED_RANGE = 10**18
 """Values in the range of one `vary` line."""
 
-CHARTS = 60
-"""Charts in one plot."""
-
 FRACTION_BITS = 4_000_000
 """Bits of a Naive Bayes score that `predict_proba_exact` multiplies out; a larger one stays a SymPy expression."""
 

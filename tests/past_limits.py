@@ -45,10 +45,6 @@ def table(cells, classes=2):
     return "x,class\n" + "".join(f"{cell},c{row % classes}\n" for row, cell in enumerate(cells))
 
 
-def wide_table(columns):
-    return "".join(f"x{k}," for k in range(columns)) + "class\n" + "a," * columns + "yes\n" + "b," * columns + "no\n"
-
-
 def twice(labels):
     return (f"v{k // 2}" for k in range(2 * labels))
 
@@ -105,7 +101,6 @@ PAST_A_LIMIT = {
     "EXPANDED_DEGREE": Case(
         ">>> sb.coin(heads={n}, tails=0).posterior.polynomial", words="limit of degree 50,000", far=10**9
     ),
-    "CHARTS": Case(f"{FIT} --plot out.png", wide_table, lowered=3),  # no page has more than 12
     "SOLVE_SECONDS": Case(
         f"{DERIVE} --digits 50",
         lambda n: (

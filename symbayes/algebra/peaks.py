@@ -68,9 +68,8 @@ def _needs_bisection(density: Value, x: Symbol, region: Region) -> bool:
 
 
 def _runs_in_the_bulk(density: Value, x: Symbol, region: Region) -> list[Run]:
-    lo, hi = region.ranges[x][:2]
-    lo, hi, floor = bulk_of(unabbreviated(density), x, lo, hi)
-    slope = total(parts := log_slopes(density, x, apart=True))
+    lo, hi, floor = bulk_of(opened := unabbreviated(density), x, *region.ranges[x][:2])
+    slope = total(parts := log_slopes(opened, x, apart=True))
     with ctx.workprec(128):
         stretches = list(pairwise([lo, *isolated_zeros(slope, parts, x, lo, hi), hi]))
     samples = [substitute(slope, {x: number_between(*ends)}) for ends in stretches]

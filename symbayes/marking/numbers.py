@@ -125,9 +125,13 @@ class Numerals:
             return None
         if decimal.fits(true):
             return f"The claim agrees with it, but a rounded answer needs {LEAST_DIGITS} significant digits."
-        if decimal.digits >= LEAST_DIGITS and decimal.fits(true, truncated=True):
+        if decimal.digits >= LEAST_DIGITS and decimal.fits(true, truncated=True) and not _is_whole(true):
             return "The claim is cut off, not rounded: its last digit should go up."
         return None
+
+
+def _is_whole(value: Known) -> bool:
+    return isinstance(value, Value) and not value.powers and value.coefficient.q == 1
 
 
 def is_number(value: Known) -> bool:

@@ -33,7 +33,6 @@ from symbayes.tables import Batch, Cells, Table, open_table
 
 # Columns that stand beside X's while its kinds are chosen.
 _TARGET, _WEIGHT = "(y)", "(sample_weight)"
-_OPTIONS_ADVICE = 'In MixedNB such options are parameters, as in kinds={"COL": "gaussian"} or ignore=["COL"].'
 
 
 class MixedNB(NaiveBayesEstimator):
@@ -110,14 +109,9 @@ class MixedNB(NaiveBayesEstimator):
         return self._schema.kinds
 
     def _learn(self, X: Any, y: Any, sample_weight: Any, *, reset: bool) -> Learnt:
-        try:
-            if reset:
-                self._schema = self._planned(X, y, sample_weight)
-            return super()._learn(X, y, sample_weight, reset=reset)
-        except InputError as error:
-            if " --" not in error.message:
-                raise
-            raise type(error)(f"{error.message} {_OPTIONS_ADVICE}") from None
+        if reset:
+            self._schema = self._planned(X, y, sample_weight)
+        return super()._learn(X, y, sample_weight, reset=reset)
 
     def _planned(self, X: Any, y: Any, sample_weight: Any) -> Schema:
         header, roles, survey = over_rows(self, MixedNB._survey, _merged_surveys, X, y, sample_weight)

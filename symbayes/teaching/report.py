@@ -23,7 +23,7 @@ from symbayes.marking.values import near_misses
 from symbayes.model.model import Claim, Model
 from symbayes.solver.desk import listing
 from symbayes.solver.updating import Steps
-from symbayes.steps.nodes import Named, walk
+from symbayes.steps.nodes import Listing, Named, Span, SpanUnion, walk
 from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text, Unshown, steps_of
 from symbayes.teaching.forms import shortest_forms
 from symbayes.teaching.mistakes import Diagnosis, Mistake
@@ -99,6 +99,8 @@ class Report(Solution):
     def _telling_forms(self, found: Finding, claim: Claim) -> list[Expr]:
         """The right value, to at least as many digits as the claim has."""
         answer, digits = found.correct.record, min(Numerals(claim.text).digits, limits.DIGITS)
+        if type(answer.exact) in (Listing, SpanUnion) and all(map(_is_plain, walk(answer.exact))):
+            return [answer.exact]
         if answer.decimal is not None and digits > self._solved.desk.digits:
             alone = replace(self.model, questions=(claim.question,))
             with suppress(Unsupported):
@@ -126,6 +128,10 @@ class Report(Solution):
 
 def _names(exprs: Iterator[Expr]) -> set[Expr]:
     return {part for expr in exprs for part in walk(expr) if type(part) is Named}
+
+
+def _is_plain(part: Expr) -> bool:
+    return part.is_Rational or type(part) in (Listing, Span, SpanUnion)
 
 
 def _passes(found: Finding) -> bool:

@@ -9,7 +9,8 @@ import sympy
 import symbayes as sb
 from symbayes.checker import check
 from symbayes.checker.core import StepRefuted
-from symbayes.model import identities, meaning, stages
+from symbayes.model import meaning, stages
+from symbayes.model.identities import integrals
 from symbayes.model.language import parse_model
 from symbayes.solver.solve import solve
 from symbayes.steps.nodes import mul
@@ -201,7 +202,7 @@ def test_a_constant_slipped_into_the_theorem_is_named(rule):
     [
         (meaning, "likelihood", lambda value: value**2, "definition"),
         (stages, "accumulated", lambda value: value * 2, "algebra"),
-        (identities, "_beta", lambda value: value**-1, "algebra"),
+        (integrals, "beta", lambda value: value**-1, "algebra"),
     ],
 )
 def test_a_fault_planted_in_the_real_solver_is_named(monkeypatch, module, name, slip, rule):

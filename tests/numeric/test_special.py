@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction
+from itertools import accumulate, takewhile
 
 import mpmath
 import pytest
@@ -194,3 +195,13 @@ def test_a_wide_ball_holds_the_value_at_each_of_its_points(function, centres, da
 )
 def test_outside_the_domain_is_not_finite(function, arguments):
     assert not function(*map(arb, arguments)).is_finite()
+
+
+@pytest.mark.parametrize("a", [300, 3000, 30_434, 170_515])
+@pytest.mark.parametrize("share", [0.05, 0.3, 0.67, 0.8, 0.99])
+def test_a_large_gamma_below_its_mean(a, share):
+    x = round(a * share)
+    with mpmath.workprec(200):
+        terms = accumulate(range(1, 20_000), lambda term, k: term * x / (a + k), initial=mpmath.mpf(1))
+        truth = sum(takewhile(lambda term: term > 1e-50, terms)) * mpmath.mpf(x) ** a * mpmath.exp(-x) / a
+        assert_tight(lambda: lower_gamma(arb(a), arb(x)), mpmath.nstr(truth, 50), 64)

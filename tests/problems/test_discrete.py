@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import comb
 
 from tests.problems.marking import assert_answers
-from tests.problems.oracle import Named, Table, mp, poisson
+from tests.problems.oracle import Digits, Named, Table, mp, poisson
 
 
 def test_unknown_n():
@@ -268,3 +268,31 @@ def test_taking_turns():
     turns = Table(lambda n: Fraction(2, 3) ** n, range(1, 120))
     formulas = (lambda n: (-1) ** n, lambda n: Fraction(1, n * (n + 1)), lambda n: Fraction((-1) ** n, n))
     assert_answers(model, [turns.mean(f) for f in formulas])
+
+
+def test_formulas_in_two_counts():
+    """The better of two days, the distance from a target, and how far one day beats the other."""
+    model = """
+        X ~ Poisson(3)
+        Y ~ Poisson(4)
+        ask median(max(X, Y))
+        ask median(abs(Y - 4))
+        ask median((X + Y)/2)
+        ask mean(max(Y - X, 0))
+    """
+    days = Table(lambda day: poisson(day[0], 3) * poisson(day[1], 4), [(x, y) for x in range(35) for y in range(35)])
+
+    def median(f):
+        return next(v for v in (Fraction(k, 2) for k in range(30)) if days.mean(lambda day, v=v: f(*day) <= v) >= 0.5)
+
+    medians = [median(max), median(lambda x, y: abs(y - 4)), median(lambda x, y: Fraction(x + y, 2))]
+    assert_answers(model, [*medians, Digits(days.mean(lambda day: max(day[1] - day[0], 0)))])
+
+
+def test_two_people_wait_for_a_six():
+    model = """
+        X ~ Geometric(1/6, start=1)
+        Y ~ Geometric(1/6, start=1)
+        ask mean(max(X, Y))
+    """
+    assert_answers(model, [mp.nsum(lambda k: 1 - (1 - (mp.mpf(5) / 6) ** k) ** 2, [0, mp.inf])])

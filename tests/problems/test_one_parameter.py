@@ -485,3 +485,34 @@ def test_many_heavy_tailed_readings():
 
     posterior = Curve(weight, -20, 0, 1, 2, 3, 4, 20)
     assert_answers(model, [Digits(posterior.mean()), Digits(posterior.above(2))])
+
+
+def test_a_million_counts():
+    """The posterior is a narrow peak, far from 0."""
+    model = """
+        r ~ LogNormal(0, sd=1)
+        y ~ Poisson(r)
+        observe y = 1000000
+        ask mean(r)
+    """
+    with mp.workdps(30):
+        ends = range(985_000, 1_015_001, 5_000)
+        mean = Curve(lambda r: poisson(10**6, r) * mp.exp(100 - mp.log(r) ** 2 / 2) / r, *ends).mean()
+    assert_answers(model, [Digits(mean)])
+
+
+def test_an_arctangent():
+    model = """
+        x ~ Density(1/(1 + x^2), 0, 1)
+        ask mean(x)
+        ask mean(1/(x - 1/2)^2)
+    """
+    assert_answers(model, [Curve(lambda x: 1 / (1 + x * x), 0, 1).mean(), "oo"])
+
+
+def test_three_humps_that_merge():
+    model = """
+        m ~ Mixture(Normal(-1, sd=1): 1, Normal(0, sd=1): 1, Normal(1, sd=1): 1)
+        ask mode(m)
+    """
+    assert_answers(model, ["0"])

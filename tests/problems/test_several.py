@@ -255,3 +255,12 @@ def test_share_at_unequal_rates():
         ask mean(a/(a + b))
     """
     assert_answers(model, [Curve(lambda u: beta(u, 3, 4), 0, 1).mean(lambda u: u / 2 / (u / 2 + (1 - u) / 3))])
+
+
+def test_the_pace_of_two_stages():
+    model = """
+        x ~ Exponential(rate=1)
+        y ~ Exponential(rate=2)
+        ask mean(1/(x + y))
+    """
+    assert_answers(model, [mp.quad(lambda s: 2 / ((1 + s) * (2 + s)), [0, mp.inf])])  # by the Laplace transform

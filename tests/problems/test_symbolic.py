@@ -143,3 +143,12 @@ def test_an_even_number_of_failures():
         ask mean((-1)^N)
     """
     assert_answers(model, ["(p/(1 + (1 - p)))**n"])
+
+
+def test_a_die_that_may_have_one_face():
+    model = """
+        assume integer n >= 1
+        x ~ DiscreteUniform(1, n)
+        ask P(x > 1)
+    """
+    assert_answers(model, ["1 - 1/n"])

@@ -1,5 +1,7 @@
 """The lines that a teacher would expect to see on the way to an answer."""
 
+from fractions import Fraction
+
 import pytest
 
 import symbayes as sb
@@ -28,3 +30,34 @@ def test_a_short_sequence_goes_toss_by_toss_under_a_prior_with_cases(prior):
 
 def test_a_quadratic_with_exponentials_in_its_coefficients_is_checked():
     assert sb.derive("x ~ Gamma(3, rate=2.5)\nz ~ Uniform(x - 1, x + 2)\nask P(z <= 40)").status == "enclosed"
+
+
+def test_a_posterior_that_was_found_earlier_is_shown_again():
+    page = sb.derive("N ~ Poisson(10)\nX ~ Binomial(N, 0.3)\nobserve X = 4\nask mode(N)\nask posterior(N)").text()
+    assert "p(N | data) =" in page.partition("The posterior of N")[2]
+
+
+def test_a_normal_update_shows_its_weighted_average():
+    page = sb.derive("m ~ Normal(180, sd=40)\ny ~ Normal(m, sd=20)\nobserve y = 150").text()
+    assert "(1/400 · 150 + 1/1600 · 180)/(1/400 + 1/1600)" in page
+
+
+def test_a_vectors_mode_is_not_shown_as_a_set():
+    assert "(1/3, 1/6, 1/2)" in sb.derive("p ~ Dirichlet([3, 2, 4])\nask mode(p)").text()
+
+
+def test_long_evidences_do_not_double_the_formula_at_each_toss():
+    weight = 10**70
+    updates = sb.coin("H" * 40, prior=f"1 + {weight} h", steps="all").updates
+    before, after = (Fraction(1, n) + Fraction(weight, n + 1) for n in (40, 41))
+    assert updates[-1].evidence == after / before
+
+
+def test_a_region_in_thirds_is_shaded_to_its_ends():
+    (chart,) = sb.derive("w ~ Table(1/3: 5, 2/3: 5, 2: 1)\nask hdi(w, 0.9)").page.charts()
+    assert [lo for lo, _ in chart.shadings[0].spans] == pytest.approx([1 / 3, 2 / 3], rel=1e-12)
+
+
+def test_a_wrong_region_of_counts_is_corrected_as_a_set():
+    page = sb.check("b ~ Poisson(20)\nclaim hdi(b, 0.9) = [12, 27]\nclaim hdi(b, 0.8) = [12.0000001, 27]").text()
+    assert "is {13, 14, …, 27}." in page and "is {14, 15, …, 25}." in page and "cut off" not in page

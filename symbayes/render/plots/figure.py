@@ -9,8 +9,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from symbayes import limits
-from symbayes.errors import InputError, LimitExceeded, Unsupported
+from symbayes.errors import InputError, Unsupported
 from symbayes.render.page import Page
 from symbayes.render.plots.bars import bars_height, draw_bars
 from symbayes.render.plots.densities import draw_density, is_numeric
@@ -55,7 +54,7 @@ def picture(charts: Sequence[Chart], kind: str) -> bytes:
 def illustrations(page: Page, kind: str) -> list[bytes]:
     """A document's plots, each short enough for one page. A problem with nothing to plot has none."""
     try:
-        charts = _drawable(page.charts())[: limits.CHARTS]
+        charts = _drawable(page.charts())
     except InputError:
         return []
     groups: list[list[Chart]] = []
@@ -74,8 +73,6 @@ def _required(charts: Sequence[Chart]) -> list[Chart]:
     drawable = _drawable(charts)
     if not drawable:
         raise Unsupported("There is nothing to plot: a plot needs a distribution with numbers in place of symbols.")
-    if len(drawable) > limits.CHARTS:
-        raise LimitExceeded(f"{len(drawable):,} charts are past the limit of {limits.CHARTS} in one plot.")
     return drawable
 
 
