@@ -20,7 +20,7 @@ from symbayes.algebra.region import Region, Undecided, span
 from symbayes.algebra.signs import direction, gap
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import Value, lift, variable
-from symbayes.algebra.zeros import candidates, isolated_zeros
+from symbayes.algebra.zeros import candidates, isolated_zeros, tidied
 from symbayes.errors import Unsupported
 from symbayes.numeric.solve import bracket_zero
 from symbayes.steps.nodes import Root
@@ -71,7 +71,7 @@ def _runs_in_the_bulk(density: Value, x: Symbol, region: Region) -> list[Run]:
     lo, hi, floor = bulk_of(opened := unabbreviated(density), x, *region.ranges[x][:2])
     slope = total(parts := log_slopes(opened, x, apart=True))
     with ctx.workprec(128):
-        stretches = list(pairwise([lo, *isolated_zeros(slope, parts, x, lo, hi), hi]))
+        stretches = list(pairwise([lo, *map(tidied, isolated_zeros(slope, parts, x, lo, hi)), hi]))
     samples = [substitute(slope, {x: number_between(*ends)}) for ends in stretches]
     trends = [direction(sample, region) for sample in samples]
     return [Run(a, b, trend, density, floor=floor) for (a, b), trend in zip(stretches, trends, strict=True)]

@@ -264,6 +264,18 @@ def as_fraction(point: Value) -> Value:
     return point
 
 
+def tidied(root: Value) -> Value:
+    """The same isolated root for a reader: of its formula's numerator alone, and between short decimals."""
+    (base,) = root.powers
+    body, x, lo, hi = base.args
+    top = product(atom(factor, e) for factor, e in body.powers.items() if type(e) is int and e > 0 and factor.free)
+    place, ends = enclose.ball(root), [enclose.ball(lo), enclose.ball(hi)]
+    if not ends[0] < place < ends[1] or place.is_exact():
+        return root
+    tidy = bind(Root, top, x, *_short_bracket(place, ends))
+    return tidy if x in top.free and enclose.ball(tidy).overlaps(place) and enclose.ball(tidy).is_finite() else root
+
+
 def _root_in(point: Value) -> Base | None:
     return next((base for base in point.powers if base.kind is Root and point == atom(base)), None)
 
