@@ -10,12 +10,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from symbayes.errors import InputError
 from symbayes.tables.cells import Batch, Table
 from symbayes.tables.delimited import Opener, TextFile, open_delimited
 from symbayes.tables.frames import open_frame, open_parquet, open_workbook
+from symbayes.tables.strays import refuse_a_row_of_totals, refuse_a_second_header
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -51,25 +50,11 @@ def open_table(
     def batches() -> Iterator[Batch]:
         for batch in filter(len, map(Batch.without_empty_rows, table.batches())):
             if isinstance(source, str | os.PathLike):
-                _refuse_a_second_header(table, batch)
+                refuse_a_second_header(table, batch)
+                refuse_a_row_of_totals(table, batch)
             yield batch
 
     return replace(table, batches=batches)
-
-
-def _refuse_a_second_header(table: Table, batch: Batch) -> None:
-    """Files that were joined end to end would otherwise gain a row of column names."""
-    if len(list(filter(None, table.header))) < 2:
-        return
-    repeats = np.ones(len(batch), np.bool_)
-    for name, cells in zip(table.header, batch.columns, strict=True):
-        named = cells.among([name, "\ufeff" + name])
-        if not named.any():
-            return
-        repeats &= named[cells.codes]
-    if repeats.any():
-        place = table.place(int(batch.lines[int(repeats.argmax())]))
-        raise InputError(f"{place}: this row repeats the header. Remove it, or pass --no-header if both are data.")
 
 
 def _open_file(path: str, reading: Reading, expected: Collection[str]) -> Table:

@@ -185,3 +185,14 @@ def test_lines_are_right_in_a_file_that_is_parsed_on_two_threads(write):
     column = read_column(write("x,y\n" + 'u,a\n\n"v\nw",b\n' * 150_000 + "end,c\n"), "x")
     assert column.tally() == {"u": 150_000, "v\nw": 150_000, "end": 1}
     assert [column.line(index) for index in (0, 200_001, 300_000)] == [2, 400_004, 600_002]
+
+
+@pytest.mark.parametrize("last", ["Total,8,", "GRAND TOTAL:,8,3", ",mean,1.5"])
+def test_a_row_of_totals_is_not_counted_as_data(write, last):
+    with pytest.raises(InputError, match="line 4: the last row"):
+        read(write(f"day,y,z\nMon,3,1\nTue,5,2\n{last}\n"))
+
+
+@pytest.mark.parametrize("rows", ["total,3\npartial,5\ntotal,8", "none,a\npartial,b\ntotal,b"])
+def test_total_may_be_a_label(write, rows):
+    assert len(read(write(f"loss,y\n{rows}\n"))[1]) == 3

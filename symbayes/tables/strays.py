@@ -1,0 +1,38 @@
+"""Rows of a file that are not data, and would silently be counted."""
+
+import re
+
+import numpy as np
+
+from symbayes.errors import InputError
+from symbayes.tables.cells import Batch, Table, quoted
+from symbayes.tables.numbers import NUMBER
+
+_SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
+
+
+def refuse_a_second_header(table: Table, batch: Batch) -> None:
+    """Files that were joined end to end would otherwise gain a row of column names."""
+    if len(list(filter(None, table.header))) < 2:
+        return
+    repeats = np.ones(len(batch), np.bool_)
+    for name, cells in zip(table.header, batch.columns, strict=True):
+        named = cells.among([name, "\ufeff" + name])
+        if not named.any():
+            return
+        repeats &= named[cells.codes]
+    if repeats.any():
+        place = table.place(int(batch.lines[int(repeats.argmax())]))
+        raise InputError(f"{place}: this row repeats the header. Remove it, or pass --no-header if both are data.")
+
+
+def refuse_a_row_of_totals(table: Table, batch: Batch) -> None:
+    """A last row of numbers, under a label such as "Total" that no row above it has."""
+    if batch.progress < 1 or len(batch) < 3:
+        return
+    labelled, *others = (cells for cells in batch.columns if cells[-1])
+    is_summary = _SUMMARY.fullmatch(labelled[-1]) and (labelled.codes == labelled.codes[-1]).sum() == 1
+    if is_summary and others and all(cells.matching(NUMBER)[cells.codes[-1]] for cells in others):
+        advice = "Remove it, or if it is data, move it up."
+        place = table.place(int(batch.lines[-1]))
+        raise InputError(f"{place}: the last row, {quoted(labelled[-1])}, seems to sum up the others. {advice}")
