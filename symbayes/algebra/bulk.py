@@ -12,7 +12,6 @@ from symbayes.algebra.enclose import ball, rational
 from symbayes.algebra.value import Undefined, Value, lift
 from symbayes.budget import check_time
 
-_NEGLIGIBLE = fmpq(1, 2**24)
 _MOST_STRIDES = 300
 
 
@@ -24,10 +23,11 @@ class Bulk(NamedTuple):
     floor: arb
 
 
-def bulk_of(density: Value, x: Symbol, lo: Value, hi: Value) -> Bulk:
-    with ctx.workprec(128):
+def bulk_of(density: Value, x: Symbol, lo: Value, hi: Value, depth: int) -> Bulk:
+    """What is negligible is `depth` bits below the peak."""
+    with ctx.workprec(104 + depth):
         peak = quadrature.high_point(density, x, lo, hi).coefficient
-        floor = (ball(density, {x: arb(peak)}) * _NEGLIGIBLE).lower()
+        floor = (ball(density, {x: arb(peak)}) / 2**depth).lower()
         ends = [_inner_end(density, x, end, side, peak, floor) for end, side in ((lo, 1), (hi, -1))]
     return Bulk(ends[0], ends[1], floor)
 

@@ -186,9 +186,14 @@ def rational(exact: arb) -> fmpq:
 
 def short_fraction(value: Value) -> fmpq:
     """A guess at the fraction that a number is, if it is one."""
-    found = ball_at(value, 64)
-    near = rational(found) if found.is_finite() else fmpq(0)
-    return fmpq(*Fraction(int(near.p), int(near.q)).limit_denominator(10**7).as_integer_ratio())
+
+    def tight() -> arb | None:
+        found = ball(value)
+        return found if found.rad() < arb(2) ** -100 or not found.is_finite() or ctx.prec > 1000 else None
+
+    found = refine(tight, 30)
+    near = rational(found) if found is not None and found.is_finite() else fmpq(0)
+    return fmpq(*Fraction(int(near.p), int(near.q)).limit_denominator(10**12).as_integer_ratio())
 
 
 def floor(value: Value) -> Value:

@@ -11,21 +11,27 @@ from sympy import Symbol
 
 from symbayes.algebra.asymptotics import limit, term_ratio
 from symbayes.algebra.binding import contains, substitute, unabbreviated
+from symbayes.algebra.bisection import isolated_zeros
 from symbayes.algebra.bulk import bulk_of
 from symbayes.algebra.calculus import log_derivative, log_slopes
 from symbayes.algebra.cases import cases
 from symbayes.algebra.enclose import ball, number_between, short_fraction
 from symbayes.algebra.equality import equal
+from symbayes.algebra.isolated import tidied
 from symbayes.algebra.region import Region, Undecided, span
 from symbayes.algebra.signs import direction, gap
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import Value, lift, variable
-from symbayes.algebra.zeros import candidates, isolated_zeros, tidied
+from symbayes.algebra.zeros import candidates
 from symbayes.errors import Unsupported
 from symbayes.numeric.solve import bracket_zero
 from symbayes.steps.nodes import Root
 
 _NO_FLOOR = arb(0)
+
+
+class BelowTheFloor(Exception):
+    """A region reaches into a tail that the runs leave out."""
 
 
 class Run(NamedTuple):
@@ -47,13 +53,15 @@ def slope_of(density: Value, x: Symbol, discrete: bool) -> Value:
     return term_ratio(density, x) - 1 if discrete else log_derivative(density, x)
 
 
-def runs_of(density: Value, x: Symbol, region: Region) -> list[Run]:
+def runs_of(density: Value, x: Symbol, region: Region, depth: int | None) -> list[Run]:
+    """Tails that stay `depth` bits below the peak may be left out."""
     if x in region.points:
         return [Run(region.points[x], region.points[x], 0, density, discrete=True)]
     lo, hi, discrete = region.ranges[x][:3]
-    if not discrete and density.free == {x} and not (lo.free or hi.free) and _needs_bisection(density, x, region):
+    is_numeric = not discrete and density.free == {x} and not (lo.free or hi.free)
+    if depth and is_numeric and _needs_bisection(density, x, region):
         with suppress(NotImplementedError, Undecided):
-            return _runs_in_the_bulk(density, x, region)
+            return _runs_in_the_bulk(density, x, region, depth)
     return _every_run(density, x, region)
 
 
@@ -67,8 +75,8 @@ def _needs_bisection(density: Value, x: Symbol, region: Region) -> bool:
     return False
 
 
-def _runs_in_the_bulk(density: Value, x: Symbol, region: Region) -> list[Run]:
-    lo, hi, floor = bulk_of(opened := unabbreviated(density), x, *region.ranges[x][:2])
+def _runs_in_the_bulk(density: Value, x: Symbol, region: Region, depth: int) -> list[Run]:
+    lo, hi, floor = bulk_of(opened := unabbreviated(density), x, *region.ranges[x][:2], depth)
     slope = total(parts := log_slopes(opened, x, apart=True))
     with ctx.workprec(128):
         stretches = list(pairwise([lo, *map(tidied, isolated_zeros(slope, parts, x, lo, hi)), hi]))
@@ -200,8 +208,9 @@ def densest_spans(runs: Sequence[Run], cdfs: Sequence[Value], x: Symbol, mass: V
     finite_tops = [ball(top) for top in tops if not top.is_infinite]
     guess = max(size.mid() for size in finite_tops or inner).log().mid() - 2
     log_level = bracket_zero(excess, arb.neg_inf(), arb.pos_inf(), rising=False, guess=guess, scale=arb(1))
-    if log_level.is_finite() and not all(log_level.exp() > run.floor for run in runs):
-        raise NotImplementedError("a highest-density region that reaches this far into a tail")
+    floor = max((run.floor for run in runs), key=arb.mid)
+    if floor > 0 and not (log_level.exp() > floor if log_level.is_finite() else excess(floor.log()) > 0):
+        raise BelowTheFloor
     for run, top in zip(runs, tops, strict=True):
         if run.trend == 0 and (len(runs) == 1 or not abs(ball(top).log() - log_level) > arb(2) ** (-ctx.prec // 2)):
             raise Unsupported(

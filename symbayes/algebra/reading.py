@@ -31,7 +31,7 @@ from symbayes.algebra.value import (
     variable,
 )
 from symbayes.steps import nodes
-from symbayes.steps.nodes import OPERATORS, Bracket, Cases, Label, Named, Ratio, Root, SimplexIntegral, Slope
+from symbayes.steps.nodes import CHOICES, OPERATORS, Bracket, Cases, Label, Named, Ratio, Root, SimplexIntegral, Slope
 
 Lookup = Callable[[Named, Region], Value]
 
@@ -45,7 +45,6 @@ WANTED_SIGNS = {
 }
 _CONSTANTS = {S.Pi: PI, S.Infinity: INFINITY, S.NegativeInfinity: -INFINITY, S.Exp1: atom(E)}
 _INTEGERS = (sympy.Integer, type(S.One), type(S.Zero), type(S.NegativeOne))
-_CHOICES = (Cases, sympy.Abs, sympy.Min, sympy.Max)
 
 
 class Unreadable(ValueError):
@@ -128,7 +127,7 @@ class Reader:
 
     def _read_rare(self, expr: Expr, kind: type) -> Value:
         arguments = expr._args
-        if kind in _CHOICES:
+        if kind in CHOICES:
             return self(self.chosen(expr))
         if kind is Label:
             return label(expr)
@@ -219,7 +218,7 @@ class Reader:
 
     def resolved(self, expr: Expr) -> Expr:
         """`expr` as written, but with only the branches that apply on this region."""
-        if type(expr) in _CHOICES:
+        if type(expr) in CHOICES:
             return self.resolved(self.chosen(expr))
         if not expr.args or type(expr) in (Named, sympy.Integral, sympy.Sum):
             return expr

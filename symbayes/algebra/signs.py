@@ -27,6 +27,7 @@ from symbayes.algebra.value import (
     times,
     variable,
 )
+from symbayes.numeric.balls import has_sign
 from symbayes.steps.nodes import Label, Named, Phi, PhiInverse, Root, SimplexIntegral, StudentCDF
 
 NOT_NEGATIVE, NOT_POSITIVE = POSITIVE | NIL, NEGATIVE | NIL
@@ -171,7 +172,7 @@ def _number_sign(value: Value) -> int:
     bits = 64
     while bits <= _MOST_BITS:
         ball: arb = enclose.ball_at(value, bits)
-        if ball > 0 or ball < 0:
+        if has_sign(ball):
             return POSITIVE if ball > 0 else NEGATIVE
         if bits == 256 and enclose.is_costly(value):
             break

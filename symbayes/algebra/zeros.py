@@ -4,24 +4,20 @@ from collections.abc import Iterable
 from functools import cmp_to_key
 
 import sympy
-from flint import acb, arb, ctx, fmpq, fmpq_poly
+from flint import arb, ctx, fmpq, fmpq_poly
 from sympy import Symbol
 
 from symbayes import limits
-from symbayes.algebra import asymptotics, enclose, envelopes, equality, quadrature, signs
+from symbayes.algebra import bisection, enclose, equality, signs
 from symbayes.algebra.binding import bind, contains, pull_constant, substitute, unabbreviated
-from symbayes.algebra.calculus import derivative, log_slopes
 from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import base_coefficients, from_polynomial, mentions
 from symbayes.algebra.region import Region
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import HALF, ONE, ZERO, Base, Value, atom, lift, product
-from symbayes.budget import check_time
 from symbayes.numeric.roots import real_roots
 from symbayes.steps.nodes import Phi, PhiInverse, Root, StudentCDF
 
-_MOST_BISECTIONS = 4_000
-_FINEST_BITS = 100
 _NO_ZEROS = {Phi, StudentCDF, sympy.gamma, sympy.beta, sympy.factorial, sympy.uppergamma}
 
 
@@ -53,22 +49,9 @@ def in_order(points: Iterable[Value], region: Region) -> list[Value]:
     return sorted(dict.fromkeys(points), key=cmp_to_key(order))
 
 
-def is_same_root(stated: Value, found: Value) -> bool:
-    """Whether a stated `Root` is a zero that was found in another bracket, or exactly."""
-    first, second = _root_in(stated), _root_in(found)
-    if first is None or stated.free or len(inside := zeros_of(*first.args, Region())) != 1:  # type: ignore[call-arg]
-        return False
-    if second is None or first.args[1] != second.args[1]:
-        return as_fraction(inside[0]) == found
-    if any(second.args[0].powers.get(factor) != e for factor, e in first.args[0].powers.items()):
-        return False
-    with ctx.workprec(128):
-        return bool(enclose.ball(second.args[2]) < enclose.ball(stated) < enclose.ball(second.args[3]))
-
-
 def _is_end(root: Value, end: Value) -> bool:
     """An isolated root that is really a known end, which no precision would tell apart from it."""
-    base = _root_in(root)
+    base = root_in(root)
     if base is None or end.free or end.is_infinite:
         return False
     body, x, lo, hi = base.args
@@ -119,7 +102,7 @@ def _isolated_once(base: Base, x: Symbol, domain: tuple[Value, Value]) -> list[V
     if ("roots", domain) not in base.memo and ("no roots found", domain) not in base.memo:
         try:
             with ctx.workprec(128):
-                base.memo["roots", domain] = isolated_zeros(atom(base), [atom(base)], x, *domain)
+                base.memo["roots", domain] = bisection.isolated_zeros(atom(base), [atom(base)], x, *domain)
         except NotImplementedError:
             base.memo["no roots found", domain] = True
     if ("roots", domain) not in base.memo:
@@ -197,11 +180,11 @@ def _polynomial_roots(polynomial: fmpq_poly, x: Symbol) -> list[Value]:
         balls = real_roots(factor.numer())
         for index, ball in enumerate(balls):
             others = balls[:index] + balls[index + 1 :]
-            found.append(bind(Root, body, x, *_short_bracket(ball, others)))
+            found.append(bind(Root, body, x, *short_bracket(ball, others)))
     return found
 
 
-def _short_bracket(ball: arb, others: list[arb]) -> tuple[Value, Value]:
+def short_bracket(ball: arb, others: list[arb]) -> tuple[Value, Value]:
     """Decimals on either side of one root, as short as will keep the other roots out."""
     lo, hi, unit = enclose.rational(ball.lower()), enclose.rational(ball.upper()), fmpq(1, 10)
     while True:
@@ -211,86 +194,5 @@ def _short_bracket(ball: arb, others: list[arb]) -> tuple[Value, Value]:
         unit /= 10
 
 
-def isolated_zeros(value: Value, parts: list[Value], x: Symbol, lo: Value, hi: Value) -> list[Value]:
-    """Bisects until each stretch either cannot be zero, or is monotone and changes sign.
-
-    `parts` add up to `value`. Over a common denominator they may cancel, which makes bounds loose.
-    """
-    is_whole = parts == [value]
-    slopes_of_parts = [derivative(value, x)] if is_whole else [p * s for p in parts for s in log_slopes(p, x, True)]
-
-    def at(point: fmpq) -> arb:
-        return sum((enclose.ball(part, {x: arb(point)}) for part in parts), arb(0))
-
-    def inside(end: Value, side: int) -> fmpq:
-        is_clear = not is_whole and not end.powers and _has_sign(at(end.coefficient))
-        return end.coefficient if is_clear else _clear_of_zeros(value, x, end, side)
-
-    start, stop = inside(lo, 1), inside(hi, -1)
-    pending, found = [(start, stop)] if start < stop else [], list[Value]()
-
-    for _ in range(_MOST_BISECTIONS):
-        if not pending:
-            return found
-        check_time()
-        a, b = pending.pop()
-        box = arb(a).union(arb(b))
-        if _has_sign(_bound(parts, x, box)):
-            continue
-        slopes, left, right = _bound(slopes_of_parts, x, box), at(a), at(b)
-        if _has_sign(slopes) and _has_sign(left * right):
-            found += [bind(Root, value, x, lift(a), lift(b))] if left * right < 0 else []
-        elif not _has_sign(left + slopes * (box - a)):
-            if (b - a) * 2**_FINEST_BITS < abs(a):
-                break
-            middle = a + (b - a) * fmpq(509, 1024)  # off centre, since roots are often round numbers
-            pending += [(middle, b), (a, middle)]
-    raise NotImplementedError("zeros that could not be isolated")
-
-
-def _has_sign(ball: arb) -> bool:
-    return bool(ball > 0 or ball < 0)
-
-
-def as_fraction(point: Value) -> Value:
-    """An isolated root as a short fraction if it is one, as at a centre of symmetry; else the point as it is."""
-    if (root := _root_in(point)) is None or point.free:
-        return point
-    body, x, lo, hi = root.args
-    for guess in (fmpq(0), enclose.short_fraction(point)):
-        is_near = enclose.ball(lo) < guess < enclose.ball(hi) and 0 in enclose.ball(body, {x: arb(guess)})
-        if is_near and is_exactly_zero(substitute(body, {x: lift(guess)})):
-            return lift(guess)
-    return point
-
-
-def tidied(root: Value) -> Value:
-    """The same isolated root for a reader: of its formula's numerator alone, and between short decimals."""
-    (base,) = root.powers
-    body, x, lo, hi = base.args
-    top = product(atom(factor, e) for factor, e in body.powers.items() if type(e) is int and e > 0 and factor.free)
-    place, ends = enclose.ball(root), [enclose.ball(lo), enclose.ball(hi)]
-    if not ends[0] < place < ends[1] or place.is_exact():
-        return root
-    tidy = bind(Root, top, x, *_short_bracket(place, ends))
-    return tidy if x in top.free and enclose.ball(tidy).overlaps(place) and enclose.ball(tidy).is_finite() else root
-
-
-def _root_in(point: Value) -> Base | None:
+def root_in(point: Value) -> Base | None:
     return next((base for base in point.powers if base.kind is Root and point == atom(base)), None)
-
-
-def _bound(parts: list[Value], x: Symbol, box: arb) -> arb:
-    plain = sum((enclose.ball(part, {x: box}) for part in parts), arb(0))
-    return plain if _has_sign(plain) else sum((quadrature.over_box(part, x, acb(box)).real for part in parts), arb(0))
-
-
-def _clear_of_zeros(value: Value, x: Symbol, end: Value, side: int) -> fmpq:
-    """A point with no zero between it and `end`."""
-    position = asymptotics.approach(end, side)
-    far = substitute(value, {x: position})
-    for bits in (2, 4, 6, 8, 12, 16, 24, 32, 48, 64):
-        size, _ = envelopes.envelope(far, arb(2**bits))
-        if size > 0 or size < 0:
-            return enclose.rational(enclose.ball(position, {asymptotics.U: arb(2 ** (bits + 1))}).mid())
-    raise NotImplementedError("zeros near the end of a range")

@@ -44,10 +44,10 @@ def coin_model(
     observe toss = [1: H, 0: 2]
     ask posterior(h)
     """
+    if tosses is not None and (heads, tails) != (None, None):
+        raise InputError("Give either a sequence of tosses or --heads and --tails, not both.")
     if (heads is None) != (tails is None):
         raise InputError("Give both --heads and --tails; either may be 0.")
-    if tosses is not None and heads is not None:
-        raise InputError("Give either a sequence of tosses or --heads and --tails, not both.")
     typed = (
         {} if heads is None else {"--heads": _count_text(heads, "--heads"), "--tails": _count_text(tails, "--tails")}
     )

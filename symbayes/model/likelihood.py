@@ -21,9 +21,8 @@ from symbayes.model.laws import Part, Spelling
 from symbayes.model.model import Draw, Variable
 from symbayes.model.pieces import listed
 from symbayes.steps import nodes
-from symbayes.steps.nodes import OPERATORS, all_of, compare
+from symbayes.steps.nodes import EVENTS, all_of, compare
 
-_EVENTS = (*OPERATORS, nodes.AllOf, nodes.AnyOf, nodes.Negation)
 _ONE_BY_ONE = 3
 _LISTED_OUTCOMES = 30
 
@@ -33,7 +32,7 @@ Namer = Callable[[Value, Value], Value]
 
 
 def is_event(outcome: Expr) -> bool:
-    return type(outcome) in _EVENTS
+    return type(outcome) in EVENTS
 
 
 def tally(draws: Iterable[Draw]) -> dict[Expr, Expr]:

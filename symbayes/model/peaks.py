@@ -1,6 +1,8 @@
 """Modes and highest-density regions, read off a density that the steps have worked out."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
 from heapq import merge
 from itertools import count
 
@@ -8,30 +10,33 @@ from flint import arb, ctx
 from sympy import Symbol
 
 from symbayes import limits
+from symbayes.algebra.asymptotics import limit
 from symbayes.algebra.binding import substitute, unabbreviated
 from symbayes.algebra.enclose import ball
-from symbayes.algebra.peaks import End, Run, densest_spans, highest, runs_of
+from symbayes.algebra.isolated import as_fraction
+from symbayes.algebra.peaks import BelowTheFloor, End, Run, densest_spans, highest, runs_of
 from symbayes.algebra.reading import Unreadable
-from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, span
+from symbayes.algebra.region import NEGATIVE, POSITIVE, Region, Undecided, span
 from symbayes.algebra.signs import direction, holds
 from symbayes.algebra.sums import total
 from symbayes.algebra.value import ONE, Value, lift, product, symbol_base, variable
-from symbayes.algebra.zeros import as_fraction
 from symbayes.errors import InputError, LimitExceeded, Unsupported
 from symbayes.model.pieces import listed
-from symbayes.model.questions import Questions, Support
+from symbayes.model.questions import Questions
 from symbayes.model.summaries import cdf_symbol, density_name, mass_name, vector_density
+from symbayes.model.supports import Support
 from symbayes.steps.nodes import Label, compare
 
-_TIE_BITS = 200
+_CLOSE_BITS = 200
 _SOLVED_DEGREE = 40
+_DEPTHS = (24, 72, None)  # of the tails that are left out at each try, in bits below the peak
 
 
 def _point_runs(questions: Questions, x: Symbol, support: Support) -> list[Run]:
     return [Run(at, at, 0, questions.facts.value(mass_name(questions, x, at)), True) for at in support.points]
 
 
-def monotone_runs(questions: Questions, x: Symbol) -> list[Run]:
+def monotone_runs(questions: Questions, x: Symbol, depth: int | None = _DEPTHS[0]) -> list[Run]:
     """A point mass outweighs any density, so where there are point masses only they count."""
     support = questions.support(x)
     found = _point_runs(questions, x, support)
@@ -42,7 +47,7 @@ def monotone_runs(questions: Questions, x: Symbol) -> list[Run]:
         try:
             if len(each) > 1 and degree > _SOLVED_DEGREE:
                 raise NotImplementedError("listing the values is quicker than isolating the roots")
-            found += runs_of(density, x, region)
+            found += runs_of(density, x, region, depth)
         except NotImplementedError:
             if len(each) == 1:
                 raise
@@ -50,8 +55,23 @@ def monotone_runs(questions: Questions, x: Symbol) -> list[Run]:
     return found
 
 
+def _poles(questions: Questions, x: Symbol) -> list[Value]:
+    """The ends of ranges at which a density is infinite. Nothing between them can be higher."""
+    support, found = questions.support(x), []
+    for region in () if support.discrete or support.points else support.regions:
+        density = questions.facts.value(density_name(questions, x, support), region)
+        for end, side in zip(region.ranges[x][:2], (1, -1), strict=True):
+            try:
+                found += [end] if not end.is_infinite and limit(density, x, end, side, region).is_infinite else []
+            except (NotImplementedError, Undecided):
+                return []
+    return list(dict.fromkeys(found))
+
+
 def modes(questions: Questions, x: Symbol) -> list[tuple[Value, Value]]:
     """Each mode as (x, x), or a level stretch of them as (lo, hi)."""
+    if poles := _poles(questions, x):
+        return [(at, at) for at in poles]
     runs = monotone_runs(questions, x)
     found = highest(runs, x, questions.facts.everywhere)
     if not runs[0].discrete:
@@ -87,12 +107,22 @@ def highest_density(questions: Questions, x: Symbol, mass: Value) -> Callable[[]
     if support.discrete:
         likeliest = _likeliest_values(runs, x, mass)
         return lambda: list(likeliest)
-    facts, cdfs = questions.facts, []
-    for run in runs:
-        cdf = facts.value(questions.name("P", compare(x, "<=", t)), facts.everywhere.binding(t, span(run.lo, run.hi)))
-        cdfs.append(substitute(cdf, {t: variable(x)}))
-    runs = [run._replace(density=unabbreviated(run.density)) for run in runs]
-    return lambda: densest_spans(runs, cdfs, x, mass)
+
+    @cache
+    def shape(depth: int | None) -> tuple[list[Run], list[Value]]:
+        facts, found = questions.facts, runs if depth == _DEPTHS[0] else monotone_runs(questions, x, depth)
+        name = questions.name("P", compare(x, "<=", t))
+        cdfs = [facts.value(name, facts.everywhere.binding(t, span(run.lo, run.hi))) for run in found]
+        opened = [run._replace(density=unabbreviated(run.density)) for run in found]
+        return opened, [substitute(cdf, {t: variable(x)}) for cdf in cdfs]
+
+    def enclosed() -> list[tuple[End, End]] | None:
+        for depth in _DEPTHS[:-1]:
+            with suppress(BelowTheFloor):
+                return densest_spans(*shape(depth), x, mass)
+        return densest_spans(*shape(None), x, mass)
+
+    return enclosed
 
 
 def _downhill(run: Run, x: Symbol) -> Iterator[tuple[arb, Value, Run]]:
@@ -115,8 +145,8 @@ def _likeliest_values(runs: list[Run], x: Symbol, mass: Value) -> list[tuple[Val
     def chance(at: Value, run: Run) -> Value:
         return substitute(run.density, {x: at})
 
-    with ctx.workprec(2 * _TIE_BITS):
-        short, last, margin = ball(mass), None, arb(2) ** -_TIE_BITS
+    with ctx.workprec(2 * _CLOSE_BITS):
+        short, last, margin = ball(mass), None, arb(2) ** -_CLOSE_BITS
         for size, at, run in merge(*(_downhill(run, x) for run in runs), key=lambda entry: entry[0]):
             if at in taken:
                 continue

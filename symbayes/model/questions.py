@@ -2,21 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.cases import cases
+from symbayes.algebra.binding import contains
+from symbayes.algebra.integrals import ACCUMULATIONS, Discontinuous
 from symbayes.algebra.polynomials import coefficients
 from symbayes.algebra.reading import Reader, Unreadable
 from symbayes.algebra.region import POSITIVE, Region, Undecided, whole_line
 from symbayes.algebra.signs import holds, is_integer
-from symbayes.algebra.value import HALF, INFINITY, ONE, Value
+from symbayes.algebra.value import HALF, INFINITY, ONE, Undefined, Value
 from symbayes.algebra.writing import write
-from symbayes.algebra.zeros import in_order
 from symbayes.errors import InputError
 from symbayes.model.existence import require_finite, require_no_hidden_infinity
 from symbayes.model.expectation import Query, expectation
@@ -25,9 +22,10 @@ from symbayes.model.laws import family_arguments
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Variable
 from symbayes.model.pieces import Piece, check_count, combined, extended
+from symbayes.model.supports import Support, between_cuts, support_of
 from symbayes.model.transforms import in_terms_of
 from symbayes.steps import nodes
-from symbayes.steps.nodes import DATA, Law, Named, Word, add, all_of, compare, mul, named, power, symbols_in
+from symbayes.steps.nodes import CHOICES, DATA, Law, Named, Word, add, all_of, compare, mul, named, power, symbols_in
 
 # Hints choose among equal definitions. Symbols among them give an order of integration.
 COMPLEMENT = Word("complement")
@@ -41,16 +39,6 @@ CHANGED = Word("changed")
 
 FAMILY = Word("family")
 """Read a mean or a variance off the family that earlier steps found."""
-
-_CHOICES = (nodes.Cases, sympy.Abs, sympy.Min, sympy.Max)
-
-
-class Support(NamedTuple):
-    """Where one variable lies: its point masses, and the regions on each of which it has one formula."""
-
-    points: list[Value]
-    regions: list[Region]
-    discrete: bool
 
 
 class Questions:
@@ -109,9 +97,8 @@ class Questions:
             return self._mean(S.One, subject, region, given_data, hints)
         if head == "mean":
             terms = self._mean(subject, S.true, region, given_data, hints)
-            for term in terms:
-                require_no_hidden_infinity(term, region)
-            self._require_finite_spread(subject, region, given_data)
+            require_no_hidden_infinity(terms, region)
+            self._require_finite_spread(subject, region, given_data, terms)
             return terms
         if head in ("f", "p") and given_data:
             return self._density(subject, region, hints, discrete=head == "p")
@@ -139,12 +126,13 @@ class Questions:
             found.append(Piece(region.narrowed(x, region.ranges[x]._replace(random=True)), density))
         return found
 
-    def _require_finite_spread(self, formula: Expr, region: Region, given_data: bool) -> None:
-        """A predicted variable of either sign has no mean, whatever its family's is, if its sd has an infinite one."""
+    def _require_finite_spread(self, formula: Expr, region: Region, given_data: bool, terms: list[Value]) -> None:
+        """A forecast that may cancel has no mean, whatever its family's is, if its sd has an infinite one."""
         structure, unfolded = self.meaning.structure, self.model.unfold(formula)
         for owner in structure.mentioned(unfolded):
             parts = self.meaning.spelling(owner).parts if owner in structure.predicted else ()
-            if len(parts) == 1 and parts[0].moments and not owner.symbol.is_nonnegative:
+            may_cancel = not owner.symbol.is_nonnegative or not any(contains(t, *ACCUMULATIONS) for t in terms)
+            if len(parts) == 1 and parts[0].moments and may_cancel:
                 spread: list[Value] = []
                 with suppress(NotImplementedError, Undecided):
                     polynomial = coefficients(self.facts.reader()(unfolded), owner.symbol)
@@ -199,13 +187,16 @@ class Questions:
         if CHANGED in hints:
             return self._mean_after_change(formula, event, region, given_data, hints[hints.index(CHANGED) + 1 :])
         if type(formula) is sympy.Add and len(self.meaning.structure.mentioned(formula)) > 1:
-            return [term for part in formula.args for term in self._mean(part, event, region, given_data, hints)]
+            with suppress(Undefined, Discontinuous):  # the whole may have a mean where its terms have none
+                terms = [term for part in formula.args for term in self._mean(part, event, region, given_data, hints)]
+                require_no_hidden_infinity(terms, region)
+                return terms
         if type(formula) in (sympy.Min, sympy.Max) and len(self.meaning.structure.mentioned(formula)) > 2:
             return self._mean_of_extreme(formula, event, region, given_data)
         self.joint(self.meaning.structure.mentioned(formula, event), given_data)  # to check arguments' domains
         formula = self.with_declared_moments(formula, event)
         pieces = self.joint(self.meaning.structure.mentioned(formula, event), given_data)
-        cutting = [event, *(part for part in nodes.walk(formula) if type(part) in _CHOICES)]
+        cutting = [event, *(part for part in nodes.walk(formula) if type(part) in CHOICES)]
         apart = {x for part in cutting for x in symbols_in(part)} | (set(hints) if APART in hints else set())
         for simplex in pieces[0].simplices if pieces else ():  # a sum of components is 1 minus the others
             for part in nodes.walk(formula):
@@ -222,7 +213,7 @@ class Questions:
         if event is S.true:
             inner = formula
             while len(parts := [part for part in inner.args if self.meaning.structure.mentioned(part)]) == 1:
-                if type(inner) in _CHOICES:
+                if type(inner) in CHOICES:
                     break
                 (inner,) = parts
             return inner, nodes.substitute(formula, {inner: u}), event
@@ -295,34 +286,10 @@ class Questions:
 
     def support(self, x: Symbol) -> Support:
         if x not in self._supports:
-            self._supports[x] = self._support(x)
+            self._supports[x] = support_of(
+                x, self.pieces_of(x), self.facts, lambda region, discrete: self._density(x, region, (), discrete)
+            )
         return self._supports[x]
-
-    def _support(self, x: Symbol) -> Support:
-        everywhere, pieces = self.facts.everywhere, self.pieces_of(x)
-        ranged = [piece.region.ranges[x] for piece in pieces if x in piece.region.ranges]
-        points = list(dict.fromkeys(piece.region.points[x] for piece in pieces if x in piece.region.points))
-        discrete = all(within.integer for within in ranged)
-        if any(point.free - everywhere.ranges.keys() for point in points) or any(w.integer != discrete for w in ranged):
-            raise NotImplementedError(f"the distribution of {x.name}, which mixes kinds of values")
-        if ranged and discrete:
-            if not all(is_integer(point, everywhere) for point in points):
-                raise NotImplementedError(f"the distribution of {x.name}, which mixes kinds of values")
-            points = []
-        elif not any(base.kind is nodes.Label for point in points for base in point.powers):
-            with suppress(Undecided):
-                points = in_order(points, everywhere)
-        line = everywhere.narrowed(x, whole_line(x, discrete)._replace(random=False))
-        starts = (
-            [line] if discrete else self._between_cuts(line, x, [p for p in pieces if x in p.region.ranges], S.true)
-        )
-        cells = [
-            found
-            for start in starts
-            if ranged
-            for found in cases(start, lambda c: self._density(x, _fixed(c, x), (), discrete), [x])
-        ]
-        return Support(points, [_fixed(cell, x) for cell, terms in cells if terms], discrete)
 
     def cdf_regions(self, formula: Expr, t: Symbol) -> list[Region]:
         """The ranges of `t`, from low to high, on each of which P(formula ≤ t) has one formula."""
@@ -330,28 +297,8 @@ class Questions:
         if (key := (event, self.meaning.updates)) not in self._cdf_regions:
             line = self.facts.everywhere.narrowed(t, whole_line(t)._replace(random=False))
             pieces = self.joint(self.meaning.structure.mentioned(event))
-            self._cdf_regions[key] = self._between_cuts(line, t, pieces, event)
+            self._cdf_regions[key] = between_cuts(line, t, pieces, event, self.facts)
         return self._cdf_regions[key]
-
-    def _between_cuts(self, line: Region, x: Symbol, pieces: Sequence[Piece], event: Expr) -> list[Region]:
-        """`line` cut wherever any piece needs it. Piece by piece, the work does not grow as their number squared."""
-        cuts: list[Value] = []
-        for piece in pieces:
-            terms = partial(self._piece_terms, piece, event, x)
-            cuts += [cell.ranges[x].lo for cell, _ in cases(line, terms, [x])[1:]]
-        within = line.ranges[x]
-        ends = [within.lo, *in_order(cuts, self.facts.everywhere), within.hi]
-        return [line.narrowed(x, within._replace(lo=lo, hi=hi)) for lo, hi in pairwise(ends)]
-
-    def _piece_terms(self, piece: Piece, event: Expr, x: Symbol, region: Region) -> list[Value]:
-        return expectation([piece], Query(S.One, event, _fixed(region, x), apart=symbols_in(event)), self.facts)
-
-
-def _fixed(region: Region, x: Symbol) -> Region:
-    """A region in which `x` is held, not integrated over."""
-    if x not in region.ranges or not region.ranges[x].random:
-        return region
-    return Region({**region.ranges, x: region.ranges[x]._replace(random=False)}, region.points)
 
 
 def _is_continuous_in(piece: Piece, x: Symbol) -> bool:

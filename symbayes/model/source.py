@@ -10,13 +10,24 @@ from sympy import Add, Expr, Mul, Pow, S, Tuple, oo
 from symbayes.errors import Unsupported
 from symbayes.exact import fraction_text
 from symbayes.model.model import Assumption, Model, Observation, Question
-from symbayes.steps.nodes import OPERATORS, AllOf, AnyOf, Cases, Label, Law, Negation, Ratio, Weighted, symbols_in
+from symbayes.steps.nodes import (
+    EVENTS,
+    OPERATORS,
+    AllOf,
+    AnyOf,
+    Cases,
+    Label,
+    Law,
+    Negation,
+    Ratio,
+    Weighted,
+    symbols_in,
+)
 
 _CHOICE, _ANY, _ALL, _NOT, _COMPARISON, _SUM, _SIGNED, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(11)
 _FUNCTIONS = {sympy.binomial: "choose", sympy.beta: "B"} | {
     kind: kind.__name__.lower() for kind in (sympy.exp, sympy.log, sympy.Abs, sympy.gamma, sympy.Min, sympy.Max)
 }
-_EVENTS = (*OPERATORS, AllOf, AnyOf, Negation)
 
 
 def model_text(model: Model) -> str:
@@ -76,7 +87,7 @@ def _observation(observation: Observation) -> str:
     name, draws = observation.variable.symbol.name, observation.draws
     if len(draws) == 1 and draws[0].count is S.One:
         outcome = draws[0].outcome
-        text = formula_text(outcome) if isinstance(outcome, _EVENTS) else f"{name} = {formula_text(outcome, _SUM)}"
+        text = formula_text(outcome) if isinstance(outcome, EVENTS) else f"{name} = {formula_text(outcome, _SUM)}"
         return f"observe {text}"
     entries = (
         formula_text(outcome) if count is S.One else f"{formula_text(outcome)}: {formula_text(count)}"
@@ -110,7 +121,7 @@ def _written(expr: Expr) -> tuple[str, int]:
         return "".join(cases) + formula_text(parts[-1][0], _SUM), _CHOICE
     if type(expr) in _FUNCTIONS:
         return f"{_FUNCTIONS[type(expr)]}({_listed(parts)})", _ATOM
-    return _event(expr) if isinstance(expr, _EVENTS) else _arithmetic(expr)
+    return _event(expr) if isinstance(expr, EVENTS) else _arithmetic(expr)
 
 
 def _event(expr: Expr) -> tuple[str, int]:

@@ -13,9 +13,10 @@ from symbayes.algebra.writing import write
 from symbayes.errors import Unsupported
 from symbayes.model.meaning import Meaning
 from symbayes.model.model import Question
-from symbayes.model.questions import Questions, Support
+from symbayes.model.questions import Questions
 from symbayes.model.regions import describe
 from symbayes.model.stages import Stage
+from symbayes.model.supports import Support
 from symbayes.steps import nodes
 from symbayes.steps.nodes import DATA, Cases, Named, add, all_of, compare, mul, named, node, subtract, vector
 

@@ -56,3 +56,7 @@ def accurately(compute: Callable[[], arb], lost_bits: int = 0) -> arb:
         if accuracy >= goal or extra >= limits.EXTRA_BITS:
             return value
         extra += goal - accuracy + GUARD_BITS if accuracy > 0 else max(extra, goal // 2)
+
+
+def has_sign(ball: arb) -> bool:
+    return bool(ball > 0 or ball < 0)

@@ -213,7 +213,7 @@ def _with_names(desk: Desk, name: Named, parts: list[Value]) -> Expr | None:
     if index is None or len(parts) != 1 or len(areas) != 1 or name.head not in ("P", "mean"):
         return None
     stage = desk.meaning.stages[index][-1 if DATA in name.given else 0]
-    has_choice = any(type(part) in (nodes.Cases, sympy.Abs, sympy.Min, sympy.Max) for part in nodes.walk(subject))
+    has_choice = any(type(part) in nodes.CHOICES for part in nodes.walk(subject))
     if (
         len(stage.cases) > 1
         or len(random_symbols(stage.cases[0].piece.region)) != 1

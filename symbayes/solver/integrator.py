@@ -21,6 +21,7 @@ from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.sums import collect, terms, total
 from symbayes.algebra.value import INFINITY, ONE, Base, Undefined, Value, atom
 from symbayes.algebra.writing import Writer
+from symbayes.model.existence import require_no_cancelling_infinities
 from symbayes.solver.antiderivatives import elementary, short_polynomial
 from symbayes.solver.desk import Line
 from symbayes.solver.kernels import Kernel, Plan
@@ -47,6 +48,7 @@ def work_out(line: Line, parts: Sequence[Value]) -> Value:
         _apply(line, parts, chosen, is_written)
         parts, is_written = _replaced(parts, chosen, line.region), first.rule is Rule.LINEARITY
     has_variables = any(not part.free <= line.desk.facts.everywhere.ranges.keys() for part in parts)
+    require_no_cancelling_infinities([] if has_variables else parts, line.region)
     raw = parts[0] if len(parts) == 1 else total(parts)
     is_open = any(map(holds_accumulation, raw.powers)) and not has_closed_form(raw)
     if is_open and not has_variables and (side := _infinite(raw, line.region)):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from sympy import Expr, Max, S
+from sympy import Expr, Max, Min, S
 
 from symbayes.algebra.reading import Unreadable
 from symbayes.algebra.region import NEGATIVE, POSITIVE, Undecided
@@ -102,19 +102,22 @@ def mean(desk: Desk, name: Named) -> None:
 
 def _require_one_finite_side(desk: Desk, name: Named) -> None:
     """One variable at a time, the two infinite sides of a quotient can cancel to a number."""
-    formula, structure = desk.meaning.model.unfold(name.arguments[0]), desk.meaning.structure
-    for part in formula.args if formula.is_Add else (formula,):
-        if len(structure.mentioned(part)) < 2 or desk.facts.value(name).is_infinite:
-            continue
-        with suppress(Undecided, NotImplementedError, Unsupported):
-            value = desk.facts.reader()(part)
-            if not any(type(e) is int and e < 0 and base.free for base, e in value.powers.items()):
-                continue
-            regions = [piece.region for piece in desk.questions.joint(structure.mentioned(part))]
-            if all(sign(value, region) & POSITIVE and sign(value, region) & NEGATIVE for region in regions):
-                above = named("mean", node(Max, part, S.Zero), given=name.given)
-                if average(desk, above, keep=False).value.is_infinite:
-                    raise InputError(f"The mean of {plain(part)} does not exist: it involves infinity minus infinity.")
+    formula, found = desk.meaning.model.unfold(name.arguments[0]), desk.facts.value(name)
+    with suppress(Undecided, NotImplementedError, Unsupported):
+        if any(_is_signed_quotient(desk, part) for part in (formula.args if formula.is_Add else (formula,))):
+            other_side = node(Min if found.is_infinite and found.coefficient > 0 else Max, formula, S.Zero)
+            if average(desk, named("mean", other_side, given=name.given), keep=False).value.is_infinite:
+                raise InputError(f"The mean of {plain(formula)} does not exist: it involves infinity minus infinity.")
+
+
+def _is_signed_quotient(desk: Desk, formula: Expr) -> bool:
+    """In several variables."""
+    if len(owners := desk.meaning.structure.mentioned(formula)) < 2:
+        return False
+    value = desk.facts.reader()(formula)
+    signs = (sign(value, piece.region) for piece in desk.questions.joint(owners))
+    has_divisor = any(type(e) is int and e < 0 and base.free for base, e in value.powers.items())
+    return has_divisor and any(found & POSITIVE and found & NEGATIVE for found in signs)
 
 
 def variance(desk: Desk, name: Named) -> None:

@@ -12,12 +12,12 @@ from symbayes.algebra.sums import total
 from symbayes.algebra.value import Value
 from symbayes.errors import Unsupported
 from symbayes.model.peaks import highest_density, joint_mode, modes
-from symbayes.model.questions import Support
 from symbayes.model.regions import describe
 from symbayes.model.summaries import (
     cdf_symbol,
     density_name,
 )
+from symbayes.model.supports import Support
 from symbayes.numeric.rounding import refine, round_ball
 from symbayes.solver import refusals
 from symbayes.solver.desk import Desk

@@ -8,7 +8,6 @@ from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.region import Region, Undecided
 from symbayes.algebra.value import ONE, ZERO, Value
 from symbayes.model.pieces import random_symbols
-from symbayes.model.questions import Support
 from symbayes.model.regions import describe
 from symbayes.model.summaries import (
     density_name,
@@ -16,6 +15,7 @@ from symbayes.model.summaries import (
     mass_name,
     vector_density,
 )
+from symbayes.model.supports import Support
 from symbayes.solver import moments
 from symbayes.solver.averages import average
 from symbayes.solver.desk import Desk

@@ -12,7 +12,7 @@ from symbayes.solver.desk import Desk
 from symbayes.solver.integrator import work_out
 from symbayes.solver.wording import Draws
 
-LISTED_OUTCOMES = 5
+SHOWN_OUTCOMES = 5
 
 
 def with_tail_areas(likelihood: Value, draws: Draws, desk: Desk, region: Region) -> Value:
@@ -22,7 +22,7 @@ def with_tail_areas(likelihood: Value, draws: Draws, desk: Desk, region: Region)
             continue
         asked = observation.variable, meaning.spelling(observation.variable), meaning.model.unfold(event), read
         with suppress(Undecided, Undefined, NotImplementedError):
-            listed, summed = chance_of_event(*asked), chance_of_event(*asked, LISTED_OUTCOMES)
+            listed, summed = chance_of_event(*asked), chance_of_event(*asked, SHOWN_OUTCOMES)
             if listed.free and listed != summed and not any(map(holds_accumulation, listed.powers)):
                 trial = desk.line(event, region)
                 trial.is_trial = True

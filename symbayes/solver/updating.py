@@ -27,7 +27,7 @@ from symbayes.solver.desk import Desk, Line, listing
 from symbayes.solver.glossary import TAIL_AREA
 from symbayes.solver.integrator import work_out
 from symbayes.solver.simplify import simplest
-from symbayes.solver.tail_areas import LISTED_OUTCOMES, with_tail_areas
+from symbayes.solver.tail_areas import SHOWN_OUTCOMES, with_tail_areas
 from symbayes.solver.wording import Draws, Wording, count_of
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Word, add, mul, power, ratio, subtract
@@ -140,7 +140,7 @@ class Updater:
                     sides.setdefault(read.holds(nodes.substitute(event, {owner.symbol: k})), []).append(chance)
             for is_inside, chances in sides.items():
                 found = add(*chances) if is_inside else subtract(S.One, add(*chances))
-                if len(chances) <= LISTED_OUTCOMES and equal(read(found), value):
+                if len(chances) <= SHOWN_OUTCOMES and equal(read(found), value):
                     return found, "value by value" if is_inside else "1 less the other values"
         return None, ""
 

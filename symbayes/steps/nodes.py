@@ -149,6 +149,8 @@ class Weighted(Node):
 
 
 DATA = Word("data")
+EVENTS = (*OPERATORS, AllOf, AnyOf, Negation)
+CHOICES = (Cases, sympy.Abs, sympy.Min, sympy.Max)
 _NEED_COMMUTATIVITY = {Add, Mul, Pow, Integral, Sum}
 _NOTHING = _new(Tuple)
 

@@ -300,3 +300,7 @@ def test_a_label_cannot_write_on_the_terminal():
     shown = verified(data).text()
     assert "\x1b" not in shown
     assert "\nAccepted" not in shown
+
+
+def test_claims_that_are_no_list_are_damage(tmp_path):
+    assert run(tmp_path, saved("model") | {"claims": None}) == 2

@@ -516,3 +516,28 @@ def test_three_humps_that_merge():
         ask mode(m)
     """
     assert_answers(model, ["0"])
+
+
+def test_sharp_humps_of_equal_height():
+    model = """
+        p ~ Mixture(Beta(80, 20): 1, Beta(20, 80): 1)
+        ask mode(p)
+    """
+    assert_answers(model, [[Fraction(19, 98), Fraction(79, 98)]])  # each hump shifts the other's peak by under 10⁻³⁰
+
+
+def test_a_region_far_below_a_spike():
+    model = """
+        m ~ Mixture(Normal(0, sd=0.000001): 1, StudentT(1, location=0, scale=100): 1)
+        ask hdi(m, 0.95)
+    """
+    end = 100 * mp.tan(mp.mpf("0.45") * mp.pi)
+    assert_answers(model, [Digits([[-end, end]])])
+
+
+def test_a_prior_that_is_infinite_at_both_ends():
+    model = """
+        p ~ Mixture(Beta(1/2, 1/2): 1, Beta(5, 5): 1)
+        ask mode(p)
+    """
+    assert_answers(model, [[0, 1]])

@@ -264,3 +264,12 @@ def test_the_pace_of_two_stages():
         ask mean(1/(x + y))
     """
     assert_answers(model, [mp.quad(lambda s: 2 / ((1 + s) * (2 + s)), [0, mp.inf])])  # by the Laplace transform
+
+
+def test_terms_with_no_mean_may_add_up_to_one_that_has():
+    model = """
+        x ~ Normal(1, sd=1)
+        y ~ Uniform(0, 1)
+        ask mean(x/y - x/(y + y^2))
+    """
+    assert_answers(model, [mp.log(2)])

@@ -41,6 +41,9 @@ def read_saved(content: bytes, name: str) -> tuple[Data, Derivation]:
         problem = _problem(data["problem"], outermost=True)
     with _reading(name, "its lists of steps and answers"):
         saved_steps, saved_answers = _typed(data["steps"], list), _typed(data["answers"], list)
+    with _reading(name, "its claims"):
+        for entry in _typed(data.get("claims", []), list):
+            _typed(entry, dict)
     steps, answers = list[Step](), list[Answer]()
     for part, step_count, answer_count in parts_of(problem, len(saved_steps), len(saved_answers)):
         reader = _Expressions(part)

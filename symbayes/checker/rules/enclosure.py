@@ -12,6 +12,7 @@ from symbayes.algebra.reading import Reader
 from symbayes.algebra.value import Value
 from symbayes.checker.claims import Claim, Unproved, require, require_equal
 from symbayes.exact import to_fraction
+from symbayes.numeric.balls import has_sign
 from symbayes.numeric.rounding import agrees, refine
 from symbayes.steps.derivation import worst
 from symbayes.steps.nodes import Listing, Rounded, Span, SpanUnion, number
@@ -56,7 +57,7 @@ def _check_vanishes(decimal: Rounded, value: Value) -> Verdict:
 
     def attempt() -> bool | None:
         found = ball(value)
-        return False if found > 0 or found < 0 else found.abs_upper() < arb(10) ** -(2 * places + 10) or None
+        return False if has_sign(found) else found.abs_upper() < arb(10) ** -(2 * places + 10) or None
 
     found = refine(attempt, 2 * places + 10)
     if found is None:

@@ -5,9 +5,9 @@ from functools import cache
 from flint import arb, ctx
 from sympy import Expr
 
+from symbayes.algebra.isolated import is_same_root
 from symbayes.algebra.peaks import End
 from symbayes.algebra.value import Value
-from symbayes.algebra.zeros import is_same_root
 from symbayes.checker.claims import Claim, Unproved, require, require_equal
 from symbayes.checker.rules.enclosure import check_digits, significant_digits
 from symbayes.model.peaks import highest_density, joint_mode, modes

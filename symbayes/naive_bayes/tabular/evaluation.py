@@ -236,7 +236,7 @@ def evaluate(
     """Runs the one test that is asked for. `held_out` is the rows past `--train-rows`; a saved model has no rows."""
     asked = (test is not None) + (folds is not None) + leave_one_out
     if asked > 1 or not (asked or held_out):
-        raise InputError("Choose one way to test: --train-rows N, --test FILE, --folds K or --leave-one-out.")
+        raise InputError("Choose one way to test: --test FILE, --folds K, --leave-one-out, or fit with --train-rows N.")
     if test is not None:
         return on_test_rows(model, test, ", ".join(part.table.name for part in test[:3]) + ", …" * (len(test) > 3))
     if not asked:
