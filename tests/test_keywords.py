@@ -28,7 +28,10 @@ NOT_IN_PYTHON = {"--column", "--scheduler", "--save"}
         (lambda: sb.NaiveBayes().fit(NUMBERED, "play"), 'ignore="id", or say what it is, as in kinds={"id": "'),
         (lambda: sb.NaiveBayes(ignore="play").fit(DAYS, "play"), "named by target= and ignore="),
         (lambda: sb.NaiveBayes(kinds={"day": "bernoulli"}, case="fold").fit(DAYS, "play"), 'cuts={"day": 0}'),
-        (lambda: sb.NaiveBayes(case="fold").fit(DAYS, "play").evaluate(), "folds=K or leave_one_out=True."),
+        (
+            lambda: sb.NaiveBayes(case="fold").fit(DAYS, "play").evaluate(),
+            "folds=K, leave_one_out=True, or fit with train_rows=N.",
+        ),
     ],
 )
 def test_python_is_told_of_keywords(call, words):

@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_poly, fmpz
 from sympy import Symbol
 
 from symbayes.algebra import asymptotics, enclose, gammas
-from symbayes.algebra.binding import map_bases, rebuild, substitute, unabbreviated
+from symbayes.algebra.binding import bases_in, map_bases, rebuild, substitute, unabbreviated
 from symbayes.algebra.functions import apply, exp, logarithm
 from symbayes.algebra.polynomials import from_polynomial, rational_polynomial
 from symbayes.algebra.sums import LONG_BITS, split_constant, terms, total
@@ -41,6 +41,9 @@ def equal(left: Value, right: Value) -> bool:
             return False
         if rewrite is not _cancelled and total((value, -target), factor=False).is_zero:
             return True
+    has_gammas = any(map(gammas.is_gamma, bases_in(value)))  # multiplied out, those inside a sum meet those outside
+    if has_gammas and total(gammas.aligned([*terms(left), *terms(-right)]), factor=False).is_zero:
+        return True
     return target == ONE and _is_positive_square_root(value) and equal(value**2, ONE)
 
 

@@ -57,13 +57,14 @@ def rewrite_accumulations(value: Value, region: Region, rule: Callable[[Base, Re
 
 def infinite_sign(value: Value, region: Region) -> int:
     """0 if every integral and sum in `value` converges; 1 or −1 if it is infinite. `Undefined` if it is ∞ − ∞."""
-    found = set()
+    cofactors: dict[tuple[Base, int], list[Value]] = {}
     for term in terms(value) if any(b.kind is sympy.Add and holds_accumulation(b) for b in value.powers) else [value]:
         for base, exponent in term.powers.items():
-            side = _infinite_sign(base, region) if base.kind in (sympy.Integral, sympy.Sum) else 0
-            if side and exponent != 1:
-                raise Undefined("an infinite integral under a power")
-            found.add(side and side * direction(term / atom(base), region))
+            if side := _infinite_sign(base, region) if base.kind in (sympy.Integral, sympy.Sum) else 0:
+                if exponent != 1:
+                    raise Undefined("an infinite integral under a power")
+                cofactors.setdefault((base, side), []).append(term / atom(base))
+    found = {side * direction(total(parts), region) for (_, side), parts in cofactors.items()}
     if found >= {1, -1}:
         raise Undefined("infinity minus infinity")
     return sum(found)

@@ -4,17 +4,22 @@ from flint import arb, ctx, fmpq
 
 from symbayes.algebra import enclose
 from symbayes.algebra.binding import bind, substitute
-from symbayes.algebra.region import Region
+from symbayes.algebra.bisection import isolated_zeros
+from symbayes.algebra.sums import terms
 from symbayes.algebra.value import Value, atom, lift, product
-from symbayes.algebra.zeros import is_exactly_zero, root_in, short_bracket, zeros_of
+from symbayes.algebra.zeros import is_exactly_zero, root_in, short_bracket
 from symbayes.steps.nodes import Root
 
 
 def is_same_root(stated: Value, found: Value) -> bool:
     """Whether a stated `Root` is a zero that was found in another bracket, or exactly."""
     first, second = root_in(stated), root_in(found)
-    if first is None or stated.free or len(inside := zeros_of(*first.args, Region())) != 1:  # type: ignore[call-arg]
+    if first is None or stated.free:
         return False
+    body, x, lo, hi = first.args
+    with ctx.workprec(128):
+        if len(inside := isolated_zeros(body, terms(body), x, lo, hi)) != 1:
+            return False
     if second is None or first.args[1] != second.args[1]:
         return as_fraction(inside[0]) == found
     if any(second.args[0].powers.get(factor) != e for factor, e in first.args[0].powers.items()):

@@ -62,6 +62,8 @@ def total(values: Iterable[Value], factor: bool = True) -> Value:
         return outside * values[0] if values else ZERO
     shared, values = _take_common(values)
     values = [folded(value.coefficient, value.powers, LONG_BITS) for value in values]
+    if len(collect(values)) < len(values):  # 2^(k + 1) and 2^k are alike only now
+        return outside * shared * total(values, factor)
     return outside * shared * (_factored(values) if factor else _primitive(values))
 
 

@@ -541,3 +541,15 @@ def test_a_prior_that_is_infinite_at_both_ends():
         ask mode(p)
     """
     assert_answers(model, [[0, 1]])
+
+
+def test_a_spike_and_a_slab_that_nears_zero():
+    """The slab gives the wait an infinite mean."""
+    model = """
+        r ~ Mixture(Point(1): 1, Beta(0.3, 3): 0.3)
+        y ~ Exponential(rate=r)
+        z ~ Exponential(rate=r)
+        observe y >= 1
+        ask mean(z)
+    """
+    assert_answers(model, ["oo"])

@@ -61,3 +61,8 @@ def test_a_region_in_thirds_is_shaded_to_its_ends():
 def test_a_wrong_region_of_counts_is_corrected_as_a_set():
     page = sb.check("b ~ Poisson(20)\nclaim hdi(b, 0.9) = [12, 27]\nclaim hdi(b, 0.8) = [12.0000001, 27]").text()
     assert "is {13, 14, …, 27}." in page and "is {14, 15, …, 25}." in page and "cut off" not in page
+
+
+def test_factorials_inside_a_bracket_cancel_with_those_outside():
+    model = "p ~ Mixture(Point(0): 1, Beta(1, 3): 1)\nz ~ Binomial(5, p + 0.2 (1 - p))\nask posterior(z)"
+    assert sb.derive(model).status == "proved"
