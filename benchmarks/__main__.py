@@ -1,10 +1,14 @@
 """python -m benchmarks [AREA ...]: prints one Markdown table for each area."""
 
+import compileall
 import importlib
 import sys
 from pathlib import Path
 
 from benchmarks.harness import HEADER
+
+# Installing compiles a package, as it has the peers. An editable checkout may be set never to be.
+compileall.compile_dir(Path(__file__).parents[1] / "symbayes", quiet=1)
 
 areas = sorted({path.stem for path in Path(__file__).parent.glob("[!_]*.py")} - {"harness", "inputs"})
 for area in sys.argv[1:] or areas:
