@@ -94,8 +94,9 @@ def _complain(message: str, code: int) -> int:
 def run() -> None:
     prepare_streams()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    streams = sys.stdout, sys.stderr  # on a closed pipe, Click swaps them for ones that hide a failed flush
     code = exit_code(sys.argv[1:])
-    for stream in (sys.stdout, sys.stderr):
+    for stream in streams:
         try:
             stream.flush()
         except OSError:  # or Python would try again as it exits, with a traceback
