@@ -133,9 +133,9 @@ def require_choices(steps: object, working: object, numbers: object) -> None:
 
 
 def with_question(model: Model, question: str) -> Model:
-    from symbayes.language.parsing import parse_question
+    from symbayes.language import parsing
 
-    return replace(model, questions=(parse_question(question, model),), claims=())
+    return parsing.with_question(model, question)
 
 
 def derive(

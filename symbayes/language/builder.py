@@ -11,10 +11,11 @@ from symbayes.errors import InputError, Place
 from symbayes.language.ambiguities import typed_numeral
 from symbayes.language.assumptions import read_assumption
 from symbayes.language.claims import MARGIN
+from symbayes.language.evidence import settled
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.laws import LawReader, names_a_law
-from symbayes.language.observations import bounded_side, read_observation
+from symbayes.language.observations import read_observation
 from symbayes.language.ordering import observation_order
 from symbayes.language.questions import read_claimed, read_question
 from symbayes.language.reader import NUMBER
@@ -22,7 +23,7 @@ from symbayes.language.scope import Scope
 from symbayes.language.statements import ModelStatement
 from symbayes.language.supports import support_of
 from symbayes.language.tokens import Token
-from symbayes.model.model import Claim, Model, Observation, Question, Variable
+from symbayes.model.model import Claim, Model, Question, Variable
 from symbayes.steps.nodes import Law, add, substitute, subtract, vector
 
 _DECIMAL = re.compile(r"\.\d|\d\s*%|\de-\d|column\(")
@@ -41,27 +42,24 @@ def build_model(
             elif statement.kind == "=":
                 _define(formulas, statement.head, statement.phrases[0])
             elif statement.kind == "observe":
-                observations.append(read_observation(formulas, statement.phrases[0], folder, encoding))
+                observations.append(read_observation(formulas, statement.phrases[0], folder, encoding, statement.once))
             elif statement.kind.startswith("assume"):
                 read_assumption(formulas, statement.phrases[0], integer=statement.kind == "assume integer")
     if not scope.variables:
         raise InputError("The model has no random variable. Declare one, as in: h ~ Beta(1, 1)")
-    observed = {observation.variable.symbol.name for observation in observations}
-    _check_dependence(scope, observed)
-    _check_bounds(observations)
     titles = [statement.head for statement in statements if statement.kind == "title"]
     if titles[1:]:
         raise formulas.error("The model already has a title. Keep one of the two.", titles[1])
     order, counts = observation_order(formulas.source, statements)
     questions, claims = [], []
     for statement, count in zip((s for s in statements if s.kind in ("ask", "claim")), counts, strict=True):
-        question = read_question(formulas, statement.phrases[0], statement.clauses[0], observed)
+        question = read_question(formulas, statement.phrases[0], statement.clauses[0])
         question = replace(question, observed=count)
         if statement.kind == "ask":
             questions.append(question)
         else:
             claims.append(_claim(formulas, question, statement))
-    return Model(
+    model = Model(
         tuple(scope.variables.values()),
         tuple(observations[index] for index in order),
         tuple(questions),
@@ -71,6 +69,7 @@ def build_model(
         titles[0].value if titles else None,
         any(_has_decimals(formulas, statement) for statement in statements),
     )
+    return settled(model, scope)
 
 
 def _has_decimals(formulas: FormulaReader, statement: ModelStatement) -> bool:
@@ -123,28 +122,3 @@ def _claim(formulas: FormulaReader, question: Question, statement: ModelStatemen
 
     first, *further = map(form, statement.phrases[1:], statement.clauses[1:])
     return replace(first, text=formulas.spelled(statement.claimed), also=tuple(further))
-
-
-def _check_dependence(scope: Scope, observed: set[str]) -> None:
-    for variable in scope.variables.values():
-        for parent in scope.variables_in(variable.law):
-            if parent is not variable and (name := parent.symbol.name) in observed:
-                raise InputError(
-                    f"{variable.symbol} depends on {name}, which is observed; no variable may, since each observe is "
-                    f"a new draw. Use the observed number in place of {name}, or a new variable with the same "
-                    "distribution, or drop the observe line and ask P(A | B).",
-                    variable.place,
-                )
-
-
-def _check_bounds(observations: Sequence[Observation]) -> None:
-    sides: dict[Symbol, str] = {}
-    for observation in observations:
-        symbol, side = observation.variable.symbol, bounded_side(observation)
-        if side and sides.setdefault(symbol, side) != side:
-            raise InputError(
-                f"Each observe is a new draw, so a lower and an upper bound on {symbol} on separate lines would be two "
-                f"draws. For one draw write both in one line, as in: observe 100 <= {symbol} <= 200. For two draws, "
-                "declare two variables.",
-                observation.place,
-            )

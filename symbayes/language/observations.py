@@ -1,10 +1,10 @@
-"""Reads `observe` lines into draws."""
+"""Reads `observe` lines into draws and events."""
 
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from sympy import Add, Eq, Expr, Ge, Gt, Integer, Le, Lt, Mul, S, Tuple
+from sympy import Add, Eq, Expr, Ge, Gt, Integer, Le, Lt, Mul, Pow, S, Symbol, Tuple, exp, log
 
 from symbayes import limits
 from symbayes.language.ambiguities import refuse_as_count, refuse_dashes, refuse_repeats
@@ -14,22 +14,26 @@ from symbayes.language.data import data_entries, list_entries
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
-from symbayes.language.supports import is_nonnegative
+from symbayes.language.supports import is_nonnegative, possible_values
+from symbayes.model.events import observed_event
 from symbayes.model.model import Draw, Observation, Variable
-from symbayes.steps.nodes import negative, number, vector, walk
+from symbayes.steps.nodes import Cases, Phi, Ratio, compare, negative, number, vector, walk
 
 _KEPT_IN_ORDER = 200
 _FORMS = "Write, for example: observe y = 3, observe y = [1, 0, 1], or observe y >= 100."
 
 
-def read_observation(formulas: FormulaReader, phrase: Phrase, folder: Path | None, encoding: str) -> Observation:
-    if phrase.kind not in ("comparison", "all", "any", "negation", "group", "name"):
+def read_observation(
+    formulas: FormulaReader, phrase: Phrase, folder: Path | None, encoding: str, once: bool = False
+) -> Observation:
+    """Draws of one variable; or an event, where the line itself shows that its variables have one value each."""
+    if phrase.kind not in ("comparison", "all", "any", "negation", "group", "name", "item"):
         raise formulas.error(f"An observation needs = or another comparison. {_FORMS}", phrase)
     name, *rest = phrase.parts
     equation = phrase.kind == "comparison" and len(rest) == 2 and rest[0].value == "=" and name.kind == "name"
     variable = formulas.scope.variables.get(name.word) if equation else None
-    if variable is None:
-        return _event(formulas, phrase)
+    if variable is None or once or (rest[1].kind not in ("list", "data") and _is_random(formulas, rest[1])):
+        return _event(formulas, phrase, once)
     data = rest[1]
     with formulas.pointing_at(data):
         if data.kind == "call" and data.word == "column":
@@ -73,29 +77,57 @@ def bounded_side(observation: Observation) -> str | None:
     return "lower" if isinstance(event, Gt | Ge) == (event.args[0] == observation.variable.symbol) else "upper"
 
 
-def _event(formulas: FormulaReader, phrase: Phrase) -> Observation:
-    event = formulas.read(phrase, EVENT)
+def _event(formulas: FormulaReader, phrase: Phrase, once: bool) -> Observation:
+    event, place = formulas.read(phrase, EVENT), formulas.place(phrase)
     variables = formulas.scope.variables_in(event)
     if not variables:
         raise formulas.error("Only a random variable can be observed. Declare one with ~ and observe that.", phrase)
-    if len(variables) > 1:
-        raise _several_variables(formulas, variables, phrase)
     variable = variables[0]
+    if phrase.kind == "negation" and phrase.parts[1].kind == "name" and phrase.parts[1].word == variable.symbol.name:
+        event = compare(variable.symbol, "=", S.Zero)
+    if once or len(variables) > 1 or _hides_values(formulas, phrase):
+        return observed_event(event, place)
     if isinstance(event, Eq):
         for side, other in (event.args, event.args[::-1]):
-            if side == variable.symbol:
+            if side == variable.symbol and not formulas.scope.variables_in(other):
                 _check_outcomes(formulas, variable, [Draw(other, S.One)], phrase)
                 event = other
-    return Observation(variable, (Draw(event, S.One),), formulas.place(phrase))
+    return Observation(variable, (Draw(event, S.One),), place)
 
 
-def _several_variables(formulas: FormulaReader, variables: Sequence[Variable], at: Phrase) -> Exception:
-    return formulas.error(
-        f"An observation compares one variable with known values, but here {variables[-1].symbol} is random. "
-        "Give each variable its own observe line, or condition a question with P(A | B). "
-        "To observe a formula in several, declare it first: s ~ Point(a + b)",
-        at,
-    )
+def _names_in(formulas: FormulaReader, phrase: Phrase) -> list[tuple[str, Expr]]:
+    """Each name in a phrase that stands for something random, with what it stands for."""
+    scope = formulas.scope
+    words = (part.word for part in phrase.walk() if part.kind == "name" and part.word in scope.meanings)
+    return [(word, scope.meanings[word]) for word in words if scope.variables_in(scope.meanings[word])]
+
+
+def _is_random(formulas: FormulaReader, phrase: Phrase) -> bool:
+    return bool(_names_in(formulas, phrase))
+
+
+def _hides_values(formulas: FormulaReader, phrase: Phrase) -> bool:
+    """Whether a phrase names a definition that is not one-to-one. Saved text says `once` where that matters."""
+    scope = formulas.scope
+    defined = (meaning for word, meaning in _names_in(formulas, phrase) if word not in scope.variables)
+    return not scope.saved and not all(_is_one_to_one(scope.unfold(meaning), formulas) for meaning in defined)
+
+
+def _is_one_to_one(formula: Expr, formulas: FormulaReader) -> bool:
+    """Whether a formula in one variable plainly takes different values at different values of it."""
+    scope = formulas.scope
+    if type(formula) is Cases:
+        values = [case[0] for case in formula.args]
+        selector = scope.variables_in(formula)[0].symbol
+        are_fixed = not any(map(scope.variables_in, values))
+        return are_fixed and len(set(values)) == len(possible_values(selector, scope))
+    varying = [part for part in formula.args if scope.variables_in(part)]
+    if isinstance(formula, Pow) and varying == [formula.args[0]]:
+        exponent = formulas.exact(formula.args[1])
+        is_kept = is_nonnegative(varying[0], scope) or bool(exponent and exponent.numerator % 2)
+    else:
+        is_kept = isinstance(formula, Add | Mul | Ratio | Pow | exp | log | Phi)
+    return type(formula) is Symbol or (is_kept and len(varying) == 1 and _is_one_to_one(varying[0], formulas))
 
 
 def _draws(formulas: FormulaReader, variable: Variable, data: Phrase) -> list[Draw]:
@@ -153,5 +185,6 @@ def _check_outcomes(formulas: FormulaReader, variable: Variable, draws: Sequence
                 wanted = "labels, in double quotes" if sort == LABEL else "finite numbers"
                 raise formulas.error(f"The values of {name} are {wanted}.", at)
             if variables := formulas.scope.variables_in(value):
-                raise _several_variables(formulas, variables, at)
+                message = f"A list of draws holds known values, but {variables[-1].symbol} is random."
+                raise formulas.error(f"{message} Give that event a line of its own.", at)
             formulas.check_labels(variable.symbol, value, at)

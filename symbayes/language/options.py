@@ -79,7 +79,7 @@ class CoinOptionReader:
                         advice = f"For a further toss, ask about {further.symbol}, as in P({further.symbol} = 1)."
                         raise self.formulas.error(f"{toss.symbol} is observed. {advice}", token)
                 phrase = parse(self.formulas.source, tokens, self.scope.meanings, call_first=True)
-                questions.append(read_question(self.formulas, phrase, tokens, ()))
+                questions.append(read_question(self.formulas, phrase, tokens))
         return questions
 
     @contextmanager

@@ -1,10 +1,12 @@
 """Parses a model, a template or one question."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from sympy import Expr
 
 from symbayes.language.builder import build_model
+from symbayes.language.evidence import settled
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import parse
 from symbayes.language.questions import read_question
@@ -14,7 +16,7 @@ from symbayes.language.template import Template, parse_template
 from symbayes.language.tokens import SourceText
 from symbayes.model.model import Model, Question
 
-__all__ = ["Template", "parse_formula", "parse_model", "parse_question", "parse_template"]
+__all__ = ["Template", "parse_formula", "parse_model", "parse_question", "parse_template", "with_question"]
 
 
 def parse_model(text: str, folder: Path | None = None, encoding: str = "utf-8", *, saved: bool = False) -> Model:
@@ -44,8 +46,12 @@ def parse_question(text: str, model: Model, *, saved: bool = False) -> Question:
     formulas = FormulaReader(SourceText(text, numbered=False), Scope.of(model, saved))
     tokens = only_statement(formulas.source, "question")
     phrase = parse(formulas.source, tokens, formulas.scope.meanings, call_first=True)
-    observed = {observation.variable.symbol.name for observation in model.observations}
-    return read_question(formulas, phrase, tokens, observed)
+    return read_question(formulas, phrase, tokens)
+
+
+def with_question(model: Model, text: str) -> Model:
+    """The model with this question in place of its own."""
+    return settled(replace(model, questions=(parse_question(text, model),), claims=()), Scope.of(model))
 
 
 def parse_formula(text: str, model: Model) -> Expr:

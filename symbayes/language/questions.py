@@ -1,6 +1,6 @@
 """Reads the questions of `ask` and `claim` lines."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from sympy import Expr, Symbol, Tuple
 
@@ -33,9 +33,7 @@ _ADVICE = {"P": " Join events with and.", **dict.fromkeys(("interval", "hdi"), "
 _OF_VECTORS = ("posterior", "mean", "mode", "density")
 
 
-def read_question(
-    formulas: FormulaReader, phrase: Phrase, tokens: Sequence[Token], observed: Container[str]
-) -> Question:
+def read_question(formulas: FormulaReader, phrase: Phrase, tokens: Sequence[Token]) -> Question:
     kind, entries, given = _shape(formulas, phrase)
     arguments = [_argument(formulas, kind, role, entry) for role, entry in zip(QUESTIONS[kind], entries, strict=True)]
     if kind == "density":
@@ -45,14 +43,6 @@ def read_question(
             wanted = f"a list of {length} numbers" if length else "one number"
             raise formulas.error(f"This density is taken at {wanted}.", entries[1])
     condition = formulas.read(given, EVENT) if given else None
-    for variable in formulas.scope.variables_in(vector([*arguments, *([condition] if given else [])])):
-        if (name := variable.symbol.name) in observed:
-            raise formulas.error(
-                f"{name} is observed, so no question may name it. For a further draw, declare a new variable with the "
-                f"same distribution and ask about that. To condition on {name}, drop its observe line and "
-                "ask P(A | B).",
-                phrase,
-            )
     return Question(kind, tuple(arguments), condition, formulas.spelled(tokens), formulas.place(phrase))
 
 

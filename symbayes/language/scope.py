@@ -9,6 +9,7 @@ from symbayes import limits
 from symbayes.errors import LimitExceeded
 from symbayes.language.sizes import Size, check_parts, measure
 from symbayes.language.supports import DeclaredValues, support_of
+from symbayes.model.events import declared
 from symbayes.model.model import Assumption, Model, Variable
 from symbayes.steps.nodes import substitute, vector, walk
 
@@ -42,7 +43,7 @@ class Scope:
             scope.assume(assumption)
         for symbol, formula in model.definitions:
             scope.define(symbol, formula)
-        for variable in model.variables:
+        for variable in declared(model):
             scope.declare(variable)
         return scope
 

@@ -10,6 +10,7 @@ from sympy import Add, Expr, Mul, Pow, S, Tuple, oo
 
 from symbayes.errors import Unsupported
 from symbayes.exact import fraction_text
+from symbayes.model.events import Mentions, declared
 from symbayes.model.model import Assumption, Model, Observation, Question
 from symbayes.steps.nodes import (
     EVENTS,
@@ -70,7 +71,7 @@ def _declarations(model: Model) -> Iterator[str]:
     """Definitions and variables, each kind in its own order, and each definition as early as it can stand."""
     definitions = deque(model.definitions)
     undeclared = {component for variable in model.variables for component in variable.components}
-    for variable in (*model.variables, None):
+    for variable in (*declared(model), None):
         while definitions and not symbols_in(definitions[0][1]) & undeclared:
             symbol, formula = definitions.popleft()
             yield f"{symbol.name} = {formula_text(formula)}"
@@ -82,7 +83,7 @@ def _declarations(model: Model) -> Iterator[str]:
 def _data_and_questions(model: Model) -> list[str]:
     """Each question below its own data. Where no order of lines says that, `after` counts its data."""
     total = len(model.observations)
-    data = [(index, _observation(seen)) for index, seen in enumerate(model.observations, 1)]
+    data = list(enumerate(_observations(model), 1))
     asks = [(question, "ask", "") for question in model.questions]
     claims = [(claim.question, "claim", f" = {claim.text}") for claim in model.claims]
     counts = [total if question.observed is None else question.observed for question, _, _ in asks + claims]
@@ -94,7 +95,18 @@ def _data_and_questions(model: Model) -> list[str]:
     return [line for _, line in sorted(data + lines, key=itemgetter(0))]
 
 
-def _observation(observation: Observation) -> str:
+def _observations(model: Model) -> Iterator[str]:
+    """An event is marked `once` where nothing else in the model shows that its variable has one value."""
+    mentions = Mentions(model)
+    shared = mentions.shared() if any(seen.event is not None for seen in model.observations) else set()
+    for seen in model.observations:
+        if seen.event is None:
+            yield _draws(seen)
+        else:
+            yield f"observe {formula_text(seen.event)}{'' if mentions(seen.event) <= shared else ', once'}"
+
+
+def _draws(observation: Observation) -> str:
     name, draws = observation.variable.symbol.name, observation.draws
     if len(draws) == 1 and draws[0].count is S.One:
         outcome = draws[0].outcome

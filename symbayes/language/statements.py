@@ -29,6 +29,7 @@ class ModelStatement(NamedTuple):
 
     `kind` is the keyword, "~", "=" or "assume integer". `clauses` are the runs of tokens that `phrases` spell.
     `claimed` is all of a claim's value, and `after` the number in `ask mean(h) after 1`.
+    An observation that ends `, once` is of a variable's one value.
     """
 
     kind: str
@@ -37,6 +38,7 @@ class ModelStatement(NamedTuple):
     phrases: Sequence[Phrase] = ()
     claimed: Sequence[Token] = ()
     after: Token | None = None
+    once: bool = False
 
     @property
     def declares(self) -> list[Token]:
@@ -102,6 +104,8 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
         statement = _question(head, question, rest[len(question) + 1 :], forms)
     elif keyword == "ask":
         statement = _question(head, rest, [], [])
+    elif keyword == "observe" and [(t.type, t.value) for t in rest[-2:]] == [(",", ","), ("NAME", "once")]:
+        statement = ModelStatement(keyword, head, [rest[:-2]], once=True)
     elif keyword == "vary":
         named = signs[1:2] == ["in"] and rest[0].type == "NAME"
         statement = ModelStatement(keyword, rest[0] if named else head, _split(rest[2:], "..") if named else [])

@@ -30,6 +30,7 @@ class Variable:
     components: tuple[Symbol, ...]
     law: Law
     place: Place | None = field(default=None, compare=False)
+    is_hidden: bool = False
 
 
 class Draw(NamedTuple):
@@ -41,9 +42,12 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True)
 class Observation:
+    """Fresh draws of a variable. For an `event`, that is one draw, 1, of a hidden variable that says if it holds."""
+
     variable: Variable
     draws: tuple[Draw, ...]
     place: Place | None = field(default=None, compare=False)
+    event: Expr | None = None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.branches import resolved
 from symbayes.algebra.cases import cases
 from symbayes.errors import InputError, Place
+from symbayes.model.events import declared
 from symbayes.model.families import FAMILIES, Family, X, family_arguments
 from symbayes.model.model import Assumption, Variable
 from symbayes.solver.calculus.integrator import work_out
@@ -32,7 +33,7 @@ def state_problem(sheet: Worksheet, wording: Wording) -> None:
         sheet.say(
             "A coin lands heads with unknown probability ", bias, ". A toss counts as 1 for heads and 0 for tails."
         )
-    lines = [Statement(v.symbol, "~", _as_typed(v.law, v.place)) for v in model.variables]
+    lines = [Statement(v.symbol, "~", _as_typed(v.law, v.place)) for v in declared(model)]
     for symbol, formula in reversed(model.definitions):
         users = [i for i, line in enumerate(lines) if symbol in nodes.symbols_in(line.right)]
         lines.insert(
@@ -48,7 +49,7 @@ def state_problem(sheet: Worksheet, wording: Wording) -> None:
     ]:
         shown = observed if len(observed) <= 30 else [*observed[:29], (f"{len(observed) - 29:,} more",)]
         sheet.say("We observe ", *joined(shown), ".")
-    laws = {part.family: part for v in model.variables for part in walk(v.law) if type(part) is Law}
+    laws = {part.family: part for v in declared(model) for part in walk(v.law) if type(part) is Law}
     for name, found in laws.items():
         if name in FAMILIES and not (isinstance(wording, CoinWording) and name == "Bernoulli"):
             explain_family(sheet, found)
@@ -94,8 +95,8 @@ def explain_family(sheet: Worksheet, used: Law) -> None:
     kind = "mass function" if family.discrete else "density"
     where: Text = (", for whole numbers " if family.discrete else ", for ", all_of(*bounds)) if bounds else ()
     sheet.outline.append(Paragraph((law(family.name, general.arguments), f" has this {kind}", *where, ":")))
-    declared = Statement(nodes.named("p" if family.discrete else "f", X), "=", nodes.substitute(family.density, values))
-    sheet.outline.append(Statements((declared,)))
+    density = Statement(nodes.named("p" if family.discrete else "f", X), "=", nodes.substitute(family.density, values))
+    sheet.outline.append(Statements((density,)))
 
 
 def normalise(sheet: Worksheet) -> None:

@@ -15,6 +15,8 @@ Draws = Sequence[tuple[Observation, Draw]]
 
 
 def seen(observation: Observation, outcome: Expr) -> Expr:
+    if observation.event is not None:
+        return observation.event
     return outcome if is_event(outcome) else compare(observation.variable.symbol, "=", outcome)
 
 

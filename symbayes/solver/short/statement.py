@@ -8,6 +8,7 @@ from itertools import groupby
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbayes.model.events import declared
 from symbayes.model.model import Observation, Variable
 from symbayes.model.tallies import tally
 from symbayes.solver.inference.likelihood import is_event
@@ -33,7 +34,7 @@ def state(board: Board) -> None:
     parts = list(_declarations(board))
     parts += [(compare(x, "=", formula),) for x, formula in model.definitions if type(formula) is not Cases]
     board.say(*(part for index, text in enumerate(parts) for part in (*(("; ",) if index else ()), *text)), ".")
-    for owner in model.variables:
+    for owner in declared(model):
         if rows := _rows_of_chances(board, owner):
             board.table(*rows)
     if choices:
@@ -54,6 +55,8 @@ def state_data(board: Board, observations: Sequence[Observation], is_first: bool
 
 def _data(observation: Observation) -> Text:
     x, draws = observation.variable.symbol, observation.draws
+    if observation.event is not None:
+        return (observation.event,)
 
     def seen(outcome: Expr) -> Expr:
         return outcome if is_event(outcome) else compare(x, "=", outcome)
@@ -78,7 +81,7 @@ def _declarations(board: Board) -> Iterator[Text]:
     """Variables with one law go together, and a long law that recurs is said once."""
     structure, first = board.graph.structure, dict[Expr, Variable]()
     texts, alike = dict[Symbol, Text](), defaultdict[Symbol, list[Expr]](list)
-    for _, run in groupby(board.graph.model.variables, lambda v: substitute(v.law, {v.symbol: _OWN})):
+    for _, run in groupby(declared(board.graph.model), lambda v: substitute(v.law, {v.symbol: _OWN})):
         variables = list(run)
         owner, parents = variables[0], structure.mentioned(variables[0].law)
         parents = [parent.symbol for parent in parents if parent is not owner]

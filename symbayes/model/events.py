@@ -1,0 +1,81 @@
+"""Evidence about variables that have one value each, as a draw of a hidden variable that says whether it holds."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sympy import Expr, S, Symbol
+
+from symbayes.errors import Place
+from symbayes.model.model import Draw, Model, Observation, Variable
+from symbayes.steps.nodes import EVENTS, AllOf, Cases, all_of, compare, law, node, symbols_in, vector
+
+
+def observed_event(event: Expr, place: Place | None = None, position: int = 0) -> Observation:
+    """That the event holds. Its variable is named for its position, by a name that no one can type."""
+    symbol = Symbol(f"event {position + 1}", nonnegative=True)
+    indicator = node(Cases, vector((S.One, event)), vector((S.Zero, S.true)))
+    variable = Variable(symbol, (symbol,), law("Bernoulli", [indicator]), place, is_hidden=True)
+    return Observation(variable, (Draw(S.One, S.One),), place, event)
+
+
+def with_observations(model: Model, observations: Iterable[Observation]) -> Model:
+    """The model with these observations, and the hidden variables of just their events."""
+    kept = tuple(
+        seen if seen.event is None else observed_event(seen.event, seen.place, position)
+        for position, seen in enumerate(observations)
+    )
+    hidden = (seen.variable for seen in kept if seen.event is not None)
+    return replace(model, variables=(*declared(model), *hidden), observations=kept)
+
+
+def declared(model: Model) -> list[Variable]:
+    """The variables that the model's text declares."""
+    return [variable for variable in model.variables if not variable.is_hidden]
+
+
+def event_of(observation: Observation, outcome: Expr) -> Expr:
+    """What one draw of an observation says, as an event."""
+    if observation.event is not None:
+        return observation.event
+    if isinstance(outcome, EVENTS):
+        return outcome
+    components = observation.variable.components
+    values = outcome.args if len(components) > 1 else (outcome,)
+    return all_of(*(compare(x, "=", value) for x, value in zip(components, values, strict=True)))
+
+
+def conjuncts(event: Expr) -> list[Expr]:
+    """The events that `event` joins by "and"."""
+    return [part for each in event.args for part in conjuncts(each)] if type(event) is AllOf else [event]
+
+
+class Mentions:
+    """Finds the variables in a model's formulas, through its definitions."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.owner = {x: v for v in model.variables for x in (v.symbol, *v.components)}
+
+    def __call__(self, *formulas: Expr | None) -> set[Symbol]:
+        symbols = (x for formula in formulas if formula is not None for x in symbols_in(self._model.unfold(formula)))
+        return {self.owner[x].symbol for x in symbols if x in self.owner}
+
+    def parents(self, variable: Variable) -> set[Symbol]:
+        return self(variable.law) - {variable.symbol}
+
+    def shared(self) -> set[Symbol]:
+        """The variables that have a child, or are in an observed event with another. Each can have only one value."""
+        events = (self(seen.event) for seen in self._model.observations)
+        return set().union(*map(self.parents, declared(self._model)), *(found for found in events if len(found) > 1))
+
+    def asked(self) -> set[Symbol]:
+        """The variables that a question or a claim names."""
+        questions = (*self._model.questions, *(claim.question for claim in self._model.claims))
+        return self(*(part for question in questions for part in (*question.arguments, question.condition)))
+
+    def fixed_by(self, event: Expr) -> tuple[Symbol, Expr] | None:
+        """The variable or component and its value, if the event says that one equals a constant."""
+        for x, value in (event.args, event.args[::-1]) if event.is_Equality else ():
+            if x in self.owner and not self(value):
+                return x, value
+        return None
