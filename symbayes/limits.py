@@ -36,6 +36,12 @@ MODEL_CHARACTERS = 20_000_000
 MODEL_PARTS = 100_000
 """Names, numbers and signs in a model's formulas, as typed or with definitions written out. Data are counted apart."""
 
+INDEXED_ITEMS = 100_000
+"""Items of all the indexed variables and definitions in one model."""
+
+INDEXED_PARTS = 5_000_000
+"""Names, numbers and signs in the formulas of those items, written out."""
+
 LISTED_VALUES = 1_000_000
 """Values in the lists of one model, with the different values in its columns."""
 

@@ -146,8 +146,9 @@ def derive(
     working: Level = "short",
     numbers: Numbers = "auto",
     encoding: str = "utf-8",
+    data: object = None,
 ) -> Solution:
-    """Solves a model, given as text or as the `Path` of a file.
+    """Solves a model, given as text or as the `Path` of a file. `data` is a dict or a data frame of named values.
 
     >>> solution = derive('''
     ...     rate ~ Gamma(3, rate=5)
@@ -158,22 +159,22 @@ def derive(
     >>> solution.answers[0].exact, solution.posterior.family
     (6/7, 'Gamma(6, rate=7)')
     """
-    return Solution(read_model(model, encoding), steps=steps, digits=digits, working=working, numbers=numbers)
+    return Solution(read_model(model, encoding, data), steps=steps, digits=digits, working=working, numbers=numbers)
 
 
-def read_model(model: str | Path, encoding: str = "utf-8") -> Model:
+def read_model(model: str | Path, encoding: str = "utf-8", data: object = None) -> Model:
     """The model in a text or a file. A file is read outside the lock, since a pipe may be slow."""
     from symbayes.language.textfiles import read_model_text
 
     if isinstance(model, Path):
-        return _parsed(read_model_text(model, encoding), model.parent, encoding)
+        return _parsed(read_model_text(model, encoding), model.parent, encoding, data)
     if not isinstance(model, str):
         raise InputError(f"A model is text or a pathlib.Path, not {type(model).__name__}.")
-    return _parsed(model, None, encoding)
+    return _parsed(model, None, encoding, data)
 
 
 @exclusive
-def _parsed(text: str, folder: Path | None, encoding: str) -> Model:
+def _parsed(text: str, folder: Path | None, encoding: str, data: object) -> Model:
     from symbayes.language.parsing import parse_model
 
-    return parse_model(text, folder, encoding)
+    return parse_model(text, folder, encoding, data=data)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import sympy
-from sympy import Expr, Symbol, oo
+from sympy import Expr, Integer, Symbol, oo
 
 from symbayes import limits
 from symbayes.errors import LimitExceeded, Unsupported
@@ -12,8 +12,9 @@ from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import PI, Phrase
 from symbayes.language.reader import NUMBER
 from symbayes.language.supports import is_nonnegative
+from symbayes.language.tokens import Token
 from symbayes.model.model import Assumption
-from symbayes.steps.nodes import node
+from symbayes.steps.nodes import node, vector
 
 _FORMS = "Write, for example: assume a > 0, assume 0 < x < 1, or assume integer n >= 0."
 
@@ -43,6 +44,39 @@ def read_assumption(formulas: FormulaReader, phrase: Phrase, integer: bool) -> N
         if not new:
             subject = _latest(formulas, names, clause)
             scope.assume(replace(subject, integer=integer or subject.integer))
+
+
+def read_indexed_assumption(formulas: FormulaReader, phrase: Phrase, integer: bool, index: Token, span: range) -> None:
+    """`assume x[i] > 0 for i in 1..3` assumes `x_1`, `x_2` and `x_3`, and makes `x` the list of them."""
+    scope = formulas.scope
+    formulas.check_index(index)
+    subjects = [part.parts[0] for part in phrase.walk() if _is_item_at(part, index)]
+    new = {name.word: name.parts[0] for name in subjects if scope.look_up(name.word) is None}
+    if not new or span[0] != 1:
+        advice = f"Write, for example: assume x[{index.value}] > 0 for {index.value} in 1..3"
+        raise formulas.error(
+            f"With a for, an assumption declares a new list of symbols, counted from 1. {advice}", phrase
+        )
+
+    def renamed(part: Phrase, at: int) -> Phrase:
+        if _is_item_at(part, index) and (name := new.get(part.parts[0].word)):
+            return part._replace(kind="name", parts=[name._replace(value=f"{name.value}_{at}")])
+        return part._replace(parts=[renamed(each, at) if isinstance(each, Phrase) else each for each in part.parts])
+
+    for at in span:
+        scope.meanings[index.value] = Integer(at)
+        read_assumption(formulas, renamed(phrase, at), integer)
+    del scope.meanings[index.value]
+    for name, token in new.items():
+        formulas.check_new(token)
+        if any(f"{name}_{at}" not in scope.meanings for at in span):
+            raise formulas.error(f"{name}[{index.value}] must stand alone on one side. {_FORMS}", token)
+        scope.meanings[name] = vector(scope.meanings[f"{name}_{at}"] for at in span)
+
+
+def _is_item_at(phrase: Phrase, index: Token) -> bool:
+    whole, _, position, _ = phrase.parts if phrase.kind == "item" else [phrase] * 4
+    return phrase.kind == "item" and whole.kind == position.kind == "name" and position.word == index.value
 
 
 def introduce(formulas: FormulaReader, name: Phrase, integer: bool = False) -> None:

@@ -1,5 +1,6 @@
-"""Reads `column("data.csv", "name")` as the values of one variable."""
+"""Reads `column("data.csv", "name")` as a list, or as the values of one variable."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,51 +9,93 @@ from sympy import Expr, S
 from symbayes import limits
 from symbayes.errors import InputError
 from symbayes.files import check_input
-from symbayes.language.formulas import FormulaReader
+from symbayes.language.given import label_of
 from symbayes.language.grammar import Phrase
-from symbayes.language.reader import LABEL, literal
+from symbayes.language.reader import LABEL, PhraseReader, literal
+from symbayes.language.tokens import MISSING
 from symbayes.language.tosses import tosses_in
 from symbayes.model.model import Variable
-from symbayes.steps.nodes import Label, number
+from symbayes.steps.nodes import number, vector
 
 if TYPE_CHECKING:
     from symbayes.tables import Column
 
 
-def column_values(
-    formulas: FormulaReader, variable: Variable, call: Phrase, folder: Path | None, encoding: str
-) -> list[Expr]:
-    if formulas.scope.saved:
-        raise formulas.error("A saved model lists its own data, and may not read another file.", call)
+def column_of(reader: PhraseReader, call: Phrase) -> "Column":
+    scope = reader.scope
+    if scope.saved:
+        raise reader.error("A saved model lists its own data, and may not read another file.", call)
     if call.condition or [entry.kind for entry in call.entries] != ["label", "label"]:
-        raise formulas.error('Name the file and the column, in quotes: column("data.csv", "toss").', call)
-    if len(variable.components) > 1:
-        raise formulas.error(f"A column holds single values, but {variable.symbol} is a vector. List its draws.", call)
+        raise reader.error('Name the file and the column, in quotes: column("data.csv", "toss").', call)
     from symbayes.tables import read_column
 
     file, name = (literal(entry.word).name for entry in call.entries)
-    check_input(Path(folder or "") / file)
-    column = read_column(Path(folder or "") / file, name, encoding=encoding, most_different=limits.LISTED_VALUES + 1)
-    texts = column.texts.unique()  # counted in Arrow, since too many would not fit in memory as Python's strings
-    if not len(texts):
-        raise InputError(f'The column "{name}" of {file} has no rows.')
-    formulas.scope.count_values(len(texts))
-    if formulas.sort(variable.symbol) == LABEL:
-        return _labels(formulas, variable, column, call)
-    if variable.law.family == "Bernoulli" and any(text.isalpha() for text in texts.to_pylist()):
+    if (file, name) not in scope.columns:
+        path = Path(scope.folder or "") / file
+        check_input(path)
+        column = read_column(path, name, encoding=scope.encoding, most_different=limits.LISTED_VALUES + 1)
+        texts = column.texts.unique()  # counted in Arrow, since too many would not fit in memory as Python's strings
+        if not len(texts):
+            raise InputError(f'The column "{name}" of {file} has no rows.')
+        scope.count_values(len(texts))
+        scope.columns[file, name] = column
+    return scope.columns[file, name]
+
+
+def column_items(reader: PhraseReader, call: Phrase) -> Expr:
+    """A column as a list: of numbers if it has any, and else of labels."""
+    column = column_of(reader, call)
+    reader.scope.count_values(len(column))
+    is_numeric = column.has_numbers()
+    items = vector(_spread(column, is_numeric, _numbers if is_numeric else _labels))
+    reader.written_out[call.start] = items
+    return items
+
+
+def column_values(
+    reader: PhraseReader, variable: Variable, call: Phrase, check: Callable[[Expr, Expr, Phrase], None]
+) -> list[Expr]:
+    """A column as the values of `variable`. `check` refuses a label that it cannot have."""
+    column = column_of(reader, call)
+    if len(variable.components) > 1:
+        raise reader.error(f"A column holds single values, but {variable.symbol} is a vector. List its draws.", call)
+    if reader.sort(variable.symbol) == LABEL:
+        return _spread(column, False, lambda cells: _labels(cells, lambda label: check(variable.symbol, label, call)))
+    is_toss = variable.law.family == "Bernoulli"
+    return _spread(column, True, _tosses if is_toss else _numbers)
+
+
+def _spread(column: "Column", is_numeric: bool, read: Callable[["Column"], list[Expr]]) -> list[Expr]:
+    """The value of each row, from those of the cells that are not missing."""
+    known, rows, length = column.known(is_numeric)
+    values = read(known)
+    if len(values) == length:
+        return values
+    spread: list[Expr] = [MISSING] * length
+    for row, value in zip(rows.tolist(), values, strict=True):
+        spread[row] = value
+    return spread
+
+
+def _tosses(column: "Column") -> list[Expr]:
+    if any(text.isalpha() for text in column.texts.unique().to_pylist()):
         return list(map((S.Zero, S.One).__getitem__, tosses_in(column).sequence))
+    return _numbers(column)
+
+
+def _numbers(column: "Column") -> list[Expr]:
     fractions = column.fractions()
     numbers = {key: number(value) for key, value in dict(zip(map(id, fractions), fractions, strict=True)).items()}
     return list(map(numbers.__getitem__, map(id, fractions)))
 
 
-def _labels(formulas: FormulaReader, variable: Variable, column: "Column", call: Phrase) -> list[Expr]:
+def _labels(column: "Column", check: Callable[[Expr], None] = lambda _: None) -> list[Expr]:
     texts = column.texts.to_pylist()
     labels = {}
     for text in dict.fromkeys(texts):
-        labels[text] = Label(text)
         try:
-            formulas.check_labels(variable.symbol, labels[text], call)
+            labels[text] = label_of(text)
+            check(labels[text])
         except InputError as error:
             raise InputError(f"{column.place(texts.index(text))}: " + error.message) from None
     return list(map(labels.__getitem__, texts))

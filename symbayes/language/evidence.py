@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, S, Symbol, Tuple
 
 from symbayes.errors import InputError
 from symbayes.language.observations import bounded_side
@@ -26,6 +26,8 @@ def settled(model: Model, scope: Scope) -> Model:
         for x in {seen.variable.symbol} if seen.event is None else mentions(seen.event):
             seen_of.setdefault(x, []).append(seen)
     shared, asked, changed = mentions.shared(), mentions.asked(), dict[int, Observation]()
+    items = {mentions.owner[x].symbol for plate in model.plates for x in _flat(plate.items) if x in mentions.owner}
+    shared |= {x for x in items if x in asked or len(seen_of.get(x, ())) > 1}  # an item has one value
     for x, observations in seen_of.items():
         variable, (first, *others) = mentions.owner[x], observations
         if x not in shared and all(seen.event is None for seen in observations):
@@ -42,6 +44,10 @@ def settled(model: Model, scope: Scope) -> Model:
     observations = [changed.get(id(seen), seen) for seen in model.observations]
     _check_values(observations, mentions, scope)
     return with_observations(model, observations)
+
+
+def _flat(items: Sequence[Expr]) -> list[Expr]:
+    return [item.args[0] if isinstance(item, Tuple) and item.args else item for item in items]
 
 
 def _is_one_draw(observation: Observation) -> bool:

@@ -1,6 +1,8 @@
 """Turns the phrases of formulas, events and lists into unevaluated nodes, with every name resolved."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
 from itertools import pairwise
 from typing import ClassVar
 
@@ -8,15 +10,17 @@ from sympy import Expr, S, Symbol, Tuple, exp, factorial, oo
 
 from symbayes import limits
 from symbayes.language.ambiguities import refuse_ambiguous, refuse_as_count, refuse_dashes
+from symbayes.language.columns import column_items
 from symbayes.language.data import data_entries, list_entries
 from symbayes.language.grammar import Phrase
 from symbayes.language.names import CONSTANTS, FUNCTIONS, SYNONYMS, unknown_name
+from symbayes.language.patterns import Items, Pattern
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, PhraseReader, literal
 from symbayes.language.scope import nearest
 from symbayes.language.sizes import too_deep
 from symbayes.language.source import formula_text
 from symbayes.language.supports import possible_values
-from symbayes.language.tokens import Token
+from symbayes.language.tokens import MISSING, Token
 from symbayes.steps import nodes
 from symbayes.steps.nodes import AnyOf, Cases, Label, Negation, node, number, vector
 
@@ -29,13 +33,56 @@ _ADVICE = {
     (LIST, NUMBER): "Write the values in square brackets: [a, b, c].",
 }
 
+_FILL_IN = "Only observed values may be missing. Fill it in, or leave its row out."
 _FLAT_PRIOR = "Only Density, Mass and Truncated may end at oo; a flat prior is Density(1, -oo, oo)."
+
+
+class _ListFound(Exception):
+    """A list stands where one value belongs. Its argument is the list's length."""
 
 
 class FormulaReader(PhraseReader):
     """Reads formulas, events and lists."""
 
     _depth = 0
+    _pattern: Pattern | None = None  # while a plate's formula is read
+    _each: "Callable[[Tuple, Phrase], Expr] | None" = None  # picks an item from a list that stands for one value
+    _takes_missing = (0, 0)  # the span of the phrase that may have missing items
+    in_density = False
+
+    @contextmanager
+    def reading_items(self, pattern: Pattern, index: str) -> Iterator[None]:
+        """Reads with stand-ins for items. With no `index`, each list that stands for one value gives its own item."""
+
+        def own_item(whole: Tuple, at: Phrase) -> Expr:
+            if len(whole) != pattern.length:
+                advice = "Lists that stand for one value each must be of one length."
+                raise self.error(f"{self.typed(at)} has {len(whole):,} items, not {pattern.length:,}. {advice}", at)
+            return self._pick(self._list_name(at), dict(enumerate(whole, 1)), pattern.index, "", at)
+
+        self._pattern, self._each = pattern, own_item if pattern.length else None
+        if index:
+            self.scope.meanings[index] = pattern.index
+        with self.scope.uncounted():
+            yield
+        self.scope.meanings.pop(index, None)
+        self._pattern = self._each = None
+
+    def as_typed(self, expr: Expr, shown: Mapping[Expr, Expr]) -> Expr:
+        """`expr` with what the reader wrote out put back, and with the parts in `shown` as they are given there."""
+        return nodes.substitute(nodes.substitute(expr, self.lowered), shown)
+
+    def read_entry(self, phrase: Phrase) -> Expr:
+        """One item of a list, which may be missing."""
+        return MISSING if phrase.kind == "missing" else self.read(phrase, NUMBER, LABEL, LIST, infinite=True)
+
+    def read_data(self, phrase: Phrase, *sorts: str, infinite: bool = False) -> Expr:
+        """A value, or a list in which items may be missing."""
+        self._takes_missing = phrase.start, phrase.end
+        return self.read(phrase, *sorts, infinite=infinite)
+
+    def read_definition(self, phrase: Phrase) -> Expr:
+        return self.read_data(phrase, infinite=True)
 
     def read(self, phrase: Phrase, *sorts: str, infinite: bool = False) -> Expr:
         """A whole formula of one of the `sorts` (any, if none is given), within the limits on size."""
@@ -70,12 +117,37 @@ class FormulaReader(PhraseReader):
             self._depth -= 1
         if not infinite and (expr is oo or expr is S.NegativeInfinity):
             raise self.error(f"A finite number is needed here. {_FLAT_PRIOR}", phrase)
+        if sorts and LIST not in sorts:
+            expr = self._single(expr, inner)
         if not sorts or (sort := self.sort(expr)) in sorts:
             return expr
         if sorts == (EVENT,) and expr in self.scope.owners and self.scope.owners[expr].law.family == "Bernoulli":
             return nodes.compare(expr, "=", S.One)
         advice = _ADVICE.get((sorts[0], sort), "")
         raise self.error(f"{self.typed(phrase)} is {sort}, but {sorts[0]} is needed here. {advice}".strip(), phrase)
+
+    def _single(self, expr: Expr, at: Phrase) -> Expr:
+        """Where a list stands for one value, its item. A vector variable is one draw, so it is never taken apart."""
+        is_vector = at.kind == "name" and at.word in self.scope.variables
+        return self._each(expr, at) if self._each and isinstance(expr, Tuple) and expr.args and not is_vector else expr
+
+    def first_list(self, read: Callable[[], object]) -> int:
+        """The length of the first list that `read` finds in place of one value, or 0 if it finds none."""
+
+        def stop(whole: Tuple, _: Phrase) -> Expr:
+            raise _ListFound(len(whole))
+
+        outer, self._each = self._each, stop
+        try:
+            read()
+        except _ListFound as found:
+            return int(found.args[0])
+        finally:
+            self._each = outer
+        return 0
+
+    def _missing(self, phrase: Phrase) -> Expr:
+        raise self.error("A ? marks a missing value only in a list, as in: observe y = [2, ?, 7]", phrase)
 
     def _literal(self, phrase: Phrase) -> Expr:
         return literal(phrase.word)
@@ -86,7 +158,7 @@ class FormulaReader(PhraseReader):
     def _name(self, phrase: Phrase) -> Expr:
         if self.is_euler(phrase):
             return self._exponential(S.One, phrase)
-        meaning = self.scope.meanings.get(phrase.word)
+        meaning = self.scope.look_up(phrase.word)
         if meaning is None:
             name = SYNONYMS.get(phrase.word, phrase.word)
             if name not in CONSTANTS:
@@ -95,10 +167,18 @@ class FormulaReader(PhraseReader):
             return CONSTANTS[name]
         self.scope.used.add(phrase.word)
         if type(meaning) is not Symbol and phrase.word not in self.scope.variables:
-            self.written_out[phrase.start] = meaning
+            self._write_out(phrase, meaning)
         if isinstance(meaning, Tuple):
             self.scope.count_values(sum(len(item.args) or 1 for item in meaning))
+            self._known(meaning, phrase)
         return meaning
+
+    def _write_out(self, name: Phrase, meaning: Expr) -> None:
+        if name.word not in self.scope.indexed:
+            self.written_out[name.start] = meaning
+
+    def _given(self, phrase: Phrase) -> Expr:
+        return self.scope.given[phrase.word]
 
     def _exponential(self, exponent: Expr, e: Phrase) -> Expr:
         self._use_builtin("exp", e)
@@ -112,6 +192,10 @@ class FormulaReader(PhraseReader):
 
     def _call(self, phrase: Phrase) -> Expr:
         name = SYNONYMS.get(phrase.word, phrase.word)
+        if name == "column":
+            return self._known(column_items(self, phrase), phrase)
+        if name in ("sum", "length") and name not in self.scope.meanings:
+            return self._of_list(name, phrase)
         if name not in FUNCTIONS:
             raise self.error(unknown_name(phrase.word, self.scope, called=True), phrase.parts[0])
         kind, usage = FUNCTIONS[name]
@@ -125,6 +209,44 @@ class FormulaReader(PhraseReader):
             self._use_builtin(name, phrase)
         arguments = [self._part(entry, NUMBER) for entry in entries]
         return node(kind, *arguments) if kind else nodes.power(arguments[0], S.Half)
+
+    def _of_list(self, name: str, call: Phrase) -> Expr:
+        """`length(x)`, `sum(x)`, or the sum of a formula such as `x y` over the items of its lists."""
+        if call.condition or len(call.entries) != 1:
+            raise self.error(f"{name} takes one list or indexed variable, as in {name}(y).", call)
+        (inner,), whole = call.entries, []
+        self._use_builtin(name, call)
+        if name == "length":
+            self._takes_missing = inner.start, inner.end
+        length = self.first_list(lambda: whole.append(self._part(inner)))
+        if not length and not isinstance(whole[0], Tuple):
+            advice = "For a sum of draws, give it an index, or write Sum(count, DISTRIBUTION)."
+            raise self.error(f"{self.typed(inner)} is one value, but {name} takes a list. {advice}", inner)
+        if name == "length":
+            return number(length or len(whole[0]))
+        terms = self._terms(inner, length) if length else whole[0].args
+        if terms and self.sort(terms[0]) != NUMBER:
+            raise self.error(f"Only numbers can be added. {_ADVICE[NUMBER, self.sort(terms[0])]}", inner)
+        return nodes.add(*terms)
+
+    def _terms(self, formula: Phrase, length: int) -> list[Expr]:
+        """A formula for each item of the lists in it. It is read once, with a stand-in for each list."""
+        lists: dict[Expr, Tuple] = {}
+
+        def stand_in(whole: Tuple, at: Phrase) -> Expr:
+            if len(whole) != length or self.sort(whole[0]) != NUMBER:
+                raise self.error(f"The lists in this sum must each hold {length:,} numbers.", at)
+            made = Symbol(f"[{at.start}]")
+            lists[made] = whole
+            return made
+
+        outer, self._each = self._each, stand_in
+        try:
+            term = self._part(formula, NUMBER)
+        finally:
+            self._each = outer
+        self.scope.count_parts(length * self.scope.size(term).parts // 2)
+        return [nodes.substitute(term, {x: items[at] for x, items in lists.items()}) for at in range(length)]
 
     def _entry(self, phrase: Phrase) -> Expr:
         raise self.error("A colon belongs only in an entry of a Table, a Mixture or an observed tally.", phrase)
@@ -192,21 +314,23 @@ class FormulaReader(PhraseReader):
 
     def _comparison(self, phrase: Phrase) -> Expr:
         sides = [self._part(part, NUMBER, LABEL, LIST, infinite=True) for part in phrase.parts[::2]]
+        if not all(isinstance(side, Tuple) for side in sides):
+            sides = [self._single(side, part.ungrouped()) for side, part in zip(sides, phrase.parts[::2], strict=True)]
         for part in phrase.parts[::2] if any(map(self.is_counted, sides)) else ():
             refuse_as_count(self, part)
         if phrase.parts[1].value == "=":
             refuse_dashes(self, self.typed(phrase.parts[0]), phrase.parts[2])
         links = zip(pairwise(sides), phrase.parts[1::2], strict=True)
-        return nodes.all_of(*(self._compare(left, sign.value, right, phrase) for (left, right), sign in links))
+        return nodes.all_of(*(self.compare(left, sign.value, right, phrase) for (left, right), sign in links))
 
-    def _compare(self, left: Expr, sign: str, right: Expr, at: Phrase) -> Expr:
+    def compare(self, left: Expr, sign: str, right: Expr, at: Phrase) -> Expr:
         sort = self.sort(left)
         if sort != self.sort(right):
             raise self.error(f"This compares {sort} with {self.sort(right)}. Both sides must be of one kind.", at)
         if sort == LIST:
             if sign != "=" or len(left) != len(right) or not left.args:
                 raise self.error("Lists are compared only with =, and must have the same length.", at)
-            return nodes.all_of(*(self._compare(a, sign, b, at) for a, b in zip(left, right, strict=True)))
+            return nodes.all_of(*(self.compare(a, sign, b, at) for a, b in zip(left, right, strict=True)))
         if sort == LABEL:
             if sign not in ("=", "!="):
                 raise self.error("Labels have no order. Compare them with = or !=.", at)
@@ -215,12 +339,19 @@ class FormulaReader(PhraseReader):
         return nodes.compare(left, sign, right)
 
     def _cases(self, phrase: Phrase) -> Expr:
-        cases, rest = [], phrase
+        cases, places, rest = [], [], phrase
         while rest.kind == "cases":
             event = self._part(rest.parts[1], EVENT)
             cases.append((self._part(rest.parts[3], NUMBER, LABEL, LIST), event))
+            places.append(rest.parts[3])
             rest = rest.parts[5]
-        return self._choice([*cases, (self._part(rest, NUMBER, LABEL, LIST), S.true)], phrase)
+        cases.append((self._part(rest, NUMBER, LABEL, LIST), S.true))
+        if not all(isinstance(value, Tuple) for value, _ in cases):
+            cases = [
+                (self._single(value, at.ungrouped()), event)
+                for (value, event), at in zip(cases, [*places, rest], strict=True)
+            ]
+        return self._choice(cases, phrase)
 
     def _choice(self, cases: Sequence[tuple[Expr, Expr]], at: Phrase) -> Expr:
         """The value of an if. One between lists becomes a list of choices."""
@@ -240,42 +371,73 @@ class FormulaReader(PhraseReader):
         return self._checked_list(values, phrase)
 
     def _list(self, phrase: Phrase) -> Expr:
-        items = [self.read(entry, NUMBER, LABEL, LIST, infinite=True) for entry in list_entries(self, phrase)]
+        items = [self.read_entry(entry) for entry in list_entries(self, phrase)]
         return self._checked_list(items, phrase)
 
+    def _known(self, items: Tuple, at: Phrase) -> Expr:
+        if (at.start, at.end) != self._takes_missing and _has_missing(items):
+            raise self.error(f"{self.typed(at)} has a missing value. {_FILL_IN}", at)
+        return items
+
     def _checked_list(self, items: Sequence[Expr], at: Phrase) -> Expr:
-        if len({self.sort(item) for item in {id(item): item for item in items}.values()}) > 1:
+        if len({self.sort(item) for item in {id(item): item for item in items}.values() if item is not MISSING}) > 1:
             raise self.error("A list holds only numbers, only labels, or only lists.", at)
         if any(isinstance(item, Tuple) and item.args and isinstance(item[0], Tuple) for item in items):
             raise self.error("A list may hold lists, but those hold only numbers or labels.", at)
-        return vector(items)
+        return self._known(vector(items), at)
 
     def _item(self, phrase: Phrase) -> Expr:
         whole, _, position, _ = phrase.parts
-        if self.sort(items := self._part(whole)) != LIST:
-            raise self.error(f"{self.typed(whole)} is not a list, so it has no items. Group with ( ).", phrase)
+        name, items, pattern = self._list_name(whole), self._items(whole, phrase), self._pattern
         index = self.scope.unfold(self.read(position, NUMBER))
-        symbols = self.scope.size(index).symbols
+        shown = nodes.named(name, sub=[index])
+        index = pattern.opened(index) if pattern else index
+        symbols = self.scope.size(index).symbols - (pattern.fixed if pattern else set())
         if not symbols:
-            return self._pick(items, index, "", position)
+            return self._pick(name, items, index, "", position)
         selector: Symbol = min(symbols, key=str)
         values = [number(value) if isinstance(value, int) else value for value in possible_values(selector, self.scope)]
         if len(symbols) > 1 or not values:
             advice = "a whole number, or depend on one variable that has a few numbered values"
             raise self.error(f"The position of an item must be {advice}.", position)
         self.scope.count_parts(len(values) * self.scope.size(index).parts)
-        cases = []
+        cases, subject = [], pattern.values.get(selector, selector) if pattern else selector
         for value in values:
-            when = f" when {selector.name} is {formula_text(value)}"
-            item = self._pick(items, nodes.substitute(index, {selector: value}), when, position)
+            when = f" when {subject.name} is {formula_text(value)}"
+            item = self._pick(name, items, nodes.substitute(index, {selector: value}), when, position)
             cases.append((item, S.true if value is values[-1] else nodes.compare(selector, "=", value)))
-        return self._choice(cases, phrase)
+        chosen = self._choice(cases, phrase)
+        if pattern and len(cases) > 1 and whole.kind == "name":
+            self.lowered[chosen] = shown
+        return chosen
 
-    def _pick(self, items: Tuple, index: Expr, when: str, at: Phrase) -> Expr:
-        position = self.exact(index)
-        if position is None or position.denominator > 1 or not 1 <= position <= len(items):
-            raise self.error(f"There is no item {self.typed(at)}{when}: items count from 1 to {len(items)}.", at)
-        return items[int(position) - 1]
+    def _list_name(self, whole: Phrase) -> str:
+        return whole.word if whole.kind == "name" else f"[{whole.start}]"
+
+    def _items(self, whole: Phrase, at: Phrase) -> Items:
+        """The items of a list or an indexed name, by their positions."""
+        scope, name = self.scope, self._list_name(whole)
+        if name in scope.indexed:
+            return scope.indexed[name]
+        if self._pattern and isinstance(items := scope.look_up(name), Tuple) and name not in scope.variables:
+            self._write_out(whole, items)  # only the items that are picked need be there, or be counted
+        elif self.sort(items := self._part(whole)) != LIST:
+            raise self.error(f"{self.typed(whole)} is not a list, so it has no items. Group with ( ).", at)
+        return dict(enumerate(items, 1))
+
+    def _pick(self, name: str, items: Items, index: Expr, when: str, at: Phrase) -> Expr:
+        pattern = self._pattern
+        position = self.exact(nodes.substitute(index, pattern.values) if pattern else index)
+        if pattern and self.in_density and name == pattern.name and position == pattern.at:
+            return Symbol(name)
+        if position is None or position.denominator > 1 or int(position) not in items:
+            raise self.error(_no_item(name, items, position, f"{self.typed(at)}{when}", name in self.scope.indexed), at)
+        item = items[int(position)]
+        if item is MISSING or (isinstance(item, Tuple) and _has_missing(item)):
+            raise self.error(f"Item {position} of {name} is missing. {_FILL_IN}", at)
+        if pattern is None or not self.scope.size(index).symbols:
+            return item
+        return pattern.stand_in(name, items, index, item)
 
     _READERS: ClassVar[Mapping[str, Callable[["FormulaReader", Phrase], Expr]]] = {
         "number": _literal,
@@ -297,10 +459,27 @@ class FormulaReader(PhraseReader):
         "comparison": _comparison,
         "cases": _cases,
         "data": _data,
+        "missing": _missing,
+        "given": _given,
         "list": _list,
         "item": _item,
     }
     """The method for each kind of phrase in the grammar."""
+
+
+def _has_missing(items: Tuple) -> bool:
+    return any(item is MISSING or (type(item) is Tuple and _has_missing(item)) for item in items.args)
+
+
+def _no_item(name: str, items: Items, position: Fraction | None, asked: str, is_indexed: bool) -> str:
+    if not is_indexed:
+        return f"There is no item {asked}: items count from 1 to {len(items)}."
+    missing = f"There is no {name}[{asked if position is None else position}]"
+    if not items:
+        return f"{missing} yet. Declare a chain's first step on a line of its own, and start this range after it."
+    if position is not None and min(items) < position < max(items):
+        return f"{missing}: no line above declares it."
+    return f"{missing}: so far its items run from {min(items)} to {max(items)}."
 
 
 def _with_sign(sign: Token, value: Expr) -> Expr:

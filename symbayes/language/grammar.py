@@ -28,6 +28,7 @@ _GRAMMAR = """
     | NAME -> name
     | LABEL -> label
     | DATA -> data
+    | "?" -> missing
     | atom "!" -> factorial
     | atom RAISED sum LOWERED -> raised
     | atom "[" any "]" -> item
@@ -47,7 +48,7 @@ _ADVICE = {
     "|": "A bar belongs only in P(event | event). For an absolute value, write abs(x).",
     "~": "Declare one variable a line, as in h ~ Beta(1, 1).",
     "%": "A percentage is a number, as in 95%. A comment starts with #.",
-    "..": "A range belongs only in a vary line. For equally likely whole numbers, write DiscreteUniform(lo, hi).",
+    "..": "A range belongs only after for or vary. For equally likely whole numbers, write DiscreteUniform(lo, hi).",
     ":": "A colon belongs only in an entry of a Table, a Mixture or a tally: [1: 140, 0: 110].",
     "COMPARE": "The comparisons are = != < <= > >=, each with a value on both sides.",
     **dict.fromkeys(("then", "else"), "A choice is written: if EVENT then A else B."),

@@ -224,8 +224,12 @@ class LawReader:
         scope = self.formulas.scope
         outside = scope.meanings
         scope.meanings = {self.variable.name: self.variable} | outside
-        formula = self.formulas.read(phrase, NUMBER)
-        scope.meanings = outside
+        self.formulas.in_density = True
+        try:
+            formula = self.formulas.read(phrase, NUMBER)
+        finally:
+            self.formulas.in_density = False
+            scope.meanings = outside
         return formula
 
     def _numbers(self, phrase: Phrase) -> Expr:

@@ -56,7 +56,6 @@ _CALL_ADVICE = {
     **dict.fromkeys(("logistic", "sigmoid", "expit", "invlogit", "inv_logit", "plogis"), "Write 1/(1 + exp(-x))."),
     "log10": "Write log(x)/log(10).",
     "log2": "Write log(x)/log(2).",
-    "column": 'A column is read only as data: observe y = column("data.csv", "name").',
 }
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from sympy import Add, Eq, Expr, Ge, Gt, Integer, Le, Lt, Mul, Pow, S, Symbol, Tuple, exp, log
 
@@ -15,6 +14,7 @@ from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
 from symbayes.language.supports import is_nonnegative, possible_values
+from symbayes.language.tokens import MISSING
 from symbayes.model.events import observed_event
 from symbayes.model.model import Draw, Observation, Variable
 from symbayes.steps.nodes import Cases, Phi, Ratio, compare, negative, number, vector, walk
@@ -23,9 +23,7 @@ _KEPT_IN_ORDER = 200
 _FORMS = "Write, for example: observe y = 3, observe y = [1, 0, 1], or observe y >= 100."
 
 
-def read_observation(
-    formulas: FormulaReader, phrase: Phrase, folder: Path | None, encoding: str, once: bool = False
-) -> Observation:
+def read_observation(formulas: FormulaReader, phrase: Phrase, once: bool = False) -> Observation:
     """Draws of one variable; or an event, where the line itself shows that its variables have one value each."""
     if phrase.kind not in ("comparison", "all", "any", "negation", "group", "name", "item"):
         raise formulas.error(f"An observation needs = or another comparison. {_FORMS}", phrase)
@@ -37,11 +35,18 @@ def read_observation(
     data = rest[1]
     with formulas.pointing_at(data):
         if data.kind == "call" and data.word == "column":
-            draws = _singly(column_values(formulas, variable, data, folder, encoding))
+            draws = _singly(column_values(formulas, variable, data, formulas.check_labels))
         else:
             draws = _draws(formulas, variable, data)
     _check_outcomes(formulas, variable, draws, data)
     return Observation(variable, tuple(draws), formulas.place(phrase))
+
+
+def observed_values(formulas: FormulaReader, variable: Variable, values: Sequence[Expr], at: Phrase) -> Observation:
+    """One draw for each of the values that are not missing."""
+    draws = _singly(values)
+    _check_outcomes(formulas, variable, draws, at)
+    return Observation(variable, tuple(draws), formulas.place(at))
 
 
 def read_count(formulas: FormulaReader, phrase: Phrase) -> Expr:
@@ -145,22 +150,29 @@ def _draws(formulas: FormulaReader, variable: Variable, data: Phrase) -> list[Dr
         values, counts = list(value) if isinstance(value, Tuple) else [value], []
     if any(count is not None for count in counts):
         tally = zip(values, counts, strict=True)
-        draws = [Draw(value, S.One if count is None else count) for value, count in tally if count is not S.Zero]
+        draws = [
+            Draw(value, S.One if count is None else count)
+            for value, count in tally
+            if count is not S.Zero and value is not MISSING
+        ]
         return draws if any(draw.count is not S.One for draw in draws) else _singly([draw.outcome for draw in draws])
     one_vector = not single and values and not isinstance(values[0], Tuple)
     return _singly([vector(values)] if one_vector else values)
 
 
 def _outcome(formulas: FormulaReader, variable: Variable, phrase: Phrase) -> Expr:
+    if phrase.kind == "missing":
+        return MISSING
     refuse_dashes(formulas, variable.symbol.name, phrase)
     refuse_repeats(formulas, phrase)
     if formulas.is_counted(variable.symbol):
         refuse_as_count(formulas, phrase)
-    return formulas.read(phrase, NUMBER, LABEL, LIST)
+    return formulas.read_data(phrase, NUMBER, LABEL, LIST)
 
 
 def _singly(values: Sequence[Expr]) -> list[Draw]:
     """One draw for each value. Where there are too many to show one by one, all but the first few are tallied."""
+    values = [value for value in values if value is not MISSING]
     kept = len(values) if len(values) <= limits.SHOWN_UPDATES else _KEPT_IN_ORDER
     rest = values[kept:]
     shared = dict(zip(map(id, rest), rest, strict=True))
@@ -181,7 +193,7 @@ def _check_outcomes(formulas: FormulaReader, variable: Variable, draws: Sequence
         for value in outcome if length > 1 else (outcome,):
             if value.is_Rational and sort == NUMBER:
                 continue
-            if formulas.sort(value) != sort or value.is_Number:
+            if formulas.sort(value) != sort or value.is_Number or value is MISSING:
                 wanted = "labels, in double quotes" if sort == LABEL else "finite numbers"
                 raise formulas.error(f"The values of {name} are {wanted}.", at)
             if variables := formulas.scope.variables_in(value):

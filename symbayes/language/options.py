@@ -8,15 +8,15 @@ from sympy import Expr, S, Symbol
 
 from symbayes.errors import InputError
 from symbayes.language.assumptions import assume_order, introduce, narrow
-from symbayes.language.builder import variable_of
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import LAW_NAMES, Phrase, parse
 from symbayes.language.laws import LawReader, names_a_law
 from symbayes.language.names import CONSTANTS, FUNCTIONS, SYNONYMS
 from symbayes.language.observations import read_count
 from symbayes.language.questions import read_question
-from symbayes.language.scope import Scope, nearest
+from symbayes.language.scope import Scope, nearest, variable_of
 from symbayes.language.statements import only_statement
+from symbayes.language.supports import support_of
 from symbayes.language.tokens import SourceText, Token
 from symbayes.model.model import Assumption, Question, Variable
 from symbayes.options import option
@@ -51,7 +51,8 @@ class CoinOptionReader:
             if len(tokens) > 2 and [token.value for token in tokens[:2]] == [self.name, "~"]:
                 tokens = tokens[2:]
             phrase = parse(self.formulas.source, tokens, {self.name})
-            bias = variable_of(self.name, self._law(phrase), self.scope, self.formulas.place(phrase))
+            prior = self._law(phrase)
+            bias = variable_of(self.name, prior, support_of(prior, self.scope), self.formulas.place(phrase))
             self.scope.declare(bias)
             if len(bias.components) > 1 or self.scope.supports[bias.symbol].labelled:
                 raise self.formulas.error("A coin's bias is one number between 0 and 1. Try Beta(1, 1).", phrase)

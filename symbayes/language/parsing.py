@@ -8,6 +8,7 @@ from sympy import Expr
 from symbayes.language.builder import build_model
 from symbayes.language.evidence import settled
 from symbayes.language.formulas import FormulaReader
+from symbayes.language.given import Given
 from symbayes.language.grammar import parse
 from symbayes.language.questions import read_question
 from symbayes.language.scope import Scope
@@ -19,22 +20,25 @@ from symbayes.model.model import Model, Question
 __all__ = ["Template", "parse_formula", "parse_model", "parse_question", "parse_template", "with_question"]
 
 
-def parse_model(text: str, folder: Path | None = None, encoding: str = "utf-8", *, saved: bool = False) -> Model:
+def parse_model(
+    text: str, folder: Path | None = None, encoding: str = "utf-8", *, saved: bool = False, data: object = None
+) -> Model:
     """The model that `text` states. Tables are read from `folder` (by default the current one), in `encoding`.
 
-    Text from a `saved` file may read no table.
+    Text from a `saved` file may read no table. `data` gives names their values from Python.
 
     >>> model = parse_model("h ~ Beta(2, 2)\\ny ~ Bernoulli(h)\\nobserve y = [1: 140, 0: 110]")
     >>> model.observations[0].draws
     (Draw(outcome=1, count=140), Draw(outcome=0, count=110))
     """
-    formulas = FormulaReader(SourceText(text), Scope(saved))
-    statements, formulas.scope.declared_on = read_statements(formulas.source)
+    given = data if isinstance(data, Given) else Given({} if data is None else data)
+    formulas = FormulaReader(SourceText(text), Scope(saved, folder, encoding, given))
+    statements, formulas.scope.declared_on = read_statements(formulas.source, formulas.scope.given)
     for statement in statements:
         if statement.kind in ("vary", "text"):
             message = f"A {statement.kind} line makes this a template for a class set. Run it with: symbayes exercises"
             raise formulas.error(message, statement.head)
-    return build_model(formulas, statements, folder, encoding)
+    return build_model(formulas, statements)
 
 
 def parse_question(text: str, model: Model, *, saved: bool = False) -> Question:

@@ -13,7 +13,7 @@ from symbayes.language.commas import refuse_comma
 from symbayes.language.grammar import Phrase
 from symbayes.language.scope import Scope
 from symbayes.language.source import formula_text
-from symbayes.language.tokens import SourceText, Token
+from symbayes.language.tokens import MISSING, SourceText, Token
 from symbayes.model.families import FAMILIES
 from symbayes.steps.nodes import AllOf, AnyOf, Cases, Label, Negation, number
 
@@ -28,6 +28,7 @@ class PhraseReader:
         self.source = source
         self.scope = scope
         self.written_out: dict[int, Expr] = {}  # by position, the values of names that the model does not keep
+        self.lowered: dict[Expr, Expr] = {}  # for a page, the short form of what has been written out
 
     def place(self, at: Phrase | Token) -> Place:
         return self.source.place(at.start, at.end)
@@ -52,8 +53,14 @@ class PhraseReader:
             advice = f", or for data write observe {word} = ..." if word in scope.variables else "."
             where = f" on line {line}" if line and line != self.place(name).line else ""
             raise self.error(f"{word} is already declared{where}. Choose another name{advice}", name)
+        if word in scope.indexed:
+            raise self.error(f"{word} is already declared, with an index. Choose another name.", name)
         if word in scope.used:
             raise self.error(f"{word} is used above with its built-in meaning. Choose another name.", name)
+
+    def check_index(self, index: Token) -> None:
+        if index.value in self.scope.meanings:
+            raise self.error(f"{index.value} is already declared, so it cannot be an index. Rename one.", index)
 
     def check_commas(self, call: Phrase, surplus: bool) -> None:
         """Refuses a call whose arguments may be the pieces of one number. It may have a `surplus` of them."""
@@ -67,7 +74,7 @@ class PhraseReader:
 
     def spelled(self, tokens: Sequence[Token]) -> str:
         """The text of `tokens`, once read, on one line and with values in place of the names that are not kept."""
-        pieces, raised = [], False
+        pieces, raised, tokens = [], False, self._without_files(tokens)
         rewritten = any(token.start in self.written_out for token in tokens)
         has_power = any(token.type == "^" for token in tokens)
         for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
@@ -85,9 +92,19 @@ class PhraseReader:
             pieces.append(" " + text if spaced else text)
         return "".join(pieces)
 
+    def _without_files(self, tokens: Sequence[Token]) -> list[Token]:
+        """Makes each `column(…)` one token, whose value is written out."""
+        kept, rest = [], iter(tokens)
+        for token in rest:
+            is_read = (
+                token.value == "column" and token.start in self.written_out and "column" not in self.scope.meanings
+            )
+            kept.append(token._replace(end=next(t.end for t in rest if t.type == ")")) if is_read else token)
+        return kept
+
     def is_euler(self, phrase: Phrase) -> bool:
         """Whether `phrase` is an `e` that the model does not define."""
-        is_own = "e" in self.scope.meanings or "e" in self.scope.declared_on
+        is_own = "e" in self.scope.meanings or "e" in self.scope.declared_on or "e" in self.scope.given
         return phrase.kind == "name" and phrase.word == "e" and not is_own
 
     def is_fixed(self, phrase: Phrase) -> bool:
@@ -131,7 +148,9 @@ def _stands_alone(left: str, value: str, right: str) -> bool:
 
 
 def literal(text: str) -> Expr:
-    """A number or a quoted label, as typed."""
+    """A number, a quoted label or a missing value, as typed."""
+    if text == "?":
+        return MISSING
     if text[0] not in "-−.0123456789":
         return Label(text[1:-1])
     short_integer = len(text) < 20 and text.isdigit()

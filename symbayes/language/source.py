@@ -1,12 +1,13 @@
 """Writes a model back as text in the model language, with its data inline. Parsing that text gives an equal model."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from operator import itemgetter
 
 import sympy
-from sympy import Add, Expr, Mul, Pow, S, Tuple, oo
+from sympy import Add, Expr, Mul, Pow, S, Symbol, Tuple, oo
 
 from symbayes.errors import Unsupported
 from symbayes.exact import fraction_text
@@ -24,7 +25,10 @@ from symbayes.steps.nodes import (
     Phi,
     Ratio,
     Weighted,
+    add,
+    substitute,
     symbols_in,
+    vector,
 )
 
 _CHOICE, _ANY, _ALL, _NOT, _COMPARISON, _SUM, _SIGNED, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(11)
@@ -69,6 +73,10 @@ def _assumption(assumption: Assumption) -> str:
 
 def _declarations(model: Model) -> Iterator[str]:
     """Definitions and variables, each kind in its own order, and each definition as early as it can stand."""
+    if model.typed:
+        defined = {None, *dict(model.definitions)}
+        yield from (line for symbol, line in model.typed if symbol in defined)
+        return
     definitions = deque(model.definitions)
     undeclared = {component for variable in model.variables for component in variable.components}
     for variable in (*declared(model), None):
@@ -83,33 +91,93 @@ def _declarations(model: Model) -> Iterator[str]:
 def _data_and_questions(model: Model) -> list[str]:
     """Each question below its own data. Where no order of lines says that, `after` counts its data."""
     total = len(model.observations)
-    data = list(enumerate(_observations(model), 1))
     asks = [(question, "ask", "") for question in model.questions]
     claims = [(claim.question, "claim", f" = {claim.text}") for claim in model.claims]
     counts = [total if question.observed is None else question.observed for question, _, _ in asks + claims]
+    data, names = _observations(model, set(counts)), _item_names(model)
     in_place = total in counts and all(run == sorted(run) for run in (counts[: len(asks)], counts[len(asks) :]))
     lines = []
     for count, (question, keyword, value) in zip(counts, asks + claims, strict=True):
-        after = "" if in_place or count == total else f" after {count}"
-        lines.append((count if in_place else total, f"{keyword} {question_text(question)}{after}{value}"))
+        after = "" if in_place or count == total else f" after {sum(end <= count for end, _ in data)}"
+        lines.append(
+            (count if in_place else total, f"{keyword} {question_text(_renamed(question, names))}{after}{value}")
+        )
     return [line for _, line in sorted(data + lines, key=itemgetter(0))]
 
 
-def _observations(model: Model) -> Iterator[str]:
-    """An event is marked `once` where nothing else in the model shows that its variable has one value."""
-    mentions = Mentions(model)
+def _observations(model: Model, breaks: set[int]) -> list[tuple[int, str]]:
+    """Each `observe` line, after the count of observations so far. No line runs across one of the `breaks`.
+
+    An event is marked `once` where nothing else in the model shows that its variable has one value.
+    """
+    mentions, names = Mentions(model), _item_names(model)
     shared = mentions.shared() if any(seen.event is not None for seen in model.observations) else set()
-    for seen in model.observations:
-        if seen.event is None:
-            yield _draws(seen)
+    places = {item: (name, at) for name, items in _indexed(model).items() for at, item in enumerate(items)}
+    lines: list[tuple[int, str]] = []
+    run: list[tuple[int, str, Expr, Expr]] = []  # the count, the line, the item and its value
+    for count, seen in enumerate(model.observations, 1):
+        is_once = seen.event is not None and not mentions(seen.event) <= shared
+        text = _draws(seen, names) if seen.event is None else f"observe {formula_text(substitute(seen.event, names))}"
+        item, value = (None if is_once else _value_seen(seen, mentions)) or (None, None)
+        name, at = places.get(item, ("", 0))
+        if run and (count - 1 in breaks or name != places[run[-1][2]][0] or at <= places[run[-1][2]][1]):
+            lines += _run(run, places, model)
+            run = []
+        if name:
+            run.append((count, text, item, value))
         else:
-            yield f"observe {formula_text(seen.event)}{'' if mentions(seen.event) <= shared else ', once'}"
+            lines.append((count, text + ", once" * is_once))
+    return lines + _run(run, places, model)
 
 
-def _draws(observation: Observation) -> str:
-    name, draws = observation.variable.symbol.name, observation.draws
+def _run(
+    run: Sequence[tuple[int, str, Expr, Expr]], places: Mapping[Expr, tuple[str, int]], model: Model
+) -> list[tuple[int, str]]:
+    """The values of items of one variable, in order: as one list, unless they are few."""
+    name = places[run[0][2]][0] if run else ""
+    if len(run) < 2 or 4 * len(run) < sum(len(plate.items) for plate in model.plates if plate.name == name):
+        return [(count, text) for count, text, _, _ in run]
+    values = {item: formula_text(value) for _, _, item, value in run}
+    return [(run[-1][0], f"observe {name} = [{', '.join(values.get(item, '?') for item in _indexed(model)[name])}]")]
+
+
+def _value_seen(seen: Observation, mentions: Mentions) -> tuple[Expr, Expr] | None:
+    if seen.event is not None:
+        fixed = mentions.fixed_by(seen.event)
+        return fixed if fixed and fixed[0] == seen.event.args[0] else None
+    components = seen.variable.components
+    is_value = len(seen.draws) == 1 and seen.draws[0].count is S.One and not isinstance(seen.draws[0].outcome, EVENTS)
+    return (vector(components) if components[1:] else components[0], seen.draws[0].outcome) if is_value else None
+
+
+def _indexed(model: Model) -> dict[str, list[Expr]]:
+    """The items of each indexed name, in order."""
+    found: dict[str, list[Expr]] = {}
+    for plate in sorted(model.plates, key=lambda plate: plate.first):
+        found.setdefault(plate.name, []).extend(plate.items)
+    return found
+
+
+def _item_names(model: Model) -> dict[Expr, Expr]:
+    """`y[3]` for `y_3`, and `sum(y)` for the sum of all the items."""
+    names: dict[Expr, Expr] = {
+        item: Symbol(f"{plate.name}[{at}]")
+        for plate in model.plates
+        for at, item in enumerate(plate.items, plate.first)
+        if type(item) is Symbol and item.name == f"{plate.name}_{at}"
+    }
+    return names | {add(*items): Symbol(f"sum({name})") for name, items in _indexed(model).items() if items[1:]}
+
+
+def _renamed(question: Question, names: Mapping[Expr, Expr]) -> Question:
+    condition = None if question.condition is None else substitute(question.condition, names)
+    return replace(question, arguments=tuple(substitute(x, names) for x in question.arguments), condition=condition)
+
+
+def _draws(observation: Observation, names: Mapping[Expr, Expr]) -> str:
+    name, draws = substitute(observation.variable.symbol, names).name, observation.draws
     if len(draws) == 1 and draws[0].count is S.One:
-        outcome = draws[0].outcome
+        outcome = substitute(draws[0].outcome, names)
         text = formula_text(outcome) if isinstance(outcome, EVENTS) else f"{name} = {formula_text(outcome, _SUM)}"
         return f"observe {text}"
     entries = (

@@ -1,16 +1,18 @@
 """Sorts a text's statements by kind, and parses the phrases in each."""
 
-from collections.abc import Container, Sequence
-from itertools import groupby
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from symbayes.errors import InputError
 from symbayes.language.claims import equal_parts, plain_form
 from symbayes.language.grammar import LAW_NAMES, Phrase, parse
-from symbayes.language.names import QUESTIONS
+from symbayes.language.names import FUNCTIONS, QUESTIONS
 from symbayes.language.scope import nearest
 from symbayes.language.tokens import SourceText, Token
 
+_GIVEN = ("NAME", "NUMBER", ",", "[", "]", "+", "-")
 _EXAMPLES = {
     "observe": "observe y = 3",
     "assume": "assume a > 0",
@@ -24,12 +26,21 @@ _EXAMPLES = {
 }
 
 
+@dataclass(frozen=True)
+class Loop:
+    """`for i in 1..n`, and the tokens of that clause."""
+
+    index: Token
+    ends: Sequence[Phrase]
+    tokens: Sequence[Token]
+
+
 class ModelStatement(NamedTuple):
     """One line of a model, parsed but with no name resolved.
 
     `kind` is the keyword, "~", "=" or "assume integer". `clauses` are the runs of tokens that `phrases` spell.
     `claimed` is all of a claim's value, and `after` the number in `ask mean(h) after 1`.
-    An observation that ends `, once` is of a variable's one value.
+    An observation that ends `, once` is of a variable's one value. `subscript` is the `i` in `y[i] ~ …`.
     """
 
     kind: str
@@ -39,28 +50,48 @@ class ModelStatement(NamedTuple):
     claimed: Sequence[Token] = ()
     after: Token | None = None
     once: bool = False
+    subscript: Phrase | None = None
+    loop: Loop | None = None
+    tokens: Sequence[Token] = ()
+
+    @property
+    def mentions(self) -> list[str]:
+        return [token.value for token in self.tokens if token.type == "NAME"]
+
+    @property
+    def index_name(self) -> str:
+        """The name that may be an index."""
+        is_named = self.subscript is not None and self.subscript.kind == "name"
+        return self.loop.index.value if self.loop else self.subscript.word if self.subscript and is_named else ""
 
     @property
     def declares(self) -> list[Token]:
         if self.kind.startswith("assume"):
             runs = (list(run) for _, run in groupby(self.clauses[0], lambda token: token.type in ("COMPARE", "and")))
-            return [run[0] for run in runs if len(run) == 1 and run[0].type == "NAME"]
+            return [run[0] for run in runs if run[0].type == "NAME" and (len(run) == 1 or _is_item(run))]
         return [self.head] if self.kind in ("~", "=", "vary") else []
 
 
-def read_statements(source: SourceText) -> tuple[list[ModelStatement], dict[str, int | None]]:
-    """The parsed statements, and the line that declares each name."""
-    statements = [_sorted(source, tokens) for tokens in source.statements()]
+def read_statements(
+    source: SourceText, given: Iterable[str] = ()
+) -> tuple[list[ModelStatement], dict[str, int | None]]:
+    """The parsed statements, and the line that declares each name. The `given` names stand for data from outside."""
+    outside = {name for name in given if name not in FUNCTIONS and name not in QUESTIONS}
+    statements = [_indexed(source, tokens) for tokens in source.statements()]
     lines: dict[str, int | None] = {}
     for statement in statements:
         for name in statement.declares:
             lines.setdefault(name.value, source.place(name.start, name.end).line)
-    above: set[str] = set()
+    above, everywhere = set(outside), {*outside, *lines}
     parsed = []
     for statement in statements:
         if statement.kind != "=":
             above.update(name.value for name in statement.declares)
-        parsed.append(_parsed(source, statement, lines if statement.kind in ("ask", "claim", "text") else above))
+        values = everywhere if statement.kind in ("ask", "claim", "text") else above
+        index = {statement.index_name} - values
+        values |= index
+        parsed.append(_parsed(source, statement, values))
+        values -= index
         above.update(name.value for name in statement.declares)
     return parsed, lines
 
@@ -81,6 +112,48 @@ def _parsed(source: SourceText, statement: ModelStatement, values: Container[str
     return statement._replace(phrases=phrases)
 
 
+def _is_item(tokens: Sequence[Token]) -> bool:
+    return [token.type for token in tokens[:2]] == ["NAME", "["] and _closer(tokens, 1) == len(tokens) - 1
+
+
+def _closer(tokens: Sequence[Token], opener: int) -> int:
+    """Where the bracket at `opener` closes."""
+    depths = accumulate((token.type in ("(", "[")) - (token.type in (")", "]")) for token in tokens[opener:])
+    return opener + next(offset for offset, depth in enumerate(depths) if not depth)
+
+
+def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
+    """A statement, with any subscript on its left and any `for` on its right set apart."""
+    body, loop = _loop(source, tokens)
+    subscript = None
+    if [token.type for token in body[:2]] == ["NAME", "["] and body[0].value.casefold() not in _EXAMPLES:
+        end = _closer(body, 1)
+        inside, after = body[2:end], [token.value for token in body[end + 1 : end + 2]]
+        if after == ["["] or len(_split(inside, ",")) > 1:
+            raise source.error(
+                "A variable takes one index. Number the pairs in one run, and list each one's row.", body[1]
+            )
+        if inside and after in (["~"], ["="], ["|"]):
+            subscript, body = parse(source, inside, ()), [body[0], *body[end + 1 :]]
+    statement = _sorted(source, body)
+    if loop and statement.kind == "vary":
+        raise source.error("A vary line takes no for. Give each number its own line.", loop.tokens[0])
+    return statement._replace(subscript=subscript, loop=loop, tokens=tokens)
+
+
+def _loop(source: SourceText, tokens: list[Token]) -> tuple[list[Token], Loop | None]:
+    body, *rest = _split(tokens, "for")
+    clause = rest[0] if rest else []
+    if len(body) < 2 or len(clause) < 3 or clause[0].type != "NAME" or clause[1].value not in ("in", "=", ","):
+        return tokens, None
+    ends = _split(clause[2:], "..")
+    if clause[1].value != "in" or len(ends) != 2 or not all(ends) or len(_split(clause, "for")) > 1:
+        message = f"A statement takes one range, written with both its ends: for {clause[0].value} in 1..10"
+        raise InputError(message, source.place(clause[0].start, clause[-1].end))
+    loop = Loop(clause[0], [parse(source, end, ()) for end in ends], tokens[len(body) :])
+    return body[:-1] if body[-1].type == "," else body, loop
+
+
 def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
     head, *rest = tokens
     if head.type in ("TEXT", "TITLE"):
@@ -89,7 +162,7 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
     keyword = head.value.casefold()
     if head.type != "NAME":
         raise _unknown(source, tokens)
-    if signs[:1] == ["|"] and "~" in signs and all(t.type in ("NAME", ",") for t in rest[1 : signs.index("~")]):
+    if signs[:1] == ["|"] and "~" in signs and all(t.type in _GIVEN for t in rest[1 : signs.index("~")]):
         rest = rest[signs.index("~") :]  # in `y | theta ~ ...` the distribution itself shows what y depends on
     if keyword == "assume" and signs[1:2] == [","]:
         raise source.error("Give each symbol its own assume line, as in: assume a > 0", rest[1])

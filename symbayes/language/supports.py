@@ -47,9 +47,9 @@ def support_of(law: Law, scope: Declarations) -> DeclaredValues:
         case "Categorical":
             return DeclaredValues(True, range(1, len(arguments[0]) + 1))
         case "Point":
-            return _of_value(arguments[0], scope)
+            return of_value(arguments[0], scope)
         case "Table":
-            return _union(_of_value(entry.args[0], scope) for entry in arguments)
+            return _union(of_value(entry.args[0], scope) for entry in arguments)
         case "Mixture":
             return _union(support_of(entry.args[0], scope) for entry in arguments)
         case "Truncated":
@@ -71,7 +71,7 @@ def support_of(law: Law, scope: Declarations) -> DeclaredValues:
 
 def possible_values(expr: Expr, scope: Declarations) -> Collection[Expr | int]:
     """Every value that `expr` can take, or none where they are many or not plain to see."""
-    return _of_value(expr, scope).values or ()
+    return of_value(expr, scope).values or ()
 
 
 def is_nonnegative(expr: Expr, scope: Declarations) -> bool:
@@ -93,11 +93,11 @@ def is_nonnegative(expr: Expr, scope: Declarations) -> bool:
     )
 
 
-def _of_value(expr: Expr, scope: Declarations) -> DeclaredValues:
+def of_value(expr: Expr, scope: Declarations) -> DeclaredValues:
     if isinstance(expr, Label):
         return DeclaredValues(False, [expr])
     if isinstance(expr, Cases):
-        return _union(_of_value(case[0], scope) for case in expr.args)
+        return _union(of_value(case[0], scope) for case in expr.args)
     if type(expr) is Symbol and expr in scope.supports:
         return scope.supports[expr]._replace(length=None)
     value = scope.size(expr).value

@@ -70,10 +70,10 @@ class Template:
 
     def model(self, values: Values) -> Model:
         """The model with `values` in place of the varied names."""
-        formulas = FormulaReader(self._source, Scope())
+        formulas = FormulaReader(self._source, Scope(folder=self._folder, encoding=self._encoding))
         formulas.scope.declared_on = self._lines
         formulas.scope.meanings.update(self._exact(values, self.names))
-        return build_model(formulas, self._statements, self._folder, self._encoding)
+        return build_model(formulas, self._statements)
 
     def text(self, values: Values) -> tuple[str, ...]:
         """Each text line as plain text, with its blanks filled in. A listed value keeps the spelling it was given."""
@@ -91,14 +91,14 @@ class Template:
 
     def _formulas(self, values: Values, position: int) -> FormulaReader:
         """A reader that knows the names varied before `position`, and the definitions that rest on those alone."""
-        formulas = FormulaReader(self._source, Scope())
+        formulas = FormulaReader(self._source, Scope(folder=self._folder, encoding=self._encoding))
         scope = formulas.scope
         scope.declared_on = self._lines
         scope.meanings = self._exact(values, [name for name, s in self._varied.items() if s.head.start < position])
         for statement in self._statements:
-            if statement.kind == "=" and statement.head.start < position:
+            if statement.kind == "=" and not statement.subscript and statement.head.start < position:
                 with suppress(InputError):  # it rests on a variable, or has a fault that `model` reports
-                    scope.meanings.setdefault(statement.head.value, formulas.read(statement.phrases[0]))
+                    scope.meanings.setdefault(statement.head.value, formulas.read_data(statement.phrases[0]))
         return formulas
 
     def _filled(self, formulas: FormulaReader, blank: Phrase) -> str:

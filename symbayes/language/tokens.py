@@ -10,6 +10,10 @@ from typing import NamedTuple
 
 from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded, Place
+from symbayes.steps.nodes import Word
+
+MISSING = Word("?")
+"""A missing value in a list."""
 
 _SPELLINGS = {
     "~": "∼ ˜ ～ ⁓",
@@ -55,7 +59,7 @@ _RAISED_PART = re.compile(r"(?P<NUMBER>[0-9]+(?:\.[0-9]+)?)|(?P<NAME>\w)|(?P<sig
 _INVISIBLE = "\ufeff\u200b\u2060\u2061\u2062"
 _SIGNS = "≈±√" + "".join(spelling for spelling in _ASCII if not spelling.isascii())
 _NUMBER = r"(?:[0-9]++(?:\.(?!\.)[0-9]*+)?|\.[0-9]++)(?:[eE][-+−]?[0-9]++)?"
-_VALUE = rf'(?:[-−]?{_NUMBER}(?:/[0-9]++)?|"[^"\n]*+")'
+_VALUE = rf'(?:[-−]?{_NUMBER}(?:/[0-9]++)?|"[^"\n]*+"|\?)'
 _ENTRY = rf"({_VALUE}|\[{_VALUE}(?:, ?{_VALUE})*+\])(?:: ?([0-9]++))?"
 _PLAIN_ENTRY = re.sub(r"\((?!\?)", "(?:", _ENTRY)
 DATA_VALUE, DATA_ENTRY = re.compile(_VALUE), re.compile(_ENTRY)
@@ -69,7 +73,7 @@ _TOKEN = re.compile(
     |(?P<NUMBER>{_NUMBER})
     |(?P<LABEL>"[^"\n]*"|["“”„][^"“”\n]*["“”]|['‘][^'‘’"\n]*['’])
     |(?P<RAISED>[{_RAISED}](?:(?:[./⁄˙]|[ ]*+(?=[⁺⁻])|(?<=[⁺⁻])[ ]*+)?[{_RAISED}])*+)
-    |(?P<sign>\*\*|[=!<>]=|&&|\|\||\.\.(?!\.)|[-+*/^~=<>!%|&,:()\[\]{{}}{_SIGNS}])
+    |(?P<sign>\*\*|[=!<>]=|&&|\|\||\.\.(?!\.)|[-+*/^~=<>!%|&,:?()\[\]{{}}{_SIGNS}])
     |(?P<NAME>(?:\w(?<![{_RAISED}])|[^\x00-\x7f\s{_SIGNS}{_RAISED}{_INVISIBLE}“”„‘’])++)
     |(?P<stray>.)""",
     re.VERBOSE | re.MULTILINE,

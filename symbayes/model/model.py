@@ -79,6 +79,17 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Plate:
+    """A statement for each `index` from `first` on, which made `items`. `formula` is its right side, for a page."""
+
+    name: str
+    index: Symbol
+    first: int
+    items: tuple[Expr, ...]
+    formula: Expr | None
+
+
+@dataclass(frozen=True)
 class Model:
     """Statements of each kind, in the order written. Formulas still mention defined names: `unfold` replaces them."""
 
@@ -90,6 +101,9 @@ class Model:
     claims: tuple[Claim, ...] = ()
     title: str | None = field(default=None, compare=False)
     has_decimals: bool = field(default=False, compare=False)
+    plates: tuple[Plate, ...] = field(default=(), compare=False)
+    lists: tuple[tuple[str, Expr], ...] = field(default=(), compare=False)  # those that the plates name
+    typed: tuple[tuple[Symbol | None, str], ...] = field(default=(), compare=False)  # see `language.typed`
 
     @cached_property
     def _unfolded(self) -> dict[Symbol, Expr]:

@@ -130,6 +130,7 @@ class DataTable:
     """`batches()` reads the rows afresh on each call. `name` and `unit` word a place: "golf.csv, line 3".
 
     `header` has "" for a column with no name. `decimal_comma` says that `1,234` is known to mean 1.234.
+    `first_line` is the line after the header, where that is known.
     """
 
     name: str
@@ -137,6 +138,7 @@ class DataTable:
     batches: Callable[[], Iterator[Batch]]
     unit: str = "line"
     decimal_comma: bool = False
+    first_line: int | None = None
 
     @cached_property
     def columns(self) -> tuple[str, ...]:

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from symbayes.tables.arrays import text_array
+from symbayes.tables.arrays import Integers, text_array
 from symbayes.tables.cells import Batch, DataTable
-from symbayes.tables.numbers import Marks, read_values
+from symbayes.tables.numbers import NUMBER, RATIO, Marks, read_values, usual_markers
 from symbayes.tables.sources import Reading, open_table
 
 
@@ -20,6 +20,7 @@ class Column:
 
     _table: DataTable
     _batches: tuple[Batch, ...]
+    _is_alone: bool = False
 
     def __len__(self) -> int:
         return sum(map(len, self._batches))
@@ -50,6 +51,27 @@ class Column:
             values += map(distinct.__getitem__, cells.codes.tolist())
         marks.require_clear()
         return values
+
+    def has_numbers(self) -> bool:
+        return any(batch.columns[0].matching(f"{NUMBER}|{RATIO}").any() for batch in self._batches)
+
+    def known(self, is_numeric: bool) -> tuple["Column", Integers, int]:
+        """The cells that are not missing, the row of each, counted from 0, and the number of rows.
+
+        An empty cell and ? are missing, and among numbers so is NA. In a table of one column, an empty cell is an empty
+        line, so those above the last value count as rows.
+        """
+        batches, kept = [], []
+        for batch in self._batches:
+            cells = batch.columns[0]
+            missing = cells.among(["", "?"]) | (usual_markers(cells) if is_numeric else False)
+            kept.append(~missing[cells.codes])
+            batches.append(batch.take(kept[-1]) if missing.any() else batch)
+        rows = np.arange(len(self))
+        if self._is_alone:
+            lines = np.concatenate([np.asarray(batch.lines) for batch in self._batches])
+            rows = lines - (self._table.first_line or lines[0])
+        return Column(self._table, tuple(filter(len, batches))), rows[np.concatenate(kept)], int(rows[-1]) + 1
 
     def line(self, index: int) -> int:
         """The line of the file, counted from 1, that holds cell `index`, counted from 0."""
@@ -88,4 +110,4 @@ def read_column(
             if len(Column(one, tuple(batches)).texts.unique()) >= most_different:
                 break
             next_count = 2 * rows
-    return Column(one, tuple(batches))
+    return Column(one, tuple(batches), len(table.header) == 1)

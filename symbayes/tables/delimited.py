@@ -104,7 +104,7 @@ def open_delimited(file: TextFile, separator: str | None, has_header: bool, expe
     names = column_names(first.fields, f"{file.name}, line {first.line}") if has_header else ("",) * len(first.fields)
     header_lines = 1 + sum(field.count("\n") for field in first.fields) if has_header else 0
     body = _Body(file, dialect, first, first.line + header_lines)
-    return DataTable(file.name, names, body.batches, decimal_comma=decimal_comma)
+    return DataTable(file.name, names, body.batches, decimal_comma=decimal_comma, first_line=body.start)
 
 
 def _named_separator(name: str) -> str:

@@ -20,7 +20,7 @@ from symbayes.tables.cells import Batch, Cells, DataTable, quoted
 
 _SIGN, _POWER = "[-+−]?", r"(?:[eE][-+]?\d+)?"
 NUMBER = rf"{_SIGN}(?:\d+\.?\d*|\.\d+|\d+,\d+){_POWER}"
-_RATIO = r"-?\d+/0*[1-9]\d*"
+RATIO = r"-?\d+/0*[1-9]\d*"
 _INT64_DIGITS = 18
 _MARKER = r"(?i:NA|N/A|#N/A|NaN|null|\?)"
 
@@ -117,7 +117,7 @@ def read_values(table: DataTable, batch: Batch, column: int, missing: Mask, advi
     cells = batch.columns[column]
     decimal = cells.matching(NUMBER) & ~missing
     others = ~(decimal | missing)
-    if others.any() and (stray := first_cell(table, batch, column, others & ~cells.matching(_RATIO))):
+    if others.any() and (stray := first_cell(table, batch, column, others & ~cells.matching(RATIO))):
         raise not_a_number(stray, advice)
     too_long = to_numpy(pc.binary_length(cells.texts)) > limits.CELL_DIGITS
     if not (too_long & ~missing).any():
