@@ -63,7 +63,6 @@ class DeclarationReader:
             self.plates += declare_plates([PlateReader(formulas, statement, "", range(1, length + 1))])
             self.lines.add_typed(statement)
             return
-        formulas.check_new(name)
         if statement.kind == "~":
             self.lines.add_variable(self.scope.new_variable(name.value, read[0], formulas.place(phrase)))
         else:
@@ -71,6 +70,7 @@ class DeclarationReader:
 
     def _define(self, statement: ModelStatement, value: Expr) -> None:
         name = statement.head.value
+        self.formulas.check_new(statement.head)
         if numeral := typed_numeral(self.formulas, statement.phrases[0]):
             self.scope.numerals[name] = numeral
         if self.formulas.sort(value) == NUMBER and (value.is_Rational or not value.is_Number):

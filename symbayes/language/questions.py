@@ -35,7 +35,8 @@ _OF_VECTORS = ("posterior", "mean", "mode", "density")
 
 def read_question(formulas: FormulaReader, phrase: Phrase, tokens: Sequence[Token]) -> Question:
     kind, entries, given = _shape(formulas, phrase)
-    arguments = [_argument(formulas, kind, role, entry) for role, entry in zip(QUESTIONS[kind], entries, strict=True)]
+    arguments = _items(formulas, entries[0]) if kind == "mode" else []
+    arguments = arguments or [_argument(formulas, kind, *pair) for pair in zip(QUESTIONS[kind], entries, strict=True)]
     if kind == "density":
         meaning = formulas.scope.meanings[arguments[0].name]
         length = len(meaning) if isinstance(meaning, Tuple) else 0
@@ -55,6 +56,13 @@ def read_claimed(formulas: FormulaReader, question: Question, phrase: Phrase) ->
     if question.kind != "posterior":
         raise formulas.error(f"Only a posterior is a distribution; {question.kind} has a value.", phrase)
     return LawReader(formulas, question.arguments[0], claimed=True).read(phrase)
+
+
+def _items(formulas: FormulaReader, phrase: Phrase) -> list[Expr]:
+    """The items of an indexed variable, if the phrase names one."""
+    scope = formulas.scope
+    items = scope.meanings[phrase.word].args if phrase.kind == "name" and phrase.word in scope.indexed else ()
+    return list(items) if all(type(item) is Symbol and item in scope.owners for item in items) else []
 
 
 def _usage(kind: str) -> str:

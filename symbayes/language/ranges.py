@@ -77,7 +77,7 @@ def range_of(formulas: FormulaReader, statement: ModelStatement, samples: Sample
     if not index:
         at = position_of(formulas, statement.subscript)
         return range(at, at + 1)
-    span = _implied(formulas, statement, samples, set())
+    span = _implied(formulas, statement, samples, {})
     if span is None:
         advice = f"Add it, as in: for {index} in 1..10"
         raise formulas.error(f"No list or observation fixes the range of {index}. {advice}", statement.subscript)
@@ -85,13 +85,13 @@ def range_of(formulas: FormulaReader, statement: ModelStatement, samples: Sample
     return range(next((at for at in span if at not in declared), span.start), span.stop)
 
 
-def _implied(formulas: FormulaReader, statement: ModelStatement, samples: Samples, tried: set[int]) -> range | None:
+def _implied(formulas: FormulaReader, statement: ModelStatement, samples: Samples, tried: dict[int, str]) -> range | None:
     """The range of the lists that the index runs over, or of the data, or of a later statement that uses the items."""
     if statement.loop:
         return stated_range(formulas, statement.loop)
     name = statement.head.value
-    tried.add(statement.head.start)
-    spans = {other: span for other in _run_over(statement) if other != name and (span := _span(formulas, other))}
+    tried[statement.head.start] = name
+    spans = {other: span for other in _run_over(statement) if other not in tried.values() and (span := _span(formulas, other))}
     if len(set(spans.values())) > 1:
         ranges = ", and ".join(f"{other} has items {span[0]} to {span[-1]}" for other, span in spans.items())
         raise formulas.error(f"The range is unclear: {ranges}. Give it with for.", statement.head)
