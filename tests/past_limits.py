@@ -77,7 +77,9 @@ PAST_A_LIMIT = {
     "MODEL_PARTS": Case(DERIVE, lambda n: COIN + "ask mean(" + "h + " * (n // 2) + "h)"),
     "MODEL_PARTS defined": Case(DERIVE, lambda n: COIN + doubling(n // 2500), far=100),
     "INDEXED_ITEMS": Case(DERIVE, lambda n: COIN + f"z[i] ~ Bernoulli(h) for i in 1..{n}"),
-    "INDEXED_PARTS": Case(DERIVE, lambda n: COIN + f"z[i] ~ Point({'h + ' * (n // 50_000)}i) for i in 1..50000", far=100),
+    "INDEXED_PARTS": Case(
+        DERIVE, lambda n: COIN + f"z[i] ~ Point({'h + ' * (n // 50_000)}i) for i in 1..50000", far=100
+    ),
     "LISTED_VALUES": Case(DERIVE, lambda n: COIN + "observe y = [" + "1," * (n - 1) + "0]", far=9),
     "LISTED_VALUES in a column": Case(
         ">>> sb.derive(" + repr(COIN + 'observe y = column("input.csv", "x")') + ")", lambda n: table(range(n))

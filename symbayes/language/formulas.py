@@ -14,11 +14,11 @@ from symbayes.language.columns import column_items
 from symbayes.language.data import data_entries, list_entries
 from symbayes.language.grammar import Phrase
 from symbayes.language.names import CONSTANTS, FUNCTIONS, SYNONYMS, unknown_name
-from symbayes.language.patterns import Items, Pattern
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, PhraseReader, literal
 from symbayes.language.scope import nearest
 from symbayes.language.sizes import too_deep
 from symbayes.language.source import formula_text
+from symbayes.language.stand_ins import Items, StandIns
 from symbayes.language.supports import possible_values
 from symbayes.language.tokens import MISSING, Token
 from symbayes.steps import nodes
@@ -45,13 +45,13 @@ class FormulaReader(PhraseReader):
     """Reads formulas, events and lists."""
 
     _depth = 0
-    _pattern: Pattern | None = None  # while a plate's formula is read
+    _pattern: StandIns | None = None  # while a plate's formula is read
     _each: "Callable[[Tuple, Phrase], Expr] | None" = None  # picks an item from a list that stands for one value
     _takes_missing = (0, 0)  # the span of the phrase that may have missing items
     in_density = False
 
     @contextmanager
-    def reading_items(self, pattern: Pattern, index: str) -> Iterator[None]:
+    def reading_items(self, pattern: StandIns, index: str) -> Iterator[None]:
         """Reads with stand-ins for items. With no `index`, each list that stands for one value gives its own item."""
 
         def own_item(whole: Tuple, at: Phrase) -> Expr:

@@ -8,8 +8,8 @@ from sympy import Expr, Symbol
 from symbayes.errors import InputError, Place
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.laws import LawReader
-from symbayes.language.patterns import Pattern, Values, filler
 from symbayes.language.reader import NUMBER
+from symbayes.language.stand_ins import StandIns, Values, filler
 from symbayes.language.statements import ModelStatement
 from symbayes.language.supports import DeclaredValues, support_of
 from symbayes.model.model import Plate
@@ -19,7 +19,7 @@ from symbayes.steps.nodes import Word, named, symbols_in, vector, walk
 class _Reading(NamedTuple):
     """A formula with stand-ins. `is_alike` says that only variables differ from one index to the next."""
 
-    pattern: Pattern
+    pattern: StandIns
     formula: Expr
     fill: Callable[[Values], Expr] | None
     parts: int
@@ -99,7 +99,7 @@ class PlateReader:
 
     def _read(self, at: int) -> _Reading:
         formulas, scope, phrase = self.formulas, self.scope, self.statement.phrases[0]
-        pattern = Pattern(scope, self.name, self._symbol, at, 0 if self.statement.subscript else len(self.span))
+        pattern = StandIns(scope, self.name, self._symbol, at, 0 if self.statement.subscript else len(self.span))
         with formulas.reading_items(pattern, self.index):
             is_law = self.statement.kind == "~"
             formula = LawReader(formulas, self._own).read(phrase) if is_law else formulas.read(phrase)

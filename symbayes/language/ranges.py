@@ -85,13 +85,19 @@ def range_of(formulas: FormulaReader, statement: ModelStatement, samples: Sample
     return range(next((at for at in span if at not in declared), span.start), span.stop)
 
 
-def _implied(formulas: FormulaReader, statement: ModelStatement, samples: Samples, tried: dict[int, str]) -> range | None:
+def _implied(
+    formulas: FormulaReader, statement: ModelStatement, samples: Samples, tried: dict[int, str]
+) -> range | None:
     """The range of the lists that the index runs over, or of the data, or of a later statement that uses the items."""
     if statement.loop:
         return stated_range(formulas, statement.loop)
     name = statement.head.value
     tried[statement.head.start] = name
-    spans = {other: span for other in _run_over(statement) if other not in tried.values() and (span := _span(formulas, other))}
+    spans = {
+        other: span
+        for other in _run_over(statement)
+        if other not in tried.values() and (span := _span(formulas, other))
+    }
     if len(set(spans.values())) > 1:
         ranges = ", and ".join(f"{other} has items {span[0]} to {span[-1]}" for other, span in spans.items())
         raise formulas.error(f"The range is unclear: {ranges}. Give it with for.", statement.head)

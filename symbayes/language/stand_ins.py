@@ -16,7 +16,7 @@ Values = dict[Expr, Expr]
 _CONSTANT, _FORMULA = "constant", "formula"
 
 
-class _Lookup(NamedTuple):
+class _Mention(NamedTuple):
     """One item in the formula. `shift` is its position less the index, where that is a fixed number."""
 
     items: Items
@@ -26,7 +26,7 @@ class _Lookup(NamedTuple):
     kind: object
 
 
-class Pattern:
+class StandIns:
     """The stand-ins of one reading of a formula for `name`, made when its `index` was `at`.
 
     It serves for any other index whose items are of the same kinds, with the same possible values. `length`
@@ -41,13 +41,13 @@ class Pattern:
         self.shown: Values = {}
         """Each stand-in as a book writes it."""
         self.reusable = True
-        self._lookups: dict[tuple[str, Expr], _Lookup] = {}
+        self._lookups: dict[tuple[str, Expr], _Mention] = {}
 
     def stand_in(self, name: str, items: Items, position: Expr, value: Expr) -> Expr:
         """What stands for `name[position]`, which is now `value`. A row of a matrix has one for each of its items."""
         if (name, position) not in self._lookups:
             made = self._made(f"{name}[{len(self._lookups)}]", items, value)
-            self._lookups[name, position] = _Lookup(items, position, self._shift(position), made, self._kind(value))
+            self._lookups[name, position] = _Mention(items, position, self._shift(position), made, self._kind(value))
             place = substitute(position, self.shown)
             self.shown[made] = named(name, sub=[place])
             for column, part in enumerate(made if isinstance(made, Tuple) else (), 1):
