@@ -35,7 +35,7 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
         with formulas.pointing_at(statement.head):
             if statement.loop and is_symbolic(formulas, statement.loop):
                 return any_sample_model(formulas, statements, statement)
-            if statement.kind in ("~", "="):
+            if statement.kind in ("~", "=", "P", "joint"):
                 declarations.read(position)
             elif statement.kind == "observe":
                 lines.append([seen for _ in each_index(formulas, statement) for seen in samples.observed(statement)])
@@ -70,6 +70,7 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
         scope.given.has_decimals or any(_has_decimals(formulas, statement) for statement in statements),
         plates=tuple(declarations.plates),
         lists=tuple(declarations.lines.lists.items()),
+        stated=tuple(declarations.stated),
         typed=declarations.lines.finished(),
     )
     return settled(model, scope)

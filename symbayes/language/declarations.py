@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from sympy import Expr, Symbol
 
 from symbayes.language.ambiguities import typed_numeral
+from symbayes.language.chances import read_chances
 from symbayes.language.formulas import FormulaReader
+from symbayes.language.joint_tables import read_joint_table
 from symbayes.language.laws import LawReader, names_a_law
 from symbayes.language.plates import PlateReader, declare_plates
 from symbayes.language.ranges import index_of, range_of
@@ -13,17 +15,22 @@ from symbayes.language.reader import NUMBER
 from symbayes.language.samples import Samples
 from symbayes.language.statements import ModelStatement
 from symbayes.language.typed import TypedLines
-from symbayes.model.model import Plate
+from symbayes.model.model import Plate, Variable
+from symbayes.steps.nodes import Law, substitute
 
 
 class DeclarationReader:
-    """Reads `~` and `=` statements into the scope, and keeps each as a plate or a line of text where that is needed."""
+    """Reads declarations and definitions into the scope, and keeps what a page or `model_text` needs of their form."""
 
     def __init__(self, formulas: FormulaReader, samples: Samples) -> None:
         self.formulas, self.scope, self.samples = formulas, formulas.scope, samples
         self.plates: list[Plate] = []
+        self.stated: list[tuple[Expr, Expr]] = []
         self.lines = TypedLines(formulas)
         self._done: set[int] = set()
+        self._chances: dict[str, list[ModelStatement]] = {}  # the lines of each event that is not yet declared
+        for statement in (statement for statement in samples.statements if statement.kind == "P"):
+            self._chances.setdefault(statement.head.value, []).append(statement)
 
     def read(self, position: int) -> None:
         statement = self.samples.statements[position]
@@ -32,7 +39,13 @@ class DeclarationReader:
         if statement.kind == "=" and names_a_law(phrase := statement.phrases[0]):
             advice = f"Write {statement.head.value} ~ {self.formulas.typed(phrase)}"
             raise self.formulas.error(f"A distribution follows ~, not =. {advice}", phrase)
-        if not statement.subscript:
+        if statement.kind == "P":
+            if statement is self._chances.get(statement.head.value, [None])[-1]:
+                self._event([statement.head.value])
+        elif statement.kind == "joint":
+            self.stated.append(read_joint_table(self.formulas, statement.names, statement.phrases[0]))
+            self.lines.add_joint(statement)
+        elif not statement.subscript:
             index_of(self.formulas, statement)  # refuses a for
             self._plain(statement)
         elif self._is_a_sample(statement):
@@ -42,6 +55,23 @@ class DeclarationReader:
             group = _in_step(self.samples.statements, position)
             self._done.update(range(position, position + len(group)))
             self._indexed(group)
+
+    def _event(self, waiting: list[str]) -> None:
+        """Declares the last of the events that are `waiting`, after any that its lines mention."""
+        while waiting:
+            statements = self._chances[waiting[-1]]
+            mentioned = (token for each in statements for clause in each.clauses for token in clause)
+            cause = next((token for token in mentioned if token.type == "NAME" and token.value in self._chances), None)
+            if cause is None:
+                self.stated += read_chances(self.formulas, self._chances.pop(waiting.pop()))
+                for statement in statements:
+                    self.lines.add_chance(statement)
+            elif cause.value in waiting:
+                circle = " and ".join(waiting[waiting.index(cause.value) :][:10])
+                advice = "State the probabilities in one direction, from cause to effect, and ask for the others."
+                raise self.formulas.error(f"The conditions of {circle} run in a circle. {advice}", cause)
+            else:
+                waiting.append(cause.value)
 
     def _is_a_sample(self, statement: ModelStatement) -> bool:
         """Whether the items are alike, and only observed, so that they are so many draws of one variable."""
@@ -55,6 +85,7 @@ class DeclarationReader:
     def _plain(self, statement: ModelStatement) -> None:
         formulas, name, phrase = self.formulas, statement.head, statement.phrases[0]
         formulas.check_new(name)
+        formulas.lowered.clear()
         read: list[Expr] = []
         reader = LawReader(formulas, Symbol(name.value)).read if statement.kind == "~" else formulas.read_definition
         if statement.subscript:
@@ -63,21 +94,30 @@ class DeclarationReader:
             self.plates += declare_plates([PlateReader(formulas, statement, "", range(1, length + 1))])
             self.lines.add_typed(statement)
             return
-        if statement.kind == "~":
-            self.lines.add_variable(self.scope.new_variable(name.value, read[0], formulas.place(phrase)))
-        else:
-            self._define(statement, read[0])
+        is_typed = bool(formulas.lowered) or any(word in self.scope.indexed for word in statement.mentions)
+        made = self._declare(statement, read[0]) if statement.kind == "~" else self._define(statement, read[0])
+        if made is not None and is_typed:
+            self.lines.add_typed(statement)
+        elif made is not None:
+            self.lines.add(made)
 
-    def _define(self, statement: ModelStatement, value: Expr) -> None:
+    def _declare(self, statement: ModelStatement, found: Law) -> Variable:
+        variable = self.scope.new_variable(statement.head.value, found, self.formulas.place(statement.phrases[0]))
+        if (typed := self.formulas.as_typed(found, {})) != found:
+            self.stated.append((variable.symbol, substitute(typed, {Symbol(variable.symbol.name): variable.symbol})))
+        return variable
+
+    def _define(self, statement: ModelStatement, value: Expr) -> Symbol | None:
+        """Returns the name's symbol. A list, a label or an event has none, since it is written out where it is used."""
         name = statement.head.value
         self.formulas.check_new(statement.head)
         if numeral := typed_numeral(self.formulas, statement.phrases[0]):
             self.scope.numerals[name] = numeral
         if self.formulas.sort(value) == NUMBER and (value.is_Rational or not value.is_Number):
             self.scope.define(Symbol(name), value)
-            self.lines.add_definition(Symbol(name))
-        else:
-            self.scope.meanings[name] = value
+            return Symbol(name)
+        self.scope.meanings[name] = value
+        return None
 
     def _indexed(self, group: Sequence[ModelStatement]) -> None:
         readers = [

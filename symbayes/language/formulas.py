@@ -34,7 +34,7 @@ _ADVICE = {
 }
 
 _FILL_IN = "Only observed values may be missing. Fill it in, or leave its row out."
-_FLAT_PRIOR = "Only Density, Mass and Truncated may end at oo; a flat prior is Density(1, -oo, oo)."
+_FLAT_PRIOR = "Only Flat, Density, Mass and Truncated may end at oo; a flat prior is Flat() or Flat(0, oo)."
 
 
 class _ListFound(Exception):

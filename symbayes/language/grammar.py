@@ -42,7 +42,7 @@ _GRAMMAR = """
 """
 _CHAINS = frozenset(("any", "all", "comparison", "sum", "product", "entries"))
 PI = ("pi", "π")
-LAW_NAMES = {name.casefold(): name for name in (*FAMILIES, *BUILT_LAWS)}
+LAW_NAMES = {name.casefold(): name for name in (*FAMILIES, *BUILT_LAWS, "Flat")}
 _ADVICE = {
     ",": "Write decimals with a point (0.5), thousands with no comma (1000), and several values as a list: [1, 0].",
     "|": "A bar belongs only in P(event | event). For an absolute value, write abs(x).",
@@ -144,8 +144,10 @@ def _mark_calls(tokens: Sequence[Token], values: Container[str], call_first: boo
             marked[index] = marked[index]._replace(type="CALLED")
 
     def starts_inner_law(index: int) -> bool:
-        inside = bool(opened) and marked[opened[-1] - 1].value.casefold() in ("mixture", "truncated")
-        return inside and marked[index - 1].type in ("(", ",") and marked[index].value.casefold() in LAW_NAMES
+        inside = bool(opened) and marked[opened[-1] - 1].value.casefold() in ("mixture", "truncated", "sum")
+        is_chosen = call_first and not opened and marked[index - 1].type in ("then", "else")
+        is_part = inside and marked[index - 1].type in ("(", ",")
+        return (is_chosen or is_part) and marked[index].value.casefold() in LAW_NAMES
 
     for index, token in enumerate(tokens):
         if token.type in ("(", "["):

@@ -38,7 +38,7 @@ _RECIPES = {
     "loguniform reciprocal": "Density(1/{x}, lo, hi)",
     "haldane": "Density(1/({x}*(1 - {x})), 0, 1)",
     "jeffreys": "Beta(1/2, 1/2) for a probability, or Density(1/{x}, 0, oo) for a scale",
-    "flat improper": "Uniform(lo, hi), or with no bounds Density(1, -oo, oo)",
+    "improper": "Flat(), or Flat(0, oo) for a positive parameter",
 }
 RECIPES = {name: recipe for names, recipe in _RECIPES.items() for name in names.split()}
 """How to write a distribution that has no family of its own. `{x}` is the variable."""

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from sympy import Expr, S, Symbol
 
 from symbayes import limits
-from symbayes.errors import LimitExceeded, Unsupported
+from symbayes.errors import LimitExceeded
 from symbayes.language.ambiguities import refuse_as_count, refuse_dashes, refuse_mixed_shares
+from symbayes.language.choices import chosen_law
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import LAW_NAMES, PI, Phrase
 from symbayes.language.law_names import MEANT, PARAMETER_SYNONYMS, RECIPES
-from symbayes.language.reader import LABEL, LIST, NUMBER, literal
+from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
 from symbayes.language.scope import nearest
 from symbayes.language.source import formula_text
 from symbayes.language.supports import support_of
@@ -19,11 +20,11 @@ from symbayes.language.tokens import Token
 from symbayes.model.built_laws import BUILT_LAWS
 from symbayes.model.families import FAMILIES
 from symbayes.steps.decimals import with_decimals
-from symbayes.steps.nodes import Law, Weighted, law, node
+from symbayes.steps.nodes import Cases, Law, Weighted, law, node, vector
 
 _DEFAULTS = {("StudentT", "location"): S.Zero, ("StudentT", "scale"): S.One}
 _LISTS = ("edges", "weights", "probabilities", "counts")
-_UNBOUNDED = ("Density", "Mass", "Truncated")
+_UNBOUNDED = ("Density", "Mass", "Truncated", "Flat")
 _ENTRIES = {"Table": 'Table("ill": 0.01, "well": 0.99)', "Mixture": "Mixture(Point(1/2): 1, Beta(10, 10): 1)"}
 _MEAN_OF_LOGNORMAL = (
     "A LogNormal's mean is ambiguous. If m and s are the mean and sd of the logarithm, write "
@@ -40,6 +41,8 @@ def usage(family: str) -> str:
     """
     if family in _ENTRIES:
         return _ENTRIES[family]
+    if family == "Flat":
+        return "Flat() or Flat(lo, hi)"
     shown = [
         " or ".join(f"{name}=..." for name in names) if named else f"[{key}]" if key in _LISTS else key
         for key, (names, named) in _parameters(family).items()
@@ -49,8 +52,8 @@ def usage(family: str) -> str:
 
 def _parameters(family: str) -> dict[str, tuple[list[str], bool]]:
     """Each parameter's spellings, and whether it must be named."""
-    if family in BUILT_LAWS:
-        return {name: ([name], False) for name in BUILT_LAWS[family]}
+    if family in BUILT_LAWS or family == "Flat":
+        return {name: ([name], False) for name in BUILT_LAWS.get(family, ("lo", "hi"))}
     declared = FAMILIES[family]
     return {
         parameter.name: (
@@ -76,7 +79,7 @@ def _is_square(term: Phrase) -> bool:
 
 def names_a_law(phrase: Phrase) -> bool:
     """Whether `phrase` is a distribution, in a place where a formula could stand too."""
-    if phrase.kind != "call" or (phrase.word == "gamma" and len(phrase.entries) == 1):
+    if phrase.kind != "call" or (phrase.word in ("gamma", "sum") and len(phrase.entries) == 1):
         return False
     name = phrase.word.casefold()
     return name in LAW_NAMES or (name in MEANT and phrase.word not in ("exp", "B") and len(phrase.entries) > 1)
@@ -104,10 +107,14 @@ class LawReader:
 
     def read(self, phrase: Phrase, depth: int = 0) -> Law:
         phrase = phrase.ungrouped()
-        family = self._family(phrase)
         if 4 * depth > limits.NESTING:
             message = f"Distributions nest past the limit of {limits.NESTING // 4} levels."
             raise LimitExceeded(message, self.formulas.place(phrase))
+        if phrase.kind == "cases":
+            return self._chosen(phrase, depth)
+        family = self._family(phrase)
+        if family == "Flat":
+            return self._flat(phrase)
         if family in _ENTRIES:
             made = law(family, self._entries(family, phrase, depth))
             self._check_one_row(made, made.arguments[0].args[1], len(made.arguments), phrase)
@@ -125,13 +132,31 @@ class LawReader:
         self._check_shape(made, phrase)
         return made
 
+    def _chosen(self, phrase: Phrase, depth: int) -> Law:
+        formulas, laws, events, rest = self.formulas, [], [], phrase
+        while rest.kind == "cases":
+            events.append(formulas.read(rest.parts[1], EVENT))
+            laws.append(self.read(rest.parts[3], depth + 1))
+            rest = rest.parts[5].ungrouped()
+        laws.append(self.read(rest, depth + 1))
+        supports = [support_of(each, formulas.scope) for each in laws]
+        if len({(support.labelled, support.length) for support in supports}) > 1:
+            raise self.error("The alternatives must be all over numbers, labels, or vectors of one length.", phrase)
+        made = chosen_law(laws, [*events, S.true], formulas.scope)
+        typed = node(Cases, *map(vector, zip(laws, [*events, S.true], strict=True)))
+        formulas.lowered[made] = formulas.as_typed(typed, {})
+        return made
+
+    def _flat(self, phrase: Phrase) -> Law:
+        ends = [S.NegativeInfinity, S.Infinity]
+        if phrase.entries:
+            given = self._match("Flat", phrase)
+            ends = [self._argument("Flat", end, given[end][1], 0) for end in ("lo", "hi")]
+        made = law("Density", [S.One, *ends])
+        self.formulas.lowered[made] = made
+        return made
+
     def _family(self, phrase: Phrase) -> str:
-        if phrase.kind == "cases":
-            advice = (
-                "Put the choice in a parameter, as in Bernoulli(if EVENT then a else b), or in weights: "
-                "Mixture(A: if EVENT then 1 else 0, B: if EVENT then 0 else 1)."
-            )
-            raise Unsupported(f"A choice between distributions is unsupported. {advice}", self.formulas.place(phrase))
         if phrase.kind not in ("call", "name"):
             if phrase.kind == "product" and self.formulas.typed(phrase.parts[0]).casefold() == "iid":
                 raise self.error("Leave out iid: the draws on an observe line are independent.", phrase.parts[0])
@@ -149,6 +174,9 @@ class LawReader:
             if recipe := RECIPES.get(name.replace("_", "")):
                 advice = f"Write it as {recipe.format(x=self.variable.name)}."
             raise self.error(f"Unknown distribution {phrase.word[:60]}. {advice}", phrase.parts[0])
+        if name == "sum" and phrase.kind == "call" and len(phrase.entries) == 1:
+            advice = f"For the total of a list, write a definition: {self.variable.name} = sum(...)"
+            raise self.error(f"Sum is written {usage('Sum')}. {advice}", phrase)
         if phrase.kind == "name" or phrase.condition:
             raise self.error(f"{LAW_NAMES[name]} is written {usage(LAW_NAMES[name])}.", phrase)
         return LAW_NAMES[name]
@@ -209,7 +237,7 @@ class LawReader:
             return self.density(phrase)
         if self.prepare:
             self.prepare(parameter, phrase)
-        if parameter in ("n", "successes") or family == "DiscreteUniform":
+        if parameter in ("n", "successes", "count") or family == "DiscreteUniform":
             refuse_as_count(self.formulas, phrase)
         if parameter in _LISTS:
             refuse_mixed_shares(self.formulas, phrase.entries if phrase.kind == "list" else [])
@@ -283,10 +311,19 @@ class LawReader:
                 at,
             )
 
+    def _check_sum(self, count: Expr, term: Law, at: Phrase) -> None:
+        support, exact = support_of(term, self.formulas.scope), self.formulas.exact(count)
+        if support.labelled or support.length:
+            raise self.error("A Sum adds single numbers, and not labels or vectors.", at)
+        if exact is not None and (exact < 0 or exact.denominator > 1):
+            raise self.error(f"A Sum's count is a whole number, 0 or more, not {formula_text(count)}.", at)
+
     def _check_shape(self, made: Law, at: Phrase) -> None:
         first, last = made.arguments[0], made.arguments[-1]
         if made.family == "Categorical":
             self._check_one_row(made, first[0], len(first), at)
+        if made.family == "Sum":
+            self._check_sum(first, last, at)
         if made.family == "Histogram" and len(first) != len(last) + 1:
             raise self.error(f"A Histogram has one more edge than weights, not {len(first)} and {len(last)}.", at)
         if made.family in ("Dirichlet", "Multinomial") and len(last) < 2:

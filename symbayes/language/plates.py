@@ -24,6 +24,7 @@ class _Reading(NamedTuple):
     fill: Callable[[Values], Expr] | None
     parts: int
     is_alike: bool
+    shown: Expr
 
 
 class PlateReader:
@@ -51,7 +52,7 @@ class PlateReader:
         assert self._reading is not None
         self.scope.name_items(self.name)
         pattern = self._reading.pattern
-        formula = self.formulas.as_typed(self._reading.formula, pattern.shown)
+        formula = self._reading.shown
         is_shown = pattern.reusable and not any(type(x) is Word and x.name[:1] == "[" for x in walk(formula))
         items = tuple(self._items[at] for at in self.span)
         return Plate(self.name, self._symbol, self.span[0], items, formula if is_shown else None)
@@ -99,6 +100,7 @@ class PlateReader:
 
     def _read(self, at: int) -> _Reading:
         formulas, scope, phrase = self.formulas, self.scope, self.statement.phrases[0]
+        formulas.lowered.clear()
         pattern = StandIns(scope, self.name, self._symbol, at, 0 if self.statement.subscript else len(self.span))
         with formulas.reading_items(pattern, self.index):
             is_law = self.statement.kind == "~"
@@ -111,7 +113,8 @@ class PlateReader:
         scope.count_items(0, max(0, parts - before) * (self.span.stop - at))
         is_alike = all(x in scope.owners for x in mentioned & pattern.values.keys())
         pattern.close()
-        self._reading = _Reading(pattern, formula, filler(formula, pattern.values), max(parts, before), is_alike)
+        shown = formulas.as_typed(formula, pattern.shown)
+        self._reading = _Reading(pattern, formula, filler(formula, pattern.values), max(parts, before), is_alike, shown)
         return self._reading
 
 

@@ -18,6 +18,8 @@ from symbayes.model.events import observed_event
 from symbayes.model.model import Observation, Variable
 from symbayes.steps.nodes import Negation, node
 
+_RANDOM = ("~", "P", "joint")
+
 
 class Samples:
     """The `observe` lines of one model, which the declarations above them look ahead to."""
@@ -142,17 +144,24 @@ def with_given_data(formulas: FormulaReader, statements: Sequence[ModelStatement
     A model with no `observe` line observes each variable that `data` names.
     """
     given = formulas.scope.given
-    declared = {s.head.value: s for s in reversed(statements) if s.kind in ("~", "=")}
-    drawn = {name: s.head for name, s in declared.items() if s.kind == "~" and given.is_sample(name)}
+    declared = {name.value: (name, s.kind) for s in reversed(statements) for name in s.declares}
+    drawn = {word: name for word, (name, kind) in declared.items() if kind in _RANDOM and given.is_sample(word)}
     if not any(statement.kind == "observe" for statement in statements):
-        statements = [*statements, *(_observing(name) for name in drawn.values() if name.value in given.named)]
+        statements = [
+            *statements,
+            *(
+                _observing(name)
+                for name in sorted(drawn.values(), key=lambda name: name.start)
+                if name.value in given.named
+            ),
+        ]
     statements = [
         _observing(s.clauses[0][0]) if s.kind == "observe" and _bare_name(s) in drawn else s for s in statements
     ]
     observed = {name for s in statements if s.kind == "observe" for name in s.mentions}
-    for name in () if given.is_frame else declared.keys() & given.named.keys() - (observed & drawn.keys()):
+    for name in () if given.is_frame else sorted(declared.keys() & given.named.keys() - (observed & drawn.keys())):
         advice = f"To use the data, add: observe {name}" if name in drawn else "Remove one of the two."
-        raise formulas.error(f"{name} is declared here, and is also in the data. {advice}", declared[name].head)
+        raise formulas.error(f"{name} is declared here, and is also in the data. {advice}", declared[name][0])
     if given.named and not any(name in given.named for statement in statements for name in statement.mentions):
         raise InputError(f"The model names none of the data: {', '.join(list(given.named)[:10])}. Check the spelling.")
     return statements

@@ -159,19 +159,24 @@ def _indexed(model: Model) -> dict[str, list[Expr]]:
 
 
 def _item_names(model: Model) -> dict[Expr, Expr]:
-    """`y[3]` for `y_3`, and `sum(y)` for the sum of all the items."""
+    """`y[3]` for `y_3`, `y` for the list of all the items, and `sum(y)` for their sum."""
     names: dict[Expr, Expr] = {
         item: Symbol(f"{plate.name}[{at}]")
         for plate in model.plates
         for at, item in enumerate(plate.items, plate.first)
         if type(item) is Symbol and item.name == f"{plate.name}_{at}"
     }
-    return names | {add(*items): Symbol(f"sum({name})") for name, items in _indexed(model).items() if items[1:]}
+    for name, items in _indexed(model).items():
+        if items[1:] and not isinstance(items[0], Tuple):
+            names |= {add(*items): Symbol(f"sum({name})"), vector(items): Symbol(name)}
+    return names
 
 
 def _renamed(question: Question, names: Mapping[Expr, Expr]) -> Question:
     condition = None if question.condition is None else substitute(question.condition, names)
-    return replace(question, arguments=tuple(substitute(x, names) for x in question.arguments), condition=condition)
+    whole = names.get(vector(question.arguments)) if question.kind == "mode" else None
+    arguments = tuple(substitute(x, names) for x in question.arguments) if whole is None else (whole,)
+    return replace(question, arguments=arguments, condition=condition)
 
 
 def _draws(observation: Observation, names: Mapping[Expr, Expr]) -> str:

@@ -23,7 +23,10 @@ _EXAMPLES = {
     "text": 'text "A coin is tossed {n} times."',
     "~": "x ~ Beta(1, 1)",
     "=": "p = 1/2",
+    "P": "P(T | D) = 0.9",
+    "joint": "(a, b) ~ Table((0, 0): 0.4, (0, 1): 0.1, (1, 0): 0.2, (1, 1): 0.3)",
 }
+_KEYWORDS = [kind for kind in _EXAMPLES if kind not in ("~", "=", "P", "joint")]
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class ModelStatement(NamedTuple):
     `kind` is the keyword, "~", "=" or "assume integer". `clauses` are the runs of tokens that `phrases` spell.
     `claimed` is all of a claim's value, and `after` the number in `ask mean(h) after 1`.
     An observation that ends `, once` is of a variable's one value. `subscript` is the `i` in `y[i] ~ …`.
+    A "joint" table declares its `names`. The clauses of a "P" line are the value and any condition, and its head is
+    the event, which `is_negated` in `P(not D) = …`.
     """
 
     kind: str
@@ -53,6 +58,8 @@ class ModelStatement(NamedTuple):
     subscript: Phrase | None = None
     loop: Loop | None = None
     tokens: Sequence[Token] = ()
+    names: Sequence[Token] = ()
+    is_negated: bool = False
 
     @property
     def mentions(self) -> list[str]:
@@ -69,7 +76,7 @@ class ModelStatement(NamedTuple):
         if self.kind.startswith("assume"):
             runs = (list(run) for _, run in groupby(self.clauses[0], lambda token: token.type in ("COMPARE", "and")))
             return [run[0] for run in runs if run[0].type == "NAME" and (len(run) == 1 or _is_item(run))]
-        return [self.head] if self.kind in ("~", "=", "vary") else []
+        return [self.head] if self.kind in ("~", "=", "vary", "P") else list(self.names)
 
 
 def read_statements(
@@ -87,7 +94,7 @@ def read_statements(
     for statement in statements:
         if statement.kind != "=":
             above.update(name.value for name in statement.declares)
-        values = everywhere if statement.kind in ("ask", "claim", "text") else above
+        values = everywhere if statement.kind in ("ask", "claim", "text", "P") else above
         index = {statement.index_name} - values
         values |= index
         parsed.append(_parsed(source, statement, values))
@@ -105,7 +112,7 @@ def only_statement(source: SourceText, what: str) -> list[Token]:
 
 
 def _parsed(source: SourceText, statement: ModelStatement, values: Container[str]) -> ModelStatement:
-    call_first = statement.kind in ("~", "ask", "claim")
+    call_first = statement.kind in ("~", "joint", "ask", "claim")
     phrases = [
         parse(source, clause, values, call_first and not index) for index, clause in enumerate(statement.clauses)
     ]
@@ -126,7 +133,7 @@ def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
     """A statement, with any subscript on its left and any `for` on its right set apart."""
     body, loop = _loop(source, tokens)
     subscript = None
-    if [token.type for token in body[:2]] == ["NAME", "["] and body[0].value.casefold() not in _EXAMPLES:
+    if [token.type for token in body[:2]] == ["NAME", "["] and body[0].value.casefold() not in _KEYWORDS:
         end = _closer(body, 1)
         inside, after = body[2:end], [token.value for token in body[end + 1 : end + 2]]
         if after == ["["] or len(_split(inside, ",")) > 1:
@@ -136,8 +143,9 @@ def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
         if inside and after in (["~"], ["="], ["|"]):
             subscript, body = parse(source, inside, ()), [body[0], *body[end + 1 :]]
     statement = _sorted(source, body)
-    if loop and statement.kind == "vary":
-        raise source.error("A vary line takes no for. Give each number its own line.", loop.tokens[0])
+    if loop and statement.kind in ("vary", "P", "joint"):
+        advice = "For many like variables, write: z[i] ~ Bernoulli(p) for i in 1..10"
+        raise source.error(f"This statement takes no for. {advice}", loop.tokens[0])
     return statement._replace(subscript=subscript, loop=loop, tokens=tokens)
 
 
@@ -160,8 +168,12 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
         return ModelStatement(head.type.lower(), head, [])
     signs = [token.value for token in rest]
     keyword = head.value.casefold()
+    if head.type == "(" and signs[_closer(tokens, 0) :][:1] == ["~"]:
+        return _joint(source, tokens)
     if head.type != "NAME":
         raise _unknown(source, tokens)
+    if keyword in ("p", "pr") and signs[:1] == ["("] and signs[_closer(tokens, 1) :][:1] == ["="]:
+        return _chance(source, tokens)
     if signs[:1] == ["|"] and "~" in signs and all(t.type in _GIVEN for t in rest[1 : signs.index("~")]):
         rest = rest[signs.index("~") :]  # in `y | theta ~ ...` the distribution itself shows what y depends on
     if keyword == "assume" and signs[1:2] == [","]:
@@ -182,7 +194,7 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
     elif keyword == "vary":
         named = signs[1:2] == ["in"] and rest[0].type == "NAME"
         statement = ModelStatement(keyword, rest[0] if named else head, _split(rest[2:], "..") if named else [])
-    elif keyword in _EXAMPLES:
+    elif keyword in _KEYWORDS:
         statement = ModelStatement(keyword, head, [] if keyword in ("text", "title") else [rest])
     else:
         raise _unknown(source, tokens)
@@ -190,6 +202,48 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
         message = f"This statement is incomplete. Write, for example: {_EXAMPLES[statement.kind]}"
         raise InputError(message, source.place(head.start, tokens[-1].end))
     return statement
+
+
+def _joint(source: SourceText, tokens: list[Token]) -> ModelStatement:
+    """`(a, b) ~ Table(…)`, with square brackets in place of the round ones of each row."""
+    end = _closer(tokens, 0)
+    names, table = tokens[1:end:2], tokens[end + 2 :]
+    if (
+        [token.type for token in tokens[1:end]] != ["NAME", *[",", "NAME"] * (len(names) - 1)]
+        or not names[1:]
+        or not table
+    ):
+        raise source.error(f"A joint table names two or more variables, as in: {_EXAMPLES['joint']}", tokens[0])
+    opened = []
+    for position, token in enumerate(table):
+        if token.type in ("(", "["):
+            opened.append(position)
+        elif token.type in (")", "]"):
+            start = opened.pop()
+            if len(opened) == 1 and table[position + 1].type == ":" and table[start - 1].type in ("(", ","):
+                table[start], table[position] = table[start]._replace(type="["), token._replace(type="]")
+    return ModelStatement("joint", names[0], [table], names=names)
+
+
+def _chance(source: SourceText, tokens: list[Token]) -> ModelStatement:
+    """`P(T | D) = 0.9`. A comma between conditions is read as and."""
+    end = _closer(tokens, 1)
+    event, *given = _split(tokens[2:end], "|")
+    words = [token.value if token.type != "NAME" else "" for token in event]
+    if words not in ([""], ["not", ""], ["", "=", "1"], ["", "=", "0"]):
+        advice = "Give P(A) and P(B | A) in place of P(A and B), and declare a variable of several values by a Table."
+        message = f"A probability is stated for one named event, as in P(D) = 0.02 or P(T | not D) = 0.05. {advice}"
+        raise InputError(message, source.place(tokens[0].start, tokens[end].end))
+    if not tokens[end + 2 :] or not all(given):
+        raise source.error(f"This statement is incomplete. Write, for example: {_EXAMPLES['P']}", tokens[end])
+    parts: list[Token] = []
+    while given:
+        part, *given = _split(given[0], ",")
+        if not part or ((parts[:1] or given) and len(_split(part, "or")) > 1):
+            raise source.error("Join these conditions with and, and put brackets around any or.", tokens[end])
+        parts += [*part, *([Token("and", "and", part[-1].end, given[0][0].start)] if given and given[0] else [])]
+    clauses = [tokens[end + 2 :], *([parts] if parts else [])]
+    return ModelStatement("P", event[words.index("")], clauses, is_negated="not" in words or "0" in words)
 
 
 def _question(head: Token, asked: list[Token], claimed: list[Token], forms: list[list[Token]]) -> ModelStatement:
@@ -211,10 +265,13 @@ def _split(tokens: list[Token], sign: str) -> list[list[Token]]:
 def _unknown(source: SourceText, tokens: list[Token]) -> InputError:
     head, second = tokens[0], tokens[min(1, len(tokens) - 1)]
     words = [token.value for token in tokens]
-    keyword = nearest(head.value, _EXAMPLES) if head.type == "NAME" else None
+    keyword = nearest(head.value, _KEYWORDS) if head.type == "NAME" else None
     law = next((word for word in words[1:4] if word.casefold() in LAW_NAMES), None)
     if "~" in words and second.type == ",":
-        advice = "Declare each variable on its own line. Repeated draws need only one: observe y = [1, 0, 1]"
+        advice = (
+            "Declare each variable on its own line. Repeated draws need only one: observe y = [1, 0, 1]. "
+            "A joint table has its names in brackets: (a, b) ~ Table(...)"
+        )
     elif words[1:3] == ["<", "-"] and second.end == tokens[2].start:
         advice = f"A definition is written with =, as in: {_EXAMPLES['=']}"
     elif "~" in words:

@@ -58,6 +58,8 @@ def support_of(law: Law, scope: Declarations) -> DeclaredValues:
             has_formula = any(type(part) is Law and part.family in ("Density", "Mass") for part in walk(law))
             is_cut_off = is_nonnegative(arguments[1], scope) and not has_formula
             return whole._replace(nonnegative=whole.nonnegative or is_cut_off)
+        case "Sum":
+            return _of_sum(possible_values(arguments[0], scope), support_of(arguments[1], scope))
         case "Histogram":
             return DeclaredValues(is_nonnegative(arguments[0][0], scope))
         case "Triangular":
@@ -102,6 +104,15 @@ def of_value(expr: Expr, scope: Declarations) -> DeclaredValues:
         return scope.supports[expr]._replace(length=None)
     value = scope.size(expr).value
     return DeclaredValues(is_nonnegative(expr, scope), [number(value)] if isinstance(value, Fraction) else None)
+
+
+def _of_sum(counts: Collection[Expr | int], term: DeclaredValues) -> DeclaredValues:
+    known = (*counts, *(term.values or ()))
+    if not (counts and term.values) or not all(isinstance(value, int | sympy.Integer) for value in known):
+        return DeclaredValues(term.nonnegative)
+    ends = [int(n * value) for n in (min(counts), max(counts)) for value in (min(term.values), max(term.values))]
+    few = max(ends) - min(ends) < limits.CASES
+    return DeclaredValues(term.nonnegative, range(min(ends), max(ends) + 1) if few else None)
 
 
 def _between(lo: Expr, hi: Expr, discrete: bool, scope: Declarations) -> DeclaredValues:

@@ -22,21 +22,26 @@ class TypedLines:
         self._lines: list[str | Symbol | Variable] = []
         self._needed: set[Symbol] = set()
 
-    def add_variable(self, variable: Variable) -> None:
-        self._lines.append(variable)
-
-    def add_definition(self, symbol: Symbol) -> None:
-        self._lines.append(symbol)
-
-    def add_text(self, line: str) -> None:
+    def add(self, line: str | Symbol | Variable) -> None:
+        """A line of text, or a definition or a variable that can be written from its formula."""
         self._lines.append(line)
+
+    def add_chance(self, statement: ModelStatement) -> None:
+        self.keep_lists(statement)
+        value, *given = statement.clauses
+        condition = "".join(f" | {self.spelled(clause)}" for clause in given)
+        self.add(f"P({'not ' * statement.is_negated}{statement.head.value}{condition}) = {self.spelled(value)}")
+
+    def add_joint(self, statement: ModelStatement) -> None:
+        self.keep_lists(statement)
+        self.add(f"({', '.join(name.value for name in statement.names)}) ~ {self.spelled(statement.clauses[0])}")
 
     def add_typed(self, statement: ModelStatement, index: str = "", span: range | None = None) -> None:
         """A statement as it was typed, with its range in numbers."""
         self.keep_lists(statement)
         left = statement.head.value + (f"[{index or span[0]}]" if span else "")
         loop = f" for {index} in {span[0]}..{span[-1]}" if span and index else ""
-        self.add_text(f"{left} {statement.kind} {self.spelled(statement.clauses[0])}{loop}")
+        self.add(f"{left} {statement.kind} {self.spelled(statement.clauses[0])}{loop}")
 
     def spelled(self, tokens: Sequence[Token]) -> str:
         for token in (token for token in tokens if token.type == "NAME"):
@@ -46,13 +51,13 @@ class TypedLines:
     def keep_lists(self, statement: ModelStatement) -> None:
         """Defines the lists that a statement names, so that they need not be written out in it."""
         written_out = self.reader.written_out
-        for token in statement.clauses[0]:
+        for token in (token for clause in statement.clauses for token in clause):
             if isinstance(value := written_out.get(token.start), Tuple) and token.value in self.scope.meanings:
                 del written_out[token.start]
                 if token.value not in self.lists:
                     self.lists[token.value] = value
                     self._needed |= symbols_in(value)
-                    self.add_text(f"{token.value} = {formula_text(value)}")
+                    self.add(f"{token.value} = {formula_text(value)}")
 
     def finished(self) -> tuple[tuple[Symbol | None, str], ...]:
         if not any(isinstance(line, str) for line in self._lines):

@@ -9,6 +9,7 @@ BUILT_LAWS: Mapping[str, tuple[str, ...]] = {
     "Mass": ("formula", "lo", "hi"),
     "Histogram": ("edges", "weights"),
     "Truncated": ("distribution", "lo", "hi"),
+    "Sum": ("count", "distribution"),
     "Categorical": ("probabilities",),
     "Dirichlet": ("counts",),
     "Multinomial": ("n", "probabilities"),

@@ -36,7 +36,7 @@ L = [1, 2]
         ("x ~ Beta(1, 1", "(", "never closed"),
         ("x ~ Beta(1, 1]", "]", "closed with )"),
         ("x ~ Beta(1, 1))", ")", "closes nothing"),
-        ("x ~ Uniform(0, oo)", "oo", "Density(1, -oo, oo)"),
+        ("x ~ Uniform(0, oo)", "oo", "Flat(0, oo)"),
         ("x ~ Poisson(x)", "x", "before line 8"),
         ("x ~ Poisson(ah)", "ah", "a*h"),
         ("x ~ Poisson(1/2h)", "1/2h", "ambiguous"),

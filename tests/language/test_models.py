@@ -47,6 +47,7 @@ LAWS = {
     "Dirichlet([1, 2])": True,
     "Multinomial(2, [1/2, 1/2])": True,
     "Table(-1: 1, 1: 1)": False,
+    "Sum(3, Poisson(1))": True,
     "Mixture(Point(0): 1, Density(x, 0, 1): 1)": True,
 }
 
