@@ -12,17 +12,19 @@ from sympy import Expr, S, Symbol, Tuple
 from symbayes import limits
 from symbayes.algebra.branches import resolved
 from symbayes.algebra.cases import cases
-from symbayes.algebra.signs import is_integer
+from symbayes.algebra.reading import Reader
+from symbayes.algebra.signs import is_integer, sign
 from symbayes.algebra.zeros import in_order
 from symbayes.marking.fitting import FEW_VALUES, Assertions, Pair, Witness
 from symbayes.marking.laws import Height, LawParts, LawRange, each_value
-from symbayes.marking.numbers import is_label, is_number
+from symbayes.marking.numbers import NOT_DECIDED, is_label, is_number
 from symbayes.marking.numerals import Decimal
 from symbayes.marking.truth import Truth, components_of, parts_of
 from symbayes.steps.nodes import (
     CHOICES,
     Cases,
     Law,
+    Ratio,
     add,
     all_of,
     compare,
@@ -32,7 +34,7 @@ from symbayes.steps.nodes import (
     vector,
     walk,
 )
-from symbayes.values.region import Region, span
+from symbayes.values.region import NEGATIVE, Region, span
 from symbayes.values.value import INFINITY, ONE, ZERO, Undefined, Value, total, variable
 from symbayes.writing.writer import write
 
@@ -56,9 +58,13 @@ class TrueDistribution:
             return _ANOTHER_KIND
         formula = substitute(formula, self._true_ends(_in_choices(formula), decimals))
         pairs = [pair for height in self._heights for pair in self._branches(formula, height)]
-        if any(type(part) in (Cases, sympy.Max, sympy.Min) for part in walk(formula)):
-            pairs += [pair for gap in self._stated_zeros(formula, kinds.pop()) for pair in self._outside(formula, gap)]
-        return Assertions(pairs)
+        if not any(type(part) in (Cases, sympy.Max, sympy.Min) for part in walk(formula)):
+            return Assertions(pairs)
+        try:
+            zeros = [pair for gap in self._stated_zeros(formula, kinds.pop()) for pair in self._outside(formula, gap)]
+        except NOT_DECIDED:
+            return Assertions(pairs, _undecided)  # it may still be refuted on the support
+        return Assertions(pairs + zeros)
 
     def beside_list(self, claimed: Tuple) -> Assertions:
         """A list may hold the values that the data rule out, or that have no prior weight."""
@@ -152,15 +158,20 @@ class TrueDistribution:
     def _on_simplex(self, formula: Expr) -> Pair:
         (height,), (*others, last) = self._heights, self.components
         inside = height.region.pinned(last, ONE - total(map(variable, others)))
-        return Pair(self._reader(inside)(formula), height.on(self._reader(inside)), inside)
+        return Pair.of(formula, height.on(self._reader(inside)), self._reader(inside))
 
     def _cases(self, formula: Expr, region: Region, x: Symbol) -> list[tuple[Region, Expr]]:
         """`region` cut along `x` into cells, each with the one branch of the formula that holds there."""
-        return cases(region, lambda cell: resolved(formula, self._reader(cell)), [x])
+        try:
+            return cases(region, lambda cell: resolved(formula, self._reader(cell)), [x])
+        except NOT_DECIDED:
+            if (cells := each_value(region, x, limits.CASES)) == [region]:
+                raise
+            return [(cell, resolved(formula, self._reader(cell))) for cell in cells]
 
     def _branches(self, formula: Expr, height: Height) -> Iterator[Pair]:
         for cell, branch in self._cases(formula, height.region, self._x):
-            yield Pair(self._reader(cell)(branch), height.on(self._reader(cell)), cell)
+            yield Pair.of(branch, height.on(self._reader(cell)), self._reader(cell))
 
     def _stated_zeros(self, formula: Expr, is_mass: bool) -> list[Region]:
         """The places off the support that a formula in pieces speaks of, and so where it must be zero.
@@ -200,8 +211,9 @@ class TrueDistribution:
         """What lies below, between and above the true densities, or the true masses at whole numbers."""
         x, everywhere, step = self._x, self._truth.read.region, int(is_mass)
         spans = [r.ranges[x][:2] for r, _, kind in self._heights if kind == is_mass and x in r.ranges]
-        if is_mass and not spans:
-            spans = [(at, at) for at in self._points if is_integer(at, everywhere)]
+        if is_mass and (wholes := [(at, at) for at in self._points if is_integer(at, everywhere)]):
+            ends = dict(wholes + spans)
+            spans = [(lo, ends[lo]) for lo in in_order(ends, everywhere)] if spans else wholes
         starts = [-INFINITY, *(hi if hi.is_infinite else hi + step for _, hi in spans)]
         stops = [*(lo if lo.is_infinite else lo - step for lo, _ in spans), INFINITY]
         return [
@@ -216,11 +228,28 @@ class TrueDistribution:
             return
         formula = substitute(formula, {self._x: self._any})
         for part, branch in self._cases(formula, gap, self._any):
+            if _counts_no_ways(branch, self._reader(part)):
+                continue
             for cell in [part] if branch is S.Zero else each_value(part, self._any, FEW_VALUES):
-                value = ONE  # where a formula has no value, it is not zero
+                pair = Pair(ONE, ZERO, cell)  # where a formula has no value, it is not zero
                 with suppress(Undefined):
-                    value = self._reader(cell)(branch)
-                yield Pair(value, ZERO, cell)
+                    pair = Pair.of(branch, ZERO, self._reader(cell))
+                yield pair
+
+
+def _undecided(witness: Witness) -> bool:
+    raise NotImplementedError("this formula off the support")
+
+
+def _counts_no_ways(formula: Expr, read: Reader) -> bool:
+    """Whether a factor is choose(n, k) with k outside 0 to n, which is 0 by convention."""
+    if type(formula) in (sympy.Mul, Ratio):
+        return any(_counts_no_ways(part, read) for part in formula.args[: 1 if type(formula) is Ratio else None])
+    if type(formula) is not sympy.binomial:
+        return False
+    (n, k), region = map(read, formula.args), read.region
+    are_counts = is_integer(n, region) and is_integer(k, region) and not sign(n, region) & NEGATIVE
+    return are_counts and NEGATIVE in (sign(k, region), sign(n - k, region))
 
 
 def _in_choices(formula: Expr) -> set[Symbol]:

@@ -115,7 +115,7 @@ def _by_parameters(claimed: Law, true: Law, numerals: Numerals, truth: Truth) ->
 
 def _parameters(claimed: Expr, true: Expr, read: Reader) -> Iterator[Pair]:
     if not isinstance(claimed, _NESTED) and not isinstance(true, _NESTED):
-        yield Pair(read(claimed), read(true), read.region)
+        yield Pair.of(claimed, read(true), read)
     elif type(claimed) is not type(true) or len(claimed.args) != len(true.args):
         yield Pair(ZERO, ONE, read.region)
     elif type(claimed) is not Law:
@@ -130,7 +130,7 @@ def _parameters(claimed: Expr, true: Expr, read: Reader) -> Iterator[Pair]:
         for argument, keyword, value in zip(claimed.arguments, claimed.keywords, values, strict=True):
             spelling = declared.spellings.get(Symbol(keyword))
             (exponent,) = read(spelling[1]).powers.values() if spelling else (1,)  # each is a power of its parameter
-            yield Pair(read(argument), value ** (ONE / exponent), read.region)
+            yield Pair.of(argument, value ** (ONE / exponent), read)
 
 
 def _by_solving(claimed: Law, truth: Truth) -> Mark:

@@ -13,10 +13,13 @@ from typing import NamedTuple, TypeAlias
 
 import sympy
 from flint import fmpq
-from sympy import Symbol
+from sympy import Expr, Symbol
 
+from symbayes.algebra.cases import cases
 from symbayes.algebra.equality import constant_multiple
 from symbayes.algebra.equations import candidates
+from symbayes.algebra.formulas import may_be_undefined, require_defined
+from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import sign, sign_test
 from symbayes.balls.enclose import floor
 from symbayes.marking.laws import each_value
@@ -54,11 +57,27 @@ Equation: TypeAlias = tuple[Value, Value]
 
 
 class Pair(NamedTuple):
-    """A claimed value and the true one, on a region where each has one formula."""
+    """A claimed value and the true one, on a region where each has one formula.
+
+    `written` is the claim before it was simplified, which can hide that it has no value there, and its reader.
+    """
 
     claimed: Value
     true: Value
     region: Region
+    written: tuple[Expr, Reader] | None = None
+
+    @classmethod
+    def of(cls, formula: Expr, true: Value, read: Reader) -> "Pair":
+        return cls(read(formula), true, read.region, (formula, read) if may_be_undefined(formula) else None)
+
+    def mark_domain(self, witness: Witness) -> Mark:
+        """Raises `Undefined` if the claim has no value on some of the region."""
+        if self.written is not None:
+            formula, read = self.written
+            region = Region(self.region.ranges, {**self.region.points, **witness})
+            cases(region, lambda cell: require_defined(formula, read.on(cell)), region.ranges)
+        return Mark.RIGHT
 
     def value_by_value(self) -> list["Pair"]:
         """Nothing, unless the region is a few whole numbers. Formulas that differ may still agree on those."""
@@ -69,7 +88,7 @@ class Pair(NamedTuple):
         return Pair(substitute(self.claimed, cell.points), substitute(self.true, cell.points), cell)
 
     def mark(self) -> Mark:
-        found = attempted(partial(equality, *self))
+        found = attempted(partial(equality, self.claimed, self.true, self.region))
         if found is Mark.UNDECIDED and (listed := self.value_by_value()):
             return worst(pair.mark() for pair in listed)
         return found
@@ -151,11 +170,11 @@ class _Fitting:
         return found
 
     def _confirmed(self, pairs: Sequence[Pair], witness: Witness) -> Mark:
-        found = Mark.RIGHT
+        found, values = Mark.RIGHT, {**self._typed, **witness}
         for pair in _given(pairs, self._typed):
-            if (found := worst([found, pair.mark()])) is Mark.WRONG:
+            if (found := worst([found, pair.mark(), attempted(partial(pair.mark_domain, values))])) is Mark.WRONG:
                 return found
-        return found if self._comparison.is_valid({**self._typed, **witness}) else Mark.WRONG
+        return found if self._comparison.is_valid(values) else Mark.WRONG
 
     def _equations(self, pairs: Sequence[Pair]) -> list[Equation]:
         found: list[Equation] = []

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 import sympy
-from sympy import Expr, Mul, Pow, S, Symbol
+from sympy import Add, Expr, Mul, Pow, S, Symbol
 
-from symbayes.marking.numerals import Decimal, Numerals
+from symbayes.marking.numerals import LEAST_DIGITS, Decimal, Numerals
 from symbayes.model.built_laws import BUILT_LAWS
 from symbayes.model.families import FAMILIES
 from symbayes.steps.nodes import Law, Ratio, Weighted, law, negative, node, ratio, symbols_in
@@ -51,11 +51,11 @@ class Unknowns:
         is_measured = parameter in _LOCATIONS_AND_SCALES or (parameter in _ENDS and not self._discrete)
         return self.in_formula(argument, Wholes.ALL if is_measured else Wholes.NONE)
 
-    def in_formula(self, expr: Expr, wholes: Wholes, is_fraction: bool = False) -> Expr:
-        """`is_fraction` says that `expr` is a factor of a product that has whole numbers above and below its bar."""
+    def in_formula(self, expr: Expr, wholes: Wholes, is_arithmetic: bool = False) -> Expr:
+        """`is_arithmetic` says that `expr` is a factor in a fraction or a product of whole numbers, which is exact."""
         kind = type(expr)
         if expr.is_Rational:
-            return self._in_number(expr, wholes is Wholes.ALL and not is_fraction)
+            return self._in_number(expr, wholes is Wholes.ALL and not is_arithmetic)
         if not expr.args:
             return expr
         rates = Wholes.NONE if wholes is Wholes.NONE else Wholes.ALL
@@ -66,8 +66,13 @@ class Unknowns:
                 base = self.in_formula(base, rates if is_variable else wholes)
             return node(Pow, base, self.in_formula(exponent, rates if base is S.Exp1 else Wholes.NONE))
         if kind in (Mul, Ratio):
-            is_fraction = is_fraction or len(set(_sides_with_wholes(expr))) > 1
-            return node(kind, *(self.in_formula(part, wholes, is_fraction) for part in expr.args))
+            is_product = sum(bool(part.is_Integer and abs(part) >= 10 ** (LEAST_DIGITS - 1)) for part in expr.args) > 1
+            is_arithmetic = is_arithmetic or is_product or len(set(_sides_with_wholes(expr))) > 1
+            return node(kind, *(self.in_formula(part, wholes, is_arithmetic) for part in expr.args))
+        if kind is Add:  # like terms can cancel, so that rounding each would allow almost any total
+            kernels = [_kernel(term) for term in expr.args]
+            allowed = (Wholes.NONE if kernels.count(kernel) > 1 else wholes for kernel in kernels)
+            return node(Add, *map(self.in_formula, expr.args, allowed))
         inside = Wholes.NONE if kind in _OF_SHAPES else rates if kind is sympy.exp else wholes
         return node(kind, *(self.in_formula(part, inside) for part in expr.args))
 
@@ -89,6 +94,13 @@ def _parameter_names(found: Law) -> list[str]:
     if found.family in FAMILIES:
         return [parameter.name for parameter in FAMILIES[found.family].parameters]
     return list(BUILT_LAWS[found.family] or [""] * len(found.arguments))
+
+
+def _kernel(term: Expr) -> frozenset[Expr]:
+    """The factors of a term that are not constants."""
+    if type(term) is Mul:
+        return frozenset().union(*map(_kernel, term.args))
+    return frozenset([term] if symbols_in(term) else [])
 
 
 def _sides_with_wholes(expr: Expr, above: bool = True) -> Iterator[bool]:

@@ -45,7 +45,7 @@ def _mark_against(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
     def mark(item: Expr, true: Known) -> Mark:
         def compare(unknowns: Unknowns) -> Assertions:
             assert isinstance(true, Value)
-            return Assertions([Pair(read(unknowns.in_formula(item, Wholes.NONE)), true, read.region)])
+            return Assertions([Pair.of(unknowns.in_formula(item, Wholes.NONE), true, read)])
 
         if isinstance(true, Value) and true.free:
             return mark_fitted(compare, numerals)

@@ -76,6 +76,8 @@ VERDICTS = {
             "posterior(h) = 12h^2(1 - h) + h^40/10^30",
             "posterior(h) = [1, 2]",
             "posterior(h) = 0",
+            "posterior(h) = (1000 - 990) h^2 (1 - h)",
+            "posterior(h) = 1000 h^2 (1 - h) - 990 h^2 (1 - h)",
             "posterior(next) = [3/5, 2/5]",
         ],
     },
@@ -126,8 +128,39 @@ VERDICTS = {
         "wrong": ["posterior(x) = Triangular(0, 1.01, 2)"],
     },
     "x ~ Uniform(0, 1)": {
-        "right": ["posterior(x) = Histogram([0, 1/4, 1], [1/4, 3/4])", "posterior(x) = 1", "mode(x) = [0, 1]"],
-        "wrong": ["posterior(x) = Uniform(0, 2)", "posterior(x) = DiscreteUniform(0, 1)"],
+        "right": [
+            "posterior(x) = Histogram([0, 1/4, 1], [1/4, 3/4])",
+            "posterior(x) = 1",
+            "posterior(x) = sqrt(x)^2/x",
+            "posterior(x) = (x - 1/2)/(x - 1/2)",
+            "mode(x) = [0, 1]",
+        ],
+        "wrong": [
+            "posterior(x) = Uniform(0, 2)",
+            "posterior(x) = DiscreteUniform(0, 1)",
+            "posterior(x) = sqrt(x - 2)^2/(x - 2)",
+            "posterior(x) = 1.01 sqrt(x - 2)^2/(x - 2.0)",
+            "posterior(x) = Density(sqrt(x - 2)^2/(x - 2), 0, 1)",
+            "posterior(x) = 1 + log(x - 1/2) - log(x - 1/2)",
+        ],
+    },
+    "x ~ Density(sqrt(x - 2/3), 2/3, 1)": {"rounded": ["posterior(x) = 7.8 sqrt(x - 0.67)"]},
+    "assume a > 0\nx ~ Point(a)": {"right": ["mean(x) = exp(log(a))"], "wrong": ["mean(x) = 1 + sqrt(a - 1)^2"]},
+    "x ~ Normal(120.77, sd=8)": {
+        "rounded": ["posterior(x) = Normal(121, sd=8)", "posterior(x) = exp(-(x - 121)^2/128)/sqrt(128 pi)"],
+        "wrong": ["posterior(x) = Normal(1000 - 890, sd=8)", "posterior(x) = Normal(12*10, sd=8)"],
+    },
+    "k ~ Binomial(50, 1/2)": {
+        "right": [f"posterior(k) = if {where} then choose(50, k)/2^50 else 0" for where in ("k >= 0", "k <= 50")],
+        "wrong": ["posterior(k) = if k >= 0 then choose(51, k) (51 - k + 1)/(51*2^50) else 0"],
+    },
+    "k ~ DiscreteUniform(1, 100)": {"wrong": ["posterior(k) = if log(k) < 2 then 1/100 else 1/50"]},
+    "k ~ Mixture(Point(0): 1, Poisson(2): 1)": {
+        "rounded": ["posterior(k) = if k = 0 then 0.568 else if k > 0 then 2^(k - 1) exp(-2)/k! else 0"]
+    },
+    "a ~ Geometric(1/2, start=1)\nk = min(a, 4)": {
+        "right": ["posterior(k) = if 1 <= k < 4 then 2^(-k) else if k = 4 then 1/8 else 0"],
+        "wrong": ["posterior(k) = if 1 <= k < 4 then 2^(-k) else if 4 <= k <= 5 then 1/8 else 0"],
     },
     m.SPIKE: {
         "right": ["posterior(h) = Mixture(Beta(3, 1): 4/7, Point(1/2): 3/7)"],
