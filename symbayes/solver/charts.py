@@ -12,7 +12,7 @@ from symbayes.balls.enclose import ball_at
 from symbayes.errors import InputError, Unsupported
 from symbayes.model.model import Question
 from symbayes.solver.inference.pieces import Piece
-from symbayes.solver.inference.summaries import is_vector
+from symbayes.solver.inference.summaries import asked, is_vector
 from symbayes.solver.marginals import Plotted, has_integrals, is_easy, marginal
 from symbayes.solver.pages.updating import ONE_AT_A_TIME
 from symbayes.solver.pages.wording import Wording, count_of
@@ -41,15 +41,38 @@ from symbayes.writing.writer import write
 
 _MOST_CHARTS = 6
 _QUANTITY = Symbol("the quantity")  # no name in a model has a space
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _UNCONDITIONAL = "without the condition"
 
 
 def charts_of(solution: Solved, wording: Wording) -> list[Chart]:
     """A chart for each quantity that was asked about, and last the problem's tree, if it has one."""
     sheet, answers = solution.sheet, solution.derivation.answers
+    everything = len(sheet.graph.model.observations)
     if sheet.graph.model.assumptions:
         names = ", ".join(found.symbol.name for found in sheet.graph.model.assumptions)
         raise InputError(f"A plot needs numbers, but this model has symbols: {names}.")
+    stages: dict[int, list[StatedAnswer]] = {}
+    for question, answer in zip(asked(sheet.graph), answers, strict=True):
+        stages.setdefault(everything if question.observed is None else question.observed, []).append(answer)
+    charts, refusals = list[DensityChart](), list[InputError]()
+    for observed, own in sorted(stages.items(), reverse=True) or [(everything, [])]:
+        sheet.questions, drawn = sheet.given(observed), {(chart.variable, chart.condition) for chart in charts}
+        try:
+            found = _charts_given_the_data(sheet, wording, own)
+        except InputError as error:
+            found, refusals = [], [*refusals, error]
+        finally:
+            sheet.questions = sheet.given(everything)
+        # A later chart has the earlier curves too, so an earlier one is needed only for what it shades.
+        charts[:0] = [chart for chart in found if chart.shadings or (chart.variable, chart.condition) not in drawn]
+    if refusals and not charts:
+        raise refusals[0]
+    return [*charts[-_MOST_CHARTS:], *filter(None, [tree_of(sheet.graph, solution.derivation.has_decimals)])]
+
+
+def _charts_given_the_data(sheet: Worksheet, wording: Wording, answers: Sequence[StatedAnswer]) -> list[DensityChart]:
+    """The charts for the questions that were asked of the sheet's data in hand."""
     charts: dict[Plotted, DensityChart] = {}
     refusals: dict[Plotted, InputError] = {}
 
@@ -69,15 +92,15 @@ def charts_of(solution: Solved, wording: Wording) -> list[Chart]:
                 break
     has_condition = any(_condition(answer.name) is not S.true for answer in answers)
     if not charts and (has_condition or not refusals):  # nothing that was asked can be drawn, or only the evidence was
-        asked = sheet.graph.structure.mentioned(*(answer.name.arguments[0] for answer in answers))
+        subjects = sheet.graph.structure.mentioned(*(answer.name.arguments[0] for answer in answers))
         parameters = [x for group in sheet.graph.structure.groups for x in group.symbols]
-        for x in [x for variable in asked if has_condition for x in variable.components] or parameters:
+        for x in [x for variable in subjects if has_condition for x in variable.components] or parameters:
             if add(plotted := Plotted(x, x)) and has_condition:
                 curve = replace(charts[plotted].curves[-1], label=_UNCONDITIONAL, role="prior")
                 charts[plotted] = DensityChart(x, (curve,))
     if refusals and not charts:
         raise next(iter(refusals.values()))
-    return [*charts.values(), *filter(None, [tree_of(sheet.graph, solution.derivation.has_decimals)])]
+    return list(charts.values())
 
 
 def _condition(name: Named) -> Expr:
@@ -137,8 +160,17 @@ def _name(sheet: Worksheet, plotted: Plotted) -> str:
     if plotted.condition is not S.true:
         return "given the condition"
     if not sheet.questions.data:
-        return "distribution"
-    return "predictive" if any(v in structure.predicted for v in structure.mentioned(plotted.formula)) else "posterior"
+        return "before any data" if structure.model.observations else "distribution"
+    is_forecast = any(v in structure.predicted for v in structure.mentioned(plotted.formula))
+    return ("predictive" if is_forecast else "posterior") + _so_far(sheet)
+
+
+def _so_far(sheet: Worksheet) -> str:
+    """Says which data a curve is given, where a question stands between observations."""
+    observed = sheet.questions.observed
+    if observed == len(sheet.graph.model.observations):
+        return ""
+    return f", given data{str(observed).translate(_SUBSCRIPTS)}"
 
 
 def _plain(value: Value) -> Expr:
@@ -171,21 +203,22 @@ def _marginal(sheet: Worksheet, x: Symbol, label: str, role: str = "posterior") 
 def _curves(sheet: Worksheet, wording: Wording, x: Symbol) -> Iterator[Curve]:
     graph = sheet.graph
     index = next((i for i, group in enumerate(graph.structure.groups) if x in group.symbols), None)
-    if index is None or not graph.structure.groups[index].draws:
+    if index is None or not graph.structure.draws_until(index, sheet.questions.observed):
         yield _marginal(sheet, x, _name(sheet, Plotted(x, x)))
         return
-    group, (prior, *updates, posterior) = graph.structure.groups[index], graph.stages[index]
+    group, label = graph.structure.groups[index], _name(sheet, Plotted(x, x))
+    prior, *updates, posterior = graph.stages_until(index, sheet.questions.observed)
     if len(group.symbols) > 1:
         with suppress(InputError), explained_failures():  # as for an improper prior
             unobserved = replace(graph.model, observations=(), questions=(Question("posterior", (x,)),), claims=())
             yield _marginal(solve(unobserved).sheet, x, "prior", "prior")
-        yield _marginal(sheet, x, "posterior")
+        yield _marginal(sheet, x, label)
         return
     if not graph.is_improper(index):
         yield _curve("prior", "prior", x, prior.pieces())
         for stage in updates if (count_of(group.draws) or 0) <= ONE_AT_A_TIME else ():
             yield _curve(f"after {wording.one} {stage.stop}", "update", x, stage.pieces())
-    yield _curve("posterior", "posterior", x, posterior.pieces())
+    yield _curve(label, "posterior", x, posterior.pieces())
 
 
 def _shading(sheet: Worksheet, plotted: Plotted, curve: Curve, answer: StatedAnswer) -> Shading | None:

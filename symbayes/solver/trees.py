@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symbayes.errors import InputError
 from symbayes.model.model import Observation, Question, Variable
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.likelihood import is_event, likelihood
 from symbayes.solver.inference.pieces import Piece, extended
+from symbayes.solver.short.notation import event_notation, events_of
 from symbayes.solver.solve import explained_failures
 from symbayes.steps.charts import Branch, TreeChart, TreeLevel
+from symbayes.steps.nodes import substitute
 from symbayes.steps.outline import Text
 from symbayes.values.region import Region
 from symbayes.values.value import ONE, Value
@@ -27,28 +29,30 @@ class _TooLarge(Exception):
 
 
 def tree_of(graph: FactorGraph, has_decimals: bool) -> TreeChart | None:
-    """The tree for the data and the first probability asked, if it is small enough to read."""
-    model, structure = graph.model, graph.structure
-    on_all_data = [question for question in model.questions if question.observed in (None, len(model.observations))]
-    if model.questions and not on_all_data:
-        return None
-    question = next((question for question in on_all_data if question.kind == "P"), None)
-    variables = list(structure.parameters)
-    if question and (question.condition is not None or not model.observations):
+    """The tree for the last data that a question is asked of, and the first probability asked then."""
+    model, structure, everything = graph.model, graph.structure, len(graph.model.observations)
+    stages = {question: everything if question.observed is None else question.observed for question in model.questions}
+    observations = model.observations[: max(stages.values(), default=everything)]
+    question = next((q for q, observed in stages.items() if q.kind == "P" and observed == len(observations)), None)
+    variables = [parent for seen in observations for parent in structure.parents[seen.variable.symbol]]
+    if question and (question.condition is not None or not observations):
         variables += structure.mentioned(*question.arguments, _condition(question))
     hidden = structure.with_ancestors(variables)
-    levels: list[Variable | Observation] = [*hidden, *model.observations]
+    levels: list[Variable | Observation] = [*hidden, *observations]
     if not hidden or not 2 <= len(levels) <= _MOST_LEVELS:
         return None
     if question and any(variable not in hidden for variable in structure.mentioned(*question.arguments)):
         question = None  # a forecast is no part of the tree
+    events = events_of(graph)
     try:
         with explained_failures():
-            branches = _Grower(graph, question).branches(levels, graph.facts.everywhere, Fraction(1))
+            branches = _Grower(graph, question, events).branches(levels, graph.facts.everywhere, Fraction(1))
     except (_TooLarge, InputError):
         return None
-    given = [*(["the data"] if model.observations else []), *([c] if (c := _condition(question)) is not S.true else [])]
-    asked = question.arguments[0] if question else None
+    notation, condition = event_notation(events), _condition(question)
+    data = ["the data" if len(observations) == everything else "the data so far"] if observations else []
+    given = [*data, *([] if condition is S.true else [substitute(condition, notation)])]
+    asked = substitute(question.arguments[0], notation) if question else None
     forks = (level.variable if isinstance(level, Observation) else level for level in levels)
     return TreeChart(tuple(TreeLevel(fork.symbol, has_decimals) for fork in forks), branches, tuple(given), asked)
 
@@ -66,8 +70,8 @@ def _fraction(value: Value) -> Fraction:
 class _Grower:
     """Grows a tree from the root. A branch that contradicts the data ends there."""
 
-    def __init__(self, graph: FactorGraph, question: Question | None) -> None:
-        self.graph, self.leaves = graph, 0
+    def __init__(self, graph: FactorGraph, question: Question | None, events: Sequence[Symbol]) -> None:
+        self.graph, self.events, self.leaves = graph, events, 0
         self.condition = graph.model.unfold(_condition(question))
         self.event = graph.model.unfold(question.arguments[0]) if question else S.false
 
@@ -90,6 +94,9 @@ class _Grower:
             found.append(Branch(label, chance, is_given=is_given, is_asked=is_asked))
         return tuple(found)
 
+    def _label(self, variable: Variable, outcome: Expr) -> str | Expr:
+        return ("no" if outcome == 0 else "yes") if variable.symbol in self.events else outcome
+
     def _holds(self, event: Expr, path: Region) -> bool:
         return bool(event) if event in (S.true, S.false) else self.graph.facts.reader(path).holds(event)
 
@@ -108,7 +115,7 @@ class _Grower:
     def _drawn(self, variable: Variable, path: Region) -> Iterator[tuple[Text, Fraction, Region | None]]:
         outcomes = list(self._outcomes(variable, path).items())
         for value, chance in outcomes[:: -1 if variable.law.family == "Bernoulli" else 1]:  # yes before no
-            yield (write(value),), chance, path.pinned(variable.symbol, value)
+            yield (self._label(variable, write(value)),), chance, path.pinned(variable.symbol, value)
 
     def _seen(self, observation: Observation, path: Region) -> Iterator[tuple[Text, Fraction, Region | None]]:
         """Two branches: what was observed, and anything else."""
@@ -122,9 +129,9 @@ class _Grower:
         counts = {outcome: S(count) for outcome, count in Counter(outcomes).items()}
         reader = self.graph.facts.reader(path)
         chance = _fraction(likelihood(variable, distribution, counts, reader, lambda _, total: total).value)
-        yield tuple(part for outcome in outcomes for part in (", ", outcome))[1:], chance, path
+        yield tuple(part for outcome in outcomes for part in (", ", self._label(variable, outcome)))[1:], chance, path
         other: Text = ("other",)
         if len(outcomes) == 1 and not is_event(outcomes[0]):
             is_binary = variable.law.family == "Bernoulli"
-            other = (1 - outcomes[0],) if is_binary else ("not ", outcomes[0])
+            other = (self._label(variable, 1 - outcomes[0]),) if is_binary else ("not ", outcomes[0])
         yield other, 1 - chance, None

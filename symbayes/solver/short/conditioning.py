@@ -1,20 +1,73 @@
 """A probability by the law of total probability, over a few cases."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
+from symbayes.model.model import Variable
+from symbayes.solver.calculus.simplify import simplest
+from symbayes.solver.inference.expectation import Query, expectation
+from symbayes.solver.inference.pieces import Piece, extended
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, Unfit, size
+from symbayes.solver.short.counting import count_outcomes, out_of, say_how_many
 from symbayes.solver.short.samples import chain_rule
-from symbayes.solver.short.tabulating import by_pivots, confirm_cell, shortened, show_rows, terms_over
+from symbayes.solver.short.tabulating import (
+    by_pivots,
+    confirm_cell,
+    mass_formula,
+    show_rows,
+    summed,
+    terms_over,
+    yes_first,
+)
 from symbayes.steps import nodes
-from symbayes.steps.nodes import Named, add, all_of, compare, mul, named, ratio, walk
-from symbayes.values.region import Region
-from symbayes.values.value import ONE, Value
+from symbayes.steps.display import over
+from symbayes.steps.nodes import Named, add, all_of, compare, mul, named, ratio, substitute, walk
+from symbayes.steps.outline import Cell, Text
+from symbayes.values.region import Region, span
+from symbayes.values.value import ONE, Value, total
 
 _MOST_CAUSES = 3
-_SHORT_EVENT = 8
+_SHORT_EVENT, _SHORT_FORMULA = 5, 20
+
+
+class Case(NamedTuple):
+    """One value of the pivots, its probability, and the probability of each event given it."""
+
+    values: tuple[Value, ...]
+    event: Expr
+    weight: Value
+    chances: list[Value]
+
+
+class Split(NamedTuple):
+    """A question's events, case by case: the event alone, or else the condition and then both together.
+
+    `titles` has the events as the page prints them, and `asked` the question's own. Only the cases in which the first
+    event is possible are kept. `rest` has the variables that the events turn on within a case.
+    """
+
+    pivots: list[Expr]
+    events: list[Expr]
+    titles: list[Expr]
+    asked: Expr
+    cases: list[Case]
+    is_whole: bool
+    rest: list[Variable]
+
+    @property
+    def columns(self) -> list[int]:
+        """The events that need a column. One that is certain, or that each case settles, does not."""
+        found = [i for i in range(len(self.events)) if any(case.chances[i] != ONE for case in self.cases)]
+        return found[:-1] if len(found) == 2 and self.is_settled else found
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether each case decides the event, given the condition."""
+        return len(self.events) == 2 and all(c.chances[1].is_zero or c.chances[1] == c.chances[0] for c in self.cases)
 
 
 def _pivot_choices(board: Board, event: Expr, condition: Expr) -> Iterator[list[Expr]]:
@@ -23,7 +76,7 @@ def _pivot_choices(board: Board, event: Expr, condition: Expr) -> Iterator[list[
     needed = structure.with_ancestors(structure.mentioned(event, condition))
     roots = [v.symbol for v in needed if not structure.parents[v.symbol] and len(v.components) == 1]
     causes = [v.symbol for v in needed if any(v in structure.parents[other.symbol] for other in needed)]
-    if board.events and len(roots) < len(causes) <= _MOST_CAUSES:
+    if board.events.issuperset(causes) and len(roots) < len(causes) <= _MOST_CAUSES:
         yield causes
     if roots and len(roots) < len(needed):
         yield roots
@@ -33,77 +86,225 @@ def _pivot_choices(board: Board, event: Expr, condition: Expr) -> Iterator[list[
 
 
 def by_cases(board: Board, name: Named, event: Expr, condition: Expr) -> None:
-    """P(A) or P(A | B), by the law of total probability over a few cases."""
-    for pivots in _pivot_choices(board, event, condition):
-        if board.attempt(lambda pivots=pivots: _total_probability(board, name, event, condition, pivots)):  # type: ignore[misc]
-            return
-    raise Unfit
-
-
-def _as_a_product(board: Board, pivots: list[Expr], key: tuple[Value, ...], weight: Expr, observed: int) -> list[Expr]:
-    if not set(pivots) <= board.graph.structure.owner.keys():
-        return []
-    region = Region(board.facts.everywhere.ranges, dict(zip(pivots, key, strict=True)))
-    return chain_rule(board, region, weight, observed)
-
-
-def _total_probability(board: Board, name: Named, event: Expr, condition: Expr, pivots: list[Expr]) -> None:
-    questions, unfold = board.sheet.questions_for(name), board.graph.model.unfold
-    groups = by_pivots(board, questions.joint_of(event, condition).pieces, pivots)
-    events = [event] if condition is S.true else [condition, all_of(event, condition)]
-    found = []
-    for key, own in groups.items():
-        weight, *shares = (board.worked_out(terms_over(board, own, S.One, unfold(e))) for e in (S.true, *events))
-        found += [] if shares[0].is_zero else [(key, weight, [share / weight for share in shares])]
-    if not found or len(groups) < 2:
+    """P(A) or P(A | B), over a few cases: by counting where all outcomes are alike, and else by weighing."""
+    choices = _pivot_choices(board, event, condition)
+    if not any(board.attempt(partial(_by_split, board, name, event, condition, pivots)) for pivots in choices):
         raise Unfit
-    case, data = pivots[0] if len(pivots) == 1 else nodes.Word("case"), questions.data
-    a, b = board.free_symbol("A", "E"), board.free_symbol("B", "F")
-    if size(board.printed(all_of(event, condition))) <= _SHORT_EVENT:
-        a, b = event, condition
-    else:
-        meanings = (" for ", event) if condition is S.true else (" for ", event, ", and ", b, " for ", condition)
-        board.say("Write ", a, *meanings, ".", joins=not board.known)
+
+
+def _by_split(board: Board, name: Named, event: Expr, condition: Expr, pivots: list[Expr]) -> None:
+    split, structure = _split(board, name, event, condition, pivots), board.graph.structure
+    owners = structure.with_ancestors(structure.mentioned(event, condition))
+    outcomes = None if board.sheet.questions_for(name).data else count_outcomes(board, owners, board.facts.everywhere)
+    has_own_variables = type(pivots[0]) is not Symbol and not set(split.rest) & set(structure.mentioned(*pivots))
+    if outcomes is None or outcomes.free or (has_own_variables and split.rest):
+        return _by_weights(board, name, split)
+    say_how_many(board, int(outcomes.coefficient), [owner.symbol for owner in owners])
+    return _by_counts(board, name, split, outcomes)
+
+
+def _split(board: Board, name: Named, event: Expr, condition: Expr, pivots: list[Expr]) -> Split:
+    unfold, write = board.graph.model.unfold, board.sheet.writer()
+    groups = by_pivots(board, board.sheet.questions_for(name).joint_of(event, condition).pieces, pivots)
+    events, cases = [event] if condition is S.true else [condition, all_of(event, condition)], []
+    for key, own in sorted(groups.items(), key=lambda pair: yes_first(board, pivots, pair[0])):
+        weight, *shares = (board.worked_out(terms_over(board, own, S.One, unfold(e))) for e in (S.true, *events))
+        row = all_of(*(compare(x, "=", write(at)) for x, at in zip(pivots, key, strict=True)))
+        cases += [] if shares[0].is_zero else [Case(key, row, weight, [share / weight for share in shares])]
+    if not cases or len(groups) < 2:
+        raise Unfit
+    a, b = (
+        own if size(board.printed(own)) <= _SHORT_EVENT and not own.has(nodes.AnyOf) else board.free_symbol(*letters)
+        for own, letters in ((event, "AE"), (condition, "BF"))
+    )
+    if meanings := [(short, " for ", own) for short, own in ((a, event), (b, condition)) if short is not own]:
+        board.say("Write ", *meanings[0], *((", and ", *meanings[1]) if meanings[1:] else ()), ".")
+    within = substitute(unfold(events[-1]), dict.fromkeys(map(unfold, pivots), S.Zero))
     titles = [a] if condition is S.true else [b, all_of(a, b)]
-    dropped = f" The cases in which {'it' if condition is S.true else 'the condition'} is impossible are left out."
-    board.say("Split by ", *listing(pivots), "." + dropped * (len(found) < len(groups)))
-    # A column of ones and zeros says only which rows count.
-    columns = [i for i in range(len(events)) if any(f != ONE for _, _, chances in found for f in chances[i : i + 1])]
-    if len(columns) == 2 and all(chances[1].is_zero or chances[1] == chances[0] for *_, chances in found):
-        columns.pop()  # each case settles whether the event holds
-    numbers = [(board.number(weight), list(map(board.number, chances))) for _, weight, chances in found]
-    for (key, _, _), (weight, chances) in zip(found, numbers, strict=True):
-        row = all_of(*(compare(x, "=", board.sheet.writer()(at)) for x, at in zip(pivots, key, strict=True)))
-        confirm_cell(board, data, weight, row)
+    return Split(pivots, events, titles, a, cases, len(cases) == len(groups), board.graph.structure.mentioned(within))
+
+
+def _labels(board: Board, split: Split, case: Case) -> list[Cell]:
+    return [board.label(pivot, value) for pivot, value in zip(split.pivots, case.values, strict=True)]
+
+
+def _by_counts(board: Board, name: Named, split: Split, outcomes: Value) -> None:
+    """Favourable outcomes over possible ones."""
+    whole, columns = board.number(outcomes), range(len(split.events) - split.is_settled)
+    counts = [[board.number(case.weight * chance * outcomes) for chance in case.chances] for case in split.cases]
+    for case, own in zip(split.cases, counts, strict=True):
         for i in columns:
-            confirm_cell(board, data, chances[i], row, events[i])
-    header = [
-        *((pivot,) for pivot in pivots),
-        (named("P", case, given=data),),
-        *((named("P", titles[i], given=[case]),) for i in columns),
+            confirm_cell(board, (), ratio(own[i], whole), all_of(split.events[i], case.event))
+    board.say("Count the outcomes for each value of ", *listing(split.pivots), ".")
+    header: list[Text] = [*((x,) for x in split.pivots), *(("Outcomes with ", split.titles[i]) for i in columns)]
+    rows = [
+        [*_labels(board, split, case), *(board.cell(own[i]) for i in columns)]
+        for case, own in zip(split.cases, counts, strict=True)
+    ]
+    show_rows(board, header, rows)
+    sums = [summed(board, [count for count in column if count != 0]) for column in zip(*counts, strict=True)]
+    top, bottom = sums[::-1] if len(sums) == 2 else (sums[0], whole)
+    totals = ratio(*(board.number(board.read(side)) for side in (top, bottom)))
+    board.equation(name, ratio(top, bottom), totals, left=named("P", split.asked, given=split.titles[:-1]))
+
+
+def _by_weights(board: Board, name: Named, split: Split) -> None:
+    """Each case's probability times the event's in that case. A condition then divides."""
+    questions, sums = board.sheet.questions_for(name), list[Named]()
+    weights = [_weight(board, split, case, len(questions.data)) for case in split.cases]
+    chances = [
+        [_chance(board, split, case, i, questions.data) for case in split.cases] for i in range(len(split.events))
+    ]
+    # Two cases fit in the rule itself, unless their numbers need working out.
+    is_in_line = len(split.cases) <= 2 and split.columns == [0] and len(split.pivots) == 1
+    is_in_line &= split.is_whole and all(len(forms) == 1 and not forms[0].args for forms in chances[0])
+    for case, forms in zip(split.cases, weights, strict=True):
+        confirm_cell(board, questions.data, forms[-1], case.event)
+    for i in split.columns:
+        for case, forms in zip(split.cases, chances[i], strict=True):
+            confirm_cell(board, questions.data, forms[-1], case.event, split.events[i])
+    if is_in_line:
+        board.say_once("Use the law of total probability.")
+    else:
+        _show_cases(board, name, split, weights, chances)
+    for event, title, column in zip(split.events, split.titles, chances, strict=True):
+        own = questions.name("P", event)
+        pairs = [(weight[-1], chance[-1]) for weight, chance in zip(weights, column, strict=True) if chance[-1] != 0]
+        if sums and split.is_settled and len(pairs) == 1 and 0 in split.columns:
+            return _by_bayes_rule(board, name, split, pairs[0], sums[0])
+        sums.append(board.letter(named("P", title, given=questions.data), board.read(own)))
+        if not (title is event and board.has(own)):
+            rule = [] if sums[1:] or 0 not in split.columns else [_total_rule(board, name, split, is_in_line)]
+            reason = "total probability" if rule and not is_in_line else ""
+            board.show(
+                board.line(own, *rule, _weighed(board, pairs), probability=True).steps,
+                named("P", title, given=questions.data),
+                reason,
+            )
+    if len(sums) == 2:
+        values = ratio(*(board.number(board.read(own)) for own in reversed(sums)))
+        board.equation(name, ratio(*reversed(sums)), values, left=_as_asked(board, name, split))
+    return None
+
+
+def _as_asked(board: Board, name: Named, split: Split) -> Named:
+    return named("P", split.asked, given=[split.titles[0], *board.sheet.questions_for(name).data])
+
+
+def _weighed(board: Board, pairs: list[tuple[Expr, Expr]]) -> Expr:
+    """The sum of each chance times its weight. A weight that many share is taken outside."""
+    if len(pairs) > 2 and len({weight for weight, _ in pairs}) == 1:
+        return mul(pairs[0][0], summed(board, [chance for _, chance in pairs]))
+    return summed(board, [weight if chance is S.One else mul(chance, weight) for weight, chance in pairs])
+
+
+def _total_rule(board: Board, name: Named, split: Split, is_in_line: bool) -> Expr:
+    data = board.sheet.questions_for(name).data
+
+    def term(case: Expr) -> Expr:
+        return mul(named("P", split.titles[0], given=[case, *data]), named("P", case, given=data))
+
+    pivot = nodes.node(nodes.Listing, *split.pivots)
+    indices = [pivot] if type(split.pivots[0]) is Symbol else []
+    rule = add(*(term(case.event) for case in split.cases)) if is_in_line else over("∑", term(pivot), *indices)
+    return board.letter(rule, total(case.weight * case.chances[0] for case in split.cases))
+
+
+def _by_bayes_rule(board: Board, name: Named, split: Split, pair: tuple[Expr, Expr], whole: Expr) -> None:
+    """The event is one of the cases."""
+    (weight, chance), data = pair, board.sheet.questions_for(name).data
+    case = next(case.event for case in split.cases if not case.chances[1].is_zero)
+    rule = mul(named("P", split.titles[0], given=[case, *data]), named("P", case, given=data))
+    numbers = ratio(mul(chance, weight), board.number(board.read(whole)))
+    sides = ratio(board.letter(rule, mul(chance, weight)), whole), numbers
+    board.equation(name, *sides, left=_as_asked(board, name, split), reason="Bayes' rule")
+
+
+def _region(board: Board, split: Split, case: Case) -> Region | None:
+    """Where a case lies, if the pivots are the model's own variables."""
+    if not set(split.pivots) <= board.graph.structure.owner.keys():
+        return None
+    return Region(board.facts.everywhere.ranges, dict(zip(split.pivots, case.values, strict=True)))
+
+
+def _weight(board: Board, split: Split, case: Case, observed: int) -> list[Expr]:
+    """A case's probability, after any working."""
+    structure, region = board.graph.structure, _region(board, split, case)
+    if region is not None:
+        return [*chain_rule(board, region, board.number(case.weight), observed), board.number(case.weight)]
+    owners = structure.with_ancestors(structure.mentioned(*split.pivots))
+    return [out_of(board, case.weight, None if observed else count_outcomes(board, owners, board.facts.everywhere))]
+
+
+def _outcomes_within(board: Board, split: Split, region: Region | None, data: tuple[Expr, ...]) -> Value | None:
+    """How many equally likely outcomes a case leaves, if it does."""
+    structure = board.graph.structure
+    if set(split.rest) & set(structure.with_ancestors(structure.mentioned(*split.pivots))):
+        return None
+    if not split.rest or (data and not set(split.rest) <= set(structure.predicted)):
+        return None
+    return count_outcomes(board, split.rest, region or board.facts.everywhere)
+
+
+def _chance(board: Board, split: Split, case: Case, index: int, data: tuple[Expr, ...]) -> list[Expr]:
+    """An event's probability in one case, after any working."""
+    region, chance = _region(board, split, case), case.chances[index]
+    formula = None if region is None or chance.is_zero else mass_formula(board, split.events[index], region)
+    if formula is not None and board.attempt(partial(board.line, board.letter(S.One, chance), formula, ends=False)):
+        return [formula, board.number(chance, rounded=bool(chance.powers and not chance.free))]
+    return [out_of(board, chance, _outcomes_within(board, split, region, data))]
+
+
+def _show_cases(
+    board: Board, name: Named, split: Split, weights: list[list[Expr]], chances: list[list[list[Expr]]]
+) -> None:
+    """The table of cases, unless an earlier question needed the same one."""
+    data, pivot = board.sheet.questions_for(name).data, nodes.node(nodes.Listing, *split.pivots)
+    key = named("cases", pivot, *split.titles[:1], *(split.events[i] for i in split.columns), given=data)
+    if board.has(key):
+        return
+    where: Text = (" that allows " if 0 in split.columns else " with ", split.titles[0]) * (not split.is_whole)
+    board.say(
+        "Take each ", "value" if len(split.pivots) == 1 else "combination", " of ", *listing(split.pivots), *where, "."
+    )
+    if split.columns and _outcomes_within(board, split, _region(board, split, split.cases[0]), data) is not None:
+        board.say("The values of ", _whole(split), " are then equally likely, so count those that are favourable.")
+        if split.columns == [0]:
+            board.attempt(partial(_in_general, board, split))
+    # Where the condition is certain, the event and both together are one.
+    titles = [split.asked if split.columns == [1] else split.titles[i] for i in split.columns]
+    header: list[Text] = [
+        *((x,) for x in split.pivots),
+        (named("P", pivot, given=data),),
+        *((named("P", title, given=[pivot, *data]),) for title in titles),
     ]
     rows = [
-        [
-            *(board.label(pivot, value) for pivot, value in zip(pivots, key, strict=True)),
-            board.cell(*_as_a_product(board, pivots, key, weight, len(data)), weight),
-            *(board.cell(chances[i]) for i in columns),
-        ]
-        for (key, _, _), (weight, chances) in zip(found, numbers, strict=True)
+        [*_labels(board, split, case), board.cell(*weights[n]), *(board.cell(*chances[i][n]) for i in split.columns)]
+        for n, case in enumerate(split.cases)
     ]
-    show_rows(board, header, rows)  # type: ignore[arg-type]
-    totals = []
-    for index, (whole, title) in enumerate(zip(events, titles, strict=True)):
-        terms = [
-            w if chances[index] is S.One else mul(w, chances[index])
-            for w, chances in numbers
-            if chances[index] is not S.Zero
-        ]
-        own = name if condition is S.true else questions.name("P", whole)
-        board.notation[own] = named("P", title, given=data)
-        board.equation(own, shortened(board, add(*terms)))
-        totals.append(own)
-    if condition is not S.true:
-        values = ratio(*(board.number(board.read(own)) for own in reversed(totals)))
-        board.equation(name, ratio(*reversed(totals)), values, left=named("P", a, given=[b, *data]))
-    for own in totals:
-        del board.notation[own]
+    board.known[key] = len(board.blocks)
+    show_rows(board, header, rows)
+
+
+def _whole(split: Split) -> Expr:
+    symbols = [owner.symbol for owner in split.rest]
+    return nodes.vector(symbols) if symbols[1:] else symbols[0]
+
+
+def _in_general(board: Board, split: Split) -> None:
+    """The counts as a formula in the one whole number that was split on. Each case's value is checked against it."""
+    (x, *others), values = split.pivots, [case.values[0] for case in split.cases]
+    if others or type(x) is not Symbol or len(values) < 3 or any(at.powers or at.coefficient.q != 1 for at in values):
+        raise Unfit
+    region = board.facts.everywhere.narrowed(x, span(values[0], values[-1], True)._replace(random=False))
+    pieces, outcomes = [Piece(region, ONE)], count_outcomes(board, split.rest, region)
+    for owner in split.rest:
+        pieces = extended(pieces, owner, board.graph.density_of(owner), board.facts)[0]
+    query = Query(S.One, board.graph.model.unfold(split.events[0]), region)
+    chance, write = board.worked_out(expectation(pieces, query, board.facts)[0], region), board.sheet.writer(region)
+    if outcomes is None or size(formula := ratio(write(simplest(chance * outcomes)), write(outcomes))) > _SHORT_FORMULA:
+        raise Unfit
+    for case in split.cases:
+        at = substitute(formula, {x: write(case.values[0])})
+        board.line(board.letter(S.One, case.chances[0]), at, ends=False)
+    board.say("That gives ", compare(named("P", split.titles[0], given=[x]), "=", formula), ".")

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 from sympy import Expr, S
 
+from symbayes.model.model import Variable
 from symbayes.solver.inference.pieces import Piece, random_symbols
 from symbayes.solver.pages import moments
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, Hypotheses, Hypothesis, Unfit
-from symbayes.solver.short.tabulating import by_pivots, confirm_cell, shortened, show_rows, terms_over
+from symbayes.solver.short.tabulating import by_pivots, confirm_cell, show_rows, summed, terms_over
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Named, add, compare, mul, named, ratio
 from symbayes.steps.outline import Text
+from symbayes.values.region import Region
+from symbayes.values.value import HALF, ONE, ZERO, Value
 
-_NAMED_OUTCOMES = 6
+_NAMED_OUTCOMES, _BY_HAND = 8, 250
 
 
 def _confirm_counts(
@@ -31,6 +34,38 @@ def _equal_outcomes(pieces: Sequence[Piece]) -> int | None:
     """How many outcomes there are, if each piece is one and all are equally likely."""
     is_listed = not any(random_symbols(piece.region) for piece in pieces)
     return len(pieces) if len(pieces) > 1 and is_listed and len({piece.weight for piece in pieces}) == 1 else None
+
+
+def count_outcomes(board: Board, owners: Sequence[Variable], region: Region) -> Value | None:
+    """How many ways some variables can fall, if their laws make all those equally likely within a region."""
+    count, parents = ONE, board.graph.structure.parents
+    for owner in owners:
+        if any(x.symbol not in region.points and x.symbol not in region.ranges for x in parents[owner.symbol]):
+            return None
+        found, read = board.graph.model.unfold(owner.law), board.facts.reader(region)
+        if found.family == "DiscreteUniform":
+            count *= read(found.arguments[1]) - read(found.arguments[0]) + 1
+        elif found.family == "Table" and len({read(entry.args[1]) for entry in found.arguments}) == 1:
+            count *= len(found.arguments)
+        elif found.family == "Bernoulli" and not parents[owner.symbol] and read(found.arguments[0]) == HALF:
+            count *= 2
+        else:
+            return None
+    return count
+
+
+def out_of(board: Board, chance: Value, outcomes: Value | None) -> Expr:
+    """A probability as favourable outcomes over all, unreduced, where it comes from counting."""
+    if outcomes is None or outcomes.free or chance.powers or chance in (ZERO, ONE):
+        return board.number(chance)
+    return ratio(board.number(chance * outcomes), board.number(outcomes))
+
+
+def say_how_many(board: Board, outcomes: int, variables: Sequence[Expr]) -> None:
+    whole = nodes.vector(variables) if len(variables) > 1 else variables[0]
+    if (key := f"{outcomes} values of {variables}") not in board.explained:
+        board.explained[key] = None
+        board.say(f"There are {outcomes:,} equally likely values of ", whole, ".")
 
 
 def distribution_of(board: Board, formula: Expr, given: tuple[Expr, ...]) -> Hypotheses:
@@ -56,13 +91,17 @@ def distribution_of(board: Board, formula: Expr, given: tuple[Expr, ...]) -> Hyp
         else:
             for row in rows:
                 confirm_cell(board, given, ratio(row.printed, S(outcomes)) if is_counted else row.printed, row.event)
-        if is_counted:
+        if is_counted and outcomes:
+            say_how_many(board, outcomes, list(pieces[0].region.points))
             board.say(
-                f"There are {outcomes:,} equally likely outcomes. Count those that give each value.",
-                joins=not board.known,
+                "Count the outcomes for each value of ", formula, ", by computer." if outcomes > _BY_HAND else "."
             )
         title = ("Outcomes",) if is_counted else (named("P", formula, given=given),)
-        show_rows(board, [(formula,), title], [[(row.event.args[1],), board.cell(row.printed)] for row in rows])
+        show_rows(
+            board,
+            [(formula,), title],
+            [[board.label(formula, board.read(row.event.args[1])), board.cell(row.printed)] for row in rows],
+        )
         board.known[key], board.values[key] = (
             len(board.blocks) - 1,
             Hypotheses((formula,), rows, S(outcomes) if is_counted else None),
@@ -87,7 +126,7 @@ def by_values(board: Board, name: Named) -> None:
             terms.append(mul(at, row.printed))
         elif name.head == "P" and board.facts.reader().holds(board.graph.model.unfold(at)):
             terms.append(row.printed)
-    numbers = shortened(board, add(*terms))
+    numbers = summed(board, terms)
     sides = [numbers] if table.evidence is None else [ratio(numbers, table.evidence)]
     if table.evidence is not None and len(terms) > 1:
         sides.append(ratio(board.number(board.read(numbers)), table.evidence))
@@ -106,13 +145,13 @@ def by_counting(board: Board, name: Named, event: Expr, condition: Expr) -> None
     if len(wanted if condition is S.true else possible) > _NAMED_OUTCOMES or not wanted:
         raise Unfit
 
-    def spelt(regions: list) -> Text:  # type: ignore[type-arg]
+    def spelt(regions: list[Region]) -> Text:
         values = [[board.sheet.writer()(region.points[x]) for x in variables] for region in regions]
         return listing([nodes.vector(row) if len(row) > 1 else row[0] for row in values])
 
-    whole = nodes.vector(variables) if len(variables) > 1 else variables[0]
-    board.say(f"There are {outcomes:,} equally likely values of ", whole, ".", joins=not board.known)
-    if condition is not S.true:
-        board.say("The condition leaves ", *spelt(possible), ".")
-    board.say("The event holds for ", *spelt(wanted), ".")
+    say_how_many(board, outcomes, variables)
+    if condition is S.true:
+        board.say("The event ", event, " holds for ", *spelt(wanted), ".")
+    else:
+        board.say("The condition leaves ", *spelt(possible), ". Of these, the event holds for ", *spelt(wanted), ".")
     board.equation(name, ratio(S(len(wanted)), S(len(possible))))

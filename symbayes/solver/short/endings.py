@@ -1,111 +1,228 @@
-"""A last sentence that says what was found."""
+"""The last sentences, which say what was found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
 
-from sympy import Expr, S, Tuple
+from sympy import Expr, S, Symbol, Tuple
 
 from symbayes.algebra.signs import sign
+from symbayes.balls.enclose import ball_at
 from symbayes.model.model import Question
+from symbayes.solver.inference.likelihood import is_event
 from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.titles import family_in_words
+from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, size
 from symbayes.solver.short.kernels import law_in_numbers
 from symbayes.solver.short.statement import book_law
+from symbayes.solver.short.words import how_likely, in_words, probability_of
 from symbayes.steps import nodes
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.nodes import Listing, Span, SpanUnion
-from symbayes.steps.outline import Text
+from symbayes.steps.outline import Text, Working
 from symbayes.steps.step import StatedAnswer
+from symbayes.values.binding import unabbreviated
 from symbayes.values.region import NEGATIVE, POSITIVE
+from symbayes.values.value import ONE
 
-_MOST_SAID, _LONGEST = 5, 20
-_NOUNS = {"mean": "mean", "variance": "variance", "sd": "standard deviation", "median": "median"}
+_MOST_SAID, _MOST_STAGES, _LONGEST, _PLAIN = 5, 4, 30, 12
+_NOUNS = {"mean": "mean", "variance": "variance", "sd": "standard deviation", "median": "median", "mode": "mode"}
+_OF_THE_DATA = ("evidence", "bayes_factor")
+
+
+class Finding(NamedTuple):
+    question: Question
+    answer: StatedAnswer
 
 
 def conclusion(board: Board, questions: Sequence[Question], answers: Sequence[StatedAnswer]) -> Text:
-    """The first few answers that were asked of the last data, in words."""
-    pairs = [(q, a) for q, a in zip(questions, answers, strict=True) if q.observed == questions[-1].observed]
-    clauses = [clause for pair in pairs[:_MOST_SAID] if (clause := _clause(board, *pair))]
-    if not clauses:
+    """The first few answers in words. One that is asked again as the data come in is followed through."""
+    findings = sorted(map(Finding, questions, answers), key=lambda finding: _observed(board, finding))
+    sentences, stages = list[Text](), {_observed(board, finding) for finding in findings}
+    for first in findings[:_MOST_SAID]:
+        same = [
+            other for other in findings if other.question == replace(first.question, observed=other.question.observed)
+        ]
+        if moving := _moving(board, same) or (_change(board, first) if len(findings) == 1 else ()):
+            sentences.append(moving)
+            findings = [other for other in findings if other not in same]
+    by_stage = [(observed, list(own)) for observed, own in groupby(findings, lambda finding: _observed(board, finding))]
+    for observed, own in by_stage[-_MOST_STAGES:]:
+        if clauses := list(_clauses(board, [f for f in own[:_MOST_SAID] if f.question.kind not in _OF_THE_DATA])):
+            sentences.append((*_opening(board, observed, len(stages) > 1), *_together(clauses), "."))
+        sentences += filter(None, (_of_the_data(board, f) for f in own[:_MOST_SAID] if f.question.kind in _OF_THE_DATA))
+    return board.text([part for sentence in sentences for part in (" ", *sentence)][1:])
+
+
+def _observed(board: Board, finding: Finding) -> int:
+    return len(board.graph.model.observations) if finding.question.observed is None else finding.question.observed
+
+
+def _opening(board: Board, observed: int, has_stages: bool) -> Text:
+    if not observed:
+        return ("Before any data, " if board.graph.model.observations else "So ",)
+    if observed < len(board.graph.model.observations):
+        return ("Given ", board.sheet.given(observed).evidence, ", ")
+    return ("Given all the data, " if has_stages else "Given the data, ",)
+
+
+def _together(clauses: list[Text]) -> Text:
+    """Clauses that have their own commas or "and" are parted by semicolons."""
+    words = [part for clause in clauses for part in clause if isinstance(part, str)]
+    if not any("," in word or " and " in word for word in words):
+        return joined(clauses)
+    return tuple(part for clause in clauses for part in ("; ", *clause))[1:]
+
+
+def _moving(board: Board, same: list[Finding]) -> Text:
+    """One quantity at each stage of the data."""
+    if len({_observed(board, finding) for finding in same}) < 2 or same[0].question.condition is not None:
         return ()
-    has_data = bool(board.sheet.questions.data) and questions[-1].observed in (None, board.sheet.questions.observed)
-    if len(pairs) == 1 and has_data and (change := _change(board, *pairs[0])):
-        return change
-    return ("Given the data, " if has_data else "So ", *board.text(joined(clauses)), ".")
+    noun, values = _noun(board, same[0]), [_number(board, finding.answer) for finding in same]
+    if not noun or not all(values):
+        return ()
+    steps = [(" to ", *value) for value in values[1:]]
+    steps = steps if len(steps) < _MOST_STAGES else steps[-1:]
+    path = (part for step in steps for part in (", and then" if step is steps[-1] else ",", *step))
+    return ("As the data come in, ", *noun, " goes from ", *values[0], *list(path)[1:], ".")
 
 
-def _change(board: Board, question: Question, answer: StatedAnswer) -> Text:
-    """How the data moved the probability of one of two hypotheses."""
+def _change(board: Board, finding: Finding) -> Text:
+    """How the data moved the probability of one hypothesis."""
+    question, answer = finding
     event = answer.name.arguments[0]
-    rows = (row for table in board.tables.values() for row in table.rows if row.rule is not None)
-    prior = next((row.prior for row in rows if row.event == event), None)
+    prior = next((row.prior for table in board.tables.values() for row in table.rows if row.event == event), None)
     if question.kind != "P" or question.condition is not None or prior is None or answer.decimal is None:
         return ()
-    after = _number(board, answer, answer.exact, answer.decimal)
     direction = sign(board.read(answer.name) - board.read(prior), board.facts.everywhere)
     if direction not in (POSITIVE, NEGATIVE) or board.is_rounded(prior):
         return ()
-    verb = "raise" if direction == POSITIVE else "lower"
-    return board.text((f"The data {verb} ", *_probability(board, event), " from ", prior, " to ", *after, "."))
+    verb, seen = "raise" if direction == POSITIVE else "lower", board.notation.get(nodes.DATA)
+    cause = (
+        ("Seeing ", *in_words(board, seen, False), f" {verb}s ")
+        if type(seen) in nodes.EVENTS
+        else (f"The data {verb} ",)
+    )
+    return (*cause, *probability_of(board, event), " from ", prior, " to ", *_number(board, answer), ".")
 
 
-def _probability(board: Board, event: Expr) -> Text:
-    return ("the probability of " if board.events else "the probability that ", event)
-
-
-def _number(board: Board, answer: StatedAnswer, exact: Expr | None, decimal: Expr | None) -> Text:
+def _number(board: Board, answer: StatedAnswer) -> Text:
+    """An answer as the page last gave it, but for a plain fraction, which says more than its decimal."""
+    exact, decimal = answer.exact, answer.decimal
+    if {type(exact), type(decimal)} & {Listing, SpanUnion, Span}:
+        return ()
     if exact is not None and (exact.is_Integer or type(exact) is nodes.Label or exact.is_infinite):
         return ("infinite",) if exact is S.Infinity else (exact,)
-    if exact is not None and exact.is_Rational and short_decimal(exact):
-        return (short_decimal(exact),)
+    if exact is not None and exact.is_Rational:
+        if (short := short_decimal(exact)) and (short == decimal or board.numerals.has_decimals):
+            return (short,)
+        if exact.q <= _PLAIN and abs(exact) < 1 and not board.numerals.has_decimals:
+            return (exact,)
     if decimal is not None:
         return ("about ", decimal)
-    found = board.exactly(board.read(exact)) if exact is not None else None
-    return () if found is None or size(found) > _LONGEST else (found,)
+    block = board.blocks[board.known[answer.name]] if answer.name in board.known else None
+    is_own = isinstance(block, Working) and block.steps[0].before == board.printed(answer.name)
+    last = (
+        block.steps[-1].after if isinstance(block, Working) and is_own else exact and board.exactly(board.read(exact))
+    )
+    return () if last is None or size(last) > _LONGEST else (last,)
 
 
-def _clause(board: Board, question: Question, answer: StatedAnswer) -> Text:
-    kind, subject = question.kind, next(iter(question.arguments), None)
-    if kind == "posterior":
-        known = board.laws.get(answer.name)
-        if known is None:
-            return ()
-        if known.law.family != "Mixture" and all(board.exactly(board.read(a)) is not None for a in _scalars(known.law)):
-            return (subject, " has the distribution ", book_law(law_in_numbers(board, known.law)))
-        family = "mixture" if known.law.family == "Mixture" else family_in_words(known.law.family)
-        return (subject, f" has {'an' if family[0] in 'aeio' else 'a'} {family} distribution")
-    if kind in ("interval", "hdi"):
-        return _within(board, question, answer)
-    if {type(answer.exact), type(answer.decimal)} & {Listing, SpanUnion}:
-        return ()
-    value = _number(board, answer, answer.exact, answer.decimal)
+def _noun(board: Board, finding: Finding) -> Text:
+    """The name in words of a quantity that is one number."""
+    kind, arguments = finding.question.kind, finding.question.arguments
     if kind == "P":
-        condition = (
-            ()
-            if question.condition is None
-            else (", given " if board.events else ", given that ", question.condition, ",")
+        return probability_of(board, arguments[0])
+    if kind == "mode":
+        return ("the most probable value of ", arguments[0])
+    if kind in _NOUNS:
+        return (f"the {_NOUNS[kind]} of ", arguments[0])
+    if kind == "quantile":
+        return ("the ", _level(arguments[1]), " quantile of ", arguments[0])
+    if kind == "density" and finding.answer.name.head == "f":
+        return ("the density of ", arguments[0], " at ", arguments[1])
+    return probability_of(board, nodes.compare(arguments[0], "=", arguments[1])) if kind == "density" else ()
+
+
+def _clauses(board: Board, findings: list[Finding]) -> Iterator[Text]:
+    """A variable's mean, mode and spread go together, and so do two intervals of one level."""
+    summaries = [f for f in findings if f.question.kind in _NOUNS and _number(board, f.answer)]
+    for finding in findings:
+        question, answer = finding
+        alike = [other for other in summaries if other.question.arguments == question.arguments]
+        if finding in alike and len(alike) > 1:
+            values = [(f"{_NOUNS[other.question.kind]} ", *_number(board, other.answer)) for other in alike]
+            yield from [(question.arguments[0], " has ", *joined(values))] if finding is alike[0] else []
+        elif question.kind == "posterior":
+            yield from filter(None, [_family(board, finding) or _likeliest(board, finding)])
+        elif question.kind in ("interval", "hdi"):
+            yield from _within(finding, findings)
+        elif value := _number(board, answer):
+            known = () if question.condition is None else ("once we know ", *in_words(board, question.condition), ", ")
+            is_chance = question.kind == "P"
+            said = (
+                how_likely(board, question.arguments[0], value)
+                if is_chance
+                else (*_noun(board, finding), " is ", *value)
+            )
+            yield (*known, *said)
+
+
+def _of_the_data(board: Board, finding: Finding) -> Text:
+    """The evidence, or a Bayes factor."""
+    (question, answer), value = finding, _number(board, finding.answer)
+    data = (
+        ("the data",)
+        if question.observed in (None, len(board.graph.model.observations))
+        else (board.sheet.given(question.observed).evidence,)
+    )
+    if not value:
+        return ()
+    if question.kind == "evidence":
+        draws = [(seen, d) for seen in board.graph.model.observations[: question.observed] for d in seen.draws[:1]]
+        is_mass = all(
+            is_event(d.outcome) or board.graph.density_of(seen.variable).parts[0].is_mass for seen, d in draws
         )
-        opening: Text = (*_probability(board, subject), *condition)
-    elif kind == "evidence":
-        opening = ("the evidence",)
-    elif kind == "bayes_factor":
-        return ("the odds that ", subject, " are multiplied by ", *value) if value else ()
-    elif kind == "mode":
-        opening = ("the most probable value of ", subject)
-    elif kind == "density":
-        opening = (
-            "the ",
-            "density" if answer.name.head == "f" else "probability",
-            " of ",
-            subject,
-            " at ",
-            question.arguments[1],
-        )
-    elif kind == "quantile":
-        opening = ("the ", _level(board, question.arguments[1]), " quantile of ", subject)
-    else:
-        opening = (f"the {_NOUNS[kind]} of ", subject)
-    return (*opening, " is ", *value) if value else ()
+        return ("Before they were seen, ", *data, " had probability " if is_mass else " had density ", *value, ".")
+    direction = sign(board.read(answer.name) - ONE, board.facts.everywhere)
+    claim = in_words(board, question.arguments[0])
+    odds = ("the odds ", *claim) if str(claim[0]).startswith("that") else ("the odds on ", *claim)
+    verdict = {POSITIVE: ", so they count in its favour", NEGATIVE: ", so they count against it"}.get(direction, "")
+    return (
+        "The data" if data == ("the data",) else "The data so far",
+        " multiply ",
+        *odds,
+        " by ",
+        *value,
+        verdict,
+        ".",
+    )
+
+
+def _family(board: Board, finding: Finding) -> Text:
+    known, (subject,) = board.laws.get(finding.answer.name), finding.question.arguments
+    if known is None:
+        return ()
+    if known.law.family != "Mixture" and all(board.exactly(board.read(a)) is not None for a in _scalars(known.law)):
+        return (subject, " has the distribution ", book_law(law_in_numbers(board, known.law)))
+    family = "mixture" if known.law.family == "Mixture" else family_in_words(known.law.family)
+    return (subject, f" has {'an' if family[0] in 'aeio' else 'a'} {family} distribution")
+
+
+def _likeliest(board: Board, finding: Finding) -> Text:
+    """The top of a table that has one variable's posterior."""
+    (x,), structure = finding.question.arguments, board.graph.structure
+    keys = [(index, structure.draws_until(index, _observed(board, finding))) for index in range(len(structure.groups))]
+    table = next((board.tables[key] for key in keys if key in board.tables and board.tables[key].pivots == (x,)), None)
+    if table is None or type(x) is not Symbol or any(row.probability.free for row in table.rows):
+        return ()
+    best = max(table.rows, key=lambda row: ball_at(unabbreviated(row.probability), 64).mid())
+    values = [row.pieces[0].region.points[x] for row in table.rows if row.probability == best.probability]
+    if len(values) > 2 or len(values) == len(table.rows) > 1:
+        return ()
+    return ("the most probable value of ", x, " is ", *listing([board.label(x, at)[0] for at in values], "or"))
 
 
 def _scalars(found: Expr) -> list[Expr]:
@@ -114,20 +231,29 @@ def _scalars(found: Expr) -> list[Expr]:
     return [x for part in (found.arguments if type(found) is nodes.Law else found.args) for x in _scalars(part)]
 
 
-def _level(board: Board, level: Expr) -> Expr:
+def _level(level: Expr) -> Expr:
     return (level.is_Rational and short_decimal(level)) or level
 
 
-def _within(board: Board, question: Question, answer: StatedAnswer) -> Text:
-    rounded, exact = _ends(answer.decimal), _ends(answer.exact)
-    if not rounded:
-        return ()
-    is_whole = bool(exact) and all(end.is_Integer for end in exact)
-    lo, hi = exact if is_whole else rounded
-    chance = (" with probability ", *(("at least ",) if is_whole else ()), _level(board, question.arguments[1]))
-    if question.kind == "hdi":
-        return ("the densest range that holds ", question.arguments[0], *chance, " is from ", lo, " to ", hi)
-    return (question.arguments[0], " lies between ", lo, " and ", hi, *chance)
+def _within(finding: Finding, findings: list[Finding]) -> Iterator[Text]:
+    """An interval. The shortest one follows the central one of the same level, where both were asked."""
+    (x, level), kind = finding.question.arguments, finding.question.kind
+    ranges = {f.question.kind: _range(f.answer) for f in findings if f.question.arguments == (x, level)}
+    central, shortest = ranges.get("interval"), ranges.get("hdi")
+    if not ranges[kind] or (kind == "hdi" and central):
+        return
+    lo, hi = ranges[kind]
+    chance = (" with probability ", *(("at least ",) if lo.is_Integer else ()), _level(level))
+    if kind == "hdi":
+        yield ("the shortest range that holds ", x, *chance, " runs from ", lo, " to ", hi)
+    else:
+        also = (", and the shortest such range runs from ", shortest[0], " to ", shortest[1]) if shortest else ()
+        yield (x, " lies between ", lo, " and ", hi, *chance, *also)
+
+
+def _range(answer: StatedAnswer) -> tuple[Expr, ...]:
+    exact = _ends(answer.exact)
+    return exact if exact and all(end.is_Integer for end in exact) else _ends(answer.decimal)
 
 
 def _ends(found: Expr | None) -> tuple[Expr, ...]:

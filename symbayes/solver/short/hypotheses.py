@@ -2,23 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from sympy import Expr, S
 
+from symbayes.algebra.equality import equal
 from symbayes.balls.enclose import ball_at
-from symbayes.solver.inference.likelihood import is_event
 from symbayes.solver.inference.pieces import Piece, random_symbols
+from symbayes.solver.inference.summaries import answer_name, asked
+from symbayes.solver.short import likelihoods
 from symbayes.solver.short.board import GIVING_UP, Board, Hypotheses, Hypothesis, Unfit
-from symbayes.solver.short.samples import GroupUpdate, by_draws, chain_rule
+from symbayes.solver.short.likelihoods import likelihood_name
+from symbayes.solver.short.samples import GroupUpdate, chain_rule
+from symbayes.solver.short.tabulating import column, summed, yes_first
 from symbayes.steps import nodes
-from symbayes.steps.nodes import add, all_of, compare, mul, named, ratio, substitute, walk
+from symbayes.steps.nodes import add, all_of, compare, mul, named, ratio, substitute
 from symbayes.steps.outline import Cell, Text
 from symbayes.steps.step import Role
 from symbayes.values.binding import unabbreviated
-from symbayes.values.region import Region, span
-from symbayes.values.value import ZERO
+from symbayes.values.value import total
 from symbayes.writing.regions import describe
 
 _MOST_ROWS, _MOST_KEPT = 24, 40
@@ -43,128 +45,123 @@ def is_table(update: GroupUpdate) -> bool:
     return bool(update.stage.symbols) and not any(random_symbols(case.piece.region) for case in update.stage.cases)
 
 
-def data_of(board: Board, update: GroupUpdate) -> Expr:
-    """What an update takes in: its one draw as an event, or else the word for the data."""
-    (owner, counts), *others = update.samples
-    (outcome, count), *more = counts.items()
-    if others or more or count is not S.One:
-        return board.sheet.questions.evidence if not update.before.stop else nodes.Word("new data")
-    return outcome if is_event(outcome) else compare(owner.symbol, "=", outcome)
-
-
-def likelihood_name(board: Board, update: GroupUpdate, *given: Expr) -> Expr:
-    parts = (part for owner, counts in update.samples for part in board.graph.density_of(owner).parts)
-    are_events = all(is_event(outcome) for sample in update.samples for outcome in sample.counts)
-    return named("P" if are_events or all(part.is_mass for part in parts) else "f", data_of(board, update), given=given)
-
-
 def by_hypotheses(board: Board, update: GroupUpdate) -> None:
     stage = update.stage
     if stage.has_outweighed:
         board.say(
             "A probability outweighs any density, so a value that gives the data only a density has likelihood 0."
         )
-    cases = range(len(stage.cases))
-    shown = _likeliest(board, update) if len(cases) > _MOST_ROWS else cases
-    formula = _general_likelihood(board, update) if len(cases) > 2 else None
-    rows = _rows(board, update, cases if len(cases) <= _MOST_KEPT else shown, formula)
+    values = [[case.piece.region.points[x] for x in stage.symbols] for case in stage.cases]
+    kept, shown = cases_to_show(board, update)
+    kept.sort(key=lambda index: yes_first(board, stage.symbols, values[index]))
+    formula = likelihoods.general_likelihood(board, update) if len(stage.cases) > 2 else None
+    if update.before.stop:
+        board.say_once("The last posterior is now the prior.")
+    likelihoods.say_why_they_multiply(board, update)
+    priors = column(board, [stage.cases[index].piece.weight for index in kept])
+    numbers = column(board, [board.facts.value(stage.name(Role.LIKELIHOOD, index)) for index in kept])
+    rows = with_products(
+        board, update, [_row(board, update, formula, *row) for row in zip(kept, priors, numbers, strict=True)]
+    )
     if len(rows) == 2 and not update.before.stop:
         return _bayes_rule(board, update, rows)
     if formula is not None:
         name = likelihood_name(board, update, nodes.node(nodes.Listing, *stage.symbols))
-        board.say("The likelihood is ", compare(name, "=", formula), *_where_possible(board, update), ".")
-    board.say_once("Multiply each prior by its likelihood, and divide by the total.")
-    if len(shown) < len(cases):
-        board.say(f"These are the likeliest {len(shown)} of {len(cases):,} rows; the total is of all.")
-    labels = {i: [board.label(x, stage.cases[i].piece.region.points[x]) for x in stage.symbols] for i in shown}
-    bayes_table(board, update, rows, [(x,) for x in stage.symbols], labels, stage.symbols)
-    key = update.group, stage.stop
-    board.tables[key] = replace(board.tables[key], is_partial=len(rows) < len(cases))
-    return None
+        where = likelihoods.where_it_holds(board, update, formula)
+        board.say("The likelihood is ", compare(name, "=", formula), *where, ".")
+    labels = {i: [board.label(*pair) for pair in zip(stage.symbols, values[i], strict=True)] for i in shown}
+    return bayes_table(board, update, rows, [(x,) for x in stage.symbols], labels, stage.symbols)
 
 
-def _where_possible(board: Board, update: GroupUpdate) -> Text:
-    """The words for a likelihood's formula that holds for only some hypotheses."""
-    possible = [case.piece.region for case in update.stage.cases if case.likelihood != ZERO]
-    before = sum(1 for case in update.before.cases if not case.piece.weight.is_zero)
-    if (len(possible) == len(update.stage.cases) and not update.stage.is_reshaped) or len(possible) >= before > 1:
-        return ()
-    if len(update.stage.symbols) > 1:
-        return (" where the data are possible, and 0 elsewhere",)
-    (x,), write = update.stage.symbols, board.sheet.writer()
-    lo, hi = (write(pick((r.points[x] for r in possible), key=lambda at: at.coefficient)) for pick in (min, max))
-    return (" for ", x, " from ", lo, " to ", hi, ", and 0 where the data are impossible")
+def cases_to_show(board: Board, update: GroupUpdate) -> tuple[list[int], list[int]]:
+    """The cases that later lines may use, and those that the table has. A long one has only the likeliest."""
+    stage, cases = update.stage, list(range(len(update.stage.cases)))
+    if len(cases) <= _MOST_ROWS:
+        return cases, list(cases)
+    shares = [unabbreviated(board.facts.value(stage.name(Role.SHARE, index))) for index in cases]
+    if any(share.free for share in shares):
+        raise Unfit
+    shown = sorted(sorted(cases, key=lambda index: -ball_at(shares[index], 64).mid())[:_LIKELIEST])
+    return cases if len(cases) <= _MOST_KEPT else list(shown), shown
 
 
-def _general_likelihood(board: Board, update: GroupUpdate) -> Expr | None:
-    """One formula for the likelihood of every hypothesis, where their values are numbers and it has no choices."""
-    stage, ranges = update.stage, dict(board.facts.everywhere.ranges)
-    laws = [board.graph.model.unfold(sample.owner.law) for sample in update.samples]
-    if any(type(part) in (nodes.Cases, nodes.Label) for found in laws for part in walk(found)):
-        return None
-    with suppress(*GIVING_UP, TypeError):
-        for x in stage.symbols:
-            values = [case.piece.region.points[x] for case in stage.cases if case.likelihood != ZERO]
-            if any(value.powers for value in values) or len(set(values)) < 2:
-                return None
-            ends = (pick(values, key=lambda value: value.coefficient) for pick in (min, max))
-            ranges[x] = span(next(ends), next(ends), all(value.coefficient.q == 1 for value in values))
-        return by_draws(board, update, Region(ranges))
-    return None
-
-
-def _rows(board: Board, update: GroupUpdate, cases: Sequence[int], formula: Expr | None) -> list[Row]:
-    priors = board.column([update.stage.cases[index].piece.weight for index in cases])
-    likelihoods, products = (
-        board.column([board.facts.value(update.stage.name(role, index)) for index in cases])
-        for role in (Role.LIKELIHOOD, Role.SHARE)
-    )
-    found = zip(cases, priors, likelihoods, products, strict=True)
-    return [_row(board, update, formula, *numbers) for numbers in found]
-
-
-def _row(
-    board: Board, update: GroupUpdate, formula: Expr | None, index: int, prior: Expr, likelihood: Expr, product: Expr
-) -> Row:
-    stage, facts = update.stage, board.facts
+def _row(board: Board, update: GroupUpdate, formula: Expr | None, index: int, prior: Expr, likelihood: Expr) -> Row:
+    stage = update.stage
     piece, name = stage.cases[index].piece, stage.name(Role.LIKELIHOOD, index)
-    value, working = facts.value(name), None
+    value, working = board.facts.value(name), None
     if formula is not None and not value.is_zero:
         working = substitute(formula, {x: board.sheet.writer()(at) for x, at in piece.region.points.items()})
     elif not value.is_zero:
         with suppress(*GIVING_UP):
-            working = by_draws(board, update, piece.region)
+            working = likelihoods.arithmetic(board, update, piece.region)
     if working is not None:
         board.line(name, working, ends=False)
     likelihood = working if value.free and working is not None else likelihood
-    share = facts.value(stage.name(Role.SHARE, index))
-    product = mul(prior, likelihood) if share.free and S.One not in (prior, likelihood) else product
-    board.line(stage.name(Role.SHARE, index), mul(prior, likelihood), product, ends=False)
     event = all_of(*describe(piece.region, stage.symbols))
     board.notation[name] = likelihood_name(board, update, event)
-    return Row(index, event, prior, likelihood, product, None if formula is not None else working, name)
+    is_arithmetic = formula is None and working is not None and not _is_one_number(working)
+    return Row(index, event, prior, likelihood, S.Zero, working if is_arithmetic else None, name)
+
+
+def _is_one_number(expr: Expr) -> bool:
+    return bool(expr.is_Rational) or type(expr) is nodes.Named
+
+
+def with_products(board: Board, update: GroupUpdate, rows: Sequence[Row]) -> list[Row]:
+    """Each row with its prior times its likelihood."""
+    names, found = [update.stage.name(Role.SHARE, row.case) for row in rows], []
+    for row, name, number in zip(rows, names, column(board, list(map(board.facts.value, names))), strict=True):
+        factors = (factor for factor in (row.prior, row.likelihood) if factor is not S.One)
+        product = mul(*factors) if board.facts.value(name).free else number
+        board.line(name, mul(row.prior, row.likelihood), product, ends=False)
+        found.append(row._replace(product=product))
+    return found
+
+
+def _needs_no_total(board: Board, update: GroupUpdate, rows: Sequence[Row]) -> bool:
+    """Whether all that is asked is the ratio of two hypotheses' likelihoods."""
+    questions = asked(board.graph)
+    if len(rows) != 2 or any(q.kind != "bayes_factor" or q.observed != questions[0].observed for q in questions):
+        return False
+    first, second = (board.read(row.likelihood) for row in rows)
+    factors = (board.read(answer_name(question, board.sheet.questions)) for question in questions)
+    return all(equal(factor * first, second) or equal(factor * second, first) for factor in factors)
 
 
 def _bayes_rule(board: Board, update: GroupUpdate, rows: list[Row]) -> None:
     """The law of total probability gives the evidence. Each question then divides by it."""
     stage, rules = update.stage, list[Expr]()
     rows = rows[::-1] if rows[0].event.is_Equality and rows[0].event.args[1] == 0 else rows
-    board.say_once("Bayes' rule needs the total probability of what was seen.")
     for row in rows:
         name = stage.name(Role.LIKELIHOOD, row.case)
-        if row.working is not None and row.working != row.likelihood and not _is_one_number(row.working):
-            board.equation(name, row.working)
+        if row.working is not None and not (row.working == row.likelihood and likelihoods.is_one_draw(update)):
+            rule = likelihoods.in_letters(board, update, stage.cases[row.case].piece.region, row.event)
+            board.show(board.line(name, *rule, row.working, ends=row.working != row.likelihood).steps)
         rules.append(mul(name, board.letter(named("P", row.event), row.prior)))
     evidence = stage.name(Role.EVIDENCE)
     board.notation[evidence] = likelihood_name(board, update)
-    board.equation(evidence, add(*rules), add(*(mul(row.likelihood, row.prior) for row in rows)))
-    total = evidence if board.facts.value(evidence).free else board.number(board.facts.value(evidence))
+    is_symbolic = bool(board.facts.value(evidence).free)
+    if not _needs_no_total(board, update, rows):
+        board.say_once("Bayes' rule needs the total probability of what was seen.")
+        sides = [add(*rules), add(*(mul(row.likelihood, row.prior) for row in rows))]
+        sides += [] if is_symbolic else [add(*(row.product for row in rows))]
+        board.show(board.line(evidence, *sides, ends=not is_symbolic).steps)
+    whole = evidence if is_symbolic else board.number(board.facts.value(evidence), board.is_rounded(rows[0].product))
     rows = [row._replace(rule=rule) for row, rule in zip(rows, rules, strict=True)]
-    _record(board, update, rows, [ratio(row.product, total) for row in rows], total, stage.symbols)
+    _record(board, update, rows, [ratio(row.product, whole) for row in rows], whole, stage.symbols)
 
 
-def _is_one_number(expr: Expr) -> bool:
-    return bool(expr.is_Rational) or type(expr) is nodes.Named
+def _priors_cancel(board: Board, update: GroupUpdate, rows: Sequence[Row]) -> bool:
+    """Whether equal priors are best left out: they would be carried about in symbols, or spoil exact decimals."""
+    if len(rows) < len(update.stage.cases) or len({board.read(row.prior) for row in rows}) > 1:
+        return False
+    if len(rows) < 2 or any(question.kind == "evidence" for question in asked(board.graph)):
+        return False
+    is_symbolic = any(board.read(row.likelihood).free for row in rows)
+    are_decimals = any(
+        board.is_rounded(row.product) or board.numerals.prints_as_decimal(row.likelihood) for row in rows
+    )
+    return is_symbolic or (are_decimals and not board.numerals.prints_as_decimal(rows[0].prior))
 
 
 def bayes_table(
@@ -174,42 +171,66 @@ def bayes_table(
     heads: list[Text],
     labels: Mapping[int, Sequence[Cell]],
     pivots: Sequence[Expr],
+    last_column: tuple[Text, Mapping[int, Cell]] | None = None,
 ) -> None:
     """Shows the rows that have `labels`, by their cases, and records them all."""
     stage, evidence = update.stage, update.stage.name(Role.EVIDENCE)
-    value = board.facts.value(evidence)
-    board.notation[evidence] = board.free_symbol("Z", "C", "K") if value.free else likelihood_name(board, update)
-    total = evidence if value.free else board.number(value)
+    value, letter = board.facts.value(evidence), board.free_symbol("Z", "C", "K")
     shares = [board.facts.value(stage.name(Role.SHARE, row.case)) / value for row in rows]
-    is_long = any(not share.free and board.exactly(share) is None for share in shares)
-    posteriors = [
-        ratio(row.product, total) if share.free else board.number(share, rounded=is_long)
-        for row, share in zip(rows, shares, strict=True)
-    ]
-    lines, shown = [], 3 if value.free else 4  # in symbols, the last column would only repeat the products
+    if _needs_no_total(board, update, rows) and all(row.working is None for row in rows) and not pivots:
+        return _record(board, update, rows, [board.letter(S.One, share) for share in shares], evidence, pivots)
+    if cancel := _priors_cancel(board, update, rows):
+        board.say_once("The priors are equal, so they cancel: each posterior is its likelihood over the total.")
+        rows = [row._replace(product=row.likelihood) for row in rows]
+        value = total(board.read(row.likelihood) for row in rows)
+    else:
+        board.say_once("Multiply each prior by its likelihood, and divide by the total.")
+        board.notation[evidence] = letter if value.free else likelihood_name(board, update)
+    if len(labels) < len(stage.cases):
+        board.say(f"These are the likeliest {len(labels)} of {len(stage.cases):,} rows; the total is of all.")
+    if value.free:
+        whole = board.letter(letter, value) if cancel else evidence
+        posteriors = [ratio(row.product, whole) for row in rows]
+    else:
+        whole = board.number(value, rounded=any(board.is_rounded(row.product) for row in rows))
+        posteriors = column(board, shares)
     for row, posterior in zip(rows, posteriors, strict=True):
         board.line(ratio(stage.name(Role.SHARE, row.case), evidence), posterior, ends=False)
-        working = () if row.working is None or _is_one_number(row.working) else (row.working,)
-        cells = (
-            board.cell(
-                *chain_rule(board, stage.cases[row.case].piece.region, row.prior, update.before.stop), row.prior
-            ),
-            board.cell(*working, row.likelihood),
-            board.cell(row.product),
-            board.cell(posterior),
-        )
-        lines += [(*labels[row.case], *cells[:shown])] if row.case in labels else []
-    columns: list[Text] = [("Prior",), ("Likelihood",), ("Product",), ("Posterior",)]
-    totals: list[Cell] = [(), (), board.cell(total), board.cell(S.One)]
-    titles = [*heads, *columns[:shown]]
-    footer: list[Cell] = [("Total",), *[()] * (len(heads) - 1), *totals[:shown]]
-    board.known[evidence] = len(board.blocks)
-    board.table(titles, lines, footer)
+    shown = [(row, posterior) for row, posterior in zip(rows, posteriors, strict=True) if row.case in labels]
+    columns = _columns(board, update, shown, whole, cancel)
+    if last_column is not None:
+        columns.append([last_column[0], *(last_column[1][row.case] for row, _ in shown), ()])
+    titles, *cells, totals = zip(*columns, strict=True)
+    board.known.update({} if cancel else {evidence: len(board.blocks)})
+    lines = [(*labels[row.case], *own) for (row, _), own in zip(shown, cells, strict=True)]
+    board.table([*heads, *titles], lines, [("Total",), *[()] * (len(heads) - 1), *totals])
     if value.free:
-        products = add(*(row.product for row in rows if row.product is not S.Zero))
-        board.show(board.line(evidence, products, ends=False).steps, reason="the total")
-        board.say("Each posterior probability is its product divided by ", evidence, ".")
-    _record(board, update, rows, posteriors, total, pivots)
+        products = summed(board, [row.product for row in rows if row.product is not S.Zero])
+        board.show(board.line(whole, products, ends=False).steps, reason="the total")
+    return _record(board, update, rows, posteriors, whole, pivots)
+
+
+def _columns(
+    board: Board, update: GroupUpdate, shown: Sequence[tuple[Row, Expr]], whole: Expr, cancel: bool
+) -> list[list[Cell]]:
+    """The columns of numbers, each with its title and its total."""
+    rows, cell = [row for row, _ in shown], board.cell
+    regions = [update.stage.cases[row.case].piece.region for row in rows]
+    likelihood: list[Cell] = [
+        ("Likelihood",),
+        *(cell(*[row.working][: row.working is not None], row.likelihood) for row in rows),
+    ]
+    posterior: list[Cell] = [("Posterior",), *(cell(number) for _, number in shown), cell(S.One)]
+    # In symbols, the posteriors would only repeat the column before.
+    last = [] if board.read(whole).free else [posterior]
+    if cancel:
+        return [[*likelihood, cell(whole)], *last]
+    priors = (
+        cell(*chain_rule(board, region, row.prior, update.before.stop), row.prior)
+        for row, region in zip(rows, regions, strict=True)
+    )
+    products: list[Cell] = [("Product",), *(cell(row.product) for row in rows), cell(whole)]
+    return [[("Prior",), *priors, ()], [*likelihood, ()], products, *last]
 
 
 def _record(
@@ -217,7 +238,7 @@ def _record(
     update: GroupUpdate,
     rows: Sequence[Row],
     posteriors: Sequence[Expr],
-    total: Expr,
+    whole: Expr,
     pivots: Sequence[Expr],
 ) -> None:
     stage, found = update.stage, []
@@ -232,13 +253,5 @@ def _record(
                 )
             )
     key = update.group, stage.stop
-    board.tables[key], board.known[key] = Hypotheses(tuple(pivots), found, total), len(board.blocks) - 1
-
-
-def _likeliest(board: Board, update: GroupUpdate) -> list[int]:
-    """The rows that a long table shows."""
-    stage = update.stage
-    shares = [unabbreviated(board.facts.value(stage.name(Role.SHARE, i))) for i in range(len(stage.cases))]
-    if any(share.free for share in shares):
-        raise Unfit
-    return sorted(sorted(range(len(shares)), key=lambda i: -ball_at(shares[i], 64).mid())[:_LIKELIEST])
+    board.tables[key] = Hypotheses(tuple(pivots), found, whole, is_partial=len(rows) < len(stage.cases))
+    board.known[key] = len(board.blocks) - 1

@@ -2,73 +2,105 @@
 
 from contextlib import suppress
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.inference.expectation import accumulated
 from symbayes.solver.inference.pieces import Piece, random_symbols
+from symbayes.solver.inference.summaries import asked
 from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board, Unfit
 from symbayes.solver.short.declared import formula_of, integral_by_constants
 from symbayes.solver.short.excerpts import abridged
-from symbayes.solver.short.hypotheses import Row, bayes_table, likelihood_name
+from symbayes.solver.short.hypotheses import Row, bayes_table, cases_to_show, with_products
 from symbayes.solver.short.kernels import family_of, law_in_numbers
+from symbayes.solver.short.likelihoods import arithmetic, likelihood_name
 from symbayes.solver.short.samples import GroupUpdate, by_draws, kernel_in
 from symbayes.solver.short.statement import book_law
+from symbayes.solver.short.tabulating import column
 from symbayes.steps import nodes
 from symbayes.steps.display import indexed, infix
-from symbayes.steps.nodes import mul
+from symbayes.steps.nodes import all_of
 from symbayes.steps.outline import Text
 from symbayes.steps.step import Quantity, Role
 from symbayes.values.binding import unabbreviated
 from symbayes.values.value import Value
 from symbayes.writing.regions import describe
 
-_MOST_COMPONENTS = 8
+_MOST_WORKED = 3
 
 
 def by_components(board: Board, update: GroupUpdate) -> None:
+    """A few parts are each worked out. Of more, one is, and a table has the rest."""
     stage, letter = update.stage, board.free_symbol("H", "M")
-    pieces = [case.piece for case in stage.cases]
-    weights = [board.worked_out([accumulated(p.weight, p.region, p.simplices)]) for p in pieces[:_MOST_COMPONENTS]]
-    if not 1 < len(pieces) <= _MOST_COMPONENTS or any(weight.is_infinite or weight.is_zero for weight in weights):
+    kept, shown = cases_to_show(board, update)
+    pieces = {index: stage.cases[index].piece for index in kept}
+    weights = {i: board.worked_out([accumulated(p.weight, p.region, p.simplices)]) for i, p in pieces.items()}
+    if any(weight.is_infinite or weight.is_zero for weight in weights.values()):
         raise Unfit
-    parts = [indexed(letter, S(index + 1)) for index in range(len(pieces))]
-    priors = [_family(board, piece.weight, piece) for piece in pieces]
-    meanings = [(part, ": ", *_meaning(update, pieces[i], priors[i])) for i, part in enumerate(parts)]
-    board.say("The prior has the parts ", *joined(meanings), ".")
-    board.say("The likelihood of a part is that of the data, averaged over it.")
-    found = [
-        _averaged(board, update, index, pieces[index].weight / weights[index], parts[index], priors[index])
-        for index in range(len(pieces))
-    ]
-    shares = [board.facts.value(stage.name(Role.SHARE, index)) for index in range(len(pieces))]
+    priors = {index: _family(board, piece.weight, piece) for index, piece in pieces.items()}
+    pivots, is_few = _pivots(update), len(kept) <= _MOST_WORKED
+    if pivots:
+        parts = {index: all_of(*describe(piece.region, pivots)) for index, piece in pieces.items()}
+        labels = {i: [board.label(x, pieces[i].region.points[x]) for x in pivots] for i in shown}
+        heads: list[Text] = [(x,) for x in pivots]
+        ranging = listing([x for x in stage.symbols if x not in pivots])
+        board.say("For each value of ", *listing(pivots), ", average the likelihood over ", *ranging, ".")
+    else:
+        parts = {index: indexed(letter, S(index + 1)) for index in kept}
+        meanings = {index: _meaning(update, pieces[index], priors[index]) for index in shown}
+        labels = {i: [(parts[i],)] if is_few else [(parts[i], ": ", *meanings[i])] for i in shown}
+        heads = [("Part",)]
+        if is_few:
+            board.say("Call the prior's parts ", *joined([(parts[i], ": ", *meanings[i]) for i in shown]), ".")
+        board.say("The likelihood of a part is that of the data, averaged over it.")
+    worked = kept if is_few else [next((i for i in shown if random_symbols(pieces[i].region)), shown[0])]
+    if not is_few:
+        example = () if pivots else (", for ", *labels[worked[0]][0])
+        board.say("For example", *example, ",")
+    values = [board.facts.value(stage.name(Role.SHARE, index)) / weights[index] for index in kept]
     rows = []
-    for index, ((name, likelihood), prior, product) in enumerate(
-        zip(found, board.column(weights), board.column(shares), strict=True)
-    ):
-        product = mul(prior, likelihood) if shares[index].free else product
-        board.line(stage.name(Role.SHARE, index), mul(prior, likelihood), product, ends=False)
+    for index, prior, number in zip(kept, column(board, list(weights.values())), column(board, values), strict=True):
+        name = None
+        if index in worked:
+            density = pieces[index].weight / weights[index]
+            name, form = _averaged(board, update, index, density, parts[index], priors[index])
+            number = form if board.read(form).free else number
         after = _family(board, stage.joint(index), pieces[index])
-        rows.append(Row(index, parts[index], prior, likelihood, product, name=name, law=after))
-    bayes_table(board, update, rows, [("Part",)], {index: [(part,)] for index, part in enumerate(parts)}, ())
-    if updated := [(row.event, " becomes ", book_law(row.law)) for row in rows if row.law is not None]:
-        board.say("Each part is also updated by itself: ", *joined([*updated]), ".")
+        rows.append(Row(index, parts[index], prior, number, S.Zero, name=name, law=after))
+    laws = {row.case: () if row.law is None else (book_law(row.law),) for row in rows}
+    has_laws = any(laws.values()) and _asks_beyond(board, pivots)
+    last = (("Updated to",), laws) if has_laws else None
+    bayes_table(board, update, with_products(board, update, rows), heads, labels, pivots, last)
+
+
+def _pivots(update: GroupUpdate) -> list[Symbol]:
+    """The discrete unknowns, if their values tell the cases apart."""
+    regions = [case.piece.region for case in update.stage.cases]
+    pinned = [x for x in update.stage.symbols if all(x in region.points for region in regions)]
+    return pinned if len({tuple(region.points[x] for x in pinned) for region in regions}) == len(regions) else []
+
+
+def _asks_beyond(board: Board, pivots: list[Symbol]) -> bool:
+    """Whether some question may need more than the probability of each value of the pivots."""
+    formulas = (board.graph.model.unfold(part) for question in asked(board.graph) for part in question.arguments)
+    return any(nodes.symbols_in(formula) - {*pivots, *board.facts.everywhere.ranges} for formula in formulas)
 
 
 def _meaning(update: GroupUpdate, piece: Piece, prior: nodes.Law | None) -> Text:
     """Where a part lies, and its family."""
     ranging = random_symbols(piece.region)
     where = describe(piece.region, [x for x in update.stage.symbols if prior is None or x not in ranging])
-    is_flat = prior is not None and prior.family == "Beta" and prior.arguments == (1, 1)
-    laws = [] if prior is None else [nodes.law("Uniform", [S.Zero, S.One]) if is_flat else book_law(prior)]
+    laws = [] if prior is None else [book_law(prior)]
     return listing([*where, *(infix(ranging[0], "~", found) for found in laws if len(ranging) == 1)] or laws)
 
 
 def _family(board: Board, density: Value, piece: Piece) -> nodes.Law | None:
     variables = random_symbols(piece.region)
     found = family_of(kernel_in(density, *variables), piece, board) if variables else None
+    if found is not None and found.family == "Beta" and found.arguments == (1, 1):
+        return nodes.law("Uniform", [S.Zero, S.One])
     return None if found is None else law_in_numbers(board, found)
 
 
@@ -82,15 +114,16 @@ def _averaged(
     if not random_symbols(piece.region):
         letter, sides = board.letter(printed, value), []
         with suppress(*GIVING_UP):
-            sides = [by_draws(board, update, piece.region)]
+            sides = [arithmetic(board, update, piece.region)]
         board.show(board.line(letter, *sides, ends=not (sides and value.free)).steps)
         return letter, sides[0] if sides and value.free else board.number(value)
-    if family is not None and len(stage.symbols) == 1:
+    if family is not None and len(ranging := random_symbols(piece.region)) == 1:
         names = list[Expr]()
 
         def by_constants() -> None:
-            (x,), factor = stage.symbols, by_draws(board, update, piece.region)
-            names.append(integral_by_constants(board, printed, factor, family, x, formula_of(board, family, x)))
+            (x,), factor = ranging, by_draws(board, update, piece.region)
+            density = formula_of(board, family, x) if x in prior.free else board.number(prior)
+            names.append(integral_by_constants(board, printed, factor, family, x, density))
 
         if board.attempt(by_constants):
             return names[0], board.number(board.read(names[0]))

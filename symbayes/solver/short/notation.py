@@ -1,13 +1,16 @@
 """How a page prints the data, yes-or-no variables, and the names of intervals."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sympy import Expr, S, Symbol, Tuple
+from sympy import Basic, Expr, S, Symbol, Tuple
 
-from symbayes.model.model import Model
+from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.short import hypotheses
 from symbayes.solver.short.board import Board
+from symbayes.solver.short.likelihoods import data_of
 from symbayes.solver.short.samples import GroupUpdate
+from symbayes.solver.short.statement import is_stated_by_chances
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.display import phrase
 from symbayes.steps.nodes import DATA, EVENTS, Label, compare
@@ -17,9 +20,8 @@ _NOUNS = {"interval": "interval for", "hdi": "HDI for", "quantile": "quantile of
 
 
 def choose_notation(board: Board, answers: Sequence[StatedAnswer], stages: set[int]) -> None:
-    for x in _events(board.graph.model):
-        board.events.add(x)
-        board.notation |= {compare(x, "=", S.One): x, compare(x, "=", S.Zero): phrase("not", x)}
+    board.events.update(events := events_of(board.graph))
+    board.notation |= event_notation(events)
     if stages == {len(board.graph.model.observations)}:
         _name_data(board)
     for name in (answer.name for answer in answers if answer.name.head in _NOUNS):
@@ -36,24 +38,32 @@ def _name_data(board: Board) -> None:
     if len(observed) == 1 and draws:
         index = next(i for i, group in enumerate(board.graph.structure.groups) if group.draws)
         first, *_, last = board.graph.stages[index] * 2
-        is_table = hypotheses.is_table(GroupUpdate(index, first, last, []))
+        is_table, is_one = hypotheses.is_table(GroupUpdate(index, first, last, [])), len(draws) == draws[0].count == 1
         kinds = {type(draw.outcome) for seen in model.observations for draw in seen.draws}
-        if len(draws) == 1 and draws[0].count is S.One and is_table:
-            board.notation[DATA] = hypotheses.data_of(board, GroupUpdate.of(board, index, first, last))
-        elif not is_table and kinds.isdisjoint((*EVENTS, Tuple, Label)):
+        if is_one and is_table:
+            board.notation[DATA] = data_of(board, GroupUpdate.of(board, index, first, last))
+        elif (is_one or len(last.cases) == 1) and not is_table and kinds.isdisjoint((*EVENTS, Tuple, Label)):
             board.notation[DATA] = observed.pop()
 
 
-def _events(model: Model) -> list[Symbol]:
-    """A model's variables, if all say yes or no and none is used as a number or drawn twice: P(D), not P(D = 1)."""
-    variables = [owner.symbol for owner in model.variables]
-    draws = [(seen.variable.symbol, draw.count) for seen in model.observations for draw in seen.draws[:2]]
-    if any(owner.law.family != "Bernoulli" for owner in model.variables) or any(n is not S.One for _, n in draws):
-        return []
-    formulas = [owner.law for owner in model.variables] + [formula for _, formula in model.definitions]
-    formulas += [part for q in model.questions for part in (*q.arguments, q.condition) if part is not None]
+def event_notation(events: Sequence[Symbol]) -> dict[Basic, Expr]:
+    return {compare(x, "=", at): form for x in events for at, form in ((S.One, x), (S.Zero, phrase("not", x)))}
+
+
+def events_of(graph: FactorGraph) -> list[Symbol]:
+    """The variables that say yes or no, and that the page never needs as numbers: P(D), not P(D = 1)."""
+    model, outcomes = graph.model, defaultdict[Symbol, set[Expr]](set)
+    stated = [owner for owner in model.variables if is_stated_by_chances(graph, owner)]
+    for seen in model.observations if stated else ():
+        outcomes[seen.variable.symbol].update(draw.outcome for draw in seen.draws)
+    if any(outcomes[owner.symbol] not in (set(), {S.Zero}, {S.One}) for owner in stated):
+        return []  # the data are a string of 0s and 1s, so those are values
+    formulas = [owner.law for owner in model.variables if owner not in stated]
+    formulas += [formula for _, formula in model.definitions]
+    asked = (q for q in model.questions if q.kind != "posterior")
+    formulas += [part for q in asked for part in (*q.arguments, q.condition) if part is not None]
     numbers = {x for formula in formulas for x in _used_as_numbers(formula)}
-    return variables if numbers.isdisjoint(variables) and len(set(draws)) == len(draws) else []
+    return [] if any(owner.symbol in numbers for owner in stated) else [owner.symbol for owner in stated]
 
 
 def _used_as_numbers(expr: Expr) -> Iterator[Expr]:

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, product
+from math import prod
 
 import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.model.model import Observation, Variable
 from symbayes.model.tallies import tally
+from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.likelihood import is_event
+from symbayes.solver.inference.questions import Questions
 from symbayes.solver.pages.problem import assumed, joined
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board
@@ -20,8 +23,10 @@ from symbayes.steps.display import infix, phrase
 from symbayes.steps.nodes import Cases, Law, Listing, all_of, compare, law, named, node, power, ratio, substitute, walk
 from symbayes.steps.outline import Cell, Statement, Statements, Text
 from symbayes.values.region import Region
+from symbayes.values.value import ONE, ZERO, Value, total
+from symbayes.writing.regions import describe
 
-_LISTED_DATA, _MANY_DRAWS, _MOST_ROWS = 20, 100, 16
+_LISTED_DATA, _MANY_DRAWS, _MOST_ROWS, _MOST_SAID = 20, 100, 16, 3
 _OWN = Symbol("·own")
 
 
@@ -33,7 +38,7 @@ def state(board: Board) -> None:
     parts = list(_declarations(board))
     parts += [(compare(x, "=", formula),) for x, formula in model.definitions if type(formula) is not Cases]
     board.say(*(part for index, text in enumerate(parts) for part in (*(("; ",) if index else ()), *text)), ".")
-    for owner in model.variables:
+    for _, (owner, *_) in groupby(model.variables, _pattern):
         if rows := _rows_of_chances(board, owner):
             board.table(*rows)
     if choices:
@@ -42,7 +47,7 @@ def state(board: Board) -> None:
 
 
 def state_data(board: Board, observations: Sequence[Observation], is_first: bool) -> None:
-    seen = [_data(observation) for observation in observations if observation.draws]
+    seen = [_data(board, observation) for observation in observations if observation.draws]
     if seen:
         shown = (
             seen
@@ -52,13 +57,17 @@ def state_data(board: Board, observations: Sequence[Observation], is_first: bool
         board.say("We observe " if is_first else "We then observe ", *joined(shown), ".", joins=is_first)
 
 
-def _data(observation: Observation) -> Text:
+def _data(board: Board, observation: Observation) -> Text:
     x, draws = observation.variable.symbol, observation.draws
 
     def seen(outcome: Expr) -> Expr:
         return outcome if is_event(outcome) else compare(x, "=", outcome)
 
-    if len(draws) <= _LISTED_DATA and all(draw.count is S.One and not is_event(draw.outcome) for draw in draws):
+    if (
+        x not in board.events
+        and len(draws) <= _LISTED_DATA
+        and all(draw.count is S.One and not is_event(draw.outcome) for draw in draws)
+    ):
         return (seen(draws[0].outcome if len(draws) == 1 else nodes.vector(draw.outcome for draw in draws)),)
     counts = tally(draws[:_MANY_DRAWS])
     if len(counts) > _LISTED_DATA or len(counts := tally(draws)) > _LISTED_DATA:
@@ -71,14 +80,26 @@ def _data(observation: Observation) -> Text:
             "…",
         )
     times = {S.One: (" once",) * (len(counts) > 1), S(2): (" twice",)}
-    return joined([(seen(outcome), *times.get(count, (" (", count, " times)"))) for outcome, count in counts.items()])
+    return joined(
+        [
+            (
+                seen(outcome),
+                *times.get(count, (" ", count, " times") if x in board.events else (" (", count, " times)")),
+            )
+            for outcome, count in counts.items()
+        ]
+    )
+
+
+def _pattern(owner: Variable) -> Expr:
+    return substitute(owner.law, {owner.symbol: _OWN})
 
 
 def _declarations(board: Board) -> Iterator[Text]:
     """Variables with one law go together, and a long law that recurs is said once."""
     structure, first = board.graph.structure, dict[Expr, Variable]()
     texts, alike = dict[Symbol, Text](), defaultdict[Symbol, list[Expr]](list)
-    for _, run in groupby(board.graph.model.variables, lambda v: substitute(v.law, {v.symbol: _OWN})):
+    for _, run in groupby(board.graph.model.variables, _pattern):
         variables = list(run)
         owner, parents = variables[0], structure.mentioned(variables[0].law)
         parents = [parent.symbol for parent in parents if parent is not owner]
@@ -98,11 +119,20 @@ def _declarations(board: Board) -> Iterator[Text]:
 def _declared(board: Board, symbols: list[Symbol], owner: Variable, parents: list[Symbol]) -> Text:
     x, found, arguments = owner.symbol, owner.law, owner.law.arguments
     independently = (", independently",) if len(symbols) > 1 else ()
-    each = tuple(part for y in symbols[1:] for part in (", and likewise ", y)) + independently
+    each = (", and likewise for ", *listing(symbols[1:]), *independently) if symbols[1:] else ()
     if _rows_of_chances(board, owner):
         return (infix(x, "|", node(Listing, *parents)), " has the probabilities in the table", *each)
-    if found.family == "Bernoulli" and (not parents or _are_apart(arguments[0])):
-        return (*_chances(x, arguments[0], parents, board), *each)
+    if is_stated_by_chances(board.graph, owner):
+        return (*_chances(board, owner), *each)
+    left = node(Listing, *symbols) if symbols[1:] else x
+    if len(choices := {part for part in found.arguments if type(part) is Cases}) == 1:
+        return (*_law_by_cases(left, found, *choices), *independently)
+    if (
+        found.family == "Mixture"
+        and len(arguments) <= _MOST_SAID
+        and any(entry.args[0].family == "Point" for entry in arguments)
+    ):
+        return (*_with_points(board, x, found), *each)
     if found.family == "Table" and not parents:
         return (*listing(symbols), " are each " if symbols[1:] else " is ", *_table(board, arguments), *independently)
     if found.family in ("Density", "Mass"):
@@ -113,55 +143,102 @@ def _declared(board: Board, symbols: list[Symbol], owner: Variable, parents: lis
         where = (f" for {kind}", all_of(*bounds)) if bounds else ()
         flat = (x, " has a flat prior, ") if x not in nodes.symbols_in(formula) and not parents else ()
         return (*flat, infix(name, "∝", formula), *where, *each)
-    left = node(Listing, *symbols) if symbols[1:] else x
     return (infix(infix(left, "|", node(Listing, *parents)) if parents else left, "~", book_law(found)), *independently)
 
 
-def _are_apart(chance: Expr) -> bool:
-    """Whether no two branches of a choice can hold at once, so that each is a conditional probability as it stands."""
-    events = [branch.args[1] for branch in _flattened(chance).args][:-1] if type(chance) is Cases else []
-    return len(events) == 1 or (all(e.is_Equality for e in events) and len({e.args[0] for e in events}) == 1)
+def _law_by_cases(left: Expr, found: Law, choice: Expr) -> Text:
+    """A law with a choice in it, as one law for each case."""
+    texts: list[Text] = []
+    for value, event in (branch.args for branch in _flattened(choice).args):
+        own = book_law(substitute(found, {choice: value}))
+        texts.append(
+            (own if texts else infix(left, "~", own), *((" otherwise",) if event is S.true else (" if ", event)))
+        )
+    return (*(part for text in texts[:-1] for part in (*text, ", ")), "and ", *texts[-1])
+
+
+def _with_points(board: Board, x: Symbol, found: Law) -> Text:
+    """A mixture that puts some of its weight on single values."""
+    parts, weights = zip(*(entry.args for entry in found.arguments), strict=True)
+    values = [board.read(board.graph.model.unfold(weight)) for weight in weights]
+    chances = [board.sheet.writer()(value / total(values)) for value in values]
+    stated = (compare(x, "=", *p.arguments) if p.family == "Point" else infix(x, "~", book_law(p)) for p in parts)
+    return joined([(part, " with probability ", chance) for part, chance in zip(stated, chances, strict=True)])
+
+
+def is_stated_by_chances(graph: FactorGraph, owner: Variable) -> bool:
+    """Whether a variable says yes or no, with a probability for each of a few cases and no formula."""
+    if owner.law.family != "Bernoulli":
+        return False
+    parents, chance = graph.structure.parents[owner.symbol], owner.law.arguments[0]
+    if not parents or _settings(graph, owner):
+        return True
+    return type(chance) is Cases and len(_flattened(chance).args) == 2
+
+
+def _settings(graph: FactorGraph, owner: Variable) -> list[Region]:
+    """Each way that a variable's parents can fall, if they are few and its law is no formula in their values."""
+    parents = graph.structure.parents[owner.symbol]
+    has_choices = any(type(part) is Cases for part in walk(graph.model.unfold(owner.law)))
+    if not parents or not (has_choices or all(parent.law.family == "Bernoulli" for parent in parents)):
+        return []
+    values = [_values(graph, parent) for parent in parents]
+    if not 0 < prod(map(len, values)) <= _MOST_ROWS:
+        return []
+    symbols = [parent.symbol for parent in parents]
+    return [Region(graph.facts.everywhere.ranges, dict(zip(symbols, key, strict=True))) for key in product(*values)]
+
+
+def _values(graph: FactorGraph, owner: Variable) -> list[Value]:
+    """The values that a variable can take, if it has a short list of them."""
+    if owner.law.family == "Bernoulli":
+        return [ONE, ZERO]
+    with suppress(*GIVING_UP, KeyError):  # it may range over an interval
+        return list(dict.fromkeys(p.region.points[owner.symbol] for p in Questions(graph, 0).joint([owner]).pieces))
+    return []
+
+
+def _probabilities(board: Board, owner: Variable, outcomes: Sequence[Expr]) -> Iterator[tuple[Region, list[Expr]]]:
+    """The probabilities of some outcomes, for each way that the parents can fall."""
+    for region in _settings(board.graph, owner):
+        with suppress(*GIVING_UP):  # the law may be undefined where its parents cannot fall together
+            yield region, [board.sheet.writer()(chance_of(board, owner, at, region)) for at in outcomes]
 
 
 def _rows_of_chances(board: Board, owner: Variable) -> tuple[list[Text], list[list[Cell]]] | None:
-    """The header and rows of a conditional probability table, where a law makes choices that would not read well."""
-    structure, found = board.graph.structure, owner.law
-    parents, is_binary = structure.parents[owner.symbol], found.family == "Bernoulli"
-    if found.family not in ("Bernoulli", "Categorical") or not any(type(part) is Cases for part in walk(found)):
+    """The header and rows of a conditional probability table, where a sentence would not read well."""
+    found, symbols = owner.law, [parent.symbol for parent in board.graph.structure.parents[owner.symbol]]
+    if found.family == "Bernoulli" and len(_settings(board.graph, owner)) > _MOST_SAID:
+        outcomes = [S.One]
+    elif found.family == "Categorical" and any(type(part) is Cases for part in walk(found)):
+        outcomes = [S(n + 1) for n in range(len(found.arguments[0].args))]
+    else:
         return None
-    if not parents or (is_binary and _are_apart(found.arguments[0])):
-        return None
-    with suppress(*GIVING_UP, KeyError):  # a parent may range over an interval
-        outcomes = [S.One] if is_binary else [S(n + 1) for n in range(len(found.arguments[0].args))]
-        pieces = board.sheet.given(0).joint(parents).pieces
-        keys = list(dict.fromkeys(tuple(piece.region.points[v.symbol] for v in parents) for piece in pieces))
-        if len(keys) <= _MOST_ROWS:
-            symbols, rows = [v.symbol for v in parents], list[list[Cell]]()
-            for key in keys:
-                region = Region(board.facts.everywhere.ranges, dict(zip(symbols, key, strict=True)))
-                chances = ((board.sheet.writer()(chance_of(board, owner, at, region)),) for at in outcomes)
-                rows.append([*(board.label(*pair) for pair in region.points.items()), *chances])
-            names = [(named("P", compare(owner.symbol, "=", at), given=symbols),) for at in outcomes]
-            return [*((x,) for x in symbols), *names], rows
-    return None
+    rows: list[list[Cell]] = [
+        [*(board.label(*pair) for pair in region.points.items()), *((chance,) for chance in chances)]
+        for region, chances in _probabilities(board, owner, outcomes)
+    ]
+    names = [(named("P", compare(owner.symbol, "=", at), given=symbols),) for at in outcomes]
+    return ([*((x,) for x in symbols), *names], rows) if rows else None
 
 
-def _chances(x: Symbol, chance: Expr, parents: list[Symbol], board: Board) -> Text:
+def _chances(board: Board, owner: Variable) -> Text:
     """A yes-or-no variable, by its probability in each case."""
-    if type(chance) is not Cases:
-        return (compare(named("P", compare(x, "=", S.One)), "=", chance),)
-    branches = [branch.args for branch in _flattened(chance).args]
-    first, is_binary = branches[0][1], board.graph.structure.owner[parents[0]].law.family == "Bernoulli"
-    is_a_pair = len(branches) == 2 and first.is_Equality and first.args[0] == parents[0]
-    texts: list[Text] = []
-    for value, event in branches:
-        if event is S.true and is_a_pair:
-            event = (
-                compare(parents[0], "=", 1 - first.args[1]) if is_binary else compare(parents[0], "!=", first.args[1])
-            )
-        stated = compare(named("P", compare(x, "=", S.One), given=[event]), "=", value)
-        texts.append((value, " otherwise") if event is S.true else (stated,))
-    return joined(texts)
+    yes, chance = compare(owner.symbol, "=", S.One), owner.law.arguments[0]
+    cases = [
+        (own, all_of(*describe(region, list(region.points))))
+        for region, (own,) in _probabilities(board, owner, [S.One])
+    ]
+    if not cases:
+        cases = [branch.args for branch in _flattened(chance).args] if type(chance) is Cases else [(chance, S.true)]
+    return joined(
+        [
+            (value, " otherwise")
+            if event is S.true and len(cases) > 1
+            else (compare(named("P", yes, given=[] if event is S.true else [event]), "=", value),)
+            for value, event in cases
+        ]
+    )
 
 
 def _table(board: Board, entries: Sequence[Expr]) -> Text:

@@ -1,25 +1,32 @@
 """What the routes that go case by case share: grouping, tables, long sums and checked cells."""
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from math import lcm
 
 import sympy
 from sympy import Expr, S
 
 from symbayes.algebra.zeros import in_order
+from symbayes.model.families import FAMILIES
 from symbayes.solver.inference.expectation import Query, expectation
 from symbayes.solver.inference.partitions import listed
 from symbayes.solver.inference.pieces import Piece, random_symbols, weight_on
 from symbayes.solver.pages import moments
-from symbayes.solver.short.board import Board, Unfit
+from symbayes.solver.short.board import GIVING_UP, Board, Unfit
+from symbayes.solver.short.declared import formula_of
 from symbayes.steps import nodes
 from symbayes.steps.display import Dots
-from symbayes.steps.nodes import add, all_of, named, node, ratio, symbols_in
+from symbayes.steps.nodes import add, all_of, mul, named, node, ratio, substitute, symbols_in
 from symbayes.steps.outline import Cell, Text
+from symbayes.values.region import Region
 from symbayes.values.value import Value
 
 _MOST_OUTCOMES = 8_000
 _MOST_ROWS = 24
-_WRITTEN_TERMS = 6
+_WRITTEN_TERMS, _COUNTED = 6, 4
+_PLAIN, _FEW, _COMMON = 100, 4, 2_000
 _ACROSS = 5
 
 
@@ -42,6 +49,56 @@ def shortened(board: Board, whole: Expr) -> Expr:
     name = board.letter(add(*whole.args[:2], node(Dots), whole.args[-1]), whole)
     board.rounds_with(name, whole)
     return name
+
+
+def summed(board: Board, terms: Sequence[Expr]) -> Expr:
+    """A sum in which a term that keeps recurring is counted, and a long rest is cut short."""
+    if len(terms) <= _WRITTEN_TERMS and all(term.is_Integer for term in terms):
+        return add(*terms)
+    parts = list[Expr]()
+    for term, count in Counter(terms).items():
+        parts += [term] * count if count < _COUNTED else [mul(S(count), term)]
+    return shortened(board, add(*(parts if len(parts) < len(terms) else terms)))
+
+
+def column(board: Board, values: Sequence[Value]) -> list[Expr]:
+    """Numbers of one kind, to be compared: all fractions, or all decimals."""
+    if any(value.free for value in values):
+        return [board.number(value) for value in values]
+    forms = [None if value.powers else board.exactly(value) for value in values]
+    kinds = {board.numerals.prints_as_decimal(form) for form in forms if form is not None and not form.is_Integer}
+    exact = [form for form in forms if form is not None]
+    # Many fractions with no small common denominator cannot be compared by eye.
+    is_motley = False in kinds and len(exact) > _FEW and lcm(*(form.q for form in exact)) > _COMMON
+    if len(exact) == len(forms) and len(kinds) < 2 and (not is_motley or board.numerals.numbers == "fractions"):
+        return exact
+    if len(exact) == len(forms) and all(form.q <= _PLAIN for form in exact):
+        return [form if form.is_Integer else ratio(S(form.p), S(form.q)) for form in exact]
+    return [board.number(value, rounded=True) for value in values]
+
+
+def mass_formula(board: Board, event: Expr, region: Region) -> Expr | None:
+    """The probability that a count has one value, by its family's formula, where a region pins its parents."""
+    owner = board.graph.structure.owner.get(event.args[0]) if event.is_Equality else None
+    if owner is None or owner.law.family not in FAMILIES or owner.law.family in ("Bernoulli", "DiscreteUniform"):
+        return None
+    parents = board.graph.structure.parents[owner.symbol]
+    if (
+        not event.args[1].is_Integer
+        or any(x.symbol not in region.points for x in parents)
+        or owner.symbol in region.points
+    ):
+        return None
+    values = {x: board.sheet.writer()(at) for x, at in region.points.items()}
+    with suppress(*GIVING_UP):
+        return formula_of(board, substitute(board.graph.model.unfold(owner.law), values), owner.symbol, event.args[1])
+    return None
+
+
+def yes_first(board: Board, variables: Sequence[Expr], values: Sequence[Value]) -> list[bool]:
+    """A key that sorts each event before its opposite."""
+    is_of_events = all(x in board.events for x in variables)
+    return [value.is_zero for value in values] if is_of_events else []
 
 
 def by_pivots(board: Board, pieces: Sequence[Piece], pivots: Sequence[Expr]) -> dict[tuple[Value, ...], list[Piece]]:

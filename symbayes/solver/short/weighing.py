@@ -6,18 +6,35 @@ from functools import partial
 
 from sympy import Expr, S
 
+from symbayes.algebra.branches import resolved
 from symbayes.algebra.equality import equal
 from symbayes.solver.inference.means import with_declared_moments
+from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.pages import moments
-from symbayes.solver.short.board import GIVING_UP, Board, Hypotheses, Hypothesis, NamedLaw
+from symbayes.solver.short.board import GIVING_UP, Board, Hypotheses, Hypothesis, NamedLaw, Unfit, size
 from symbayes.solver.short.integrals import integral_line
 from symbayes.solver.short.standard import by_formula
-from symbayes.solver.short.tabulating import shortened, terms_over
+from symbayes.solver.short.tabulating import mass_formula, shortened, terms_over
 from symbayes.steps.display import over
-from symbayes.steps.nodes import Listing, Named, add, all_of, mul, named, node, ratio, symbols_in
+from symbayes.steps.nodes import (
+    CHOICES,
+    Listing,
+    Named,
+    add,
+    all_of,
+    mul,
+    named,
+    node,
+    ratio,
+    substitute,
+    symbols_in,
+    walk,
+)
 from symbayes.steps.step import Role
 from symbayes.values.binding import unabbreviated
 from symbayes.values.value import ONE, Value
+
+_MOST_WORKED = 3
 
 
 def _query(board: Board, name: Named) -> tuple[Expr, Expr]:
@@ -42,29 +59,57 @@ def over_hypotheses(board: Board, name: Named, group: int, table: Hypotheses) ->
     if name.head == "P" and all(equal(factor, ONE) for *_, factor in rows):
         return _of_hypotheses(board, name, group, table, [row for row, *_ in rows])
     pivot = node(Listing, *table.pivots) if table.pivots else board.free_symbol("H", "M")
-    inner, is_declared = with_declared_moments(questions, formula) if name.head == "mean" else (formula, False)
-    is_own = (
-        name.head == "mean" and table.pivots and symbols_in(inner) <= {*table.pivots, *board.facts.everywhere.ranges}
-    )
-    each = (
-        (board.sheet.writer()(board.read(inner)) if is_declared else name.arguments[0])
-        if is_own
-        else named(name.head, *name.arguments, given=[pivot, *(() if table.pivots else name.given)])
-    )
+    # Given all the unknowns, the data say no more.
+    data = name.given if any(random_symbols(piece.region) for row in table.rows for piece in row.pieces) else ()
+    own = _in_the_pivots(board, name, table)
+    each = named(name.head, *name.arguments, given=[pivot, *data]) if own is None else own
     if table.rows[0].rule is not None:  # Bayes' rule for two has not yet been applied to either
         rows = [(_with_posterior(board, name, row), terms, factor) for row, terms, factor in rows]
-    for row, terms, factor in rows if len(rows) <= 3 and not is_own else ():
-        printed = named(name.head, *name.arguments, given=[row.event, *(() if table.pivots else name.given)])
-        is_of_a_law = row.law is not None and name.head == "mean"
-        if not (is_of_a_law and board.attempt(partial(_mean_of_part, board, printed, row, factor))):
+    is_few = len(rows) <= _MOST_WORKED
+    for row, terms, factor in rows[: _MOST_WORKED if is_few else 1] if own is None else ():
+        printed = named(name.head, *name.arguments, given=[row.event, *data])
+        ways = (partial(way, board, name, printed, row, factor) for way in (_mean_of_part, _declared_mean, _chance))
+        if not any(map(board.attempt, ways)):
             _show_integral(board, printed, [] if equal(factor, ONE) else terms, row.probability)
     for row, _, factor in rows[1:] if name.head == "P" and table.pivots else ():  # the total confirms the first
         joint = named("P", all_of(row.event, *name.arguments), given=name.given)
         moments.shown(board.sheet, joint)
         board.line(joint, mul(board.number(factor), row.printed), ends=False)
     rule = board.letter(over("∑", mul(each, named("P", pivot, given=name.given)), pivot), name)
-    numbers = add(*(mul(board.number(factor), row.printed) for row, _, factor in rows))
+    factors = [board.number(factor, rounded=bool(factor.powers and not factor.free)) for *_, factor in rows]
+    if _is_in_symbols(board, table):
+        top = add(*(mul(factor, row.product) for factor, (row, *_) in zip(factors, rows, strict=True)))
+        return _over_the_total(board, name, table, [rule], top)
+    numbers = add(*(mul(factor, row.printed) for factor, (row, *_) in zip(factors, rows, strict=True)))
     return board.equation(name, rule, shortened(board, numbers))
+
+
+def _in_the_pivots(board: Board, name: Named, table: Hypotheses) -> Expr | None:
+    """A mean given the hypothesis, where that is one formula in the table's own variables."""
+    if name.head != "mean" or not table.pivots:
+        return None
+    inner, is_declared = with_declared_moments(board.sheet.questions_for(name), _query(board, name)[0])
+    if not symbols_in(inner) <= {*table.pivots, *board.facts.everywhere.ranges}:
+        return None
+    if not is_declared:
+        return name.arguments[0]
+    return None if any(type(part) in CHOICES for part in walk(inner)) else board.sheet.writer()(board.read(inner))
+
+
+def _is_in_symbols(board: Board, table: Hypotheses) -> bool:
+    return table.evidence is not None and bool(board.read(table.evidence).free)
+
+
+def _over_the_total(
+    board: Board, name: Named, table: Hypotheses, rule: list[Expr], top: Expr, reason: str = ""
+) -> None:
+    """An answer in symbols, over the sum of the products. It is simplified only where that makes it shorter."""
+    whole, write = ratio(top, add(*(row.product for row in table.rows))), board.sheet.writer()
+    forms = [whole, board.exactly(board.read(name))]
+    if not top.is_Add and not board.read(top).is_zero:
+        forms.append(ratio(S.One, add(*(write(board.read(row.product) / board.read(top)) for row in table.rows))))
+    shortest = min((form for form in forms if form is not None), key=lambda form: size(board.printed(form)))
+    board.show(board.line(name, *rule, whole, shortest, ends=False).steps, reason=reason)
 
 
 def _over_all_rows(board: Board, name: Named, pivot: Expr) -> None:
@@ -74,9 +119,31 @@ def _over_all_rows(board: Board, name: Named, pivot: Expr) -> None:
     board.equation(name, rule, reason="over all the rows")
 
 
-def _mean_of_part(board: Board, printed: Expr, row: Hypothesis, mean: Value) -> None:
-    assert row.law is not None
+def _mean_of_part(board: Board, name: Named, printed: Expr, row: Hypothesis, mean: Value) -> None:
+    if row.law is None or name.head != "mean":
+        raise Unfit
     by_formula(board, board.letter(printed, mean), NamedLaw(row.law), "mean")
+
+
+def _declared_mean(board: Board, name: Named, printed: Expr, row: Hypothesis, mean: Value) -> None:
+    """A forecast's mean at one hypothesis, by its family's formula."""
+    if name.head != "mean":
+        raise Unfit
+    region, write = row.pieces[0].region, board.sheet.writer()
+    inner = with_declared_moments(board.sheet.questions_for(name), _query(board, name)[0])[0]
+    if not symbols_in(inner) <= {*region.points, *board.facts.everywhere.ranges}:
+        raise Unfit
+    formula = substitute(resolved(inner, board.facts.reader(region)), {x: write(at) for x, at in region.points.items()})
+    factors = [factor for factor in formula.args if factor is not S.One] if formula.is_Mul else [formula]
+    board.equation(board.letter(printed, mean), mul(*factors))
+
+
+def _chance(board: Board, name: Named, printed: Expr, row: Hypothesis, chance: Value) -> None:
+    """A forecast's probability at one hypothesis, by its family's formula."""
+    formula = mass_formula(board, name.arguments[0], row.pieces[0].region) if name.head == "P" else None
+    if formula is None:
+        raise Unfit
+    board.equation(board.letter(printed, chance), formula)
 
 
 def _with_posterior(board: Board, name: Named, row: Hypothesis) -> Hypothesis:
@@ -101,4 +168,6 @@ def _of_hypotheses(board: Board, name: Named, group: int, table: Hypotheses, row
     stage = board.graph.stages_until(group, board.sheet.questions_for(name).observed)[-1]
     rule = [ratio(rows[0].rule, stage.name(Role.EVIDENCE))] if len(rows) == 1 and rows[0].rule is not None else []
     products = shortened(board, add(*(row.product for row in rows)))
+    if _is_in_symbols(board, table):
+        return _over_the_total(board, name, table, rule, products, "Bayes' rule")
     return board.equation(name, *rule, ratio(products, table.evidence), reason="Bayes' rule")

@@ -1,0 +1,125 @@
+"""The likelihood of a hypothesis: its name, its arithmetic, and one formula for a whole table."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from sympy import Expr, S
+
+from symbayes.algebra.equality import equal
+from symbayes.solver.inference.likelihood import is_event
+from symbayes.solver.pages.worksheet import listing
+from symbayes.solver.short.board import GIVING_UP, Board, Unfit
+from symbayes.solver.short.samples import GroupUpdate, Sample, by_draws, chance_of
+from symbayes.steps import nodes
+from symbayes.steps.nodes import compare, mul, named, power, substitute, subtract, walk
+from symbayes.steps.outline import Text
+from symbayes.values.region import Region, span
+from symbayes.values.value import ONE, ZERO
+
+_MOST_FACTORS, _MOST_NAMED, _MOST_LISTED = 8, 3, 5
+
+
+def data_of(board: Board, update: GroupUpdate) -> Expr:
+    """What an update takes in: its one draw as an event, or else the word for the data."""
+    if not is_one_draw(update):
+        return board.sheet.questions.evidence if not update.before.stop else nodes.Word("new data")
+    return _as_an_event(update.samples[0], *update.samples[0].counts)
+
+
+def is_one_draw(update: GroupUpdate) -> bool:
+    return len(update.samples) == 1 and update.samples[0].size is S.One
+
+
+def _as_an_event(sample: Sample, outcome: Expr) -> Expr:
+    return outcome if is_event(outcome) else compare(sample.owner.symbol, "=", outcome)
+
+
+def _head(board: Board, samples: Sequence[Sample]) -> str:
+    parts = (part for owner, _ in samples for part in board.graph.density_of(owner).parts)
+    are_events = all(is_event(outcome) for sample in samples for outcome in sample.counts)
+    return "P" if are_events or all(part.is_mass for part in parts) else "f"
+
+
+def likelihood_name(board: Board, update: GroupUpdate, *given: Expr) -> Expr:
+    return named(_head(board, update.samples), data_of(board, update), given=given)
+
+
+def say_why_they_multiply(board: Board, update: GroupUpdate) -> None:
+    if not is_one_draw(update):
+        board.say_once("Under each hypothesis the observations are independent, so their likelihoods multiply.")
+
+
+def in_letters(board: Board, update: GroupUpdate, region: Region, hypothesis: Expr) -> list[Expr]:
+    """P(A | H)·P(B | H), where each of a few variables is seen once."""
+    if not 1 < len(update.samples) <= _MOST_NAMED or any(sample.size is not S.One for sample in update.samples):
+        return []
+    factors = []
+    for sample in update.samples:
+        (outcome,) = sample.counts
+        name = named(_head(board, [sample]), _as_an_event(sample, outcome), given=[hypothesis])
+        factors.append(board.letter(name, board.worked_out([chance_of(board, sample.owner, outcome, region)])))
+    return [mul(*factors)]
+
+
+def arithmetic(board: Board, update: GroupUpdate, region: Region) -> Expr:
+    """The likelihood at one hypothesis, from the numbers that the problem gave: 0.95·(1 − 0.85)."""
+    factors = [factor for sample in update.samples for factor in _factors(board, update, sample, region)]
+    if len(factors) > _MOST_FACTORS:
+        raise Unfit
+    return mul(*(power(factor, S(count)) for factor, count in Counter(factors).items()))
+
+
+def _factors(board: Board, update: GroupUpdate, sample: Sample, region: Region) -> Iterator[Expr]:
+    owner, write = sample.owner, board.sheet.writer()
+    if owner.law.family == "Bernoulli" and sample.counts.keys() <= {S.Zero, S.One}:
+        chance = chance_of(board, owner, S.One, region)
+        yes = board.number(chance)
+        no = board.number(ONE - chance) if chance in (ZERO, ONE) else subtract(S.One, yes)
+        yield from (power(yes if outcome == 1 else no, count) for outcome, count in sample.counts.items())
+        return
+    if owner.law.family in ("Density", "Mass") and sample.is_plain and len(sample.counts) <= _MOST_NAMED:
+        formula = board.graph.model.unfold(owner.law.arguments[0])
+        values = {x: write(at) for x, at in region.points.items()}
+        forms = {at: substitute(formula, values | {owner.symbol: at}) for at in sample.counts}
+        # The model's formula need not have the total 1.
+        chances = (board.worked_out([chance_of(board, owner, at, region)]) for at in forms)
+        if all(map(equal, map(board.read, forms.values()), chances)):
+            yield from (power(form, sample.counts[at]) for at, form in forms.items())
+            return
+    yield by_draws(board, update._replace(samples=[sample]), region)
+
+
+def general_likelihood(board: Board, update: GroupUpdate) -> Expr | None:
+    """One formula for the likelihood of every hypothesis, where their values are numbers and it has no choices."""
+    stage, ranges = update.stage, dict(board.facts.everywhere.ranges)
+    laws = [board.graph.model.unfold(sample.owner.law) for sample in update.samples]
+    if any(type(part) in (nodes.Cases, nodes.Label) for found in laws for part in walk(found)):
+        return None
+    with suppress(*GIVING_UP, TypeError):
+        for x in stage.symbols:
+            values = [case.piece.region.points[x] for case in stage.cases if case.likelihood != ZERO]
+            if any(value.powers for value in values) or len(set(values)) < 2:
+                return None
+            ends = (pick(values, key=lambda value: value.coefficient) for pick in (min, max))
+            ranges[x] = span(next(ends), next(ends), all(value.coefficient.q == 1 for value in values))
+        return by_draws(board, update, Region(ranges))
+    return None
+
+
+def where_it_holds(board: Board, update: GroupUpdate, formula: Expr) -> Text:
+    """The words for a likelihood's formula that is wrong for the hypotheses that the data rule out."""
+    cases, write = update.stage.cases, board.sheet.writer()
+    possible = [case.piece.region for case in cases if case.likelihood != ZERO]
+    before = sum(1 for case in update.before.cases if not case.piece.weight.is_zero)
+    if len(possible) >= before > 1:
+        return ()
+    ruled_out = [case.piece.region for case in cases if case.likelihood == ZERO]
+    with suppress(*GIVING_UP):
+        if ruled_out and all(board.read(formula, region).is_zero for region in ruled_out):
+            return ()
+    x, *others = update.stage.symbols
+    if others or len(possible) > _MOST_LISTED:
+        return (" where the data are possible, and 0 elsewhere",)
+    values = listing([write(region.points[x]) for region in possible], "or")
+    return (" if ", x, " is ", *values, ". Otherwise the data are impossible, so it is 0")
