@@ -18,6 +18,7 @@ from symbayes.solver.short.tabulating import (
     by_pivots,
     confirm_cell,
     mass_formula,
+    plain_number,
     show_rows,
     summed,
     terms_over,
@@ -34,7 +35,7 @@ _MOST_CAUSES = 3
 _SHORT_EVENT, _SHORT_FORMULA = 5, 20
 
 
-class Case(NamedTuple):
+class PivotCase(NamedTuple):
     """One value of the pivots, its probability, and the probability of each event given it."""
 
     values: tuple[Value, ...]
@@ -54,7 +55,7 @@ class Split(NamedTuple):
     events: list[Expr]
     titles: list[Expr]
     asked: Expr
-    cases: list[Case]
+    cases: list[PivotCase]
     is_whole: bool
     rest: list[Variable]
 
@@ -110,7 +111,7 @@ def _split(board: Board, name: Named, event: Expr, condition: Expr, pivots: list
     for key, own in sorted(groups.items(), key=lambda pair: yes_first(board, pivots, pair[0])):
         weight, *shares = (board.worked_out(terms_over(board, own, S.One, unfold(e))) for e in (S.true, *events))
         row = all_of(*(compare(x, "=", write(at)) for x, at in zip(pivots, key, strict=True)))
-        cases += [] if shares[0].is_zero else [Case(key, row, weight, [share / weight for share in shares])]
+        cases += [] if shares[0].is_zero else [PivotCase(key, row, weight, [share / weight for share in shares])]
     if not cases or len(groups) < 2:
         raise Unfit
     a, b = (
@@ -124,7 +125,7 @@ def _split(board: Board, name: Named, event: Expr, condition: Expr, pivots: list
     return Split(pivots, events, titles, a, cases, len(cases) == len(groups), board.graph.structure.mentioned(within))
 
 
-def _labels(board: Board, split: Split, case: Case) -> list[Cell]:
+def _labels(board: Board, split: Split, case: PivotCase) -> list[Cell]:
     return [board.label(pivot, value) for pivot, value in zip(split.pivots, case.values, strict=True)]
 
 
@@ -220,14 +221,14 @@ def _by_bayes_rule(board: Board, name: Named, split: Split, pair: tuple[Expr, Ex
     board.equation(name, *sides, left=_as_asked(board, name, split), reason="Bayes' rule")
 
 
-def _region(board: Board, split: Split, case: Case) -> Region | None:
+def _region(board: Board, split: Split, case: PivotCase) -> Region | None:
     """Where a case lies, if the pivots are the model's own variables."""
     if not set(split.pivots) <= board.graph.structure.owner.keys():
         return None
     return Region(board.facts.everywhere.ranges, dict(zip(split.pivots, case.values, strict=True)))
 
 
-def _weight(board: Board, split: Split, case: Case, observed: int) -> list[Expr]:
+def _weight(board: Board, split: Split, case: PivotCase, observed: int) -> list[Expr]:
     """A case's probability, after any working."""
     structure, region = board.graph.structure, _region(board, split, case)
     if region is not None:
@@ -246,12 +247,12 @@ def _outcomes_within(board: Board, split: Split, region: Region | None, data: tu
     return count_outcomes(board, split.rest, region or board.facts.everywhere)
 
 
-def _chance(board: Board, split: Split, case: Case, index: int, data: tuple[Expr, ...]) -> list[Expr]:
+def _chance(board: Board, split: Split, case: PivotCase, index: int, data: tuple[Expr, ...]) -> list[Expr]:
     """An event's probability in one case, after any working."""
     region, chance = _region(board, split, case), case.chances[index]
     formula = None if region is None or chance.is_zero else mass_formula(board, split.events[index], region)
     if formula is not None and board.attempt(partial(board.line, board.letter(S.One, chance), formula, ends=False)):
-        return [formula, board.number(chance, rounded=bool(chance.powers and not chance.free))]
+        return [formula, plain_number(board, chance)]
     return [out_of(board, chance, _outcomes_within(board, split, region, data))]
 
 

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from sympy import Expr, S
 
 from symbayes.model.model import Variable
+from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.inference.pieces import Piece, random_symbols
-from symbayes.solver.pages import moments
+from symbayes.solver.pages.averages import setup_of
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, Hypotheses, Hypothesis, Unfit
 from symbayes.solver.short.tabulating import by_pivots, confirm_cell, show_rows, summed, terms_over
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Named, add, compare, mul, named, ratio
 from symbayes.steps.outline import Text
+from symbayes.steps.step import SUMMARY
 from symbayes.values.region import Region
 from symbayes.values.value import HALF, ONE, ZERO, Value
 
@@ -25,7 +27,11 @@ def _confirm_counts(
     """One mean confirms every count, since they are its digits in a base that is larger than any of them."""
     base = S(outcomes + 1)
     name = named("mean", nodes.power(base, formula), given=given)
-    moments.shown(board.sheet, name)
+    if not board.sheet.knows(name):  # every outcome is listed, so there is no better route to search for
+        line = board.sheet.line(name)
+        terms, using, lemmas = setup_of(board.sheet, name, line.region)
+        work_out(line.define(SUMMARY, line.write.sum(terms), "", using, lemmas), terms)
+        board.sheet.hide(line.close(line.value))
     digits = add(*(mul(row.printed, nodes.power(base, row.event.args[1])) for row in rows))
     board.line(name, ratio(digits, S(outcomes)), ends=False)
 

@@ -32,23 +32,21 @@ _NOUNS = {"mean": "mean", "variance": "variance", "sd": "standard deviation", "m
 _OF_THE_DATA = ("evidence", "bayes_factor")
 
 
-class Finding(NamedTuple):
+class Answered(NamedTuple):
     question: Question
     answer: StatedAnswer
 
 
 def conclusion(board: Board, questions: Sequence[Question], answers: Sequence[StatedAnswer]) -> Text:
     """The first few answers in words. One that is asked again as the data come in is followed through."""
-    findings = sorted(map(Finding, questions, answers), key=lambda finding: _observed(board, finding))
-    sentences, stages = list[Text](), {_observed(board, finding) for finding in findings}
-    for first in findings[:_MOST_SAID]:
-        same = [
-            other for other in findings if other.question == replace(first.question, observed=other.question.observed)
-        ]
-        if moving := _moving(board, same) or (_change(board, first) if len(findings) == 1 else ()):
+    asked = sorted(map(Answered, questions, answers), key=lambda item: _observed(board, item))
+    sentences, stages = list[Text](), {_observed(board, item) for item in asked}
+    for first in asked[:_MOST_SAID]:
+        same = [other for other in asked if other.question == replace(first.question, observed=other.question.observed)]
+        if moving := _moving(board, same) or (_change(board, first) if len(asked) == 1 else ()):
             sentences.append(moving)
-            findings = [other for other in findings if other not in same]
-    by_stage = [(observed, list(own)) for observed, own in groupby(findings, lambda finding: _observed(board, finding))]
+            asked = [other for other in asked if other not in same]
+    by_stage = [(observed, list(own)) for observed, own in groupby(asked, lambda item: _observed(board, item))]
     for observed, own in by_stage[-_MOST_STAGES:]:
         if clauses := list(_clauses(board, [f for f in own[:_MOST_SAID] if f.question.kind not in _OF_THE_DATA])):
             sentences.append((*_opening(board, observed, len(stages) > 1), *_together(clauses), "."))
@@ -56,8 +54,8 @@ def conclusion(board: Board, questions: Sequence[Question], answers: Sequence[St
     return board.text([part for sentence in sentences for part in (" ", *sentence)][1:])
 
 
-def _observed(board: Board, finding: Finding) -> int:
-    return len(board.graph.model.observations) if finding.question.observed is None else finding.question.observed
+def _observed(board: Board, item: Answered) -> int:
+    return len(board.graph.model.observations) if item.question.observed is None else item.question.observed
 
 
 def _opening(board: Board, observed: int, has_stages: bool) -> Text:
@@ -76,11 +74,11 @@ def _together(clauses: list[Text]) -> Text:
     return tuple(part for clause in clauses for part in ("; ", *clause))[1:]
 
 
-def _moving(board: Board, same: list[Finding]) -> Text:
+def _moving(board: Board, same: list[Answered]) -> Text:
     """One quantity at each stage of the data."""
-    if len({_observed(board, finding) for finding in same}) < 2 or same[0].question.condition is not None:
+    if len({_observed(board, item) for item in same}) < 2 or same[0].question.condition is not None:
         return ()
-    noun, values = _noun(board, same[0]), [_number(board, finding.answer) for finding in same]
+    noun, values = _noun(board, same[0]), [_number(board, item.answer) for item in same]
     if not noun or not all(values):
         return ()
     steps = [(" to ", *value) for value in values[1:]]
@@ -89,9 +87,9 @@ def _moving(board: Board, same: list[Finding]) -> Text:
     return ("As the data come in, ", *noun, " goes from ", *values[0], *list(path)[1:], ".")
 
 
-def _change(board: Board, finding: Finding) -> Text:
+def _change(board: Board, item: Answered) -> Text:
     """How the data moved the probability of one hypothesis."""
-    question, answer = finding
+    question, answer = item
     event = answer.name.arguments[0]
     prior = next((row.prior for table in board.tables.values() for row in table.rows if row.event == event), None)
     if question.kind != "P" or question.condition is not None or prior is None or answer.decimal is None:
@@ -130,9 +128,9 @@ def _number(board: Board, answer: StatedAnswer) -> Text:
     return () if last is None or size(last) > _LONGEST else (last,)
 
 
-def _noun(board: Board, finding: Finding) -> Text:
+def _noun(board: Board, item: Answered) -> Text:
     """The name in words of a quantity that is one number."""
-    kind, arguments = finding.question.kind, finding.question.arguments
+    kind, arguments = item.question.kind, item.question.arguments
     if kind == "P":
         return probability_of(board, arguments[0])
     if kind == "mode":
@@ -141,38 +139,36 @@ def _noun(board: Board, finding: Finding) -> Text:
         return (f"the {_NOUNS[kind]} of ", arguments[0])
     if kind == "quantile":
         return ("the ", _level(arguments[1]), " quantile of ", arguments[0])
-    if kind == "density" and finding.answer.name.head == "f":
+    if kind == "density" and item.answer.name.head == "f":
         return ("the density of ", arguments[0], " at ", arguments[1])
     return probability_of(board, nodes.compare(arguments[0], "=", arguments[1])) if kind == "density" else ()
 
 
-def _clauses(board: Board, findings: list[Finding]) -> Iterator[Text]:
+def _clauses(board: Board, asked: list[Answered]) -> Iterator[Text]:
     """A variable's mean, mode and spread go together, and so do two intervals of one level."""
-    summaries = [f for f in findings if f.question.kind in _NOUNS and _number(board, f.answer)]
-    for finding in findings:
-        question, answer = finding
+    summaries = [f for f in asked if f.question.kind in _NOUNS and _number(board, f.answer)]
+    for item in asked:
+        question, answer = item
         alike = [other for other in summaries if other.question.arguments == question.arguments]
-        if finding in alike and len(alike) > 1:
+        if item in alike and len(alike) > 1:
             values = [(f"{_NOUNS[other.question.kind]} ", *_number(board, other.answer)) for other in alike]
-            yield from [(question.arguments[0], " has ", *joined(values))] if finding is alike[0] else []
+            yield from [(question.arguments[0], " has ", *joined(values))] if item is alike[0] else []
         elif question.kind == "posterior":
-            yield from filter(None, [_family(board, finding) or _likeliest(board, finding)])
+            yield from filter(None, [_family(board, item) or _likeliest(board, item)])
         elif question.kind in ("interval", "hdi"):
-            yield from _within(finding, findings)
+            yield from _within(item, asked)
         elif value := _number(board, answer):
             known = () if question.condition is None else ("once we know ", *in_words(board, question.condition), ", ")
             is_chance = question.kind == "P"
             said = (
-                how_likely(board, question.arguments[0], value)
-                if is_chance
-                else (*_noun(board, finding), " is ", *value)
+                how_likely(board, question.arguments[0], value) if is_chance else (*_noun(board, item), " is ", *value)
             )
             yield (*known, *said)
 
 
-def _of_the_data(board: Board, finding: Finding) -> Text:
+def _of_the_data(board: Board, item: Answered) -> Text:
     """The evidence, or a Bayes factor."""
-    (question, answer), value = finding, _number(board, finding.answer)
+    (question, answer), value = item, _number(board, item.answer)
     data = (
         ("the data",)
         if question.observed in (None, len(board.graph.model.observations))
@@ -201,8 +197,8 @@ def _of_the_data(board: Board, finding: Finding) -> Text:
     )
 
 
-def _family(board: Board, finding: Finding) -> Text:
-    known, (subject,) = board.laws.get(finding.answer.name), finding.question.arguments
+def _family(board: Board, item: Answered) -> Text:
+    known, (subject,) = board.laws.get(item.answer.name), item.question.arguments
     if known is None:
         return ()
     if known.law.family != "Mixture" and all(board.exactly(board.read(a)) is not None for a in _scalars(known.law)):
@@ -211,10 +207,10 @@ def _family(board: Board, finding: Finding) -> Text:
     return (subject, f" has {'an' if family[0] in 'aeio' else 'a'} {family} distribution")
 
 
-def _likeliest(board: Board, finding: Finding) -> Text:
+def _likeliest(board: Board, item: Answered) -> Text:
     """The top of a table that has one variable's posterior."""
-    (x,), structure = finding.question.arguments, board.graph.structure
-    keys = [(index, structure.draws_until(index, _observed(board, finding))) for index in range(len(structure.groups))]
+    (x,), structure = item.question.arguments, board.graph.structure
+    keys = [(index, structure.draws_until(index, _observed(board, item))) for index in range(len(structure.groups))]
     table = next((board.tables[key] for key in keys if key in board.tables and board.tables[key].pivots == (x,)), None)
     if table is None or type(x) is not Symbol or any(row.probability.free for row in table.rows):
         return ()
@@ -235,10 +231,10 @@ def _level(level: Expr) -> Expr:
     return (level.is_Rational and short_decimal(level)) or level
 
 
-def _within(finding: Finding, findings: list[Finding]) -> Iterator[Text]:
+def _within(item: Answered, asked: list[Answered]) -> Iterator[Text]:
     """An interval. The shortest one follows the central one of the same level, where both were asked."""
-    (x, level), kind = finding.question.arguments, finding.question.kind
-    ranges = {f.question.kind: _range(f.answer) for f in findings if f.question.arguments == (x, level)}
+    (x, level), kind = item.question.arguments, item.question.kind
+    ranges = {f.question.kind: _range(f.answer) for f in asked if f.question.arguments == (x, level)}
     central, shortest = ranges.get("interval"), ranges.get("hdi")
     if not ranges[kind] or (kind == "hdi" and central):
         return

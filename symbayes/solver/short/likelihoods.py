@@ -11,6 +11,7 @@ from symbayes.solver.inference.likelihood import is_event
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board, Unfit
 from symbayes.solver.short.samples import GroupUpdate, Sample, by_draws, chance_of
+from symbayes.solver.short.tabulating import mass_formula
 from symbayes.steps import nodes
 from symbayes.steps.nodes import compare, mul, named, power, substitute, subtract, walk
 from symbayes.steps.outline import Text
@@ -87,7 +88,13 @@ def _factors(board: Board, update: GroupUpdate, sample: Sample, region: Region) 
         if all(map(equal, map(board.read, forms.values()), chances)):
             yield from (power(form, sample.counts[at]) for at, form in forms.items())
             return
-    yield by_draws(board, update._replace(samples=[sample]), region)
+    ranges = {at: mass_formula(board, at, region) for at in sample.counts if is_event(at)}
+    for outcome, formula in ranges.items():
+        chance = board.worked_out([chance_of(board, owner, outcome, region)])
+        is_right = formula is not None and equal(board.read(formula), chance)
+        yield power(formula if formula is not None and is_right else board.number(chance), sample.counts[outcome])
+    if rest := {at: count for at, count in sample.counts.items() if at not in ranges}:
+        yield by_draws(board, update._replace(samples=[Sample(owner, rest)]), region)
 
 
 def general_likelihood(board: Board, update: GroupUpdate) -> Expr | None:

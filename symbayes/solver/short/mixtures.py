@@ -53,7 +53,7 @@ def by_components(board: Board, update: GroupUpdate) -> None:
         labels = {i: [(parts[i],)] if is_few else [(parts[i], ": ", *meanings[i])] for i in shown}
         heads = [("Part",)]
         if is_few:
-            board.say("Call the prior's parts ", *joined([(parts[i], ": ", *meanings[i]) for i in shown]), ".")
+            board.say("Split the prior into the parts ", *joined([(parts[i], ": ", *meanings[i]) for i in shown]), ".")
         board.say("The likelihood of a part is that of the data, averaged over it.")
     worked = kept if is_few else [next((i for i in shown if random_symbols(pieces[i].region)), shown[0])]
     if not is_few:
@@ -93,7 +93,10 @@ def _meaning(update: GroupUpdate, piece: Piece, prior: nodes.Law | None) -> Text
     ranging = random_symbols(piece.region)
     where = describe(piece.region, [x for x in update.stage.symbols if prior is None or x not in ranging])
     laws = [] if prior is None else [book_law(prior)]
-    return listing([*where, *(infix(ranging[0], "~", found) for found in laws if len(ranging) == 1)] or laws)
+    return listing(
+        [*([all_of(*where)] if where else []), *(infix(ranging[0], "~", found) for found in laws if len(ranging) == 1)]
+        or laws
+    )
 
 
 def _family(board: Board, density: Value, piece: Piece) -> nodes.Law | None:

@@ -173,7 +173,8 @@ def is_stated_by_chances(graph: FactorGraph, owner: Variable) -> bool:
     parents, chance = graph.structure.parents[owner.symbol], owner.law.arguments[0]
     if not parents or _settings(graph, owner):
         return True
-    return type(chance) is Cases and len(_flattened(chance).args) == 2
+    values = [branch.args[0] for branch in _flattened(chance).args] if type(chance) is Cases else []
+    return len(values) == 2 and not graph.structure.mentioned(*values)
 
 
 def _settings(graph: FactorGraph, owner: Variable) -> list[Region]:

@@ -15,10 +15,10 @@ from symbayes.solver.inference.partitions import listed
 from symbayes.solver.inference.pieces import Piece, random_symbols, weight_on
 from symbayes.solver.pages import moments
 from symbayes.solver.short.board import GIVING_UP, Board, Unfit
-from symbayes.solver.short.declared import formula_of
+from symbayes.solver.short.declared import formula_of, support_of
 from symbayes.steps import nodes
 from symbayes.steps.display import Dots
-from symbayes.steps.nodes import add, all_of, mul, named, node, ratio, substitute, symbols_in
+from symbayes.steps.nodes import add, all_of, mul, named, node, ratio, substitute, subtract, symbols_in
 from symbayes.steps.outline import Cell, Text
 from symbayes.values.region import Region
 from symbayes.values.value import Value
@@ -27,7 +27,7 @@ _MOST_OUTCOMES = 8_000
 _MOST_ROWS = 24
 _WRITTEN_TERMS, _COUNTED = 6, 4
 _PLAIN, _FEW, _COMMON = 100, 4, 2_000
-_ACROSS = 5
+_ACROSS, _MOST_MASSES = 5, 3
 
 
 def terms_over(board: Board, pieces: Sequence[Piece], formula: Expr, event: Expr) -> list[Value]:
@@ -61,37 +61,51 @@ def summed(board: Board, terms: Sequence[Expr]) -> Expr:
     return shortened(board, add(*(parts if len(parts) < len(terms) else terms)))
 
 
+def plain_number(board: Board, value: Value) -> Expr:
+    """A number as a fraction or a decimal, never as e⁻¹/2. Symbols stay as they are."""
+    exact = board.exactly(value)
+    return exact if exact is not None and (value.free or exact.is_Rational) else board.number(value, rounded=True)
+
+
 def column(board: Board, values: Sequence[Value]) -> list[Expr]:
     """Numbers of one kind, to be compared: all fractions, or all decimals."""
     if any(value.free for value in values):
         return [board.number(value) for value in values]
-    forms = [None if value.powers else board.exactly(value) for value in values]
-    kinds = {board.numerals.prints_as_decimal(form) for form in forms if form is not None and not form.is_Integer}
-    exact = [form for form in forms if form is not None]
+    forms = [board.exactly(value) for value in values]
+    exact = [form for form in forms if form is not None and form.is_Rational]
+    kinds = {board.numerals.prints_as_decimal(form) for form in exact if not form.is_Integer}
     # Many fractions with no small common denominator cannot be compared by eye.
     is_motley = False in kinds and len(exact) > _FEW and lcm(*(form.q for form in exact)) > _COMMON
     if len(exact) == len(forms) and len(kinds) < 2 and (not is_motley or board.numerals.numbers == "fractions"):
         return exact
     if len(exact) == len(forms) and all(form.q <= _PLAIN for form in exact):
         return [form if form.is_Integer else ratio(S(form.p), S(form.q)) for form in exact]
-    return [board.number(value, rounded=True) for value in values]
+    return [
+        form if form is not None and form.is_Integer else board.number(value, rounded=True)
+        for form, value in zip(forms, values, strict=True)
+    ]
 
 
 def mass_formula(board: Board, event: Expr, region: Region) -> Expr | None:
-    """The probability that a count has one value, by its family's formula, where a region pins its parents."""
-    owner = board.graph.structure.owner.get(event.args[0]) if event.is_Equality else None
-    if owner is None or owner.law.family not in FAMILIES or owner.law.family in ("Bernoulli", "DiscreteUniform"):
+    """The probability that a count has one of a few values, or none of them, by its family's formula.
+
+    `region` must pin the count's parents.
+    """
+    owner = board.graph.structure.owner.get(event.args[0]) if type(event) in nodes.OPERATORS else None
+    family = FAMILIES.get(owner.law.family) if owner else None
+    if not (owner and family and family.discrete and event.args[1].is_Integer) or owner.symbol in region.points:
         return None
-    parents = board.graph.structure.parents[owner.symbol]
-    if (
-        not event.args[1].is_Integer
-        or any(x.symbol not in region.points for x in parents)
-        or owner.symbol in region.points
-    ):
+    parents, at = board.graph.structure.parents[owner.symbol], int(event.args[1])
+    if family.name in ("Bernoulli", "DiscreteUniform") or any(x.symbol not in region.points for x in parents):
         return None
-    values = {x: board.sheet.writer()(at) for x, at in region.points.items()}
-    with suppress(*GIVING_UP):
-        return formula_of(board, substitute(board.graph.model.unfold(owner.law), values), owner.symbol, event.args[1])
+    values = {x: board.sheet.writer()(point) for x, point in region.points.items()}
+    found, operator = substitute(board.graph.model.unfold(owner.law), values), nodes.OPERATORS[type(event)]
+    with suppress(*GIVING_UP, KeyError):  # the count may have only one value
+        least = support_of(board, found, owner.symbol).ranges[owner.symbol].lo
+        counts = [at] if operator in ("=", "!=") else range(int(least.coefficient), at + (operator in ("<=", ">")))
+        if 0 < len(counts) <= _MOST_MASSES:
+            masses = add(*(formula_of(board, found, owner.symbol, S(count)) for count in counts))
+            return masses if operator in ("=", "<", "<=") else subtract(S.One, masses)
     return None
 
 

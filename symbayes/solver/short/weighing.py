@@ -14,7 +14,7 @@ from symbayes.solver.pages import moments
 from symbayes.solver.short.board import GIVING_UP, Board, Hypotheses, Hypothesis, NamedLaw, Unfit, size
 from symbayes.solver.short.integrals import integral_line
 from symbayes.solver.short.standard import by_formula
-from symbayes.solver.short.tabulating import mass_formula, shortened, terms_over
+from symbayes.solver.short.tabulating import mass_formula, plain_number, shortened, terms_over
 from symbayes.steps.display import over
 from symbayes.steps.nodes import (
     CHOICES,
@@ -34,7 +34,7 @@ from symbayes.steps.step import Role
 from symbayes.values.binding import unabbreviated
 from symbayes.values.value import ONE, Value
 
-_MOST_WORKED = 3
+_MOST_WORKED, _SHORTER = 3, 0.8
 
 
 def _query(board: Board, name: Named) -> tuple[Expr, Expr]:
@@ -76,7 +76,7 @@ def over_hypotheses(board: Board, name: Named, group: int, table: Hypotheses) ->
         moments.shown(board.sheet, joint)
         board.line(joint, mul(board.number(factor), row.printed), ends=False)
     rule = board.letter(over("∑", mul(each, named("P", pivot, given=name.given)), pivot), name)
-    factors = [board.number(factor, rounded=bool(factor.powers and not factor.free)) for *_, factor in rows]
+    factors = [plain_number(board, factor) for *_, factor in rows]
     if _is_in_symbols(board, table):
         top = add(*(mul(factor, row.product) for factor, (row, *_) in zip(factors, rows, strict=True)))
         return _over_the_total(board, name, table, [rule], top)
@@ -105,11 +105,12 @@ def _over_the_total(
 ) -> None:
     """An answer in symbols, over the sum of the products. It is simplified only where that makes it shorter."""
     whole, write = ratio(top, add(*(row.product for row in table.rows))), board.sheet.writer()
-    forms = [whole, board.exactly(board.read(name))]
+    forms = [board.exactly(board.read(name))]
     if not top.is_Add and not board.read(top).is_zero:
         forms.append(ratio(S.One, add(*(write(board.read(row.product) / board.read(top)) for row in table.rows))))
     shortest = min((form for form in forms if form is not None), key=lambda form: size(board.printed(form)))
-    board.show(board.line(name, *rule, whole, shortest, ends=False).steps, reason=reason)
+    is_shorter = size(board.printed(shortest)) <= _SHORTER * size(board.printed(whole))
+    board.show(board.line(name, *rule, whole, *[shortest] * is_shorter, ends=False).steps, reason=reason)
 
 
 def _over_all_rows(board: Board, name: Named, pivot: Expr) -> None:
