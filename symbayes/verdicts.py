@@ -1,6 +1,8 @@
 """Hands a derivation's steps to the checker, and puts what it finds into words."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from symbayes.algebra.reading import Unreadable
@@ -9,7 +11,7 @@ from symbayes.checker.core import Checker
 from symbayes.errors import CheckFailed, InputError
 from symbayes.model.model import Model
 from symbayes.notation import write_exact
-from symbayes.steps.derivation import Checked, Derivation, Problem, Several
+from symbayes.steps.derivation import Checked, Derivation, Lemma, Problem, Several
 from symbayes.steps.outline import Unshown, Working
 from symbayes.steps.step import Step, Verdict
 from symbayes.values.region import Undecided
@@ -82,7 +84,21 @@ def check(
         verdict, why = _diagnosis(fault)
         finding = "do not give" if verdict is Verdict.REFUTED else "cannot be confirmed to give"
         raise StepRefuted(f"The steps {finding} the stated answer: {why}.", None, verdict) from None
-    return Checked(derivation, tuple(checker.verdicts), tuple(answers), tuple(checker.trusted))
+    checked = Checked(derivation, tuple(checker.verdicts), tuple(answers), tuple(checker.trusted))
+    return with_lemmas(checked, [_check_once(lemma) for lemma in derivation.lemmas])
+
+
+@lru_cache(maxsize=256)
+def _check_once(lemma: Lemma) -> Checked:
+    try:
+        return check(lemma)
+    except StepRefuted as fault:
+        raise StepRefuted(f"A standard result that it cites does not hold. {fault}", None) from None
+
+
+def with_lemmas(checked: Checked, lemmas: Sequence[Checked]) -> Checked:
+    identities = (title for part in (checked, *lemmas) for title in part.identities)
+    return replace(checked, identities=tuple(dict.fromkeys(identities)), lemmas=tuple(lemmas)) if lemmas else checked
 
 
 def _diagnosis(fault: Exception) -> tuple[Verdict, str]:

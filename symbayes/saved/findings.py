@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symbayes.checker.claims import Premises, Refuted, Unproved, require
@@ -14,12 +15,13 @@ from symbayes.model.theorem import Theorem
 from symbayes.saved import models
 from symbayes.saved.claims import CLAIM_KEYS, confirm_claims
 from symbayes.saved.reading import Data, parts_of
+from symbayes.saved.writing import FORMAT_VERSION
 from symbayes.steps.derivation import Checked, Derivation, Problem
 from symbayes.steps.step import StatedAnswer, Verdict
 from symbayes.values.region import Undecided
-from symbayes.verdicts import StepRefuted, check, joined, premises_of, split
+from symbayes.verdicts import StepRefuted, check, joined, premises_of, split, with_lemmas
 
-_CORE_KEYS = {"format_version", "status", "problem", "symbols", "answers", "identities", "steps"}
+_CORE_KEYS = {"format_version", "status", "problem", "symbols", "answers", "identities", "steps", "lemmas"}
 _RESULT_KEYS = {
     *("updates", "claims", "rows", "priors", "tables", "kinds", "scores", "posterior", "prediction", "tied"),
     *("correct", "total", "accuracy", "baseline", "confusion", "precision", "recall"),
@@ -58,7 +60,7 @@ def confirm(data: Data, derivation: Derivation, on_step: Callable[[int | None], 
     """Raises `StepRefuted` at the first step, answer or stated result that is wrong or cannot be confirmed."""
     parts, asks, confirmed = list[Checked](), list[str](), set(_CORE_KEYS)
     claims = list[dict[str, str]]()
-    for part in split(derivation):
+    for part in split(replace(derivation, lemmas=())):
         first, premises = sum(len(done.verdicts) for done in parts), premises_of(part.problem)
         parts.append(check(_up_to_date(part, data["format_version"], first, on_step), first, premises, on_step))
         stated = data if part.problem is derivation.problem else {}
@@ -69,7 +71,7 @@ def confirm(data: Data, derivation: Derivation, on_step: Callable[[int | None], 
                 keys.add("claims")
         asks += words
         confirmed |= keys
-    checked = joined(derivation, parts)
+    checked = with_lemmas(joined(derivation, parts), [*_confirm_lemmas(data, derivation, lambda _: on_step(None))])
     with _stated_results():
         _confirm_verdicts(data, checked)
         for key in sorted((data.keys() & _RESULT_KEYS) - confirmed):
@@ -78,6 +80,14 @@ def confirm(data: Data, derivation: Derivation, on_step: Callable[[int | None], 
     if claims:
         notes += sorted({f"claims.{key}" for entry in data["claims"] for key in entry.keys() - CLAIM_KEYS})
     return Findings(checked, asks, notes, claims)
+
+
+def _confirm_lemmas(data: Data, derivation: Derivation, on_step: Callable[[int | None], None]) -> Iterator[Checked]:
+    for number, (entry, lemma) in enumerate(zip(data.get("lemmas", []), derivation.lemmas, strict=True), 1):
+        try:
+            yield confirm({**entry, "format_version": FORMAT_VERSION, "lemmas": []}, lemma, on_step).checked
+        except StepRefuted as fault:
+            raise StepRefuted(f"Lemma {number} does not stand. {fault}", None, fault.verdict) from None
 
 
 def _up_to_date(part: Derivation, version: int, first: int, on_step: Callable[[int | None], None]) -> Derivation:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -13,7 +14,7 @@ from symbayes.model.identities.conditions import SUM_INDEX
 from symbayes.model.model import Model
 from symbayes.notation import read_exact
 from symbayes.saved.writing import FORMAT_VERSION
-from symbayes.steps.derivation import Derivation, Problem, Several
+from symbayes.steps.derivation import Derivation, Lemma, Problem, Several
 from symbayes.steps.nodes import substitute, summation, walk
 from symbayes.steps.outline import Unshown
 from symbayes.steps.step import Quantity, Relation, Role, Rule, StatedAnswer, Step
@@ -37,8 +38,16 @@ def read_saved(content: bytes, name: str) -> tuple[Data, Derivation]:
         )
     if type(version) is not int or version < 1 or not {"problem", "steps"} <= data.keys():
         raise InputError(f"{name} is not a saved derivation. {_ADVICE}")
+    with _reading(name, "its lemmas"):
+        entries = [_typed(entry, dict) for entry in _typed(data.get("lemmas", []), list)]
+    found = (_derivation(entry, f"Lemma {number} of {name}") for number, entry in enumerate(entries, 1))
+    lemmas = tuple(Lemma("", lemma.problem, lemma.outline, lemma.answers) for lemma in found)
+    return data, replace(_derivation(data, name, outermost=True), lemmas=lemmas)
+
+
+def _derivation(data: Data, name: str, outermost: bool = False) -> Derivation:
     with _reading(name, "its problem"):
-        problem = _problem(data["problem"], outermost=True)
+        problem = _problem(data["problem"], outermost)
     with _reading(name, "its lists of steps and answers"):
         saved_steps, saved_answers = _typed(data["steps"], list), _typed(data["answers"], list)
     with _reading(name, "its claims"):
@@ -55,7 +64,7 @@ def read_saved(content: bytes, name: str) -> tuple[Data, Derivation]:
                 answers.append(reader.answer(entry))
     if (len(steps), len(answers)) != (len(saved_steps), len(saved_answers)):
         raise InputError(f"{name} is damaged: some steps or answers belong to none of its problems.")
-    return data, Derivation("", problem, (Unshown(tuple(steps)),), tuple(answers))
+    return Derivation("", problem, (Unshown(tuple(steps)),), tuple(answers))
 
 
 def parts_of(problem: Problem, steps: int, answers: int) -> tuple[tuple[Problem, int, int], ...]:

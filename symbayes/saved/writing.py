@@ -12,32 +12,34 @@ from symbayes.model.model import Model
 from symbayes.notation import write_exact, write_family
 from symbayes.notation.numbers import number_json
 from symbayes.render.page import Page
-from symbayes.steps.derivation import Derivation, Problem, Several
+from symbayes.steps.derivation import Checked, Derivation, Problem, Several
 from symbayes.steps.step import StatedAnswer, Step, Verdict
 
 FORMAT_VERSION = 2
 
 
 def fragment(page: Page) -> str:
-    derivation = page.checked.derivation
-    symbols = _symbol_names(derivation)
-    steps = zip(derivation.steps, page.checked.verdicts, strict=True)
-    answers = zip(derivation.answers, page.checked.answer_verdicts, strict=True)
-    return json_text(
-        {
-            "title": page.title,
-            "status": page.checked.status.value,
-            "problem": problem_data(derivation.problem),
-            "symbols": sorted(name for name in symbols if write_exact(Symbol(name)) == name),
-            "answers": [_answer_json(answer, verdict, symbols) for answer, verdict in answers],
-            **page.extras(),
-            "identities": page.checked.identities,
-            "steps": [_step_json(step, symbols, status=verdict.value) for step, verdict in steps],
-        }
-    )
+    return json_text({"title": page.title, **_checked_json(page.checked, page.extras())})
 
 
 document = fragment
+
+
+def _checked_json(checked: Checked, extras: Mapping[str, Any]) -> dict[str, Any]:
+    derivation = checked.derivation
+    symbols = _symbol_names(derivation)
+    steps = zip(derivation.steps, checked.verdicts, strict=True)
+    answers = zip(derivation.answers, checked.answer_verdicts, strict=True)
+    return {
+        "status": checked.status.value,
+        "problem": problem_data(derivation.problem),
+        "symbols": sorted(name for name in symbols if write_exact(Symbol(name)) == name),
+        "answers": [_answer_json(answer, verdict, symbols) for answer, verdict in answers],
+        **extras,
+        "identities": checked.identities,
+        "steps": [_step_json(step, symbols, status=verdict.value) for step, verdict in steps],
+        **({"lemmas": [_checked_json(lemma, {}) for lemma in checked.lemmas]} if checked.lemmas else {}),
+    }
 
 
 def problem_data(problem: Problem) -> Mapping[str, Any]:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from sympy import Expr
 
+from symbayes.steps.derivation import Lemma
 from symbayes.steps.nodes import Named, walk
 from symbayes.steps.outline import Block, Heading, Unshown, steps_of
 from symbayes.steps.step import StatedAnswer
@@ -16,7 +17,7 @@ class View(NamedTuple):
     """An outline that holds every step. `sections` gives where in it each answer's working starts and stops.
 
     On a short page `cites` has, for each answer, the earlier blocks that it relies on, and the last block is the
-    conclusion if it `concludes`. It has a `title` if its route suggests one.
+    conclusion if it `concludes`. It has a `title` if its route suggests one, and the `lemmas` that it cites.
     """
 
     outline: tuple[Block, ...]
@@ -24,6 +25,7 @@ class View(NamedTuple):
     cites: tuple[frozenset[int], ...] | None = None
     concludes: bool = False
     title: str | None = None
+    lemmas: tuple[Lemma, ...] = ()
 
     def with_inserted(self, place: int, block: Block) -> "View":
         """One more block before all the answers."""

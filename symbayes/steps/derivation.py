@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from sympy import Expr
+
 from symbayes.steps.outline import Block, steps_of
 from symbayes.steps.step import StatedAnswer, Step, Verdict, worst
 
@@ -13,17 +15,27 @@ Problem: TypeAlias = Any
 
 @dataclass(frozen=True)
 class Derivation:
-    """If it `has_decimals`, its pages write each fraction that is a short decimal as one."""
+    """If it `has_decimals`, its pages write each fraction that is a short decimal as one. They cite its `lemmas`."""
 
     title: str
     problem: Problem
     outline: tuple[Block, ...]
     answers: tuple[StatedAnswer, ...] = ()
     has_decimals: bool = False
+    lemmas: tuple["Lemma", ...] = ()
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
         return tuple(steps_of(self.outline))
+
+
+@dataclass(frozen=True, eq=False)
+class Lemma(Derivation):
+    """A standard result, derived in symbols. Its steps end at the `results`, which are the forms that a page cites."""
+
+    results: tuple[Expr, ...] = ()
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
 
 @dataclass(frozen=True)
@@ -34,10 +46,11 @@ class Checked:
     verdicts: tuple[Verdict, ...]
     answer_verdicts: tuple[Verdict, ...] = ()
     identities: tuple[str, ...] = ()
+    lemmas: tuple["Checked", ...] = ()
 
     @property
     def status(self) -> Verdict:
-        return worst({*self.verdicts, *self.answer_verdicts})
+        return worst({*self.verdicts, *self.answer_verdicts, *(lemma.status for lemma in self.lemmas)})
 
 
 @dataclass(frozen=True)

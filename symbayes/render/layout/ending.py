@@ -64,6 +64,10 @@ def closing_line(checked: Checked) -> str:
         findings.append(
             f"{_are(enclosed, 'step')} enclosed by interval arithmetic, which guarantees each printed digit"
         )
+    if proved_in_general := sum(lemma.status is not Verdict.UNCHECKED for lemma in checked.lemmas):
+        findings.append(f"{_are(proved_in_general, 'standard result')} proved in symbols")
+    if len(checked.lemmas) > proved_in_general:
+        findings.append(f"{_are(len(checked.lemmas) - proved_in_general, 'standard result')} UNCHECKED")
     if unchecked:
         findings.append(f"{_are(unchecked, 'step')} UNCHECKED")
     if doubtful := checked.answer_verdicts.count(Verdict.UNCHECKED):

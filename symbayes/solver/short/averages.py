@@ -1,29 +1,37 @@
 """The routes to a mean or a probability."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.cases import cases
+from symbayes.model.families import FAMILIES
+from symbayes.model.model import Variable
+from symbayes.solver.forms import factors_of, quotient
 from symbayes.solver.inference.means import with_declared_moments
+from symbayes.solver.pages.problem import joined
 from symbayes.solver.short import (
     chains,
     conditioning,
     counting,
     declared,
-    distributions,
     integrals,
     standard,
     weighing,
 )
-from symbayes.solver.short.board import Board, Unfit
-from symbayes.solver.short.needs import Route, is_forecast, law_of, needed, tables_for
-from symbayes.solver.short.samples import chance_of
+from symbayes.solver.short.board import GIVING_UP, Board, Unfit
+from symbayes.solver.short.excerpts import is_readable
+from symbayes.solver.short.needs import Route, is_forecast, law_of, needed, parameter_laws, tables_for
+from symbayes.solver.short.samples import chance_of, kernel_in
 from symbayes.steps import nodes
-from symbayes.steps.nodes import Named, add, compare, mul, named, power, substitute
-from symbayes.steps.step import Role
+from symbayes.steps.nodes import Named, add, all_of, compare, mul, named, power, substitute
+from symbayes.steps.step import Role, Step
 from symbayes.values.polynomials import coefficients
-from symbayes.values.value import Value
+from symbayes.values.region import Region
+from symbayes.values.value import ONE, Value, product
+from symbayes.writing.regions import describe
 
 _TWO = S(2)
 
@@ -41,12 +49,16 @@ def average_routes(board: Board, name: Named) -> Iterator[Route]:
     variables = [x for x in nodes.symbols_in(subject) if x not in board.facts.everywhere.ranges]
     yield partial(_by_linearity if is_mean else _next_draw, board, name)
     if is_mean and type(subject) is Symbol:
-        yield lambda: standard.by_formula(board, name, law_of(board, name))
+        yield lambda: standard.by_formula(board, name, {subject: law_of(board, name)})
     elif not is_mean and len(variables) == 1:
-        yield lambda: standard.by_standardising(board, name, law_of(board, name, variables[0]), variables[0])
+        yield lambda: standard.by_standardising(board, name, law_of(board, name, *variables), variables[0], subject)
     if not is_mean and len(variables) == 1 and variables[0] in board.graph.structure.owner:
-        yield lambda: declared.by_masses(board, name, law_of(board, name, variables[0]).law, variables[0])
+        yield lambda: declared.by_masses(board, name, law_of(board, name, *variables).law, variables[0])
+        yield lambda: declared.by_parts(board, name, law_of(board, name, *variables).law, variables[0])
+    if is_mean:
+        yield partial(_by_independence, board, name)
     yield partial(_against_a_family, board, name)
+    yield partial(_by_a_lemma, board, name)
     if not is_mean:
         yield partial(counting.by_counting, board, name, subject, S.true)
     if not is_forecast(board, subject) or is_mean:
@@ -57,6 +69,28 @@ def average_routes(board: Board, name: Named) -> Iterator[Route]:
     yield lambda: integrals.against_the_joint(board, board.sheet.results[name])
 
 
+def _by_independence(board: Board, name: Named) -> None:
+    """The mean of a product of independent factors is the product of their means."""
+    value, write = board.read(board.graph.model.unfold(name.arguments[0])), board.sheet.writer()
+    factors = [kernel_in(value, x) for x in board.graph.structure.owner if x in value.free]
+    constant = value / product(factors)
+    if len(factors) < 2 or constant.powers or any(len(factor.free) > 1 for factor in factors):
+        raise Unfit
+    means = [named("mean", _positive(write(factor)), given=name.given) for factor in factors]
+    numbers = [needed(board, mean) for mean in means]
+    rest = board.read(name) / product(map(board.read, means))
+    if rest not in (constant, -constant):
+        raise Unfit
+    multiple = [board.number(rest)] * (rest != ONE)
+    board.equation(name, mul(*multiple, *means), mul(*multiple, *numbers), reason="they are independent")
+
+
+def _positive(factor: Expr) -> Expr:
+    """The normal form keeps p/(1 − p) as −p/(p − 1), and so may leave a factor with a minus sign."""
+    top, bottom = factors_of(factor)
+    return quotient([part for part in top if part != -1], bottom)
+
+
 def _against_a_family(board: Board, name: Named) -> None:
     """The mean of a function of one parameter, or of a forecast's probability given that parameter."""
     subject, structure = board.graph.model.unfold(name.arguments[0]), board.graph.structure
@@ -65,17 +99,56 @@ def _against_a_family(board: Board, name: Named) -> None:
         raise Unfit
     *parents, owner = needed
     x = (parents[0] if parents else owner).symbol
-    found = law_of(board, name, x).law
-    region = declared.support_of(board, found, x)
-    if parents:
-        chance = board.worked_out([chance_of(board, owner, subject, region)], region)
-        subject = board.sheet.writer(region)(chance)
-        board.say(
-            "Average ", compare(named("P", name.arguments[0], given=[x]), "=", subject), " over ", x, ".", joins=False
-        )
-    line = declared.integral_by_constants(board, name, subject, found, x, declared.formula_of(board, found, x))
-    board.line(name, line, ends=False)
-    board.known[name] = len(board.blocks) - 1
+    known = law_of(board, name, x)
+    region = declared.support_of(board, known.law, x)
+    cells = _chances(board, owner, subject, x, region) if parents else [(region, subject)]
+    if len(cells) == 1 and cells[0][0] is region:
+        density = declared.formula_of(board, known.law, x)
+
+        def by_constants() -> None:
+            board.line(
+                name, declared.integral_by_constants(board, name, cells[0][1], known.law, x, density), ends=False
+            )
+            board.known[name] = len(board.blocks) - 1
+
+        if board.attempt(by_constants):
+            return
+    opening = declared.integral_against(board, cells, known.law, x)
+    board.line(name, opening.start, ends=False)
+    standard.by_formula(board, name, {x: known}, opening.steps[:1])
+
+
+def _chances(board: Board, owner: Variable, event: Expr, x: Symbol, region: Region) -> list[tuple[Region, Expr]]:
+    """Says how the probability of an event in a new draw depends on its parameter, wherever it is not 0."""
+    found = cases(region, lambda cell: board.worked_out([chance_of(board, owner, event, cell)], cell), [x])
+    cells = [(cell, board.sheet.writer(cell).plainly(chance)) for cell, chance in found if not chance.is_zero]
+    if not cells or not all(is_readable(board, chance) for _, chance in cells):
+        raise Unfit
+    parts = [
+        (chance, *(() if cell is region else (" for ", all_of(*describe(cell, [x]))))) for cell, chance in cells
+    ] + [("0 otherwise",)] * (len(cells) < len(found))
+    name = named("P", event, given=[x])
+    (first, *where), *others = parts
+    board.say("Given ", x, ", ", *joined([(compare(name, "=", first), *where), *others]), ".", joins=False)
+    board.say("Average this over ", x, ".")
+    return cells
+
+
+def _by_a_lemma(board: Board, name: Named) -> None:
+    """A formula in the parameters of the families, after the integral that it is the value of."""
+    known, opening = parameter_laws(board, name), list[Step]()
+    if any(FAMILIES[found.law.family].discrete for found in known.values() if found.law.family in FAMILIES):
+        raise Unfit
+    is_normal = all(found.law.family == "Normal" for found in known.values())
+    if is_normal and name.head == "P":
+        board.say_once("A sum or a difference of independent normals is normal, and their variances add.")
+    elif not is_forecast(board, name.arguments[0]):
+        with suppress(*GIVING_UP):
+            line = board.sheet.results[name]
+            opening = [line.steps[0]._replace(after=integrals.by_name(board, line))]
+    else:
+        board.say_once("Average over the distribution of the parameters.")
+    standard.by_formula(board, name, known, opening)
 
 
 def _against_marginals(board: Board, name: Named) -> None:
@@ -85,7 +158,7 @@ def _against_marginals(board: Board, name: Named) -> None:
         raise Unfit  # the joint density is already the product of theirs
     for x in (x for x in board.graph.structure.owner if x in symbols):
         posterior = board.sheet.questions_for(name).name("posterior", x)
-        if not board.has(posterior) and not any(map(board.attempt, distributions.routes(board, posterior))):
+        if not board.has(posterior) and not any(map(board.attempt, board.routes(posterior))):
             raise Unfit
     integrals.against_marginals(board, board.sheet.results[name])
 
@@ -127,6 +200,9 @@ def _by_linearity(board: Board, name: Named) -> None:
         variance, mean = (named(head, x, given=name.given) for head in ("variance", "mean"))
         numbers = add(needed(board, variance), power(needed(board, mean), _TWO))
         return board.equation(name, add(variance, power(mean, _TWO)), numbers)
+    if replaced and not board.attempt(partial(as_polynomial, board, formula)):
+        own = named("mean", board.sheet.writer()(board.read(formula)), given=name.given)
+        return board.equation(name, own, needed(board, own), reason="total expectation")
     if [term for _, term in as_polynomial(board, formula)[1]] == [subject]:
         raise Unfit
     return board.equation(name, *combination(board, name, formula), reason="total expectation" if replaced else "")

@@ -20,6 +20,7 @@ from symbayes.solver.pages.glossary import functions_in
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.steps import nodes
+from symbayes.steps.derivation import Lemma
 from symbayes.steps.nodes import DATA, Law, Named, Rounded, walk
 from symbayes.steps.outline import Block, Cell, Paragraph, Result, Table, Text, Working
 from symbayes.steps.step import Quantity, Relation, Role, Rule, Step
@@ -41,10 +42,14 @@ GIVING_UP = (Unfit, Undecided, Undefined, Unreadable, NotImplementedError, Input
 
 @dataclass(frozen=True)
 class NamedLaw:
-    """A distribution that the page has named. `letters` has any of its parameters that the page gave a letter."""
+    """A distribution that the page has named. `letters` has any of its parameters that the page gave a letter.
+
+    The mean of a normal sample whose variance is also unknown has that `sample`.
+    """
 
     law: Law
     letters: Mapping[str, Expr] = field(default_factory=dict)
+    sample: Any = None
 
 
 @dataclass(frozen=True)
@@ -84,11 +89,17 @@ class Board:
 
     `known` has, for each quantity whose value is on the page, the number of the block that gave it. `laws` and `tables`
     have the distributions that are on the page, by the name of a posterior, and by a group's number and data.
-    `ask` shows any further quantity that a route needs.
+    `ask` shows any further quantity that a route needs, by the first of its `routes` that fits.
     """
 
-    def __init__(self, sheet: Worksheet, numerals: NumberStyle, answer: "Callable[[Board, Named], None]") -> None:
-        self.ask = partial(answer, self)
+    def __init__(
+        self,
+        sheet: Worksheet,
+        numerals: NumberStyle,
+        answer: "Callable[[Board, Named], None]",
+        routes: "Callable[[Board, Named], Iterator[Callable[[], None]]]",
+    ) -> None:
+        self.ask, self.routes = partial(answer, self), partial(routes, self)
         self.sheet, self.numerals, self.facts, self.graph = sheet, numerals, sheet.facts, sheet.graph
         self.blocks: list[Block] = []
         self.known: dict[Hashable, int] = {}
@@ -98,6 +109,8 @@ class Board:
         self.chains: dict[tuple[int, int], Any] = {}
         self._start = 0
         self.explained: dict[str, None] = {}
+        self.lemmas: dict[Lemma, None] = {}
+        self.numbers: dict[Expr, Expr] = {}
         self.notation: dict[Basic, Expr] = {}
         self.in_hand: set[Named] = set()  # the quantities being worked out, which a route must not need again
         self.title: str | None = None
@@ -119,6 +132,8 @@ class Board:
             self.values,
             self.chains,
             self.explained,
+            self.lemmas,
+            self.numbers,
             self.notation,
         )
         blocks, kept = list(self.blocks), [dict(record) for record in records]
@@ -222,6 +237,25 @@ class Board:
         is_long = any(not value.free and self.exactly(value) is None for value in values)
         return [self.number(value, rounded=is_long and not value.free) for value in values]
 
+    def decimals(self, values: Sequence[Value]) -> list[Expr]:
+        """Numbers for a calculator, or for a table of the normal: no fractions, unless they were asked for."""
+
+        def is_kept(value: Value) -> bool:
+            exact = None if value.powers else self.exactly(value)
+            return exact is not None and (
+                self.numerals.numbers == "fractions" or self.numerals.prints_as_decimal(exact)
+            )
+
+        return [self.number(value, rounded=not is_kept(value)) for value in values]
+
+    def stand_in(self, expr: Expr) -> Named:
+        """A letter that prints as `expr`, so that a lemma can take it for a symbol."""
+        if type(expr) is Named and expr.subscripts and expr in self.notation:
+            return expr
+        name = self.letter(expr, self.read(expr))
+        self.rounds_with(name, expr)
+        return name
+
     def rounds_with(self, name: Named, expr: Expr) -> None:
         """Notes that a name prints as a part of `expr`, and so is rounded if that is."""
         self._rounded.update([name] if self.is_rounded(expr) else [])
@@ -288,9 +322,11 @@ class Board:
         return tuple(found)
 
     def show(
-        self, steps: Sequence[Step], left: Expr | None = None, reason: str = "", given: Sequence[Expr] = ()
+        self, steps: Sequence[Step], left: Expr | None = None, reason: str = "", given: Sequence[Expr] = (), at: int = 0
     ) -> None:
-        first, *rest = self.links(steps, left, reason)
+        """The `reason` stands beside step number `at`."""
+        links = enumerate(self.links(steps, left))
+        first, *rest = (link._replace(reason=reason) if index == at else link for index, link in links)
         self.known[steps[0].before] = len(self.blocks)
         self.blocks.append(Working((first._replace(given=tuple(map(self.printed, given))), *rest), is_recap=True))
 
@@ -298,6 +334,12 @@ class Board:
         """Checks and shows `start = side = … = value`."""
         is_probability = type(start) is Named and start.head == "P"
         self.show(self.line(start, *sides, probability=is_probability).steps, left, reason)
+
+    def in_decimals(self, start: Expr, *sides: Expr) -> None:
+        """Checks and shows `start = side = … = value`, with the value as `decimals` gives it, here and hereafter."""
+        (number,) = self.decimals([self.read(start)])
+        self.numbers.update({start: number})
+        self.show(self.line(start, *sides, number, ends=False).steps)
 
     def cell(self, *sides: Expr) -> Cell:
         """A table cell with these forms of one number, which a checked line has shown to be equal."""

@@ -1,24 +1,32 @@
 """A named family's own formula with its numbers in, and the sums and integrals that can be read off it."""
 
+from collections.abc import Sequence
+
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.branches import resolved
 from symbayes.algebra.signs import direction
-from symbayes.model.families import FAMILIES
+from symbayes.model.families import FAMILIES, family_arguments
 from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.calculus.recognition import recognise
+from symbayes.solver.forms import factors_of, quotient
 from symbayes.solver.inference.densities import law_density
 from symbayes.solver.inference.expectation import accumulated
 from symbayes.solver.short.board import Board, Unfit
 from symbayes.solver.short.samples import kernel_in, tidied
+from symbayes.solver.short.substituting import with_arithmetic
 from symbayes.steps import nodes
-from symbayes.steps.nodes import Law, Named, add, compare, mul, power, ratio, substitute, subtract, symbols_in
+from symbayes.steps.nodes import Law, Named, add, compare, law, mul, power, ratio, substitute, subtract, symbols_in
 from symbayes.steps.step import Quantity, Role, Step
 from symbayes.values.binding import unabbreviated
 from symbayes.values.derivatives import derivative
 from symbayes.values.region import Region, span
+from symbayes.values.value import ONE
+from symbayes.writing.lines import Line
 
-_MOST_MASSES = 3
+_MOST_MASSES, _MOST_TERMS = 3, 6
+_EXPANDED = 5
+"""A Beta whose shapes add up to no more than this is integrated as a polynomial."""
 
 
 def formula_of(board: Board, found: Law, x: Symbol, at: Expr | None = None) -> Expr:
@@ -62,17 +70,68 @@ def integral_by_constants(board: Board, printed: Expr, factor: Expr, found: Law,
         raise Unfit
     new = ratio(mul(factor, formula_of(board, found, x)), formula_of(board, match.law, x))
     top, bottom = _constants(new, x)
-    lo, hi = (write(end) for end in region.ranges[x][:2])
-    line = board.sheet.line(board.sheet.new_constant())
-    line.define(Quantity(Role.CONSTANT), nodes.integral(mul(factor, density), x, lo, hi))
-    work_out(line, [accumulated(body, region, ())])
-    board.sheet.hide(line)
+    line = _integral(board, [(region, mul(factor, density))], x)
     name: Named = line.start
     board.notation[name] = printed
-    closed = board.line(name, ratio(mul(*top), mul(*bottom)) if bottom else mul(*top))
+    closed = board.line(name, *with_arithmetic(board, [quotient(top, bottom)]))
     with board.explaining_functions():
         board.show([line.steps[0], *closed.steps])
     return name
+
+
+def integral_against(board: Board, cells: Sequence[tuple[Region, Expr]], found: Law, x: Symbol) -> Line:
+    """The checked line for the integral of a formula, given cell by cell, times a law's density."""
+    density = formula_of(board, found, x)
+    return _integral(board, [(cell, density if part == 1 else mul(part, density)) for cell, part in cells], x)
+
+
+def _integral(board: Board, cells: Sequence[tuple[Region, Expr]], x: Symbol) -> Line:
+    write, line = board.sheet.writer(), board.sheet.line(board.sheet.new_constant())
+    if any(x not in cell.ranges or cell.ranges[x].integer for cell, _ in cells):
+        raise Unfit
+    parts = (nodes.integral(body, x, *map(write, cell.ranges[x][:2])) for cell, body in cells)
+    line.define(Quantity(Role.CONSTANT), add(*parts))
+    work_out(line, [accumulated(unabbreviated(board.read(body, cell)), cell, ()) for cell, body in cells])
+    board.sheet.hide(line)
+    return line
+
+
+def by_parts(board: Board, name: Named, found: Law, x: Symbol) -> None:
+    """A tail of a Gamma or a Beta with a small whole shape. Integrating by parts leaves a few Poisson or binomial terms."""
+    event = board.graph.model.unfold(name.arguments[0])
+    operator = nodes.OPERATORS.get(type(event), "=")
+    if found.family not in ("Gamma", "Beta") or operator[0] not in "<>" or x not in event.args:
+        raise Unfit
+    at, is_upper = event.args[event.args[0] == x], (">" in operator) == (event.args[0] == x)
+    shape, other = (board.read(value) for value in family_arguments(FAMILIES[found.family], found).values())
+    count, write = board.free_symbol("k", "j"), board.sheet.writer()
+    if found.family == "Gamma":
+        counted = law("Poisson", [write(other * board.read(at))])
+    else:
+        counted = law("Binomial", [write(shape + other - 1), at])
+    if not write(shape).is_Integer or not write(other).is_Rational or board.read(at).powers:
+        raise Unfit
+    values, is_low = range(int(write(shape))), True
+    if found.family == "Beta":
+        if not write(other).is_Integer or write(shape + other) <= _EXPANDED:
+            raise Unfit
+        if write(other) < write(shape):
+            values, is_low = range(values.stop, values.stop + int(write(other))), False
+    if len(values) > _MOST_TERMS:
+        raise Unfit
+    terms = [factors_of(formula_of(board, counted, count, S(k))) for k in values]
+    shared = [factor for factor in terms[0][0] if len(terms) > 1 and all(factor in top for top, _ in terms)]
+    rests = (
+        quotient([f for f in top if f not in shared], [f for f in low if board.read(f) != ONE]) for top, low in terms
+    )
+    tail = mul(*shared, add(*rests))
+    region = support_of(board, found, x)
+    cell = region.narrowed(x, region.ranges[x]._replace(**{"lo" if is_upper else "hi": board.read(at)}))
+    opening = integral_against(board, [(cell, S.One)], found, x)
+    line = board.line(name, tail if is_upper == is_low else subtract(S.One, tail), probability=True)
+    board.line(name, opening.start, ends=False)
+    with board.explaining_functions():
+        board.show([opening.steps[0]._replace(before=name), *line.steps], reason="by parts", at=1)
 
 
 def by_masses(board: Board, name: Named, found: Law, x: Symbol) -> None:
@@ -92,8 +151,9 @@ def by_masses(board: Board, name: Named, found: Law, x: Symbol) -> None:
     if not 0 < len(listed) <= _MOST_MASSES:
         raise Unfit
     terms = [formula_of(board, found, x, n) for n in listed]
-    forms = [terms, [board.number(board.read(term)) for term in terms]][: 1 + (len(terms) > 1)]
-    sides = [add(*form) if is_direct else subtract(S.One, add(*form)) for form in forms]
+    forms = with_arithmetic(board, [add(*terms)])
+    forms += [add(*board.column([board.read(term) for term in terms]))] * (len(terms) > 1)
+    sides = [form if is_direct else subtract(S.One, form) for form in forms]
     with board.explaining_functions():
         board.equation(name, *sides)
 

@@ -11,19 +11,18 @@ from symbayes.model.families import FAMILIES
 from symbayes.solver.inference.summaries import density_name, is_vector, mass_name
 from symbayes.solver.pages import shapes
 from symbayes.solver.pages.titles import family_in_words
-from symbayes.solver.short import counting, integrals, weighing
+from symbayes.solver.short import counting, forecasts, two_unknowns, weighing
 from symbayes.solver.short.board import GIVING_UP, Board, NamedLaw, Unfit
 from symbayes.solver.short.declared import with_jacobian
 from symbayes.solver.short.excerpts import is_readable
 from symbayes.solver.short.kernels import law_in_numbers, named_law, show_law
 from symbayes.solver.short.samples import kernel_in
-from symbayes.steps import nodes
 from symbayes.steps.display import infix
 from symbayes.steps.nodes import Named, add, law, named
 from symbayes.steps.outline import Text
 from symbayes.steps.step import Role, Step
 from symbayes.values.binding import unabbreviated
-from symbayes.values.value import HALF, Value
+from symbayes.values.value import Value
 from symbayes.writing.regions import describe
 
 _LINES_OF_MASSES = 3
@@ -33,8 +32,8 @@ def routes(board: Board, name: Named) -> Iterator[Callable[[], None]]:
     yield partial(_as_declared, board, name)
     yield partial(_already_given, board, name)
     yield partial(_share, board, name)
-    yield partial(_normal_forecast, board, name)
-    yield partial(_t_forecast, board, name)
+    yield partial(two_unknowns.marginal, board, name)
+    yield partial(forecasts.by_a_lemma, board, name)
     yield partial(_by_values, board, name)
     yield partial(_by_formula, board, name)
 
@@ -97,41 +96,6 @@ def _share(board: Board, name: Named) -> None:
     board.laws[name] = NamedLaw(found)
 
 
-def _normal_forecast(board: Board, name: Named) -> None:
-    """A normal forecast, or a sum of normals, is settled by its mean and variance."""
-    (x,), structure = name.arguments, board.graph.structure
-    if not all(owner.law.family == "Normal" for owner in structure.mentioned(x)) or x in dict.fromkeys(
-        y for group in structure.groups for y in group.symbols
-    ):
-        raise Unfit
-    if named_law(board, x).family != "Normal":
-        raise Unfit
-    board.known[name] = len(board.blocks)  # so that its moments do not come from this law in their turn
-    mean, variance = (named(head, x, given=name.given) for head in ("mean", "variance"))
-    board.ask(mean)
-    board.ask(variance)
-    numbers = [board.number(board.read(mean)), board.number(board.read(variance) ** HALF)]
-    show_law(board, x, law("Normal", numbers, ["", "sd"]))
-    board.laws[name] = NamedLaw(board.facts.find(name).written)
-
-
-def _t_forecast(board: Board, name: Named) -> None:
-    """A further normal draw, with mean and variance both unknown, has the mean's t distribution with a wider scale."""
-    (x,), structure = name.arguments, board.graph.structure
-    owner = structure.owner.get(x)
-    if owner is None or owner not in structure.predicted or owner.law.family != "Normal":
-        raise Unfit
-    known = board.laws.get(board.sheet.questions.name("posterior", owner.law.arguments[0]))
-    if known is None or "forecast" not in known.letters or (found := named_law(board, x)).family != "StudentT":
-        raise Unfit
-    df, centre, spread = found.arguments[0], known.letters["centre"], known.letters["forecast"]
-    for letters, number in zip((centre, spread), found.arguments[1:], strict=True):
-        board.line(board.letter(S.One, number), letters, ends=False)
-    board.say("A new draw adds its own variance to the mean's.", joins=False)
-    show_law(board, x, law("StudentT", [df, centre, spread], found.keywords), found)
-    board.laws[name] = NamedLaw(board.facts.find(name).written, {"centre": centre, "spread": spread})
-
-
 def _by_values(board: Board, name: Named) -> None:
     (x,), support = name.arguments, board.sheet.questions.support(name.arguments[0])
     if not support.discrete or any(x in r.ranges and r.ranges[x].hi.is_infinite for r in support.regions):
@@ -173,7 +137,11 @@ def _by_formula(board: Board, name: Named, needs_a_family: bool = False) -> None
             if is_exact
             else board.proportion(density, kernel, region=region)
         )
-        first = [*(_integral(board, density) or _changed(board, density, x))] if len(support.regions) == 1 else []
+        first = (
+            [*(forecasts.definition_of(board, density) or _changed(board, density, x))]
+            if len(support.regions) == 1
+            else []
+        )
         with board.explaining_functions():
             board.show(
                 [*first, *line.steps],
@@ -212,16 +180,6 @@ def _changed(board: Board, density: Named, x: Symbol) -> Sequence[Step]:
         with suppress(*GIVING_UP):
             (region,) = board.sheet.questions.support(x).regions
             return with_jacobian(board, density, x, owner.symbol, known.law, region)
-    return []
-
-
-def _integral(board: Board, density: Named) -> list[Step]:
-    """The definition of a density, where that is an integral against others that the page has given."""
-    with suppress(*GIVING_UP):
-        line = board.sheet.results[density]
-        form = integrals.by_name(board, line)
-        if any(type(part) is Named for part in nodes.walk(form)):
-            return [line.steps[0]._replace(after=form)]
     return []
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from sympy import Expr, Symbol
 
-from symbayes.solver.short import distributions
 from symbayes.solver.short.board import Board, NamedLaw, Unfit
 from symbayes.steps.nodes import Named
 
@@ -23,11 +22,25 @@ def law_of(board: Board, name: Named, x: Expr | None = None) -> NamedLaw:
     posterior = board.sheet.questions_for(name).name("posterior", x)
     if type(x) is not Symbol or posterior.given != board.sheet.questions.data:
         raise Unfit
-    if not board.has(posterior) and not any(map(board.attempt, distributions.routes(board, posterior))):
+    if not board.has(posterior) and not any(map(board.attempt, board.routes(posterior))):
         raise Unfit
     if posterior not in board.laws:
         raise Unfit
     return board.laws[posterior]
+
+
+def parameter_laws(board: Board, name: Named) -> dict[Symbol, NamedLaw]:
+    """The named distribution of each parameter that a question rests on, if those are independent."""
+    structure = board.graph.structure
+    needed, pending = set[Symbol](), structure.mentioned(*name.arguments)
+    while pending:
+        owner = pending.pop()
+        needed.add(owner.symbol)
+        pending += structure.parents[owner.symbol] if owner in structure.predicted else ()
+    groups = [[owner.symbol for owner in group.variables if owner.symbol in needed] for group in structure.groups]
+    if not any(groups) or any(len(group) > 1 for group in groups):
+        raise Unfit
+    return {x: law_of(board, name, x) for group in groups for x in group}
 
 
 def is_forecast(board: Board, formula: Expr) -> bool:

@@ -6,7 +6,17 @@ from itertools import pairwise
 
 from symbayes.model.model import Question
 from symbayes.solver.pages.worksheet import Worksheet
-from symbayes.solver.short import chains, hypotheses, kernels, mixtures, normals, questions, results, running
+from symbayes.solver.short import (
+    chains,
+    hypotheses,
+    kernels,
+    mixtures,
+    normals,
+    questions,
+    results,
+    running,
+    two_unknowns,
+)
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.endings import conclusion
 from symbayes.solver.short.notation import choose_notation
@@ -30,7 +40,7 @@ def short_page(
     has_working: bool,
 ) -> View | None:
     """The page for a model that `sheet` has solved; None where an update has no short route."""
-    board, model = Board(sheet, numerals, questions.answer), sheet.graph.model
+    board, model = Board(sheet, numerals, questions.answer, questions.routes), sheet.graph.model
     seen = [len(model.observations) if question.observed is None else question.observed for question in asked]
     sections, cites, reached = dict[int, tuple[int, int]](), dict[int, frozenset[int]](), 0
     choose_notation(board, answers, set(seen))
@@ -57,7 +67,7 @@ def short_page(
     outline = (*board.blocks, *([Paragraph(sentence)] if sentence else []))
     order = range(len(asked))
     view = View(outline, tuple(sections[i] for i in order), tuple(cites[i] for i in order), bool(sentence), board.title)
-    return view.with_inserted(0, Unshown(tuple(steps_of(sheet.outline))))
+    return view._replace(lemmas=tuple(board.lemmas)).with_inserted(0, Unshown(tuple(steps_of(sheet.outline))))
 
 
 def _name_densities(board: Board) -> None:
@@ -90,5 +100,5 @@ def _routes(update: GroupUpdate) -> Iterator[Callable[[Board, GroupUpdate], None
     elif len(update.stage.cases) > 1:
         yield mixtures.by_components
     else:
-        yield normals.by_precisions if len(update.stage.symbols) == 1 else normals.with_unknown_variance
+        yield normals.by_precisions if len(update.stage.symbols) == 1 else two_unknowns.with_unknown_variance
         yield kernels.by_kernel

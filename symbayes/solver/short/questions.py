@@ -7,7 +7,7 @@ from sympy import Expr, S
 
 from symbayes.solver.inference.definitions import evidences
 from symbayes.solver.inference.summaries import component_names, is_vector
-from symbayes.solver.pages import moments
+from symbayes.solver.pages import moments, quantiles
 from symbayes.solver.short import conditioning, counting, declared, distributions, integrals
 from symbayes.solver.short.averages import average_routes
 from symbayes.solver.short.board import Board, Unfit
@@ -20,6 +20,14 @@ from symbayes.steps.display import phrase
 from symbayes.steps.nodes import Named, add, all_of, mul, named, ratio, subtract
 from symbayes.steps.outline import Working
 
+_WORK = {
+    "mean": moments.mean,
+    "variance": moments.variance,
+    "P": moments.probability,
+    "quantile": quantiles.quantile,
+    "interval": quantiles.interval,
+}
+
 
 def answer(board: Board, name: Named) -> None:
     """Shows a quantity by the first route that fits, unless the page already has. The last resort is its bare value."""
@@ -29,7 +37,7 @@ def answer(board: Board, name: Named) -> None:
         board.in_hand.add(name)
         try:
             _work_out(board, name)
-            if not any(board.attempt(route) for route in _routes(board, name)):
+            if not any(board.attempt(route) for route in routes(board, name)):
                 result(board, name, "see the full working")
         finally:
             board.in_hand.remove(name)
@@ -37,15 +45,15 @@ def answer(board: Board, name: Named) -> None:
 
 def _work_out(board: Board, name: Named) -> None:
     """A route may need a quantity that no question asked for."""
-    work = {"mean": moments.mean, "variance": moments.variance, "P": moments.probability}.get(name.head)
-    if work and not board.sheet.knows(name):
+    work = _WORK.get(name.head)
+    if work and not board.sheet.knows(name) and name not in board.sheet.results:
         if name.given != board.sheet.questions.data:
             return moments.shown(board.sheet, name)
         work(board.sheet, name)
     return None
 
 
-def _routes(board: Board, name: Named) -> Iterator[Route]:
+def routes(board: Board, name: Named) -> Iterator[Route]:
     questions = board.sheet.questions_for(name)
     subject = name.arguments[0]
     if name.head == "P" and subject == board.sheet.questions.evidence:

@@ -24,7 +24,7 @@ def spread_routes(board: Board, name: Named) -> Iterator[Route]:
     if name.head == "variance" and not is_forecast(board, subject):
         yield partial(_independent_terms, board, name)
     if not any(tables_for(board, name, subject)):
-        yield lambda: standard.by_formula(board, name, law_of(board, name))
+        yield lambda: standard.by_formula(board, name, {subject: law_of(board, name)})
     yield (
         partial(_root_of_variance, board, name, variance) if name.head == "sd" else partial(_from_moments, board, name)
     )
