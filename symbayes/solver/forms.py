@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, Rational, S
 
-from symbayes.steps.nodes import Named, Ratio, add, mul, node, power, ratio
+from symbayes.steps.nodes import Named, Ratio, add, mul, node, power, ratio, subtract
 
 _MOST_FACTORS = 10
 
@@ -62,4 +62,16 @@ def without_gammas(expr: Expr, number: Callable[[Expr], Rational | None]) -> Exp
         return None
     for above, below in pairs:
         sides[bool(above < below)].extend(min(above, below) + k for k in range(abs(above - below)))
-    return quotient(*sides)
+    return with_shared_exponents(quotient(*_without_shared_bases(*sides, number)))
+
+
+def _without_shared_bases(
+    top: list[Expr], bottom: list[Expr], number: Callable[[Expr], Rational | None]
+) -> tuple[list[Expr], list[Expr]]:
+    """5 for 5⁸/5⁷."""
+    for above, below in ((a, b) for a in top for b in bottom if a.is_Pow and b.is_Pow and a.args[0] == b.args[0]):
+        if (excess := number(subtract(above.args[1], below.args[1]))) is not None:
+            top, bottom = [f for f in top if f is not above], [f for f in bottom if f is not below]
+            (top if excess > 0 else bottom).extend([power(above.args[0], abs(excess))] * bool(excess))
+            break
+    return top, bottom

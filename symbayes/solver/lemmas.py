@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from symbayes.algebra.equality import equal
 from symbayes.algebra.reading import Unreadable
@@ -20,11 +20,12 @@ from symbayes.solver.pages.wording import Wording
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.time_limit import time_limit
 from symbayes.steps.derivation import Lemma
-from symbayes.steps.nodes import Law, law, substitute, symbols_in
+from symbayes.steps.nodes import Law, law, power, substitute, symbols_in, walk
 from symbayes.steps.outline import Unshown, steps_of
 from symbayes.steps.step import Quantity, Role, Rule, StatedAnswer
 from symbayes.values.region import Undecided
-from symbayes.values.value import Undefined, Value
+from symbayes.values.value import Undefined, Value, terms
+from symbayes.writing.arranging import in_reading_order
 
 _SECONDS = 2
 _DIGITS = 4
@@ -71,13 +72,15 @@ def _results(sheet: Worksheet, found: StatedAnswer, forms: Sequence[Expr]) -> tu
     if found.exact is None:
         return None
     if found.name.head != "posterior":
-        form = _restated(sheet, found.name, forms[0] if forms else with_shared_exponents(found.exact))
+        if sheet.facts.find(found.name).value is None:
+            return None
+        form = _restated(sheet, found.name, forms[0] if forms else _plainest(sheet, found.exact))
         return None if form is None else (form,)
     family: list[Expr | None] = []
     if type(found.family) is Law and found.family.family != "Table":
         arguments = found.family.arguments
         pairs = zip(arguments, forms or map(with_shared_exponents, arguments), strict=True)
-        restated = [_restated(sheet, _constant(sheet, argument), form) for argument, form in pairs]
+        restated = [_restated_parameter(sheet, argument, form) for argument, form in pairs]
         family.append(None if None in restated else law(found.family.family, restated, found.family.keywords))
     elif forms:
         return None
@@ -87,16 +90,26 @@ def _results(sheet: Worksheet, found: StatedAnswer, forms: Sequence[Expr]) -> tu
     return None if None in family else (*family, *formulas)
 
 
-def _constant(sheet: Worksheet, written: Expr) -> Expr:
+def _restated_parameter(sheet: Worksheet, written: Expr, form: Expr) -> Expr | None:
+    """A scale with a root in it is compared by its square, since the root of a sum has no one normal form."""
+    is_root = any(part.is_Pow and part.args[1] is S.Half for part in walk(form))
+    written, same = (power(side, S(2)) if is_root else side for side in (written, form))
     line = sheet.line(sheet.new_constant()).define(Quantity(Role.CONSTANT), written)
     sheet.hide(line.close(sheet.facts.reader()(written)))
-    return line.start
+    return None if _restated(sheet, line.start, same) is None else form
+
+
+def _plainest(sheet: Worksheet, exact: Expr) -> Expr:
+    """An answer as it stands or multiplied out, whichever is the shorter."""
+    parts = terms(sheet.facts.reader()(exact))
+    spread = [sheet.writer().sum(in_reading_order(parts))] if len(parts) == 2 else []
+    return min(map(with_shared_exponents, (exact, *spread)), key=lambda form: sum(1 for _ in walk(form)))
 
 
 def _restated(sheet: Worksheet, name: Expr, form: Expr) -> Expr | None:
     """`form`, with a step that says that it is the value of `name`; None if it is not."""
     read = sheet.facts.reader()
-    if sheet.facts.find(name).value is None or not equal(read(name), read(form)):
+    if not equal(read(name), read(form)):
         return None
     sheet.hide(sheet.line(name).then(Rule.ALGEBRA, form))
     return form

@@ -53,7 +53,7 @@ def average_routes(board: Board, name: Named) -> Iterator[Route]:
     elif not is_mean and len(variables) == 1:
         yield lambda: standard.by_standardising(board, name, law_of(board, name, *variables), variables[0], subject)
     if not is_mean and len(variables) == 1 and variables[0] in board.graph.structure.owner:
-        yield lambda: declared.by_masses(board, name, law_of(board, name, *variables).law, variables[0])
+        yield lambda: declared.by_masses(board, name, law_of(board, name, *variables).law, variables[0], subject)
         yield lambda: declared.by_parts(board, name, law_of(board, name, *variables).law, variables[0])
     if is_mean:
         yield partial(_by_independence, board, name)

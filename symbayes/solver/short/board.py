@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from unicodedata import lookup
 
-from sympy import Basic, Expr, Mul, S, Symbol
+from sympy import Basic, Expr, Mul, S, Symbol, beta, gamma, symbols
 
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.integrals import holds_accumulation
@@ -31,6 +31,9 @@ from symbayes.writing.lines import Line
 from symbayes.writing.regions import describe
 
 _PLAINEST = 1000
+_A, _B = symbols("a b")
+_GAMMAS = [nodes.node(gamma, x) for x in (_A, _B, nodes.add(_A, _B))]
+_BETA = (nodes.compare(nodes.node(beta, _A, _B), "=", nodes.ratio(nodes.mul(*_GAMMAS[:2]), _GAMMAS[2])), ".")
 
 
 class Unfit(Exception):
@@ -42,14 +45,10 @@ GIVING_UP = (Unfit, Undecided, Undefined, Unreadable, NotImplementedError, Input
 
 @dataclass(frozen=True)
 class NamedLaw:
-    """A distribution that the page has named. `letters` has any of its parameters that the page gave a letter.
-
-    The mean of a normal sample whose variance is also unknown has that `sample`.
-    """
+    """A distribution that the page has named. `letters` has any of its parameters that the page gave a letter."""
 
     law: Law
     letters: Mapping[str, Expr] = field(default_factory=dict)
-    sample: Any = None
 
 
 @dataclass(frozen=True)
@@ -276,6 +275,8 @@ class Board:
         exact = self.exactly(line.value, is_answer=True) if ends else None
         if exact is not None and self.is_rounded(line.last) and not (exact.is_Rational and exact.q <= _PLAINEST):
             exact = None  # the working has already gone over to decimals
+        if exact is not None and sides and not (line.value.free or exact.is_Rational or line.value.is_infinite):
+            exact = exact if 2 * size(exact) <= size(self.printed(line.last)) + 1 else None
         if exact is not None and not (
             sides and line.value.free and size(exact) == size(self.printed(line.last)) and not line.last.has(Named)
         ):
@@ -375,7 +376,8 @@ class Board:
         start = len(self.blocks)
         yield
         sides = [step.after for block in self.blocks[start:] if isinstance(block, Working) for step in block.steps]
-        for sentence in functions_in(sides):
+        betas = [_BETA] if any(side.has(beta) for side in sides) else []
+        for sentence in (*functions_in(sides), *betas):
             self.say_once("Here ", *sentence)
 
 

@@ -97,7 +97,7 @@ def _integral(board: Board, cells: Sequence[tuple[Region, Expr]], x: Symbol) -> 
 
 
 def by_parts(board: Board, name: Named, found: Law, x: Symbol) -> None:
-    """A tail of a Gamma or a Beta with a small whole shape. Integrating by parts leaves a few Poisson or binomial terms."""
+    """A tail of a Gamma or a Beta with a small whole shape, which is a few Poisson or binomial terms."""
     event = board.graph.model.unfold(name.arguments[0])
     operator = nodes.OPERATORS.get(type(event), "=")
     if found.family not in ("Gamma", "Beta") or operator[0] not in "<>" or x not in event.args:
@@ -134,11 +134,11 @@ def by_parts(board: Board, name: Named, found: Law, x: Symbol) -> None:
         board.show([opening.steps[0]._replace(before=name), *line.steps], reason="by parts", at=1)
 
 
-def by_masses(board: Board, name: Named, found: Law, x: Symbol) -> None:
+def by_masses(board: Board, name: Named, found: Law, x: Symbol, event: Expr) -> None:
     """The probability that a count has one of a few values, or any but a few."""
-    region, event = support_of(board, found, x), board.graph.model.unfold(name.arguments[0])
+    region, event = support_of(board, found, x), board.graph.model.unfold(event)
     lo, hi, is_discrete, *_ = region.ranges[x]
-    if not is_discrete or lo.powers:
+    if not is_discrete or lo.powers or symbols_in(event) != {x}:
         raise Unfit
     ends = [part for part in nodes.walk(event) if part.is_Rational]
     last = hi if not hi.powers else board.read(S(max(map(int, ends), default=0) + _MOST_MASSES + 2))

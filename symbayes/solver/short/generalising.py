@@ -16,6 +16,8 @@ from symbayes.steps.nodes import Law, Named, law, substitute
 from symbayes.values.value import HALF, ONE
 
 BELLS = ("Normal", "StudentT")
+_SHAPES = ("a", "b", "shape")
+"""Whether a family has a mode, a mean and a variance turns on whether these pass 1 and 2."""
 _ALPHABETS = ("a b c d g h", "alpha beta gamma delta kappa nu", "r s u v w k")
 
 
@@ -36,6 +38,7 @@ def cite_for(board: Board, question: Question, known: dict[Symbol, NamedLaw]) ->
     """The answer where the `known` variables are independent, and the others are drawn given them as declared.
 
     If no formula serves for all the parameters, one may for those like the page's: whole, or equal to each other.
+    That is tried first where a shape is 1, which makes a tail area elementary.
     """
     structure = board.graph.structure
     needed, pending = dict(known), structure.mentioned(*question.arguments)
@@ -46,7 +49,9 @@ def cite_for(board: Board, question: Question, known: dict[Symbol, NamedLaw]) ->
             drawn[owner.symbol] = owner.law
             pending += structure.parents[owner.symbol]
     drawn = {owner.symbol: owner.law for owner in board.graph.model.variables if owner.symbol in drawn}
-    for is_special in (False, True):
+    shapes = (value for found in known.values() for p, value in _values(found.law).items() if p.name in _SHAPES)
+    is_elementary = question.kind in ("P", "quantile") and S.One in shapes
+    for is_special in (is_elementary, not is_elementary):
         lettered = dict(zip(known, in_letters(board, list(known.values()), is_special), strict=True))
         domains = {letter: domain for found in lettered.values() for letter, domain in found.domains.items()}
         own = (part for argument in question.arguments for part in nodes.walk(argument) if type(part) is Named)
@@ -74,14 +79,22 @@ def in_letters(board: Board, laws: Sequence[NamedLaw], is_special: bool = False)
             value, alike = board.read(written), earlier.setdefault((known.law.family, parameter), [])
             twin = next((other for other in alike if is_special and equal(board.read(other), value)), None)
             is_whole = not value.powers and value.coefficient.q == 1
-            if twin is not None or (is_special and value == ONE) or parameter.name == "start":
+            if (
+                twin is not None
+                or (is_special and value == ONE and parameter.name in _SHAPES)
+                or parameter.name == "start"
+            ):
                 letters[parameter] = written if twin is None else twin
                 continue
             letters[parameter] = letter = board.letter(Symbol(next(names)), written)
             alike.append(letter)
             domain = _domain(known.law.family, parameter, letters)
+            if domain == POSITIVE and parameter.name in _SHAPES and not value.powers:
+                domain = Domain(S(sum(value.coefficient > end for end in (1, 2))))
             is_count = family is not None and parameter in family.integers
-            domains[letter] = domain._replace(integer=is_count or (is_special and is_whole and domain == POSITIVE))
+            domains[letter] = domain._replace(
+                integer=is_count or (is_special and is_whole and parameter.name in _SHAPES)
+            )
         keywords = [p.name if family and p.name in family.keywords else "" for p in letters]
         spelt = ", ".join(
             f"{key} {_spelt(board, x)}".strip() for key, x in zip(keywords, letters.values(), strict=True)
@@ -97,7 +110,7 @@ def _spelt(board: Board, letter: Expr) -> str:
 
 
 def bell_in_letters(board: Board, known: NamedLaw) -> Lettered:
-    """A normal or a t, in the page's own letters for its centre and spread; or else in letters that print as numbers."""
+    """A normal or a t, in the page's letters for its centre and spread; or else in letters that print as numbers."""
     *df, centre, spread = map(board.read, _values(known.law).values())
     values = {"centre": centre, "spread": spread if df else spread**HALF}
     numbers = dict(zip(values, board.decimals(list(values.values())), strict=True))
@@ -118,7 +131,7 @@ def _values(found: Law) -> dict[Symbol, Expr]:
 def _alphabet(board: Board, laws: Sequence[NamedLaw], count: int) -> list[str]:
     """A family's usual letters, if the model leaves them free; or else the first run of letters that it does."""
     usual = [p.name for known in laws if known.law.family not in BELLS for p in _values(known.law)]
-    runs = [["lambda"]] if usual == ["rate"] else [usual] if all(len(name) == 1 for name in usual) else []
+    runs = [["lambda"]] if usual in (["rate"], ["mean"]) else [usual] if all(len(name) == 1 for name in usual) else []
     runs += [alphabet.split()[:count] for alphabet in _ALPHABETS]
     runs += [[name for alphabet in _ALPHABETS for name in alphabet.split() if board.is_free(name)][:count]]
     for run in runs:

@@ -42,7 +42,7 @@ def show_abridged(board: Board, line: Line, opening: Expr | None = None) -> None
         is_bare = (
             takes_calculus and not is_plain and all(step.rule in (Rule.ALGEBRA, Rule.ENCLOSURE) for step in steps[1:])
         )
-        board.show(steps, reason="numerically" if is_costly(line.value) else "by computer" * is_bare)
+        board.show(steps, reason="by computer" * (is_bare or is_costly(line.value)))
 
 
 def by_name(board: Board, line: Line, *hints: Expr) -> Expr:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, Max, Min, S, Symbol
 
+from symbayes.algebra.signs import direction
 from symbayes.balls.enclose import is_costly
 from symbayes.model.families import FAMILIES
 from symbayes.solver.calculus.integrator import work_out
@@ -17,8 +19,20 @@ from symbayes.solver.pages import shapes
 from symbayes.solver.pages.titles import family_in_words
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board, NamedLaw, Unfit, size
-from symbayes.solver.short.excerpts import abridged, is_readable
-from symbayes.solver.short.samples import GroupUpdate, by_draws, chance_of, in_letters, is_proportional, kernel_in
+from symbayes.solver.short.declared import formula_of
+from symbayes.solver.short.excerpts import is_readable
+from symbayes.solver.short.integrals import show_abridged
+from symbayes.solver.short.samples import (
+    GroupUpdate,
+    as_declared,
+    by_draws,
+    chance_of,
+    in_letters,
+    is_proportional,
+    kernel_in,
+    with_exponents_added,
+)
+from symbayes.solver.short.shifted import by_shifting
 from symbayes.solver.short.statement import book_law
 from symbayes.steps import nodes
 from symbayes.steps.display import indexed, infix, over
@@ -47,31 +61,41 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
     if stage.is_reshaped and len(variables) == 1:
         board.say("Only ", all_of(*describe(region, variables)), " could have given these data.")
     write, name = board.sheet.writer(region), density_name(board, stage)
-    forms = [*_likelihood_forms(board, update, evidence, region)]
+    found = family_of(prior * evidence, case.piece, board)
+    before = None if found is None else _prior_family(board, update, found)
+    forms = _likelihood_forms(board, update, evidence, region, has_family=found is not None)
     kernel = (
         _less_constants(write(prior * evidence), variables) if length(prior * evidence) <= _LONGEST_KERNEL else None
     )
     if not forms:
         return _as_a_product(board, update, name)
-    sides = [mul(form, write(prior)) for form in forms] + ([] if kernel is None else [kernel])
-    if prior == ONE and size(sides[-1]) > _RESTATED:
-        sides = sides[-1:]
-    line = board.proportion(name, *sides, region=region)
-    found = family_of(prior * evidence, case.piece, board)
+    is_bare = prior == ONE and (found is None or size(forms[-1]) > _RESTATED)
+    sides = _with_plainer([form if is_bare else mul(form, write(prior)) for form in forms], kernel, found is not None)
+    line = board.proportion(name, *dict.fromkeys(sides), region=region)
     is_standard = found is not None and not stage.is_reshaped
     with board.explaining_functions():
         board.show(line.steps, given=() if is_standard or case.piece.simplices else describe(region, variables))
     if found is None:
-        return _divide_by_total(
-            board,
-            name,
-            unabbreviated(board.read(sides[-1], region)),
-            sides[-1],
-            case.piece,
-            unabbreviated(board.facts.value(stage.name(Role.EVIDENCE))),
-        )
+        if len(variables) == 1 and board.attempt(partial(by_shifting, board, name, prior * evidence, region)):
+            return None
+        total = unabbreviated(board.facts.value(stage.name(Role.EVIDENCE)))
+        return _divide_by_total(board, name, sides[-1], case.piece, total)
     (owner,) = board.graph.structure.groups[update.group].variables
-    return _name_family(board, owner.symbol, family_of(prior, update.before.cases[0].piece, board))
+    return _name_family(board, owner.symbol, before)
+
+
+def _prior_family(board: Board, update: GroupUpdate, posterior: Law) -> Law | None:
+    """The prior as a member of the posterior's family. The page says so where the model spells it otherwise."""
+    (piece, _), (owner,) = update.before.cases[0], board.graph.structure.groups[update.group].variables
+    found = family_of(kernel_in(piece.weight, *owner.components), piece, board)
+    if found is None or found.family != posterior.family:
+        return None
+    is_respelt = (found.family, found.keywords) != (owner.law.family, owner.law.keywords)
+    if is_respelt and not update.before.stop and found.family in FAMILIES.keys() - {"Normal"}:
+        region, x = piece.region, owner.symbol
+        board.proportion(update.before.name(Role.POSTERIOR, 0), formula_of(board, found, x), region=region)
+        board.say("The prior of ", x, " is ", found, ".")
+    return found
 
 
 def _less_constants(kernel: Expr, variables: Sequence[Symbol]) -> Expr:
@@ -100,7 +124,7 @@ def _as_a_product(board: Board, update: GroupUpdate, posterior: Named) -> None:
     draws = (named("f", indexed(sample.owner.symbol, i), given=name.arguments) for sample in update.samples)
     board.notation |= {name: mul(*(over("∏", draw, i) for draw in draws)), evidence: board.free_symbol("Z", "C", "K")}
     board.show(board.line(posterior, ratio(mul(prior, name), evidence), region=piece.region, ends=False).steps)
-    board.equation(evidence, reason="the integral of the top, numerically")
+    board.equation(evidence, reason="the integral of the top, by computer")
 
 
 def _chances_of_ranges(board: Board, update: GroupUpdate, region: Region) -> None:
@@ -124,7 +148,7 @@ def _chances_of_ranges(board: Board, update: GroupUpdate, region: Region) -> Non
                 board.show([Step(Rule.ALGEBRA, name, Relation.EQUAL, form) for form in forms])
 
 
-def _likelihood_forms(board: Board, update: GroupUpdate, kernel: Value, region: Region) -> list[Expr]:
+def _likelihood_forms(board: Board, update: GroupUpdate, kernel: Value, region: Region, has_family: bool) -> list[Expr]:
     """The kernel of the likelihood: in the totals of the draws or draw by draw, and then with its numbers."""
     variables, forms = random_symbols(region), list[Expr]()
     with suppress(*GIVING_UP):
@@ -135,15 +159,31 @@ def _likelihood_forms(board: Board, update: GroupUpdate, kernel: Value, region: 
         if board.read(general, region) == kernel:
             totals = [compare(letter, "=", board.number(board.facts.value(letter))) for letter in letters]
             if not any(map(board.is_rounded, totals)):
-                board.say("For ", sample.owner.symbol, ", ", *listing(totals), ".")
+                y, is_counted = sample.owner.symbol, board.facts.value(letters[0]) == board.read(sample.size)
+                is_counted &= type(board.printed(letters[0])) is Symbol
+                opening = (
+                    ("There are ", totals[0], " observations of ", y) if is_counted else ("The observations have ",)
+                )
+                rest = totals[is_counted:]
+                board.say(*opening, *[", with "] * (is_counted and bool(rest)), *listing(rest), ".")
                 forms.append(general)
     is_censored = any(is_event(outcome) for sample in update.samples for outcome in sample.counts)
-    if not forms and (is_censored or length(kernel) > _LONGEST_KERNEL // 3):
+    ways = [partial(with_exponents_added, board, update, region, *variables)] * (has_family and len(variables) == 1)
+    ways += [partial(as_declared, board, update, region, *variables)] * (not has_family)
+    ways += [partial(by_draws, board, update, region)] * (is_censored or length(kernel) > _LONGEST_KERNEL // 3)
+    for way in ways:
         with suppress(*GIVING_UP):
-            factors = by_draws(board, update, region)
-            if is_proportional(board, factors, kernel, region, *variables):
+            if not forms and is_proportional(board, factors := way(), kernel, region, *variables):
                 forms.append(factors)
-    return forms + ([board.sheet.writer(region)(kernel)] if length(kernel) <= _LONGEST_KERNEL else [])
+    return _with_plainer(
+        forms, board.sheet.writer(region)(kernel) if length(kernel) <= _LONGEST_KERNEL else None, has_family
+    )
+
+
+def _with_plainer(forms: list[Expr], last: Expr | None, is_needed: bool) -> list[Expr]:
+    """Some forms, and then a last one if it is needed or is much the shorter."""
+    is_worthwhile = last is not None and (is_needed or not forms or 2 * size(last) < size(forms[-1]))
+    return [*forms, last] if is_worthwhile else forms
 
 
 def family_of(kernel: Value, piece: Piece, board: Board) -> Law | None:
@@ -194,14 +234,22 @@ def _name_family(board: Board, x: Symbol, prior: Law | None) -> None:
     found = named_law(board, x)
     board.laws[board.sheet.questions.name("posterior", x)] = NamedLaw(found)
     forms = [found]
-    if prior is not None and prior.family == found.family != "Normal":
+    if prior is not None and found.family != "Normal":
         family = FAMILIES.get(found.family)
         ends = [index for index, p in enumerate(family.parameters) if p in (family.lo, family.hi)] if family else []
         pairs = zip(prior.arguments, found.arguments, strict=True)
-        sums = [new if index in ends else _updated(board, old, new) for index, (old, new) in enumerate(pairs)]
+        sums = [(_moved if index in ends else _updated)(board, *pair) for index, pair in enumerate(pairs)]
         forms.insert(0, law(found.family, sums, found.keywords))
     article = "an" if found.family[0] in "AEIO" else "a"
     show_law(board, x, *forms, reason=f"{article} {family_in_words(found.family)} kernel")
+
+
+def _moved(board: Board, old: Expr, new: Expr) -> Expr:
+    """An end of the support, which the data may have moved in."""
+    slope = direction(board.read(new) - board.read(old), board.facts.everywhere)
+    moved = node(Max if slope > 0 else Min, old, new) if slope else new
+    board.line(board.letter(S.One, new), moved, ends=False)
+    return moved
 
 
 def _updated(board: Board, old: Expr, new: Expr) -> Expr:
@@ -215,21 +263,28 @@ def _updated(board: Board, old: Expr, new: Expr) -> Expr:
     return total
 
 
-def _divide_by_total(board: Board, name: Named, kernel: Value, written: Expr, piece: Piece, evidence: Value) -> None:
-    """Z is the integral of the kernel."""
-    sheet, letter = board.sheet, board.free_symbol("Z", "C", "K")
-    area = accumulated(kernel, piece.region, piece.simplices)
-    line = sheet.line(sheet.new_constant()).define(Quantity(Role.CONSTANT), sheet.writer()(area))
-    if is_costly(evidence) and len(random_symbols(piece.region)) == 1:  # the full working found no closed form either
+def _divide_by_total(board: Board, name: Named, written: Expr, piece: Piece, evidence: Value) -> None:
+    """Z is the integral of the kernel, as that was written. A long kernel has a name under the integral sign."""
+    sheet, letter, variables = board.sheet, board.free_symbol("Z", "C", "K"), random_symbols(piece.region)
+    area = accumulated(unabbreviated(board.read(written, piece.region)), piece.region, piece.simplices)
+    setup = shown = sheet.writer()(area)
+    if len(variables) == 1:
+        (x,), g = variables, named(board.free_symbol("g", "h", "q").name, *variables)
+        lo, hi, is_whole, *_ = piece.region.ranges[x]
+        added_up, limits = nodes.summation if is_whole else nodes.integral, (x, *map(sheet.writer(), (lo, hi)))
+        setup, shown = added_up(written, *limits), added_up(g if size(written) > 2 * _RESTATED else written, *limits)
+    is_named = size(shown) < size(setup)
+    line = sheet.line(sheet.new_constant()).define(Quantity(Role.CONSTANT), setup)
+    if is_costly(evidence) and len(variables) == 1:  # the full working found no closed form either
         line.close(area)
     else:
         work_out(line, [area])
     sheet.hide(line.with_decimal(always=True))
     total = line.start
     board.notation[total] = named(letter.name, sub=name.subscripts if name.subscripts != (S.One,) else ())
-    board.say("The posterior is this divided by its total, ", total, ".", joins=False)
-    with board.explaining_functions():
-        board.show(abridged(board, line), reason="by numerical integration" if is_costly(line.value) else "")
+    opening = ("Call this ", g, ". The posterior is ", g) if is_named else ("The posterior is this",)
+    board.say(*opening, " divided by its total, ", total, ".", joins=False)
+    show_abridged(board, line, shown)
     line = board.line(name, ratio(written, total), region=piece.region, ends=False)
     board.known[name] = len(board.blocks) - 1
     if size(written) <= _RESTATED:

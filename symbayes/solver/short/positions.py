@@ -8,16 +8,15 @@ from sympy import Expr, Integral, S, Symbol
 from symbayes.algebra.signs import direction
 from symbayes.model.model import Question
 from symbayes.solver.inference.summaries import cdf_symbol
-from symbayes.solver.pages.titles import family_in_words
 from symbayes.solver.short import declared, distributions, standard
 from symbayes.solver.short.board import Board, NamedLaw, Unfit, as_printed, size
 from symbayes.solver.short.excerpts import is_readable
 from symbayes.solver.short.generalising import BELLS, cite_for
 from symbayes.solver.short.needs import Route, is_forecast, law_of, parameter_laws, tables_for
 from symbayes.solver.short.results import result
-from symbayes.solver.short.substituting import rule_and_numbers
+from symbayes.solver.short.substituting import in_numbers, rule_and_numbers
 from symbayes.steps.decimals import short_decimal
-from symbayes.steps.nodes import Named, compare, named, substitute
+from symbayes.steps.nodes import Named, Span, compare, named, node, substitute
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.derivatives import derivative, log_derivative
 
@@ -87,7 +86,7 @@ def _by_solving(board: Board, name: Named) -> None:
     for quantile in quantiles:
         (rule,), _ = standard.formula_for(board, quantile, known)
         with board.explaining_functions():
-            board.equation(quantile, rule_and_numbers(board, rule)[-1])
+            board.equation(quantile, in_numbers(board, rule))
     if name.head == "interval":
         result(board, name)
 
@@ -102,17 +101,16 @@ def _transformed(board: Board, name: Named) -> None:
     region = declared.support_of(board, law_of(board, name, y).law, y)
     rises = direction(derivative(board.read(formula, region), y), region) > 0
     board.say(x, " rises" if rises else " falls", " as ", y, " rises, so its quantiles come from those of ", y, ".")
-    for quantile in _quantiles_of(board, name):
-        level = _level(quantile) if rises else 1 - _level(quantile)
-        board.ask(own := named("quantile", y, level, given=name.given))
-        changed = substitute(formula, {y: board.number(board.read(own), rounded=True)})
-        # Two roots cannot be shown to be equal, but each is enclosed, and they must print alike.
-        ends = [board.number(board.read(side), rounded=True) for side in (changed, quantile)]
-        if board.printed(ends[0]) != board.printed(ends[1]):
-            raise Unfit
-        board.show([Step(Rule.ALGEBRA, quantile, Relation.EQUAL, side) for side in (changed, ends[0])])
-    if name.head == "interval":
-        result(board, name)
+    levels = name.arguments[1:] if rises or name.head == "interval" else [1 - level for level in name.arguments[1:]]
+    board.ask(own := named(name.head, y, *levels, given=name.given))
+    starts = board.decimals([board.read(quantile) for quantile in _quantiles_of(board, own)[:: 1 if rises else -1]])
+    changed = [substitute(formula, {y: start}) for start in starts]
+    # Two roots cannot be shown to be equal, but each is enclosed, and they must print alike.
+    ends, found = (board.decimals(list(map(board.read, side))) for side in (changed, _quantiles_of(board, name)))
+    if list(map(board.printed, ends)) != list(map(board.printed, found)):
+        raise Unfit
+    sides = (node(Span, *side) if name.head == "interval" else side[0] for side in (changed, ends))
+    board.show([Step(Rule.ALGEBRA, name, Relation.EQUAL, side) for side in sides])
 
 
 def _from_quantiles(board: Board, name: Named) -> None:
@@ -164,7 +162,5 @@ def _from_the_cdf(board: Board, name: Named) -> None:
         sums = distributions.with_commas(board, reached)
         board.say("Add up the probabilities until they reach each level: ", *sums, ".", joins=False)
         return result(board, name)
-    known = board.laws.get(board.sheet.questions.name("posterior", x))
-    whose = "the" if known is None else f"that {family_in_words(known.law.family)}'s"
     is_solved = all(board.exactly(board.read(quantile), is_answer=True) is not None for quantile in quantiles)
-    return result(board, name, f"where {whose} CDF reaches {_levels(quantiles)}" + ", by computer" * (not is_solved))
+    return result(board, name, f"where the CDF is {_levels(quantiles)}" + ", by computer" * (not is_solved))

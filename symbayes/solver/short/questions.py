@@ -8,12 +8,14 @@ from sympy import Expr, S
 from symbayes.solver.inference.definitions import evidences
 from symbayes.solver.inference.summaries import component_names, is_vector
 from symbayes.solver.pages import moments, quantiles
-from symbayes.solver.short import conditioning, counting, declared, distributions, integrals
+from symbayes.solver.short import conditioning, counting, declared, distributions, integrals, kernels
 from symbayes.solver.short.averages import average_routes
 from symbayes.solver.short.board import Board, Unfit
 from symbayes.solver.short.needs import Route, needed, tables_for
 from symbayes.solver.short.positions import position_routes
 from symbayes.solver.short.results import result
+from symbayes.solver.short.samples import GroupUpdate, by_draws
+from symbayes.solver.short.shifted import from_the_excess
 from symbayes.solver.short.spreads import spread_routes
 from symbayes.steps import nodes
 from symbayes.steps.display import phrase
@@ -57,6 +59,7 @@ def routes(board: Board, name: Named) -> Iterator[Route]:
     questions = board.sheet.questions_for(name)
     subject = name.arguments[0]
     if name.head == "P" and subject == board.sheet.questions.evidence:
+        yield partial(_evidence_by_constants, board, name)
         yield partial(_evidence, board, name)
     elif name.head == "posterior":
         yield from distributions.routes(board, name)
@@ -67,8 +70,10 @@ def routes(board: Board, name: Named) -> Iterator[Route]:
     elif is_vector(questions, subject) and name.head != "mode":
         yield partial(_by_components, board, name)
     elif name.head in ("P", "mean"):
+        yield partial(from_the_excess, board, name)
         yield from average_routes(board, name)
     elif name.head in ("variance", "sd"):
+        yield from [partial(from_the_excess, board, name)] * (name.head == "variance")
         yield from spread_routes(board, name)
     elif name.head in ("f", "p"):
         yield partial(_density, board, name)
@@ -87,6 +92,23 @@ def _conditional(board: Board, name: Named, event: Expr, condition: Expr) -> Ite
         board.equation(name, ratio(both, alone), ratio(needed(board, both), below))
 
     yield as_a_ratio
+
+
+def _evidence_by_constants(board: Board, name: Named) -> None:
+    """The probability of one conjugate update's data is a ratio of two constants of the family."""
+    factors = evidences(board.sheet.questions)
+    stages = [found for found in board.graph.stages if len(found) > 1]
+    if len(factors) != 1 or len(stages) != 1 or board.has(*factors):
+        raise Unfit
+    update = GroupUpdate.of(board, board.graph.stages.index(stages[0]), *stages[0][:2])
+    (piece, _), *others = update.stage.cases
+    prior = None if others or piece.region.points else kernels.family_of(piece.weight, piece, board)
+    if prior is None or update.stage.is_reshaped or board.graph.is_improper(update.group):
+        raise Unfit
+    x, likelihood = update.stage.symbols[0], by_draws(board, update, piece.region)
+    found = declared.integral_by_constants(board, name, likelihood, prior, x, declared.formula_of(board, prior, x))
+    board.line(name, found, ends=False)
+    board.known[name] = board.known[found]
 
 
 def _evidence(board: Board, name: Named) -> None:
@@ -145,8 +167,9 @@ def _by_components(board: Board, name: Named) -> None:
     for part, share in zip(parts, shares, strict=True):
         board.line(part, share, ends=False)
         board.known[part] = len(board.blocks)
-    first, *rest = board.sheet.results[name].steps
-    steps = [first._replace(after=nodes.vector(shares)), *(s._replace(after=nodes.vector(s.after.args)) for s in rest)]
+    first = board.sheet.results[name].steps[0]
+    values = nodes.vector(board.decimals(list(map(board.read, parts))))
+    steps = [first._replace(after=nodes.vector(shares)), first._replace(after=values)]
     board.show(steps, reason="each count over their total")
 
 

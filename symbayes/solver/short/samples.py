@@ -9,20 +9,22 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.branches import resolved
-from symbayes.algebra.equality import constant_multiple
+from symbayes.algebra.equality import constant_multiple, equal
+from symbayes.algebra.signs import direction
 from symbayes.model.families import FAMILIES
 from symbayes.model.model import Draw, Variable
 from symbayes.model.tallies import tally
+from symbayes.solver.forms import factors_of, quotient
 from symbayes.solver.inference.likelihood import is_event, likelihood
 from symbayes.solver.inference.stages import Stage
 from symbayes.solver.short.board import GIVING_UP, Board, Unfit
 from symbayes.steps import nodes
 from symbayes.steps.display import indexed, over
-from symbayes.steps.nodes import mul, power, substitute
+from symbayes.steps.nodes import mul, power, substitute, subtract
 from symbayes.values import binding
-from symbayes.values.polynomials import separate
+from symbayes.values.polynomials import separate, vertex_form
 from symbayes.values.region import Region, span
-from symbayes.values.value import ONE, E, Value, atom, lift, product, terms, total, variable
+from symbayes.values.value import ONE, ZERO, Base, E, Value, atom, lift, product, terms, total, variable
 
 _INDEX = Symbol("i")
 _MOST_FACTORS = 4
@@ -100,7 +102,9 @@ def in_letters(board: Board, sample: Sample, x: Symbol, region: Region, size: Sy
     placeholders: dict[Value, Symbol] = {}
 
     def summed(exponent: Value, is_needed: bool) -> Value:
-        split = (separate(term, y) for term in terms(exponent) if is_needed or x in term.free)
+        split = [separate(term, y) for term in terms(exponent) if is_needed or x in term.free]
+        whole = separate(total(c * k for c, k in split), y)
+        split = [whole] if whole[1].free == {y} and len({k for _, k in split} - {ONE}) > 1 else split
         return total(c * variable(placeholders.setdefault(k, Symbol(f"·{len(placeholders)}"))) for c, k in split)
 
     factors = []
@@ -112,8 +116,14 @@ def in_letters(board: Board, sample: Sample, x: Symbol, region: Region, size: Sy
     if any(k.free - {y} for k in placeholders):
         raise Unfit
     write, draw = board.sheet.writer(region), indexed(y, _INDEX)
+
+    def sum_of(k: Value) -> Expr:
+        _, _, centre, rest = vertex_form(k, y) or (ONE, ONE, ZERO, ZERO)
+        is_square = not centre.is_zero and rest.is_zero and equal(k, (variable(y) - centre) ** 2)
+        return over("∑", power(subtract(draw, write(centre)), S(2)) if is_square else substitute(write(k), {y: draw}))
+
     letters = {
-        symbol: board.letter(size if k == ONE else over("∑", substitute(write(k), {y: draw})), sample.total(k, board))
+        symbol: board.letter(size if k == ONE else sum_of(k), sample.total(k, board))
         for k, symbol in sorted(placeholders.items(), key=lambda pair: pair[0] != ONE)
     }
     sums = {symbol for k, symbol in placeholders.items() if k != ONE}
@@ -132,6 +142,49 @@ def by_draws(board: Board, update: GroupUpdate, region: Region) -> Expr:
     if len(factors) > 2 * _MOST_FACTORS:
         raise Unfit
     return mul(*(power(factor, S(count)) for factor, count in Counter(factors).items()))
+
+
+def with_exponents_added(board: Board, update: GroupUpdate, region: Region, x: Symbol) -> Expr:
+    """λ^(7 + 13)·e^(−(2.5 + 4)λ): the kernel of the likelihood, with what each outcome adds to each exponent."""
+    write, added = board.sheet.writer(region), dict[tuple[Base, Value], list[Expr]]()
+    outcomes = [(owner, *entry) for owner, counts in update.samples for entry in counts.items()]
+    if not 1 < len(outcomes) <= 2 * _MOST_FACTORS:
+        raise Unfit
+    for owner, outcome, count in outcomes:
+        kernel = kernel_in(board.worked_out([chance_of(board, owner, outcome, region)], region), x)
+        for base, exponent in kernel.powers.items():
+            multiple, varying = separate(lift(exponent), x)
+            if multiple.powers or base.kind not in (E.kind, Symbol, sympy.Add):
+                raise Unfit
+            size, sign = (multiple, 1) if multiple.coefficient > 0 else (-multiple, -1)
+            term = count if size == ONE else mul(*[count] * (count is not S.One), write(size))
+            added.setdefault((base, varying * sign), []).append(term)
+    factors = []
+    for (base, varying), parts in added.items():
+        top, bottom = factors_of(write(varying * varying.coefficient))
+        is_a_count = base is not E and set(parts) == {S.One}
+        exponent = quotient([S(len(parts)) if is_a_count else nodes.add(*parts), *top], bottom)
+        exponent = exponent if varying.coefficient > 0 else nodes.negative(exponent)
+        positive = atom(base) * (direction(atom(base), region) if base is not E else 1)
+        factors.append(nodes.node(sympy.exp, exponent) if base is E else power(write(positive), exponent))
+    return mul(*sorted(factors, key=lambda factor: type(factor) is sympy.exp))
+
+
+def as_declared(board: Board, update: GroupUpdate, region: Region, *variables: Symbol) -> Expr:
+    """The likelihood of a few draws in the model's own formulas, less the factors that are constant."""
+    factors = []
+    for owner, counts in update.samples:
+        parts = board.graph.density_of(owner).parts
+        if len(parts) != 1 or not Sample(owner, counts).is_plain:
+            raise Unfit
+        typed = resolved(parts[0].density if parts[0].formula is None else parts[0].formula, board.facts.reader(region))
+        for outcome, count in counts.items():
+            sides = factors_of(tidied(board, substitute(typed, {owner.symbol: outcome}), region))
+            kept = ([f for f in side if not nodes.symbols_in(f).isdisjoint(variables)] for side in sides)
+            factors.append(power(quotient(*kept), count))
+    if len(factors) > _MOST_FACTORS + 2 or len(variables) > 1:
+        raise Unfit
+    return mul(*factors)
 
 
 def chance_of(board: Board, owner: Variable, outcome: Expr, region: Region) -> Value:
@@ -189,15 +242,18 @@ def tidied(board: Board, formula: Expr, region: Region) -> Expr:
         if type(expr) is sympy.Pow and expr.args[1] is not S.Half:
             return power(tidy(expr.args[0]), write.spread(read(expr.args[1])))
         parts = [part for part in map(tidy, expr.args) if not (type(expr) is sympy.Mul and _is_one(part))]
+        if type(expr) is nodes.Ratio and _is_one(parts[1]):
+            return parts[0]
         return mul(*parts) if type(expr) is sympy.Mul else nodes.node(type(expr), *parts) if parts else expr
 
     return tidy(formula)
 
 
 def _is_one(factor: Expr) -> bool:
-    """Whether a factor is a power 0, or the number of ways to choose all or none."""
+    """Whether a factor is 1 or a power of it, a power 0, B(1, 1), or the number of ways to choose all or none."""
     is_all = type(factor) is sympy.binomial and factor.args[1] in (S.Zero, factor.args[0])
-    return is_all or (type(factor) is sympy.Pow and factor.args[1] == 0)
+    is_power = type(factor) is sympy.Pow and (factor.args[0] == 1 or factor.args[1] == 0)
+    return is_all or is_power or factor == 1 or (type(factor) is sympy.beta and factor.args == (1, 1))
 
 
 def is_proportional(board: Board, expr: Expr, value: Value, region: Region, *variables: Symbol) -> bool:

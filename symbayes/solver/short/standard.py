@@ -13,7 +13,7 @@ from symbayes.solver.short.substituting import rule_and_numbers, with_arithmetic
 from symbayes.steps import nodes
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.display import indexed, infix
-from symbayes.steps.nodes import Named, Phi, StudentCDF, add, compare, mul, node, ratio, subtract
+from symbayes.steps.nodes import Named, Phi, StudentCDF, add, compare, mul, node, power, ratio, subtract
 from symbayes.steps.step import Relation, Rule, Step
 
 _LONGEST_RULE = 60
@@ -23,15 +23,19 @@ TAIL_AREAS = (sympy.betainc_regularized, sympy.uppergamma, sympy.lowergamma)
 def formula_for(board: Board, name: Named, known: dict[Symbol, NamedLaw]) -> Citation:
     """The formula for a quantity, in the parameters of the families that its variables come from."""
     arguments = name.arguments
-    kind = "quantile" if name.head == "median" else name.head
+    kind = {"median": "quantile", "sd": "variance"}.get(name.head, name.head)
     if kind == "quantile":
-        arguments = arguments[0], board.stand_in((*arguments, S.Half)[1])
+        arguments = arguments[0], board.stand_in(*board.decimals([board.read((*arguments, S.Half)[1])]))
     if name.given[: -len(board.sheet.questions.data) or None]:
         raise Unfit
     found = cite_for(board, Question(kind, arguments), known)
     if any(size(board.printed(result)) > _LONGEST_RULE or result.has(nodes.Root) for result in found.results):
         raise Unfit
-    return found
+    if name.head != "sd":
+        return found
+    (variance,) = found.results
+    is_square = variance.is_Pow and variance.args[1] == 2
+    return found._replace(results=(variance.args[0] if is_square else power(variance, S.Half),))
 
 
 def by_formula(board: Board, name: Named, known: dict[Symbol, NamedLaw], opening: Sequence[Step] = ()) -> None:

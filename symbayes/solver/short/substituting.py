@@ -7,7 +7,7 @@ from sympy import Expr, Symbol
 
 from symbayes.solver.forms import without_gammas
 from symbayes.solver.short.board import Board
-from symbayes.steps.nodes import Named, Phi, StudentCDF, node, substitute, walk
+from symbayes.steps.nodes import Named, Phi, Rounded, StudentCDF, node, substitute, walk
 
 
 def in_numbers(board: Board, rule: Expr, adds_up: bool = False, kept: Collection[Expr] = ()) -> Expr:
@@ -21,8 +21,11 @@ def in_numbers(board: Board, rule: Expr, adds_up: bool = False, kept: Collection
         return board.numbers[rule]
     is_constant = not any(type(part) is Symbol or part in kept for part in walk(rule))
     if type(rule) is Named:
-        is_number = board.printed(rule).is_Atom and type(board.printed(rule)) is not Symbol
-        return rule if is_number else board.number(board.read(rule))
+        return (
+            rule
+            if board.printed(rule).is_Number or type(board.printed(rule)) is Rounded
+            else board.number(board.read(rule))
+        )
     if rule.is_Pow and rule.args[1] == 2 and type(rule.args[0]) is Named and board.read(rule.args[0]).powers:
         return board.number(board.read(rule)) if is_constant else rule
     if adds_up and rule.is_Add and is_constant:

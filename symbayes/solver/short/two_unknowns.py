@@ -26,24 +26,12 @@ _LISTED = 8
 
 
 class Summary(NamedTuple):
-    """What is known of a normal's two parameters, as if from `weight` draws: their `centre`, and their sum of `squares`."""
+    """What is known of a normal's parameters, as if from `weight` draws with this `centre` and sum of `squares`."""
 
     weight: Expr
     centre: Expr
     squares: Expr
     df: Expr
-
-
-class NormalSample(NamedTuple):
-    """The posterior's summary, and the scales of the mean's t and of a new draw's.
-
-    `general` is the problem in letters, if its prior is a standard one. `rules` give the summary's letters in those.
-    """
-
-    summary: Summary
-    scales: tuple[Expr, Expr]
-    general: General | None
-    rules: dict[Expr, Expr]
 
 
 def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
@@ -59,26 +47,23 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
     if found.family != "StudentT":
         raise Unfit
     n, mean, s = _statistics(board, sample)
-    data = Summary(n, mean, mul(subtract(n, S.One), power(s, _TWO)), subtract(n, S.One))
+    nu = board.stand_in(subtract(n, S.One))
+    after = data = Summary(n, mean, mul(nu, power(s, _TWO)), nu)
     prior, df = _quadratic(kernel_in(case.piece.weight, x, *others), x, v), board.read(found.arguments[0])
-    general, rules = _in_letters(board, x, data, {n: Domain(S.One, oo, integer=True), mean: REAL, s: POSITIVE}), {}
-    if prior[0].is_zero and prior[2].is_zero and equal(df, board.read(data.df)):
-        after, scales = data, (ratio(s, power(n, S.Half)), mul(s, power(add(S.One, ratio(S.One, n)), S.Half)))
+    if prior[0].is_zero and prior[2].is_zero and equal(df, board.read(nu)):
+        before, scales = None, (ratio(s, power(n, S.Half)), mul(s, power(add(S.One, ratio(S.One, n)), S.Half)))
     else:
         before = _prior_summary(board, [*prior, df - board.read(n)], x, others[0], variance)
-        after, rules = _pooled(board, before, data)
-        spread = ratio(after.squares, after.df)
-        scales = (
-            power(ratio(after.squares, mul(after.df, after.weight)), S.Half),
-            power(mul(spread, add(S.One, ratio(S.One, after.weight))), S.Half),
-        )
-        general = _with_a_conjugate_prior(board, general, before)
+        after = _pooled(board, before, data)
+        wider = mul(ratio(after.squares, after.df), add(S.One, ratio(S.One, after.weight)))
+        scales = power(ratio(after.squares, mul(after.df, after.weight)), S.Half), power(wider, S.Half)
+    _cite_the_update(board, before, data)
     bell = node(exp, _exponent(after, x, variance))
     rest = board.sheet.writer(region)(kernel_in(update.stage.joint(0) / board.read(bell, region), x, *others))
     board.say("Likelihood times prior is then", joins=False)
     board.show(board.proportion(density_name(board, update.stage), mul(rest, bell), region=region).steps)
     board.say("Integrating out ", others[0], " leaves a t distribution.", joins=False)
-    _show_t(board, x, NormalSample(after, scales, general, rules), is_new_draw=False)
+    _show_t(board, x, _general(board, after), [after.df, after.centre, scales[0]], **after._asdict(), wider=scales[1])
 
 
 def _exponent(summary: Summary, x: Symbol, variance: Expr) -> Expr:
@@ -138,84 +123,93 @@ def _prior_summary(board: Board, values: list[Value], x: Symbol, other: Symbol, 
     return before
 
 
-def _pooled(board: Board, before: Summary, data: Summary) -> tuple[Summary, dict[Expr, Expr]]:
-    """The posterior's letters, after the lines that work them out; and each in the prior's and the data's."""
+def _rules(before: Summary, data: Summary) -> Summary:
     weight = add(before.weight, data.weight)
     shift = mul(ratio(mul(before.weight, data.weight), weight), power(subtract(data.centre, before.centre), _TWO))
-    rules = Summary(
-        weight,
-        ratio(add(mul(before.weight, before.centre), mul(data.weight, data.centre)), weight),
-        add(before.squares, data.squares, shift),
-        add(before.df, data.weight),
-    )
+    centre = ratio(add(mul(before.weight, before.centre), mul(data.weight, data.centre)), weight)
+    return Summary(weight, centre, add(before.squares, data.squares, shift), add(before.df, data.weight))
+
+
+def _pooled(board: Board, before: Summary, data: Summary) -> Summary:
+    """The posterior's letters, after the lines that work them out."""
+    rules = _rules(before, data)
     after = _letters(board, list(map(board.read, rules)), 1)
     board.say("Completing the square pools the prior with the data.", joins=False)
     for letter, rule in zip(after, rules, strict=True):
-        rule = rule if rule is weight else substitute(rule, {weight: after.weight})
+        rule = rule if letter is after.weight else substitute(rule, {rules.weight: after.weight})
         board.in_decimals(letter, rule, in_numbers(board, rule))
-    return after, dict(zip(after, rules, strict=True))
+    return after
 
 
-def _in_letters(board: Board, x: Symbol, data: Summary, domains: dict[Named, Domain]) -> General:
-    """The sample as its mean and its sum of squares, under the prior 1/v."""
-    v, mean, squares = (board.free_symbol(name) for name in ("variance_1", "mean_1", "squares_1"))
+def _general(board: Board, summary: Summary, *others: Summary) -> General:
+    """A variance and a mean with that summary, as a model that asks about the mean."""
+    v, mean = board.free_symbol("variance_1"), board.free_symbol("mean_1")
     laws = {
-        v: law("Density", [ratio(S.One, v), S.Zero, oo]),
-        x: FLAT,
-        mean: law("Normal", [x, ratio(v, data.weight)], ["", "variance"]),
-        squares: law("Gamma", [ratio(data.df, _TWO), ratio(S.One, mul(_TWO, v))], ["", "rate"]),
+        v: law("InverseGamma", [ratio(summary.df, _TWO), ratio(summary.squares, _TWO)], ["", "scale"]),
+        mean: law("Normal", [summary.centre, ratio(v, summary.weight)], ["", "variance"]),
     }
-    return General(laws, Question("posterior", (x,)), domains, {mean: data.centre, squares: data.squares})
+    letters = [part for each in (summary, *others) for item in each for part in nodes.walk(item) if type(part) is Named]
+    centres = dict.fromkeys((each.centre for each in (summary, *others)), REAL)
+    return General(laws, Question("posterior", (mean,)), dict.fromkeys(letters, POSITIVE) | centres, {})
 
 
-def _with_a_conjugate_prior(board: Board, general: General, before: Summary) -> General | None:
-    (v, x, *_), positives = general.laws, (before.weight, before.squares, before.df)
-    if any(board.read(letter).coefficient <= 0 for letter in positives):
-        return None
-    priors = {
-        v: law("InverseGamma", [ratio(before.df, _TWO), ratio(before.squares, _TWO)], ["", "scale"]),
-        x: law("Normal", [before.centre, ratio(v, before.weight)], ["", "variance"]),
-    }
-    domains = general.domains | dict.fromkeys(positives, POSITIVE) | {before.centre: REAL}
-    return general._replace(laws=general.laws | priors, domains=domains)
+def _cite_the_update(board: Board, before: Summary | None, data: Summary) -> None:
+    """The rules for the posterior's summary, under the prior 1/v or a proper one."""
+    if before is not None and any(board.read(part).coefficient <= 0 for part in (before.weight, *before[2:])):
+        return
+    data = Summary(*(substitute(part, {data.df: subtract(data.weight, S.One)}) for part in data))
+    general, after = _general(board, before or data, data), data if before is None else _rules(before, data)
+    (v, x), (mean, squares) = general.laws, (board.free_symbol(name) for name in ("average_1", "squares_1"))
+    if before is None:
+        general.laws.update({v: law("Density", [ratio(S.One, v), S.Zero, oo]), x: FLAT})
+    general.laws[mean] = law("Normal", [x, ratio(v, data.weight)], ["", "variance"])
+    general.laws[squares] = law("Gamma", [ratio(data.df, _TWO), ratio(S.One, mul(_TWO, v))], ["", "rate"])
+    general.observed.update({mean: data.centre, squares: data.squares})
+    general.domains[data.weight] = Domain(S.One)
+    halves = ratio(after.df, _TWO), ratio(after.squares, _TWO)
+    cite(board, general._replace(question=Question("posterior", (v,))), *halves)
+    if before is not None:
+        known = board.stand_in(S.One)
+        laws = {y: substitute(general.laws[y], {v: known}) for y in (x, mean)}
+        given_v = General(laws, general.question, general.domains | {known: POSITIVE}, {mean: data.centre})
+        cite(board, given_v, after.centre, ratio(known, after.weight))
 
 
-def _show(board: Board, x: Symbol, sample: NormalSample, own: str, arguments: list[Expr]) -> None:
-    """The law of `x`, in letters and in numbers. In the general problem it is the "mean", "variance" or a new "draw"."""
+def _show(board: Board, x: Symbol, arguments: list[Expr]) -> None:
+    """The law of `x`, in letters and in numbers."""
     found = named_law(board, x)
     if len(arguments) != len(found.arguments):
         raise Unfit
     for argument, number in zip(arguments, found.arguments, strict=True):
         board.line(board.letter(S.One, number), argument, ends=False)
-    if (general := sample.general) is not None:
-        v, mean, *_ = general.laws
-        laws = general.laws | ({x: law("Normal", [mean, v], ["", "variance"])} if own == "draw" else {})
-        general = general._replace(laws=laws, question=Question("posterior", (v if own == "variance" else x,)))
-        cite(board, general, *(substitute(argument, sample.rules) for argument in arguments))
     numbers = board.decimals(list(map(board.read, arguments)))
     show_law(board, x, *(law(found.family, form, found.keywords) for form in (arguments, numbers)))
 
 
-def _show_t(board: Board, x: Symbol, sample: NormalSample, is_new_draw: bool) -> None:
-    name, (_, centre, _, df) = board.sheet.questions.name("posterior", x), sample.summary
-    _show(board, x, sample, "draw" if is_new_draw else "mean", [df, centre, sample.scales[is_new_draw]])
-    letters = {"centre": centre, "spread": sample.scales[is_new_draw]}
-    board.laws[name] = NamedLaw(board.facts.find(name).written, letters, None if is_new_draw else sample)
+def _show_t(board: Board, x: Symbol, general: General, arguments: list[Expr], **letters: Expr) -> None:
+    name = board.sheet.questions.name("posterior", x)
+    cite(board, general, *arguments)
+    _show(board, x, arguments)
+    letters |= {"centre": arguments[1], "spread": arguments[2]}
+    board.laws[name] = NamedLaw(board.facts.find(name).written, letters)
 
 
 def marginal(board: Board, name: Named) -> None:
     """A new draw, the variance or the precision, once the page has the mean's t distribution."""
     (x,), structure = name.arguments, board.graph.structure
-    owner = structure.owner.get(x)
-    for posterior, known in list(board.laws.items()):
-        tied = structure.reach(*posterior.arguments) if known.sample and posterior.given == name.given else set()
+    owner, means = structure.owner.get(x), [mean for mean, known in board.laws.items() if "wider" in known.letters]
+    for mean in (mean for mean in means if mean.given == name.given):
+        letters, tied = board.laws[mean].letters, structure.reach(*mean.arguments)
+        summary = Summary(*(letters[field] for field in Summary._fields))
         if owner in structure.predicted and owner.law.family == "Normal" and owner.law.arguments[0] in tied:
             board.say("A new draw adds its own variance to the mean's.", joins=False)
-            return _show_t(board, x, known.sample, is_new_draw=True)
-        if tied and (x in tied or {v.symbol for v in structure.mentioned(x)} < tied):
-            board.say("Integrating out ", *posterior.arguments, " instead leaves", joins=False)
-            _, _, squares, df = known.sample.summary
-            _show(board, x, known.sample, "variance", [ratio(df, _TWO), ratio(squares, _TWO)])
+            general, draw = _general(board, summary), board.free_symbol("draw_1")
+            general.laws[draw] = law("Normal", [*reversed(general.laws)], ["", "variance"])
+            general = general._replace(question=Question("posterior", (draw,)))
+            return _show_t(board, x, general, [summary.df, summary.centre, letters["wider"]])
+        if {variable.symbol for variable in structure.mentioned(x)} < tied:
+            board.say("Integrating out ", *mean.arguments, " instead leaves", joins=False)
+            _show(board, x, [ratio(summary.df, _TWO), ratio(summary.squares, _TWO)])
             board.laws[name] = NamedLaw(named_law(board, x))
             return None
     raise Unfit
