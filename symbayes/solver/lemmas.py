@@ -84,8 +84,8 @@ def _results(sheet: Worksheet, found: StatedAnswer, forms: Sequence[Expr]) -> tu
         family.append(None if None in restated else law(found.family.family, restated, found.family.keywords))
     elif forms:
         return None
-    support = sheet.questions.support(*found.name.arguments)
-    density = density_name(sheet.questions, *found.name.arguments, support)
+    support = sheet.questions.support(x := found.name.arguments[0])
+    density = density_name(sheet.questions, x, support)
     formulas = [written_out(density, sheet.questions, region) for region in support.regions]
     return None if None in family else (*family, *formulas)
 

@@ -126,7 +126,8 @@ def by_parts(board: Board, name: Named, found: Law, x: Symbol) -> None:
     )
     tail = mul(*shared, add(*rests))
     region = support_of(board, found, x)
-    cell = region.narrowed(x, region.ranges[x]._replace(**{"lo" if is_upper else "hi": board.read(at)}))
+    within = region.ranges[x]
+    cell = region.narrowed(x, within._replace(lo=board.read(at)) if is_upper else within._replace(hi=board.read(at)))
     opening = integral_against(board, [(cell, S.One)], found, x)
     line = board.line(name, tail if is_upper == is_low else subtract(S.One, tail), probability=True)
     board.line(name, opening.start, ends=False)

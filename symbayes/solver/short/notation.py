@@ -13,7 +13,7 @@ from symbayes.solver.short.samples import GroupUpdate
 from symbayes.solver.short.statement import is_stated_by_chances
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.display import phrase
-from symbayes.steps.nodes import DATA, EVENTS, Label, compare
+from symbayes.steps.nodes import DATA, EVENTS, Label, Named, compare
 from symbayes.steps.step import StatedAnswer
 
 _NOUNS = {"interval": "interval for", "hdi": "HDI for", "quantile": "quantile of"}
@@ -24,7 +24,13 @@ def choose_notation(board: Board, answers: Sequence[StatedAnswer], stages: set[i
     board.notation |= event_notation(events)
     if stages == {len(board.graph.model.observations)}:
         _name_data(board)
-    for name in (answer.name for answer in answers if answer.name.head in _NOUNS):
+    for answer in answers:
+        name_by_level(board, answer.name)
+
+
+def name_by_level(board: Board, name: Named) -> None:
+    """Prints an interval or a quantile as a book does: 95% interval for θ."""
+    if name.head in _NOUNS:
         (x, level), noun = name.arguments, _NOUNS[name.head]
         percent = short_decimal(level * 100) or level * 100 if level.is_Rational else None
         board.notation[name] = phrase(level, noun, x) if percent is None else phrase(f"{percent}% {noun}", x)

@@ -13,8 +13,10 @@ from symbayes.solver.short.board import Board, NamedLaw, Unfit, as_printed, size
 from symbayes.solver.short.excerpts import is_readable
 from symbayes.solver.short.generalising import BELLS, cite_for
 from symbayes.solver.short.needs import Route, is_forecast, law_of, parameter_laws, tables_for
+from symbayes.solver.short.notation import name_by_level
 from symbayes.solver.short.results import result
 from symbayes.solver.short.substituting import in_numbers, rule_and_numbers
+from symbayes.steps import nodes
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.nodes import Named, Span, compare, named, node, substitute
 from symbayes.steps.step import Relation, Rule, Step
@@ -26,6 +28,7 @@ _LONGEST_CDF = 24
 def position_routes(board: Board, name: Named) -> Iterator[Route]:
     """A mode, a quantile, a central interval or a highest-density region."""
     x = name.arguments[0]
+    name_by_level(board, name)
     is_tabled = any(tables_for(board, name, x)) and not is_forecast(board, x)
     if not is_tabled:
         if name.head == "mode":
@@ -84,6 +87,7 @@ def _by_solving(board: Board, name: Named) -> None:
         board.known[key] = len(board.blocks) - 1
     board.say("Set this equal to ", _levels(quantiles), ", and solve for ", t, ".", joins=False)
     for quantile in quantiles:
+        name_by_level(board, quantile)
         (rule,), _ = standard.formula_for(board, quantile, known)
         with board.explaining_functions():
             board.equation(quantile, in_numbers(board, rule))
@@ -94,10 +98,9 @@ def _by_solving(board: Board, name: Named) -> None:
 def _transformed(board: Board, name: Named) -> None:
     """A function that only rises, or only falls, takes a quantile to a quantile."""
     x, formula = name.arguments[0], board.graph.model.unfold(name.arguments[0])
-    owner, *others = board.graph.structure.mentioned(formula) or [None]
-    if owner is None or others or formula == owner.symbol or owner.symbol not in owner.components:
+    y, *others = nodes.symbols_in(formula) - board.facts.everywhere.ranges.keys() or [formula]
+    if others or formula == y:
         raise Unfit
-    y = owner.symbol
     region = declared.support_of(board, law_of(board, name, y).law, y)
     rises = direction(derivative(board.read(formula, region), y), region) > 0
     board.say(x, " rises" if rises else " falls", " as ", y, " rises, so its quantiles come from those of ", y, ".")

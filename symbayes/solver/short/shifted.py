@@ -37,7 +37,7 @@ def from_the_excess(board: Board, name: Named) -> None:
         if "excess" in known.letters and posterior.given == name.given:
             x, start = known.letters["excess"], known.letters["start"]
             if name.head == "P":
-                return declared.by_masses(board, name, known.law, x, substitute(*name.arguments, {x: add(x, start)}))
+                return declared.by_masses(board, name, known.law, x, substitute(name.arguments[0], {x: add(x, start)}))
             if name.arguments == (x,):
                 (rule,), reason = cite_for(board, Question(name.head, (x,)), {x: known})
                 sides = (add(start, side) if name.head == "mean" else side for side in rule_and_numbers(board, rule))

@@ -38,12 +38,17 @@ def formula_for(board: Board, name: Named, known: dict[Symbol, NamedLaw]) -> Cit
     return found._replace(results=(variance.args[0] if is_square else power(variance, S.Half),))
 
 
-def by_formula(board: Board, name: Named, known: dict[Symbol, NamedLaw], opening: Sequence[Step] = ()) -> None:
-    """The rule, its numbers, and its value; after any `opening`, a checked step that says what the quantity is."""
+def by_formula(
+    board: Board, name: Named, known: dict[Symbol, NamedLaw], opening: Sequence[Step] = (), start: Named | None = None
+) -> None:
+    """The rule, its numbers, and its value; after any `opening`, a checked step that says what the quantity is.
+
+    Where the laws are those of one part of a mixture, the line has a `start` of its own.
+    """
     (rule,), reason = formula_for(board, name, known)
     if rule.has(*TAIL_AREAS) and len(nodes.symbols_in(name.arguments[0]) - board.facts.everywhere.ranges.keys()) == 1:
         raise Unfit  # it would only give the integral another name
-    sides = with_arithmetic(board, rule_and_numbers(board, rule))
+    sides, name = with_arithmetic(board, rule_and_numbers(board, rule)), start or name
     if type(rule) is Named:
         sides = sides[: len(sides) > 1]
         if all(found.law.family in BELLS for found in known.values()):

@@ -123,7 +123,10 @@ def _over_all_rows(board: Board, name: Named, pivot: Expr) -> None:
 def _mean_of_part(board: Board, name: Named, printed: Expr, row: Hypothesis, mean: Value) -> None:
     if row.law is None or name.head != "mean":
         raise Unfit
-    by_formula(board, board.letter(printed, mean), NamedLaw(row.law), "mean")
+    x, *others = random_symbols(row.pieces[0].region)
+    if others or name.arguments != (x,):
+        raise Unfit
+    by_formula(board, name, {x: NamedLaw(row.law)}, start=board.letter(printed, mean))
 
 
 def _declared_mean(board: Board, name: Named, printed: Expr, row: Hypothesis, mean: Value) -> None:
