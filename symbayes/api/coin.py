@@ -192,8 +192,8 @@ class SimulatedCoin(Coin):
         self.bias, self.seed = bias, seed
         derivation, shown = self.checked.derivation, round_fraction(bias, self._digits or 4)
         note = f"This coin was drawn from the prior with seed {seed}. Its true bias, not used below, is {shown}."
-        view, full = (found.with_inserted(1, Paragraph((note,))) for found in (self._solved.view, self._solved.full))
-        self._solved, outline = replace(self._solved, view=view, full=full), view.outline
+        view, full = (found.with_inserted(1, Paragraph((note,))) for found in (self._solved.view, self._solved.full()))
+        self._solved, outline = replace(self._solved, view=view, full=lambda: full), view.outline
         self.page = replace(self.page, checked=replace(self.checked, derivation=replace(derivation, outline=outline)))
         return self
 

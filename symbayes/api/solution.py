@@ -63,9 +63,10 @@ class Solution(Document):
     def _with_digits(self, digits: int) -> Self:
         return type(self)(self.model, **dict[str, Any](self._options, digits=digits)).titled(self.page.title)
 
+    @exclusive
     def full(self) -> Document:
         """The same result with its whole working, from first principles. Nothing is solved or checked again."""
-        derivation = replace(self.checked.derivation, outline=self._solved.full.outline)
+        derivation = replace(self.checked.derivation, outline=self._solved.full().outline)
         whole = Document(replace(self.checked, derivation=derivation), self._charts, self._extras)
         return whole.titled(self.page.title)
 

@@ -1,8 +1,9 @@
 """A whole derivation: the problem, each group's updates, and each question's answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from symbayes import limits
 from symbayes.algebra.reading import Unreadable
@@ -14,7 +15,7 @@ from symbayes.solver.inference.summaries import asked
 from symbayes.solver.pages import refusals
 from symbayes.solver.pages.answers import answer
 from symbayes.solver.pages.posterior import derive_group
-from symbayes.solver.pages.problem import normalise, state_problem
+from symbayes.solver.pages.problem import normalise
 from symbayes.solver.pages.titles import title_of
 from symbayes.solver.pages.updating import Steps, Update
 from symbayes.solver.pages.wording import Wording
@@ -31,12 +32,12 @@ from symbayes.values.value import Undefined
 
 @dataclass(frozen=True)
 class Solved:
-    """A derivation, not yet checked, as the `view` that was asked for shows it. `full` shows the same steps in full."""
+    """A derivation, not yet checked, as the `view` that was asked for shows it. `full` makes its full page."""
 
     derivation: Derivation
     updates: tuple[Update, ...]
     view: View
-    full: View
+    full: Callable[[], View]
     sheet: Worksheet
 
 
@@ -51,29 +52,39 @@ def solve(
     """A page that is not full takes the data in one update, unless `steps` is "all"."""
     wording, numerals = wording or Wording(), NumberStyle(model, numbers)
     with time_limit(limits.SOLVE_SECONDS * max(1, digits / 50)):
-        sheet, updates, answers, full = _in_full(
-            model, steps if working == "full" or steps == "all" else "none", digits, wording
+        sheet, updates, answers, whole = _in_full(
+            model, steps if working == "full" or steps == "all" else "none", digits, wording, numerals
         )
     view, questions = None, asked(sheet.graph)
     if working != "full":
         from symbayes.solver.short.page import short_page
 
         view = short_page(sheet, questions, answers, numerals, has_working=working == "short")
-        full = full._replace(outline=(*full.outline, Unshown(tuple(steps_of(sheet.outline[len(full.outline) :])))))
+        added = Unshown(tuple(steps_of(sheet.outline[len(whole.outline) :])))
+        whole = whole._replace(outline=(*whole.outline, added))
         sheet.questions = sheet.given(len(model.observations))
     title = model.title or wording.title or (view and view.title) or title_of(sheet.graph, questions)
-    view = view or full
+    full = partial(_full_page, sheet, whole, answers, numerals, wording)
+    view = view or full()
     derivation = Derivation(title, model, view.outline, answers, numerals.has_decimals, view.lemmas)
     return Solved(derivation, updates, view, full, sheet)
 
 
+def _full_page(
+    sheet: Worksheet, working: View, answers: Sequence[StatedAnswer], numerals: NumberStyle, wording: Wording
+) -> View:
+    from symbayes.solver.full.page import full_page
+
+    with explained_failures(assumptions=sheet.graph.model.assumptions):
+        return full_page(sheet, working, answers, numerals, wording)
+
+
 def _in_full(
-    model: Model, steps: Steps, digits: int, wording: Wording
+    model: Model, steps: Steps, digits: int, wording: Wording, numerals: NumberStyle
 ) -> tuple[Worksheet, tuple[Update, ...], tuple[StatedAnswer, ...], View]:
     answers, sections = dict[int, StatedAnswer](), dict[int, tuple[int, int]]()
     with explained_failures(assumptions=model.assumptions):
-        sheet = Worksheet(FactorGraph(model), digits)
-        state_problem(sheet, wording)
+        sheet = Worksheet(FactorGraph(model), digits, numerals.is_short)
         normalise(sheet)
     updates, everything, questions = list[Update](), len(model.observations), asked(sheet.graph)
     seen = [everything if question.observed is None else question.observed for question in questions]

@@ -9,6 +9,7 @@ from symbayes.steps.derivation import Lemma
 from symbayes.steps.nodes import Named, walk
 from symbayes.steps.outline import Block, Heading, Unshown, steps_of
 from symbayes.steps.step import StatedAnswer
+from symbayes.writing.blocks import BookNotation
 
 Level = Literal["short", "full", "none"]
 
@@ -16,7 +17,7 @@ Level = Literal["short", "full", "none"]
 class View(NamedTuple):
     """An outline that holds every step. `sections` gives where in it each answer's working starts and stops.
 
-    On a short page `cites` has, for each answer, the earlier blocks that it relies on, and the last block is the
+    On a short page `cites` has, for each answer, the earlier blocks that it relies on. The last block is the
     conclusion if it `concludes`. It has a `title` if its route suggests one, and the `lemmas` that it cites.
     """
 
@@ -54,7 +55,8 @@ class View(NamedTuple):
         start, stop = self.sections[index]
         before, after = (Unshown(tuple(steps_of(part))) for part in (self.outline[:start], self.outline[stop:]))
         own = self.outline[start:stop]
-        return before, *own[isinstance(own[0], Heading) :], after
+        notation = (block for block in self.outline if isinstance(block, BookNotation))
+        return before, *own[isinstance(own[0], Heading) :], after, *notation
 
 
 def _names(exprs: Iterable[Expr]) -> set[Expr]:

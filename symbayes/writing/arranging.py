@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
+from functools import lru_cache
+from itertools import product
+from math import prod
 from typing import NamedTuple
 
 import sympy
-from flint import fmpq
+from flint import fmpq, fmpz
 from sympy import Expr, Symbol
 
 from symbayes.steps.nodes import mul, negative, node, ratio
@@ -15,6 +18,10 @@ from symbayes.values.value import HALF, ONE, PI, UNIT, Base, Scalar, Value, lift
 _HALF = HALF.coefficient
 _LARGEST_SHARE = 200
 _JOINED_BITS = 24
+_LARGEST_BASE = 100
+_MOST_REGROUPED, _MOST_SHARED = 5, 3
+_MOST_BITS = 2_000
+_LONG_COEFFICIENT_BITS, _SMOOTH_BITS = range(40, 200), 15
 _LOG_BITS = 100
 _SMALL_FRACTION_BITS = 60
 
@@ -64,11 +71,14 @@ def assembled(coefficient: fmpq, top: list[Expr], bottom: list[Expr], apart: lis
 
 
 def in_reading_order(parts: Iterable[Value]) -> list[Value]:
-    """Sorts a sum's terms: highest degree first and the constant last, but never opening with a minus sign."""
+    """Sorts a sum's terms: highest degree first and the constant last, but never opening with a minus sign.
 
-    def degree(term: Value) -> tuple[fmpq, bool]:
+    Within a degree, what is added comes before what is taken away: b + n − k.
+    """
+
+    def degree(term: Value) -> tuple[fmpq, bool, bool]:
         exponents = [e for base, e in term.powers.items() if base.free and type(e) is not Value]
-        return sum(exponents, fmpq(0)), bool(term.powers)
+        return sum(exponents, fmpq(0)), bool(term.powers), term.coefficient > 0
 
     ordered = sorted(parts, key=degree, reverse=True)
     if ordered and ordered[0].coefficient < 0:
@@ -106,6 +116,37 @@ def gathered_logs(parts: list[Value]) -> tuple[list[Value], list[Expr]]:
     ]
 
 
+def with_powers_completed(coefficient: fmpq, powers: Mapping[Base, Scalar]) -> tuple[fmpq, dict[Base, Scalar]]:
+    """Moves a coefficient's primes into their own powers: 2^2.8 for 4·2^0.8, and 2⁵⁹⁹ for 137438953472·2⁵⁶².
+
+    Square roots keep their coefficients, and a whole power takes in only a long one.
+    """
+    found = dict(powers)
+    for base, exponent in powers.items() if coefficient.height_bits() <= _MOST_BITS else ():
+        if base is PI_BASE or type(exponent) is Value or fmpq(exponent).q == 2:
+            continue
+        prime, rest, count = base.args[0], coefficient, 0
+        while rest.p % prime == 0:
+            rest, count = rest / prime, count + 1
+        while rest.q % prime == 0:
+            rest, count = rest * prime, count - 1
+        is_worth_it = fmpq(exponent).q > 1 or 2 * rest.height_bits() < coefficient.height_bits() > _JOINED_BITS
+        if is_worth_it and exponent + count != 0:
+            coefficient, found[base] = rest, exponent + count
+    return coefficient, found
+
+
+@lru_cache(maxsize=1024)
+def largest_power_in(number: int) -> tuple[int, int] | None:
+    """The base and exponent of a power that makes up most of a long number: 3831⁵ in 51987784420903473513."""
+    if number.bit_length() not in _LONG_COEFFICIENT_BITS:
+        return None
+    primes = [(int(prime), int(count)) for prime, count in fmpz(number).factor_smooth(_SMOOTH_BITS)]
+    powers = [(prod(p ** (count // k) for p, count in primes), k) for _, k in primes if k > 2]
+    base, k = max(powers, key=lambda pair: pair[0] ** (pair[1] - 1), default=(1, 1))
+    return (base, k) if (base ** (k - 1)) ** 2 > number else None
+
+
 def powers_of_numbers(powers: Mapping[Base, Scalar], variables: Collection[Symbol]) -> tuple[int, list[WrittenFactor]]:
     """Writes a product of powers of primes.
 
@@ -134,7 +175,11 @@ def powers_of_numbers(powers: Mapping[Base, Scalar], variables: Collection[Symbo
         joined = _under_one_exponent(members)
         for inside, count in members if joined is None else [joined]:
             flip = fmpq(inside).p == 1 or (bool(shape.powers) and count < 0)
-            written, exponent = rational(1 / fmpq(inside) if flip else inside), shape * (-count if flip else count)
+            inside, count = (1 / fmpq(inside), -count) if flip else (fmpq(inside), count)
+            times = abs(int(count.p))
+            if shape.free and count.q == 1 and times < 7 and max(inside.p, inside.q) ** times <= _LARGEST_BASE:
+                inside, count = inside**times, count / times  # 8ⁿ, which the normal form has as 2³ⁿ
+            written, exponent = rational(inside), shape * count
             factors.append(
                 WrittenFactor(not shape.free.isdisjoint(variables), Slot.POWER_OF_NUMBER, "", written, exponent.scalar)
             )
@@ -150,3 +195,21 @@ def _join_whole_powers(groups: dict[Value, list[tuple[int, fmpq]]]) -> None:
         for shape in shapes:
             del groups[shape]
         groups[ONE] = members
+    elif 1 < len(members) <= _MOST_REGROUPED:
+        for shape in shapes:
+            del groups[shape]
+        for base, exponent in _regrouped(members):
+            groups.setdefault(lift(abs(exponent)), []).append((base, exponent / abs(exponent)))
+
+
+def _regrouped(members: list[tuple[int, fmpq]]) -> list[tuple[int, fmpq]]:
+    """Shares each small prime's power out among those of larger ones: 2⁵⁹⁹ · 5²³⁷ · 7¹²⁵ becomes 20²³⁷ · 14¹²⁵."""
+    found: list[tuple[int, fmpq]] = []
+    for prime, exponent in sorted(members, reverse=True):
+        choices = product(*(range(_MOST_SHARED + 1) if e * exponent > 0 else (0,) for _, e in found))
+        shares = next((c for c in choices if sum(n * e for n, (_, e) in zip(c, found, strict=True)) == exponent), None)
+        if shares is None:
+            found.append((prime, exponent))
+        else:
+            found = [(base * prime**n, e) for n, (base, e) in zip(shares, found, strict=True)]
+    return found

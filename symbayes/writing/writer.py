@@ -1,13 +1,15 @@
 """From a value to the expression that a textbook would print for it."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from math import prod
 from typing import Any
 
 import sympy
+from flint import fmpq
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.integrals import region_under
+from symbayes.algebra.integrals import holds_accumulation, region_under
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Label, Named, Root, SimplexIntegral, add, mul, negative, node, power, ratio
 from symbayes.values.binding import bound_variables, contains
@@ -22,8 +24,10 @@ from symbayes.writing.arranging import (
     assembled,
     gathered_logs,
     in_reading_order,
+    largest_power_in,
     powers_of_numbers,
     rational,
+    with_powers_completed,
 )
 from symbayes.writing.orientation import INTEGRALS, is_difference, likely_sign, reads_better_turned
 
@@ -33,6 +37,7 @@ Shown = Mapping[Base, Expr] | None
 _HALVES = (HALF.coefficient, -HALF.coefficient)
 _LONG_ROOT_BITS = 60
 _PLAIN_TERMS = 6
+_COUNTED = 3
 _SLOTS: dict[Any, Slot] = {
     PI_BASE.kind: Slot.PI,
     Named: Slot.NAME,
@@ -70,6 +75,9 @@ class Writer:
             root = power(rational(coefficient**2 * prod(base.args[0] for base in value.powers)), S.Half)
             return root if coefficient > 0 else negative(root)
         numbers, factors = {}, list[WrittenFactor]()
+        logistic = E in value.powers and _logistic_base(value)
+        if logistic:
+            value, shown = self._over_one_plus(value, logistic, shown)
         for base, exponent in value.powers.items():
             if base.kind is sympy.Integer or (base is PI_BASE and exponent in _HALVES):
                 numbers[base] = exponent
@@ -82,8 +90,13 @@ class Writer:
                 coefficient *= (-1) ** (exponent % 2) if is_turned and type(exponent) is int else 1
                 factors.append(factor._replace(exponent=exponent))
         if numbers:
+            coefficient, numbers = with_powers_completed(coefficient, numbers)
             gained, roots = powers_of_numbers(numbers, self.variables)
             coefficient, factors = coefficient * gained, factors + roots
+        for side, part in ((1, abs(coefficient.p)), (-1, coefficient.q)) if value.free else ():
+            if found := largest_power_in(int(part)):
+                coefficient /= fmpq(found[0]) ** (side * found[1])
+                factors.append(WrittenFactor(False, Slot.POWER_OF_NUMBER, "", rational(found[0]), side * found[1]))
         if coefficient < 0 and (turned := self._turned_to_absorb_a_sign(value, factors, shown)):
             coefficient, factors = -coefficient, turned
         top, bottom, apart = list[Expr](), list[Expr](), list[Expr]()
@@ -91,11 +104,22 @@ class Writer:
             if _is_negative(factor.exponent):
                 bottom.append(power(factor.written, self.spread(times(factor.exponent, -1))))
             else:
-                (apart if factor.stands_apart else top).append(power(factor.written, self.spread(factor.exponent)))
+                is_apart = factor.stands_apart and not (logistic and factor.slot is Slot.EXPONENTIAL)
+                (apart if is_apart else top).append(power(factor.written, self.spread(factor.exponent)))
         return assembled(coefficient, top, bottom, apart)
 
     def sum(self, values: Collection[Value], shown: Shown = None) -> Expr:
-        return add(*[self(value, shown) for value in values])
+        """Writes terms in the order given, but counts one that keeps coming: 90 · 1/216."""
+        counts, written = Counter(values) if len(values) >= _COUNTED else {}, list[Expr]()
+        for value in values:
+            count = counts.get(value, 1)
+            if 0 < count < _COUNTED or any(map(holds_accumulation, value.powers)):
+                written.append(self(value, shown))
+            elif count:
+                is_taken_away, counts[value] = value.coefficient < 0, 0
+                term = mul(S(count), self(-value if is_taken_away else value, shown))
+                written.append(negative(term) if is_taken_away else term)
+        return add(*written)
 
     def spread(self, value: Scalar) -> Expr:
         """Writes a multiple of a sum term by term, as in an exponent: a/2 + 1."""
@@ -115,8 +139,21 @@ class Writer:
         if has_one_sum and (not value.free or (is_a_cdf and not value.free.isdisjoint(self.variables))):
             parts = terms(value)
             if len(parts) <= _PLAIN_TERMS and sum(map(length, parts)) <= length(value) + 4 * len(parts):
-                return self.sum(in_reading_order(parts))
+                return self._ordered_sum(parts, None)
         return self(value)
+
+    def _over_one_plus(self, value: Value, base: Base, shown: Shown) -> tuple[Value, Shown]:
+        """Prepares e^(−7φ)/(e^(−φ) + 1)¹⁰ to be written as e^(3φ)/(1 + e^φ)¹⁰.
+
+        The value that it gives is right only with the bracket that it gives to show.
+        """
+        constant, varying = sorted(base.args, key=lambda term: bool(term.powers))
+        inner = lift(varying.powers[E])
+        outer = lift(value.powers[E]) + inner * value.powers[base]
+        if inner.coefficient > 0 or outer.is_zero or outer.coefficient < 0:
+            return value, {**(shown or {}), base: add(self(constant), self(varying))}
+        bracket = add(rational(varying.coefficient), self(Value(constant.coefficient, {E: (-inner).scalar})))
+        return Value(value.coefficient, {**value.powers, E: outer.scalar}), {**(shown or {}), base: bracket}
 
     def _factor(self, base: Base, shown: Shown, may_turn: bool) -> tuple[WrittenFactor, bool]:
         """A base as it is written, and whether that is minus the base."""
@@ -229,6 +266,16 @@ class Writer:
         written = self._ordered_sum(terms(exponent), None) if E in exponent.powers else self(exponent)
         varies = not exponent.free.isdisjoint(self.variables)
         return [WrittenFactor(varies, Slot.EXPONENTIAL, "", node(sympy.exp, written))]
+
+
+def _logistic_base(value: Value) -> Base | None:
+    """A bracket a + b·e^u, with a and b positive, that a value is divided by."""
+    for base, exponent in value.powers.items():
+        if base.kind is sympy.Add and base.free and len(base.args) == 2 and type(exponent) is int and exponent < 0:
+            shapes = sorted((list(term.powers) for term in base.args), key=len)
+            if shapes == [[], [E]] and all(term.coefficient > 0 for term in base.args):
+                return base
+    return None
 
 
 def _is_negative(exponent: Scalar) -> bool:

@@ -37,7 +37,7 @@ def test_a_quadratic_with_exponentials_in_its_coefficients_is_checked():
 
 def test_a_posterior_that_was_found_earlier_is_shown_again():
     page = in_full("N ~ Poisson(10)\nX ~ Binomial(N, 0.3)\nobserve X = 4\nask mode(N)\nask posterior(N)").text()
-    assert "p(N | data) =" in page.partition("The posterior of N")[2]
+    assert "p(N | X) =" in page.partition("The posterior of N")[2]
 
 
 def test_a_normal_update_shows_its_weighted_average():

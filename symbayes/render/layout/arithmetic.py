@@ -100,7 +100,9 @@ def _between(left: Box, right: Box) -> Box:
         return DOT if left.text in ("0", "1") else TOUCHING if first.kind in ("letter", "fence", "root") else APART
     if first.kind in ("name", "label") or (left.parts[0] if before == "script" else left).kind in ("name", "label"):
         return DOT
-    plain = before in ("letter", "fence") or (before == "script" and left.parts[2].kind == "number")
+    if before == "letter" and left.text.isascii() and after == "script" and first.text == "e":
+        return APART  # or else f and e would read as one name
+    plain = before in ("letter", "fence") or (before == "script" and left.parts[2].text.isdigit())
     return TOUCHING if plain and after != "call" and first.kind in ("letter", "fence") else APART
 
 

@@ -63,6 +63,12 @@ def shown(left: Box, links: Sequence[Link], typesetter: Typesetter) -> list[Link
         typesetter.abbreviates(link.value) or (has_decimal and not link.reason and link.value.width > WIDEST_RESULT)
         for link in links
     ]
+    for index in range(len(links) - 2, -1, -1) if has_decimal else ():
+        if links[index].reason and len(links) > 2:  # only the tidying after the last real step can go
+            break
+        long[index] |= typesetter.is_unwieldy(links[index].value)
+    if len(links) == 2 and long == [True, False] and has_decimal:
+        links = [links[0], links[1]._replace(reason=links[0].reason)]
     kept: list[Link] = []
     for link, is_long in zip(links, long, strict=True):
         repeats = link.value == (kept[-1].value if kept else left)

@@ -16,6 +16,7 @@ from symbayes.render.layout.sets import collections_in
 from symbayes.steps.derivation import Checked, Derivation
 from symbayes.steps.outline import Block, Heading, Paragraph, Statements, Table, Unshown, Working
 from symbayes.steps.step import Verdict
+from symbayes.writing.blocks import BookNotation, Conclusion
 
 
 class Section(NamedTuple):
@@ -45,7 +46,10 @@ Part = Section | Prose | Display | Grid | Figure | Closing
 
 
 def typesetter_for(derivation: Derivation, medium: Medium) -> Typesetter:
-    return Typesetter(0 if medium.flat else 2, collections_in(derivation), derivation.has_decimals)
+    notations = [block for block in derivation.outline if isinstance(block, BookNotation)]
+    printed = {id(part): shown for block in notations for part, shown in block.printed}
+    digits = notations[0].most_digits if notations else None
+    return Typesetter(0 if medium.flat else 2, collections_in(derivation), derivation.has_decimals, printed, digits)
 
 
 def compose(
@@ -63,7 +67,8 @@ def compose(
     typesetter = typesetter or typesetter_for(derivation, medium)
     verdicts = zip(derivation.steps, checked.verdicts, strict=True)
     unchecked = {id(step) for step, verdict in verdicts if verdict is Verdict.UNCHECKED}
-    blocks = (block for block in (derivation.outline if outline is None else outline) if not isinstance(block, Unshown))
+    blocks = [block for block in (derivation.outline if outline is None else outline) if not isinstance(block, Unshown)]
+    last = [blocks.pop()] if blocks and isinstance(blocks[-1], Conclusion) else []
     for kind, run in groupby(blocks, type):
         if kind is Working:  # with nothing between them, they share one alignment
             steps = [block.steps for block in run if isinstance(block, Working)]
@@ -75,6 +80,7 @@ def compose(
     if len(answers) + shortened > 1:
         yield Section(("Answers",), 1)
         yield from displays_of(answers, medium)
+    yield from (part for block in last for part in _parts(block, typesetter, unchecked, medium))
     if figure:
         yield Figure()
     if closing := closing_line(checked):

@@ -45,7 +45,8 @@ def _answer_chain(answer: StatedAnswer, step: Step, typesetter: Typesetter) -> C
     decimal = None if answer.decimal is None else typesetter.box(answer.decimal)
     if decimal is None or any(link.value == decimal for link in exact) or _is_short_integer(answer.exact):
         return Chain(name, exact, typesetter.small.conditions(step.given))
-    short = [link for link in exact if link.value.width <= _WIDEST_EXACT and not typesetter.abbreviates(link.value)]
+    short = [link for link in exact if link.value.width <= _WIDEST_EXACT]
+    short = [link for link in short if not (typesetter.abbreviates(link.value) or typesetter.is_unwieldy(link.value))]
     return Chain(name, [*short, Link(ABOUT, decimal)])
 
 

@@ -62,13 +62,22 @@ class Typesetter:
     """Lays out the expressions of one document.
 
     Fractions stack `storeys` deep, and below that are slashed. `small` slashes them all, as in exponents.
+    `printed` has, by id, the parts that a book's notation replaces. A number of more than `most_digits` is unwieldy.
     """
 
     def __init__(
-        self, storeys: int = 2, collections: Mapping[int, Collection] | None = None, has_decimals: bool = False
+        self,
+        storeys: int = 2,
+        collections: Mapping[int, Collection] | None = None,
+        has_decimals: bool = False,
+        printed: Mapping[int, Basic] | None = None,
+        most_digits: int | None = None,
     ) -> None:
         self.flat, self._collections, self._has_decimals = not storeys, collections or {}, has_decimals
-        self.inner: Typesetter = Typesetter(storeys - 1, collections, has_decimals) if storeys else self
+        self._printed, self._most_digits = printed or {}, most_digits
+        self.inner: Typesetter = (
+            Typesetter(storeys - 1, collections, has_decimals, printed, most_digits) if storeys else self
+        )
         self.small: Typesetter = self.inner.small if storeys else self
         self.has_long_integers = False
         # Steps share most of their parts. Each expression is kept with its box, so that its id stays its own.
@@ -78,7 +87,8 @@ class Typesetter:
         known = self._known.get(id(expr))
         if known:
             return known[0]
-        box = _LAYOUTS.get(type(expr), Typesetter._other)(self, expr)
+        shown = self._printed.get(id(expr), expr)
+        box = _LAYOUTS.get(type(shown), Typesetter._other)(self, shown)
         self._known[id(expr)] = box, expr
         return box
 
@@ -87,6 +97,11 @@ class Typesetter:
 
     def abbreviates(self, box: Box) -> bool:
         return self.small.has_long_integers and arithmetic.is_abbreviated(box)
+
+    def is_unwieldy(self, box: Box) -> bool:
+        if self._most_digits is None or box.kind == "number":
+            return self._most_digits is not None and box.text.isdigit() and len(box.text) > self._most_digits
+        return any(map(self.is_unwieldy, box.parts))
 
     def conditions(self, events: Iterable[Basic]) -> list[Box]:
         """Lays out events that all hold, with a lower and then an upper bound on one thing joined into a range."""
@@ -111,6 +126,7 @@ class Typesetter:
 
     def subject(self, expr: nodes.Named) -> Box:
         """What stands before ∼: `h | data`, from `posterior(h | data)`."""
+        expr = self._printed.get(id(expr), expr)
         return joined((joined(self.small.each(part)) for part in (expr.arguments, expr.given) if part), boxes.BAR)
 
     def _other(self, expr: Basic) -> Box:
@@ -121,6 +137,8 @@ class Typesetter:
             return symbol_box(expr.name)
         if expr.is_Atom:
             return _CONSTANTS.get(expr) or label(str(expr))
+        if kind is sympy.Le and isinstance(expr.args[0], Rational) and type(expr.args[1]) is Symbol:
+            return self._condition(expr)
         if kind in nodes.OPERATORS:
             left, right = self.each(expr.args)
             return row((left, boxes.relation(nodes.OPERATORS[kind]), right), "relation")
@@ -196,7 +214,7 @@ class Typesetter:
         body = self._operand(self.box(expr.args[0]))
         for variable, *ends in expr.args[1:]:
             head = script(_INTEGRAL, *self.small.each(ends))
-            body = row((head, body, boxes.THIN, row((_D, self.box(variable)), "differential")), "operator")
+            body = row((head, body, boxes.THIN, row((_D, _apart(self.box(variable))), "differential")), "operator")
         return body
 
     def _series(self, expr: Basic) -> Box:
@@ -209,7 +227,7 @@ class Typesetter:
 
     def _simplex_integral(self, expr: Basic) -> Box:
         body, parts, total = self.box(expr.args[0]), self.small.each(expr.args[1].args), self.small.box(expr.args[2])
-        free = [row((_D, part)) for part in parts[:-1]]
+        free = [row((_D, _apart(part))) for part in parts[:-1]]
         parts, free = ([items[0], _DOTS, items[-1]] if len(items) > 3 else items for items in (parts, free))
         head = script(_INTEGRAL, row((joined(parts, boxes.PLUS), boxes.relation("="), total), "relation"))
         return row((head, self._operand(body), boxes.THIN, joined(free, boxes.THIN)), "operator")
@@ -219,7 +237,7 @@ class Typesetter:
 
     def _slope(self, expr: Basic) -> Box:
         body, variable = self.each(expr.args)
-        under = row((_D, variable), "tight")
+        under = row((_D, _apart(variable)), "tight")
         return row((self._divided(_D, under), boxes.THIN, arithmetic.as_base(body)), "operator")
 
     def _student(self, expr: Basic) -> Box:
@@ -294,6 +312,11 @@ class Typesetter:
         ]
         is_table = any(type(argument) is nodes.Weighted for argument in expr.arguments)
         return call(word(expr.family), joined(arguments, boxes.COMMA, SPACE if is_table else boxes.AFTER_COMMA))
+
+
+def _apart(variable: Box) -> Box:
+    """A variable after the d of a differential: d(next), not dnext."""
+    return fence(variable) if (variable.parts[0] if variable.parts else variable).kind == "name" else variable
 
 
 def _is_simple(expr: Basic) -> bool:

@@ -76,6 +76,8 @@ def _cell_run(cell: Cell, typesetter: Typesetter, unchecked: Container[int]) -> 
     if not links:
         return ()
     visible = shown(NOTHING, links[-cell.shown :], typesetter)
+    if visible[0].relation == EQUALS and visible[0].value.kind == "number" and "." in visible[0].value.text:
+        visible = visible[:1]  # an exact decimal needs no rounded one beside it
     parts = [part for link in visible for part in (link.relation, link.value)]
     parts = parts[1:] if parts[0] == EQUALS else parts
     value = parts[0] if len(parts) == 1 else row(parts, "relation")

@@ -1,6 +1,7 @@
 """The working for one question, and the answer that it gives."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from sympy import Expr, Integral, Sum, oo
 
@@ -16,8 +17,8 @@ from symbayes.steps.step import Rule, StatedAnswer
 
 _ANSWERS: dict[str, tuple[str, Callable[[Worksheet, Named], None]]] = {
     "posterior": ("The distribution of ", shapes.posterior),
-    "mode": ("The mode: ", peaks.mode),
-    "hdi": ("A highest-density region: ", peaks.hdi),
+    "mode": ("The mode of ", peaks.mode),
+    "hdi": ("A highest-density region for ", peaks.hdi),
     "mean": ("A mean: ", moments.mean),
     "variance": ("A variance: ", moments.variance),
     "sd": ("A standard deviation: ", moments.sd),
@@ -25,12 +26,12 @@ _ANSWERS: dict[str, tuple[str, Callable[[Worksheet, Named], None]]] = {
     "density": ("A density: ", moments.density),
     "evidence": ("The evidence: ", moments.evidence),
     "bayes_factor": ("A Bayes factor: ", moments.bayes_factor),
-    "median": ("The median: ", quantiles.quantile),
-    "quantile": ("A quantile: ", quantiles.quantile),
-    "interval": ("A central interval: ", quantiles.interval),
+    "median": ("The median of ", quantiles.quantile),
+    "quantile": ("A quantile of ", quantiles.quantile),
+    "interval": ("A central interval for ", quantiles.interval),
 }
 
-
+_MOST_PARTS = 100
 _HELPED_BY_A_FAMILY = ("mean", "variance", "sd", "P", "median", "quantile", "interval")
 
 
@@ -40,7 +41,7 @@ def answer(sheet: Worksheet, question: Question) -> StatedAnswer:
     if is_posterior:
         is_forecast = sheet.graph.structure.owner.get(name.arguments[0]) in sheet.graph.structure.predicted
         heading = "The predictive distribution of " if is_forecast else "The posterior of " if name.given else heading
-    sheet.heading(heading, name.arguments[0] if is_posterior else name)
+    sheet.heading(heading, name if heading.endswith(": ") else question.arguments[0])
     _say_which_data(sheet)
     if sheet.knows(name):
         _restate(sheet, name)
@@ -62,9 +63,18 @@ def answer(sheet: Worksheet, question: Question) -> StatedAnswer:
         exact = None if form is None else written if is_as_shown else sheet.writer().plainly(form)
     elif sheet.knows(name) and _is_closed(written := written_out(name, sheet.questions)):
         exact = written
+    if exact is not None and line.decimal is None and line.value.free and line.last.has(Named):
+        _write_out(sheet, name, exact)
     if exact is None and line.decimal is None:
         raise refusals.no_value(line.value)
     return StatedAnswer(question.text, name, exact, line.decimal)
+
+
+def _write_out(sheet: Worksheet, name: Named, exact: Expr) -> None:
+    """An answer in symbols whose working ends with other names, such as a weight."""
+    if not [*islice(walk(exact), _MOST_PARTS, _MOST_PARTS + 1)]:
+        sheet.say("With each name written out, that is:")
+        sheet.show(sheet.line(name).then(Rule.ALGEBRA, exact))
 
 
 def _say_which_data(sheet: Worksheet) -> None:

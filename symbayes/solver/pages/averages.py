@@ -8,7 +8,7 @@ from itertools import chain, islice, permutations
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.equality import equal
+from symbayes.algebra.equality import equal, spelt_out
 from symbayes.algebra.integrals import ACCUMULATIONS, converges, infinite_sign
 from symbayes.balls.enclose import ball_at
 from symbayes.errors import InputError, LimitExceeded
@@ -29,14 +29,14 @@ from symbayes.solver.inference.pieces import plain, random_symbols
 from symbayes.solver.inference.questions import Questions
 from symbayes.solver.inference.summaries import cdf_symbol, unused_symbols
 from symbayes.solver.pages import refusals
-from symbayes.solver.pages.worksheet import Worksheet
+from symbayes.solver.pages.worksheet import Worksheet, is_table
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Named, mul
 from symbayes.steps.step import SUMMARY, Relation, Role, Rule
 from symbayes.values.binding import bases_in, contains
 from symbayes.values.region import Region, Undecided
 from symbayes.values.size import length
-from symbayes.values.value import ONE, Undefined, Value, total
+from symbayes.values.value import ONE, Base, Undefined, Value, total
 from symbayes.writing.decimals import rounded_value
 from symbayes.writing.lines import Line
 
@@ -45,8 +45,10 @@ _MOST_ORDERS = 24
 _NEARLY_CERTAIN = 2.0**-30
 _AFFORDABLE_BITS = 1_024
 _MOST_PEELED = 4
-_SHOWN_HYPOTHESES = 8
+_SHOWN_HYPOTHESES = 12
+_ROWS_WITH_ZEROS = 3
 _LONG_FACTOR = 24
+_MOST_COUNTED = 30
 _LONG_LINE = 1_500
 _REASONS = {"mean": "definition of the mean", "P": "total over the event", "f": "", "p": ""}
 
@@ -133,12 +135,15 @@ def _best_line(
         line.is_trial = True
         try:
             parts, using, lemmas = setup_of(sheet, name, line.region, hints)
+            parts = list(map(_counted, parts)) if len(parts) > _SHOWN_HYPOTHESES else parts
             reason = "one minus the opposite" if COMPLEMENT in hints else _REASONS[name.head]
             first = None if CHANGED in hints else _with_names(sheet, name, parts)
             if CHANGED in hints:
                 reason = f"with {hints[1].name} for {plain(_change(sheet, name, hints[1])[0])}"
             elif first is None and COMPLEMENT not in hints:
                 first = _by_hypothesis(sheet, name, parts)
+            if first is None and _adds_rounded_rows(sheet, name, parts):
+                parts, reason = [total(parts)], "total of the rows where it holds"
             line.define(SUMMARY, line.write.sum(parts) if first is None else first, reason, using, lemmas)
             work_out(line, parts)
         except (Undecided, NotImplementedError) as error:
@@ -159,6 +164,26 @@ def _best_line(
     if name.head not in "fp":
         require_computable(best[1].value, sheet)
     return best[1]
+
+
+def _adds_rounded_rows(sheet: Worksheet, name: Named, parts: list[Value]) -> bool:
+    """Whether a probability adds up fractions that the page has only as the decimals of a Bayes table."""
+    if name.head != "P" or not name.given or len(parts) < 2 or any(part.powers for part in parts):
+        return False
+    owners = sheet.graph.structure.mentioned(sheet.graph.model.unfold(name.arguments[0]))
+    is_in_a_table = any(all(owner.symbol in table.symbols for owner in owners) for table in sheet.tables())
+    return is_in_a_table and not all(sheet.is_short(sheet.writer()(part)) for part in parts)
+
+
+def _counted(value: Value) -> Value:
+    """A term with its sums done, if they only count a few outcomes."""
+
+    def is_a_count(base: Base) -> bool:
+        ends = base.args[2:] if base.kind is sympy.Sum else ()
+        is_short = all(end.free or (not end.powers and abs(end.coefficient) <= _MOST_COUNTED) for end in ends)
+        return bool(ends) and is_short and all(map(is_a_count, base.args[0].powers))
+
+    return spelt_out(value) if value.powers and not value.free and all(map(is_a_count, value.powers)) else value
 
 
 def _sums_integrals(value: Value) -> bool:
@@ -258,8 +283,9 @@ def _by_hypothesis(sheet: Worksheet, name: Named, parts: list[Value]) -> Expr | 
         return None
     subject, stage = sheet.graph.model.unfold(name.arguments[0]), sheet.graph.stages_until(0, questions.observed)[-1]
     owners, rows = structure.mentioned(subject), [case.piece.region for case in stage.cases]
-    is_table = 1 < len(rows) <= _SHOWN_HYPOTHESES and not any(map(random_symbols, rows))
-    if not is_table or any(contains(part, *ACCUMULATIONS) or part.free for part in parts):
+    if not (1 < len(rows) <= _SHOWN_HYPOTHESES and is_table(stage)) or any(
+        contains(part, *ACCUMULATIONS) for part in parts
+    ):
         return None
     if name.head == "P" and not any(owner in structure.predicted for owner in owners):
         return None
@@ -270,13 +296,16 @@ def _by_hypothesis(sheet: Worksheet, name: Named, parts: list[Value]) -> Expr | 
         own = [piece for piece in pieces if row.points.items() <= piece.region.points.items()]
         weight, share = (
             sheet.facts.value(stage.name(Role.POSTERIOR, index), row),
-            total(expectation(own, query, sheet.facts)[0]),
+            total(map(_counted, expectation(own, query, sheet.facts)[0])),
         )
-        if weight.is_zero or length(chance := share / weight) > _LONG_FACTOR:
+        if weight.is_zero or (share.is_zero and len(rows) > _ROWS_WITH_ZEROS):
+            continue
+        if length(chance := share / weight) > _LONG_FACTOR:
             return None
-        products.append(mul(write(chance), write(weight)))
+        is_long = not weight.powers and not sheet.is_short(write(weight))
+        products.append(mul(write(chance), stage.name(Role.POSTERIOR, index) if is_long else write(weight)))
         shares.append(share)
-    return nodes.add(*products) if equal(total(shares), total(parts)) else None
+    return nodes.add(*products) if products and equal(total(shares), total(parts)) else None
 
 
 def _with_names(sheet: Worksheet, name: Named, parts: list[Value]) -> Expr | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
-from symbayes.steps.nodes import Phi, PhiInverse, StudentCDF, node, walk
+from symbayes.steps.nodes import Named, Phi, PhiInverse, StudentCDF, node, walk
 from symbayes.steps.outline import Text
 from symbayes.steps.step import Rule, Step
 
@@ -51,7 +51,7 @@ BUILT_FAMILIES = {
 }
 
 
-def new_notation(steps: Sequence[Step], explained: set[str]) -> Iterator[Text]:
+def new_notation(steps: Sequence[Step], explained: set[str | Named]) -> Iterator[Text]:
     """A sentence for each function that these steps bring in and that is not yet in `explained`."""
     for step in steps:
         if step.rule in (Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.QUANTILE) or step.reason == TAIL_AREA:

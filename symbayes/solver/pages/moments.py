@@ -88,7 +88,7 @@ def _from_family(sheet: Worksheet, name: Named) -> bool:
 
 
 def mean(sheet: Worksheet, name: Named) -> None:
-    if _from_family(sheet, name):
+    if sheet.knows(name) or _from_family(sheet, name):
         return
     (formula,) = name.arguments
     unfolded = sheet.graph.model.unfold(formula)
@@ -96,7 +96,8 @@ def mean(sheet: Worksheet, name: Named) -> None:
         sentence = "The mean of a forecast is its mean given the parameters, averaged over their distribution."
     else:
         sentence = "The mean weighs each value by its probability."
-    shown(sheet, name, sentence)
+    sheet.say_once(sentence)
+    shown(sheet, name)
 
 
 def variance(sheet: Worksheet, name: Named) -> None:
@@ -119,7 +120,7 @@ def sd(sheet: Worksheet, name: Named) -> None:
 def probability(sheet: Worksheet, name: Named) -> None:
     data = sheet.questions.data
     if name.given == data:
-        shown(sheet, name, "A probability is the total of the distribution over the event.")
+        shown(sheet, name)
         return
     event, condition = name.arguments[0], name.given[0]
     both, alone = named("P", all_of(event, condition), given=data), named("P", condition, given=data)

@@ -44,13 +44,17 @@ def _show_slopes(sheet: Worksheet, x: Symbol, support: Support) -> None:
     if support.discrete:
         sheet.say("The mass function rises while the ratio of each value to the one before is above 1, and then falls.")
         return
-    sheet.say("The density rises where the derivative of its logarithm is positive, and falls where that is negative.")
     lines = []
     for region in support.regions:
         line = sheet.line(node(Slope, node(log, name), x), region, describe(region, [x], strict=True))
         slope = total(parts := log_slopes(sheet.facts.value(name, region), x))
         is_long = length(slope) > _LONG_SLOPE + sum(map(length, parts))
         lines.append(line.then(Rule.DERIVATIVE, line.write.sum(parts) if is_long else line.write(slope)))
+    if name in sheet.explained:
+        sheet.hide(*lines)
+        return
+    sheet.explained.add(name)
+    sheet.say("The density rises where the derivative of its logarithm is positive, and falls where that is negative.")
     sheet.show(*lines)
 
 
@@ -61,10 +65,12 @@ def mode(sheet: Worksheet, name: Named) -> None:
         found, witness = Modes([(share, share) for share in joint_mode(sheet.questions, name.arguments)], ())
         sheet.say("The density is greatest where the shares are in proportion to their exponents in it.")
     else:
-        _show_slopes(sheet, x, marginal(sheet, x))
+        _show_slopes(sheet, x, support := marginal(sheet, x))
         found, witness = modes(sheet.questions, x)
         if any(lo != hi for lo, hi in found):
             sheet.say("The top is level, so every value in this range is a mode.")
+        elif not support.regions:
+            sheet.say("The mode is the value with the greatest probability.")
         else:
             sheet.say("Comparing the peaks and the ends of the range, the highest is here.")
 

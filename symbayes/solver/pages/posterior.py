@@ -6,24 +6,26 @@ from sympy import S
 from symbayes.solver.calculus.recognition import recognise, recognise_vector
 from symbayes.solver.calculus.simplify import simplest
 from symbayes.solver.inference.pieces import random_symbols
-from symbayes.solver.inference.stages import Stage
 from symbayes.solver.pages import refusals
-from symbayes.solver.pages.problem import explain_family
 from symbayes.solver.pages.repetition import repeat_updates
 from symbayes.solver.pages.squares import is_quadratic, weighted_square
 from symbayes.solver.pages.tables import bayes_table, hypothesis, result_cell, show_table, total_evidence
 from symbayes.solver.pages.titles import family_in_words
 from symbayes.solver.pages.updating import ONE_AT_A_TIME, Steps, Update, Updater, stops
 from symbayes.solver.pages.wording import Wording, count_of
-from symbayes.solver.pages.worksheet import Worksheet
+from symbayes.solver.pages.worksheet import Worksheet, is_table
 from symbayes.steps.nodes import Law, all_of, mul, ratio, symbols_in, walk
 from symbayes.steps.outline import Cell, Result, Table
 from symbayes.steps.step import Relation, Role, Rule
+from symbayes.values.size import length
 from symbayes.writing.lines import Line
 from symbayes.writing.regions import describe
 
 _TRY_A_PATTERN_EVERY = 12
+_SUBSCRIPTS = "A name's first subscript counts the updates so far, and its second is the case."
 _SHOWN_CASES = 12
+_LONG_PRODUCT = 45
+_LISTED_FAMILIES = ("Bernoulli", "Categorical", "DiscreteUniform", "Point", "Table")
 
 
 def derive_group(sheet: Worksheet, wording: Wording, index: int, steps: Steps, last: int) -> list[Update]:
@@ -33,14 +35,14 @@ def derive_group(sheet: Worksheet, wording: Wording, index: int, steps: Steps, l
         prior = Updater(sheet, wording, index, 0)
         refusals.refuse_coupling(sheet.graph, prior.stage)
         if group.variables:
-            _prior(sheet, prior, is_in_table=bool(last) and _is_table(prior.stage))
+            _prior(sheet, prior, is_in_table=bool(last) and is_table(prior.stage))
     first, earlier = stages[-1].stop, len(stages) - 1
     updates, position, suffix = (
         list[Update](),
         count_of(group.draws[:first]) or 0,
         len(sheet.graph.structure.groups) > 1,
     )
-    is_stepwise = last - first > 1 and _suits_single_steps(sheet, wording, index, steps)
+    is_stepwise = last - first > 1 and _suits_single_steps(sheet, wording, index, steps, last)
     ends = [first + stop for stop in stops(group.draws[first:last], steps if is_stepwise else "none")]
     singles = first + sum(stop == n and group.draws[n - 1][1].count is S.One for n, stop in enumerate(ends, first + 1))
     for stop in ends:
@@ -65,7 +67,7 @@ def derive_group(sheet: Worksheet, wording: Wording, index: int, steps: Steps, l
         if not group.variables:
             sheet.say("Nothing unknown bears on these, so they only scale the evidence.")
             sheet.show(*updater.likelihood(0), updater.share(0))
-        elif _is_table(stage):
+        elif is_table(stage):
             bayes_table(sheet, updater, earlier + len(updates))
         elif len(stage.cases) > 1:
             _by_cases(sheet, updater)
@@ -76,7 +78,7 @@ def derive_group(sheet: Worksheet, wording: Wording, index: int, steps: Steps, l
     return updates
 
 
-def _suits_single_steps(sheet: Worksheet, wording: Wording, index: int, steps: Steps) -> bool:
+def _suits_single_steps(sheet: Worksheet, wording: Wording, index: int, steps: Steps, last: int) -> bool:
     """Whether to take the draws one at a time. Only short updates are worth repeating.
 
     An improper prior may need all the data to become proper, and masses and densities are weighed over all of them.
@@ -84,7 +86,7 @@ def _suits_single_steps(sheet: Worksheet, wording: Wording, index: int, steps: S
     stage = sheet.graph.stages[index][-1]
     if sheet.graph.is_improper(index) or not stage.symbols or sheet.graph.mixes_kinds(index):
         return False
-    if steps != "auto" or _is_table(stage):
+    if steps != "auto" or is_table(stage):
         return True
     if len(stage.cases) > 1 or not wording.shows_kernels:
         return len(stage.cases) <= _SHOWN_CASES and not wording.shows_kernels
@@ -93,23 +95,22 @@ def _suits_single_steps(sheet: Worksheet, wording: Wording, index: int, steps: S
         return False
     (piece, likelihood), x = found[0], stage.symbols[0]
     match = likelihood and recognise(likelihood * piece.weight, x, piece.region, sheet.writer())
-    return bool(match and not any(type(part) is sympy.log for part in walk(match.law)))  # logarithms would pile up
-
-
-def _is_table(stage: Stage) -> bool:
-    return bool(stage.symbols) and not any(random_symbols(case.piece.region) for case in stage.cases)
+    if not match or any(type(part) is sympy.log for part in walk(match.law)):  # logarithms would pile up
+        return False
+    later = sheet.graph.cases_after(index, stage, min(last, stage.stop + ONE_AT_A_TIME))[0]
+    return all(length(case.likelihood * case.piece.weight) <= _LONG_PRODUCT for case in later if case.likelihood)
 
 
 def _prior(sheet: Worksheet, updater: Updater, is_in_table: bool) -> None:
     stage = updater.stage
     lines = [updater.prior(index) for index in range(len(stage.cases))]
-    if is_in_table:
-        if len(sheet.graph.structure.groups) > 1:
+    if is_in_table or _is_as_stated(sheet, updater):
+        if is_in_table and len(sheet.graph.structure.groups) > 1:
             sheet.heading("Learning about ", *updater.variables)
         sheet.hide(*lines)
         return
     sheet.heading("The prior of ", *updater.variables)
-    if _is_table(stage):
+    if is_table(stage):
         rows: tuple[tuple[Cell, ...], ...] = tuple(
             (*hypothesis(sheet, stage, index), Result(tuple(line.steps))) for index, line in enumerate(lines)
         )
@@ -125,7 +126,14 @@ def _prior(sheet: Worksheet, updater: Updater, is_in_table: bool) -> None:
         )
     else:
         sheet.say(f"The prior is the sum of {len(lines):,} cases. Each has its own formula, with its weight included.")
+        sheet.say_once(_SUBSCRIPTS)
     _show_some(sheet, [[line] for line in lines])
+
+
+def _is_as_stated(sheet: Worksheet, updater: Updater) -> bool:
+    """Whether a table of the prior would only repeat the statement of the problem."""
+    owner, *others = sheet.graph.structure.groups[updater.group].variables
+    return not others and owner.law.family in _LISTED_FAMILIES and is_table(updater.stage)
 
 
 def _show_some(sheet: Worksheet, groups: list[list[Line]]) -> None:
@@ -138,6 +146,7 @@ def _show_some(sheet: Worksheet, groups: list[list[Line]]) -> None:
 
 def _by_cases(sheet: Worksheet, updater: Updater) -> None:
     stage, cases = updater.stage, range(len(updater.stage.cases))
+    sheet.say_once(_SUBSCRIPTS)
     sheet.say(*updater.wording.likelihood(updater.draws, updater.variables))
     likelihoods = [updater.likelihood(index) for index in cases]
     if all(lines[-1].value == likelihoods[0][-1].value for lines in likelihoods):
@@ -163,9 +172,8 @@ def _by_cases(sheet: Worksheet, updater: Updater) -> None:
         line.then(Rule.ALGEBRA, line.write(value)).close(value).with_decimal(probability=True)
         own = {x for event in set(ranges[index]) - shared for x in symbols_in(event)}
         where = [event for event in ranges[index] if not own or own & symbols_in(event)]
-        rows.append(
-            ((f"{index + 1}",), (all_of(*where),) if where else ("everywhere",), (definition.name,), result_cell(line))
-        )
+        place = (all_of(*where),) if where else ("everywhere",)
+        rows.append(((f"{index + 1}",), place, (definition.name,), result_cell(sheet, line)))
     show_table(sheet, Table((("Case",), ("Where",), ("Weight",), ("Value",)), tuple(rows)))
     sheet.say("Bayes' rule gives the posterior case by case.")
     _show_some(sheet, [updater.posterior(index) for index in cases])
@@ -189,9 +197,14 @@ def _one_formula(sheet: Worksheet, updater: Updater, earlier: int) -> None:
         restated = [
             sheet.line(before.name(Role.POSTERIOR, 0), fact.region, given).then(Rule.ALGEBRA, fact.written, "the prior")
         ]
-    sheet.say(*wording.likelihood(updater.draws, updater.variables))
+    if wording.shows_kernels and earlier and count_of(updater.draws) == 1:
+        sheet.say("The last posterior is now the prior, and this observation has its own likelihood.")
+    else:
+        sheet.say(*wording.likelihood(updater.draws, updater.variables))
+    if wording.shows_kernels and (factor := updater.factor_of_each()):
+        sheet.say("Each draw ", factor[0], " gives the factor ", factor[1], ".")
     if stage.is_reshaped:
-        sheet.say("It is zero outside the range shown, so the posterior is too.")
+        sheet.say("The likelihood is zero outside the range shown, so the posterior is too.")
     sheet.show(*restated, *updater.likelihood(0))
     _statistics(sheet, updater)
     if wording.shows_kernels and has_names:
@@ -249,8 +262,8 @@ def _kernel(sheet: Worksheet, updater: Updater, is_first: bool) -> None:
         family = recognise_vector(kernel, piece.simplices[0], sheet.writer())
     if family is not None:
         sheet.say("This is the kernel of ", family, ".")
-        explain_family(sheet, family)
-    sheet.say(f"The constant that is missing comes from {'its total' if updater.is_improper else 'the evidence'}.")
+    total = "its total" if updater.is_improper else "the evidence"
+    sheet.say(f"The constant that is missing comes from {total}, ", updater.stage.name(Role.EVIDENCE), ".")
 
 
 def _factorise(sheet: Worksheet, updater: Updater) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from sympy import Expr, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes.algebra.branches import resolved
 from symbayes.algebra.cases import cases
@@ -21,6 +21,7 @@ from symbayes.steps.outline import Paragraph, Statement, Statements, Text
 from symbayes.steps.step import Quantity, Relation, Role, Rule
 from symbayes.values.region import span
 from symbayes.values.value import ONE, Undefined
+from symbayes.writing.orientation import is_difference
 from symbayes.writing.regions import describe
 
 
@@ -102,10 +103,12 @@ def normalise(sheet: Worksheet) -> None:
     graph, facts = sheet.graph, sheet.facts
     for name, (_, owner, _) in graph.constants.items():
         total = graph.total(name)
+        is_plain = all(map(_is_arithmetic, (graph.total(each) for each in _constants(sheet, owner))))
         if name is _constants(sheet, owner)[0]:
             if not graph.structure.parents[owner.symbol]:  # refuse a bad formula before integrating it
                 extended([Piece(facts.everywhere, ONE)], owner, graph.unnormalised(owner), facts)
-            sheet.heading("Normalising the distribution of ", owner.symbol)
+            if not is_plain:
+                sheet.heading("Normalising the distribution of ", owner.symbol)
             _show_nonnegative(sheet, owner)
         try:
             value = facts.reader()(total)
@@ -116,6 +119,9 @@ def normalise(sheet: Worksheet) -> None:
         if line.value.is_zero:
             advice = "Change its formula, weights or range so that some values are possible."
             raise InputError(f"The prior of {owner.symbol.name} is zero everywhere. {advice}", owner.place)
+        if is_plain:
+            sheet.hide(line)
+            continue
         if line.value.is_infinite and owner.law.family == "Truncated" and name is not _constants(sheet, owner)[-1]:
             sheet.say("Over its whole range the formula has an infinite total, so it is truncated as it stands.")
         elif line.value.is_infinite:
@@ -128,18 +134,27 @@ def normalise(sheet: Worksheet) -> None:
         sheet.show(line.with_decimal() if line.value.powers else line)
 
 
+def _is_arithmetic(total: Expr) -> bool:
+    """Whether a total only adds up weights that are numbers, which needs no section."""
+    return all(part.is_Rational or type(part) in (Add, Mul, nodes.Ratio) for part in walk(total))
+
+
 def _constants(sheet: Worksheet, owner: Variable) -> list[Named]:
     return [name for name, (_, variable, _) in sheet.graph.constants.items() if variable is owner]
 
 
 def _show_nonnegative(sheet: Worksheet, owner: Variable) -> None:
-    if owner.law.family not in ("Density", "Mass"):
+    if owner.law.family != "Density":
         return
     formula, lo, hi = map(sheet.graph.model.unfold, owner.law.arguments)
     read, x = sheet.facts.reader(), owner.symbol
     region = sheet.facts.everywhere.narrowed(x, span(read(lo), read(hi)))
-    if owner.law.family == "Density" and len(cases(region, lambda cell: read.on(cell)(formula), [x])) == 1:
+    if len(cases(region, lambda cell: read.on(cell)(formula), [x])) == 1:
         given: tuple[Expr, ...] = describe(region, [x], strict=True)
-        line = sheet.line(formula, region, given)
-        sheet.say("A density is never negative. The formula's roots, isolated exactly, show that this one is not.")
-        sheet.show(line.then(Rule.INEQUALITY, S.Zero, relation=Relation.AT_LEAST))
+        line = sheet.line(formula, region, given).then(Rule.INEQUALITY, S.Zero, relation=Relation.AT_LEAST)
+        factors = read.on(region)(formula).powers.items()
+        if any(is_difference(base) and type(e) is int and e % 2 for base, e in factors):
+            sheet.say("A density is never negative. The formula's roots, isolated exactly, show that this one is not.")
+            sheet.show(line)
+        else:
+            sheet.hide(line)

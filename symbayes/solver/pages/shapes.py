@@ -13,7 +13,6 @@ from symbayes.solver.inference.summaries import density_name, is_vector, mass_na
 from symbayes.solver.inference.supports import Support
 from symbayes.solver.pages import moments
 from symbayes.solver.pages.averages import average
-from symbayes.solver.pages.problem import explain_family
 from symbayes.solver.pages.tables import result_cell, show_table
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.steps.nodes import (
@@ -57,9 +56,14 @@ def marginal(sheet: Worksheet, x: Symbol, to_name: bool = False) -> Support:
         lines.insert(0, average(sheet, first, others=others))
         lines = [line.with_decimal(probability=True, always=True) for line in lines]
         sheet.results.update((line.start, line) for line in lines)
-        sheet.say("These values of ", x, " have a probability of their own." if support.regions else " are possible.")
-        rows = tuple(((sheet.writer()(at),), result_cell(line)) for at, line in zip(missing, lines, strict=True))
-        show_table(sheet, Table(((x,), ("Probability",)), rows))
+        if not to_name and any(table.symbols == (x,) for table in sheet.tables()):
+            sheet.hide(*lines)
+        else:
+            sheet.say(
+                "These values of ", x, " have a probability of their own." if support.regions else " are possible."
+            )
+            cells = ((sheet.writer()(at), result_cell(sheet, line)) for at, line in zip(missing, lines, strict=True))
+            show_table(sheet, Table(((x,), ("Probability",)), tuple(((at,), cell) for at, cell in cells)))
     if support.regions and not sheet.knows(name):
         lines = [average(sheet, name, region, describe(region, [x])) for region in support.regions]
         is_integrated = any(step.rule is not Rule.ALGEBRA for line in lines for step in line.steps[1:])
@@ -99,9 +103,8 @@ def posterior(sheet: Worksheet, name: Named) -> None:
         if all(type(block) is Unshown for block in sheet.outline[written:]):
             _restate(sheet, x, sheet.questions.support(x))
     if family is not None:
-        repeats_a_table = family.family == "Table" and len(family.arguments) > _RESTATED_VALUES
         line = sheet.line(name).then(Rule.FAMILY, family, relation=Relation.DISTRIBUTED).close(None)
-        (sheet.hide if repeats_a_table else sheet.show)(line)
+        (sheet.hide if family.family == "Table" else sheet.show)(line)
         if family.family == "Normal" and _has_long_fractions(family):
             moments.mean(sheet, sheet.questions.name("mean", x))
             moments.variance(sheet, sheet.questions.name("variance", x))
@@ -169,8 +172,6 @@ def _family(sheet: Worksheet, x: Symbol, support: Support) -> Law | None:
         return None
     line = sheet.line(name, region, describe(region, [x]))
     line.then(Rule.ALGEBRA, add(*(m.written if is_single else mul(write(w), m.written) for w, m in components)))
-    for _, match in components:
-        explain_family(sheet, match.law)
     if is_single:
         sheet.say(
             "This is exactly the ",
@@ -204,7 +205,6 @@ def _family_across(sheet: Worksheet, x: Symbol, support: Support) -> Law | None:
         equal(sheet.facts.value(name, region), sheet.facts.reader(region)(match.written)) for region in support.regions
     ):
         return None
-    explain_family(sheet, match.law)
     sheet.say("In every case, this agrees with ", match.law, ".")
     return match.law
 

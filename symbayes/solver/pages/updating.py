@@ -19,6 +19,7 @@ from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.calculus.simplify import simplest
 from symbayes.solver.inference.likelihood import is_event
 from symbayes.solver.inference.stages import Definition, Stage
+from symbayes.solver.inference.summaries import unused_symbols
 from symbayes.solver.pages import refusals
 from symbayes.solver.pages.averages import require_computable
 from symbayes.solver.pages.glossary import TAIL_AREA
@@ -26,6 +27,7 @@ from symbayes.solver.pages.tail_areas import SHOWN_OUTCOMES, with_tail_areas
 from symbayes.solver.pages.wording import Draws, Wording, count_of
 from symbayes.solver.pages.worksheet import Worksheet, listing
 from symbayes.steps import nodes
+from symbayes.steps.display import indexed
 from symbayes.steps.nodes import add, mul, power, ratio, subtract
 from symbayes.steps.step import Quantity, Role, Rule
 from symbayes.values.binding import contains, pull_constant
@@ -39,6 +41,7 @@ Steps = Literal["all", "auto", "none"]
 ONE_AT_A_TIME = 12
 _TRIED_OUTCOMES = 12
 SHOWN_FIRST = 3
+_SPELT_DRAWS = 3
 _PLAIN_FACTORS = 10
 _LONG_FRACTION = 16
 
@@ -111,9 +114,7 @@ class Updater:
             (cancelled,) = aligned([value])
             is_plain = len(cancelled.powers) <= _PLAIN_FACTORS and not any(map(is_gamma, cancelled.powers))
             value = cancelled if is_plain and not any(w.integer for w in definition.region.ranges.values()) else value
-        value, lines = (
-            self.sheet.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])
-        )
+        value, lines = self.sheet.with_short_constant(value, self.wording.longest_constant)
         short = definition._replace(terms=[value])
         declared = self._as_declared(index, self.draws) if self.wording.shows_kernels else None
         line = self.opened(Role.LIKELIHOOD, short, index, declared)
@@ -151,7 +152,7 @@ class Updater:
     def _as_declared(self, index: int, draws: Draws) -> Expr | None:
         """For a few draws, the families' own formulas with the data put in."""
         graph, region, factors = self.sheet.graph, self.stage.cases[index].piece.region, []
-        if len(draws) > 3 or self.stage.cases[index].likelihood == ONE * 0:
+        if len(draws) > _SPELT_DRAWS or self.stage.cases[index].likelihood == ONE * 0:
             return None
         for observation, (outcome, count) in draws:
             owner, parts = observation.variable, graph.density_of(observation.variable).parts
@@ -162,6 +163,17 @@ class Updater:
             density = resolved(parts[0].density, self.sheet.facts.reader(region))
             factors.append(power(graph.model.unfold(nodes.substitute(density, values)), count))
         return mul(*factors)
+
+    def factor_of_each(self) -> tuple[Expr, Expr] | None:
+        """For many draws of one variable: a typical draw, and its family's formula there."""
+        observation = self.draws[0][0]
+        x = observation.variable.symbol
+        is_plain = all(seen.variable.symbol is x and not is_event(draw.outcome) for seen, draw in self.draws)
+        if len(self.draws) <= _SPELT_DRAWS or not is_plain or observation.variable.law.family not in FAMILIES:
+            return None
+        draw = indexed(x, next(iter(unused_symbols(self.sheet.questions, "ijk"))))
+        formula = self._as_declared(0, [(observation, Draw(x, S.One))])
+        return None if formula is None else (draw, nodes.substitute(formula, {x: draw}))
 
     def product(self, index: int) -> Expr:
         """Likelihood times prior, side by side."""
@@ -218,10 +230,9 @@ class Updater:
             by_kernel = share * stage.joint(index) / self._areas[index]
             value = min((by_kernel, value), key=_size) if not contains(by_kernel, *ACCUMULATIONS) else value
         value = simplest(value, has_variables) if _is_worth_tidying(value) else value
-        value, lines = (
-            self.sheet.with_short_constant(value, self.wording.longest_constant) if value.free else (value, [])
-        )
-        spelt = ratio(self.product(index), self.sheet.writer()(divisor))
+        value, lines = self.sheet.with_short_constant(value, self.wording.longest_constant)
+        is_named = self.wording.shows_kernels and has_variables and length(divisor) > _LONG_FRACTION
+        spelt = ratio(self.product(index), evidence if is_named else self.sheet.writer()(divisor))
         first = ratio(self.named_product(), evidence) if with_names else spelt
         line = self.opened(Role.POSTERIOR, definition, index, first, "Bayes' rule").then(Rule.ALGEBRA, spelt)
         return [*lines, line.then(Rule.ALGEBRA, line.write(value)).close(value)]

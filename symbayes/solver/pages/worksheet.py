@@ -1,6 +1,6 @@
 """Where a derivation is written: its outline so far, and lines of working that become facts when they are closed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 
@@ -9,7 +9,9 @@ from sympy import Expr, Integer
 from symbayes.model.facts import Fact
 from symbayes.solver.inference.existence import Finiteness
 from symbayes.solver.inference.factor_graph import FactorGraph
+from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.inference.questions import Questions
+from symbayes.solver.inference.stages import Stage
 from symbayes.solver.pages.glossary import new_notation
 from symbayes.steps.nodes import Named, named
 from symbayes.steps.outline import Block, Heading, Paragraph, Unshown, Working
@@ -21,17 +23,20 @@ from symbayes.writing.lines import Line, Workspace, steps_in
 
 
 class Worksheet(Workspace):
-    """The working for one model. `questions` has the distributions given the data of the question in hand."""
+    """The working for one model. `questions` has the distributions given the data of the question in hand.
 
-    def __init__(self, graph: FactorGraph, digits: int) -> None:
+    `is_short` tells whether a fraction is worth its room in a table.
+    """
+
+    def __init__(self, graph: FactorGraph, digits: int, is_short: Callable[[Expr], bool] = lambda _: True) -> None:
         super().__init__(digits, graph.facts.everywhere, frozenset(graph.structure.owner))
-        self.graph, self.facts = graph, graph.facts
+        self.graph, self.facts, self.is_short = graph, graph.facts, is_short
         self._questions: dict[int, Questions] = {}
         self.questions = self.given(len(graph.model.observations))
         self.lemmas: dict[Named, Finiteness] = {}
         self.outline: list[Block] = []
         self.results: dict[Named, Line] = {}
-        self.explained: set[str] = set()
+        self.explained: set[str | Named] = set()
         self.evidences: dict[Named, Line] = {}
         self._constants = count(1)
         self._recorded: list[Named] = []
@@ -46,6 +51,11 @@ class Worksheet(Workspace):
     def questions_for(self, name: Named) -> Questions:
         """A name is given the data of the question in hand, or else none."""
         return self.questions if self.questions.evidence in name.given else self.given(0)
+
+    def tables(self) -> list[Stage]:
+        """The Bayes tables that have the distributions given the data in hand."""
+        stages = (self.graph.stages_until(i, self.questions.observed)[-1] for i in range(len(self.graph.stages)))
+        return [stage for stage in stages if stage.stop and is_table(stage)]
 
     def record(self, line: Line, value: Value | None) -> None:
         self.facts.record(line.start, Fact(line.region, line.last, value))
@@ -81,6 +91,11 @@ class Worksheet(Workspace):
         else:
             self.outline.append(Paragraph(text))
 
+    def say_once(self, sentence: str) -> None:
+        if sentence not in self.explained:
+            self.explained.add(sentence)
+            self.say(sentence)
+
     def show(self, *lines: Line) -> None:
         steps = steps_in(lines)
         self.outline.append(Working(steps))
@@ -95,7 +110,7 @@ class Worksheet(Workspace):
 
     def with_short_constant(self, value: Value, longest: int) -> tuple[Value, list[Line]]:
         """`value` with a long constant factor replaced by a new name, and the line that introduces that name."""
-        if length(value) <= longest:
+        if length(value) <= longest or value.free <= self.everywhere.ranges.keys():
             return value, []
         constant = value
         for x in value.free - self.facts.everywhere.ranges.keys():
@@ -105,10 +120,14 @@ class Worksheet(Workspace):
         name = self.new_constant()
         line = (
             self.line(name)
-            .define(Quantity(Role.CONSTANT), self.writer()(constant), "a name for the constant")
+            .define(Quantity(Role.CONSTANT), self.writer()(constant), "the constant factors, together")
             .close(constant)
         )
         return value / constant * self.facts.value(name), [line.with_decimal()]
+
+
+def is_table(stage: Stage) -> bool:
+    return bool(stage.symbols) and not any(random_symbols(case.piece.region) for case in stage.cases)
 
 
 def listing(items: Sequence[str | Expr], joiner: str = "and") -> tuple[str | Expr, ...]:
