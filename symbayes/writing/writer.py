@@ -93,7 +93,7 @@ class Writer:
             coefficient, numbers = with_powers_completed(coefficient, numbers)
             gained, roots = powers_of_numbers(numbers, self.variables)
             coefficient, factors = coefficient * gained, factors + roots
-        for side, part in ((1, abs(coefficient.p)), (-1, coefficient.q)) if value.free else ():
+        for side, part in ((1, abs(coefficient.p)), (-1, coefficient.q)):
             if found := largest_power_in(int(part)):
                 coefficient /= fmpq(found[0]) ** (side * found[1])
                 factors.append(WrittenFactor(False, Slot.POWER_OF_NUMBER, "", rational(found[0]), side * found[1]))
@@ -150,10 +150,11 @@ class Writer:
         constant, varying = sorted(base.args, key=lambda term: bool(term.powers))
         inner = lift(varying.powers[E])
         outer = lift(value.powers[E]) + inner * value.powers[base]
-        if inner.coefficient > 0 or outer.is_zero or outer.coefficient < 0:
+        if inner.coefficient > 0 or (outer / inner).powers:
             return value, {**(shown or {}), base: add(self(constant), self(varying))}
         bracket = add(rational(varying.coefficient), self(Value(constant.coefficient, {E: (-inner).scalar})))
-        return Value(value.coefficient, {**value.powers, E: outer.scalar}), {**(shown or {}), base: bracket}
+        powers = {other: exponent for other, exponent in {**value.powers, E: outer.scalar}.items() if exponent != 0}
+        return Value(value.coefficient, powers), {**(shown or {}), base: bracket}
 
     def _factor(self, base: Base, shown: Shown, may_turn: bool) -> tuple[WrittenFactor, bool]:
         """A base as it is written, and whether that is minus the base."""

@@ -146,6 +146,8 @@ def _best_line(
                 parts, reason = [total(parts)], "total of the rows where it holds"
             line.define(SUMMARY, line.write.sum(parts) if first is None else first, reason, using, lemmas)
             work_out(line, parts)
+            if first is not None and line.last.has(Named) and not any(contains(p, *ACCUMULATIONS) for p in parts):
+                line.steps, line.last = line.steps[:1], first  # tidying would only rearrange the names
         except (Undecided, NotImplementedError) as error:
             failure = failure or error
             continue
