@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S, Symbol
 from symbayes.solver.inference.stages import Stage
 from symbayes.solver.pages.worksheet import is_table
 from symbayes.solver.short.board import Board
-from symbayes.solver.short.notation import choose_notation
+from symbayes.solver.short.notation import name_by_level
 from symbayes.solver.short.statement import book_law
 from symbayes.steps.display import indexed, over
 from symbayes.steps.nodes import Law, Named, Negation, compare, named, substitute, symbols_in
@@ -32,7 +32,8 @@ class PageNames:
         self._search(part for a in answers for part in (a.name, a.exact, a.family) if part is not None)
         self._defined = {step.before for block in shown if type(block) is Working for step in block.steps}
         self.used = {part for part in self._found if type(part) is Named}
-        choose_notation(board, [StatedAnswer("", name, None) for name in self.used if name.head == "quantile"], set())
+        for name in self.used:
+            name_by_level(board, name)
         self._stages = [
             (stage, stage is stages[-1]) for stages in board.graph.stages for stage in stages if is_table(stage)
         ]

@@ -17,7 +17,7 @@ from symbayes.solver.short.notation import choose_notation
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.solver.short.statement import state, state_data
 from symbayes.solver.views import View
-from symbayes.steps.nodes import DATA, node
+from symbayes.steps.nodes import node
 from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table, Text, Unshown, Working
 from symbayes.steps.step import StatedAnswer
 from symbayes.writing.blocks import BookNotation, Conclusion
@@ -33,9 +33,8 @@ def full_page(
     board, is_coin = Board(sheet, numerals, lambda *_: None, lambda *_: iter(())), isinstance(wording, CoinWording)
     observed = len(sheet.graph.model.observations)
     stages = {observed if question.observed is None else question.observed for question in asked(sheet.graph)}
-    choose_notation(board, answers, stages)
-    if is_coin:
-        board.notation.pop(DATA, None)
+    if not is_coin:  # its data and tosses have their own words
+        choose_notation(board, answers, stages)
     names, notes = PageNames(board, working.outline, answers), FamilyNotes(board, is_coin)
     _state(board, wording)
     outline: list[Block] = [Heading(("The model",)), *board.blocks, *names.caveats(), *notes.of_the_model()]
