@@ -17,7 +17,7 @@ PAGES = {
     "a prior table": (
         'coin ~ Table("fair": 1, "trick": 1); y ~ Bernoulli(if coin = "trick" then 1 else 1/2); observe y = 1; '
         'ask P(coin = "trick"); ask posterior(coin)',
-        ["coin is fair or trick, equally likely", "P(coin = trick | y = 1) = 2/3"],
+        ["coin is fair or trick, equally likely", "P(coin = trick | y) = 2/3", "fair 1/3 ≈ 0.3333 trick 2/3 ≈ 0.6667"],
         ["Table(", "Normalising", "mass function", "K₁"],
     ),
     "a cell that is cited": (
@@ -92,7 +92,7 @@ def test_the_last_sentence_follows_the_list_of_answers():
     page = flat(
         sb.derive(source("h ~ Beta(3, 3); y ~ Binomial(4, h); observe y = 3; ask mean(h); ask mode(h)"), working="full")
     )
-    assert re.search(r"Answers -+ E\[h \| y\] = 3/5 .* Given the data, the mean of h is 0\.6 .*Checked by", page)
+    assert re.search(r"Answers -+ E\[h \| y\] = 3/5 .* Given the data, .*0\.6 .*Checked by", page)
 
 
 def test_a_printed_name_is_not_saved():

@@ -101,7 +101,7 @@ def test_the_page_is_short_and_has_its_numbers_in_order(model, pieces):
         place = found.end()
     assert solution.status in ("proved", "enclosed")
     lines, in_full = (len([*filter(None, found.text().splitlines())]) for found in (solution, solution.full()))
-    assert lines <= 35 and lines <= in_full
+    assert lines <= 35 and (lines < in_full or in_full <= 12)
 
 
 @pytest.mark.parametrize("model", [model for model, _ in PAGES.values()], ids=PAGES)

@@ -56,14 +56,9 @@ def marginal(sheet: Worksheet, x: Symbol, to_name: bool = False) -> Support:
         lines.insert(0, average(sheet, first, others=others))
         lines = [line.with_decimal(probability=True, always=True) for line in lines]
         sheet.results.update((line.start, line) for line in lines)
-        if not to_name and any(table.symbols == (x,) for table in sheet.tables()):
-            sheet.hide(*lines)
-        else:
-            sheet.say(
-                "These values of ", x, " have a probability of their own." if support.regions else " are possible."
-            )
-            cells = ((sheet.writer()(at), result_cell(sheet, line)) for at, line in zip(missing, lines, strict=True))
-            show_table(sheet, Table(((x,), ("Probability",)), tuple(((at,), cell) for at, cell in cells)))
+        sheet.hide(*lines)
+    if to_name or (missing and not any(table.symbols == (x,) for table in sheet.tables())):
+        _tabulate(sheet, x, support)
     if support.regions and not sheet.knows(name):
         lines = [average(sheet, name, region, describe(region, [x])) for region in support.regions]
         is_integrated = any(step.rule is not Rule.ALGEBRA for line in lines for step in line.steps[1:])
@@ -72,6 +67,17 @@ def marginal(sheet: Worksheet, x: Symbol, to_name: bool = False) -> Support:
         sheet.show(*lines)
         sheet.results[name] = lines[0]
     return support
+
+
+def _tabulate(sheet: Worksheet, x: Symbol, support: Support) -> None:
+    """Each value that has a probability, with those that earlier questions found."""
+    if support.points:
+        sheet.say("These values of ", x, " have a probability of their own." if support.regions else " are possible.")
+        lines = (sheet.results[mass_name(sheet.questions, x, at)] for at in support.points)
+        rows = (
+            ((sheet.writer()(at),), result_cell(sheet, line)) for at, line in zip(support.points, lines, strict=True)
+        )
+        show_table(sheet, Table(((x,), ("Probability",)), tuple(rows), is_recap=True))
 
 
 def support_line(sheet: Worksheet, x: Symbol) -> Line:
