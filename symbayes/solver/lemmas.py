@@ -27,7 +27,7 @@ from symbayes.values.region import Undecided
 from symbayes.values.value import Undefined, Value, terms
 from symbayes.writing.arranging import in_reading_order
 
-_SECONDS = 2
+_SECONDS = 1
 _DIGITS = 4
 
 
@@ -87,7 +87,7 @@ def _results(sheet: Worksheet, found: StatedAnswer, forms: Sequence[Expr]) -> tu
     support = sheet.questions.support(x := found.name.arguments[0])
     density = density_name(sheet.questions, x, support)
     formulas = [written_out(density, sheet.questions, region) for region in support.regions]
-    return None if None in family else (*family, *formulas)
+    return None if None in family else (*family, *formulas) or None
 
 
 def _restated_parameter(sheet: Worksheet, written: Expr, form: Expr) -> Expr | None:

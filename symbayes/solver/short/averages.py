@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, S, Sum, Symbol
 
 from symbayes.algebra.cases import cases
 from symbayes.model.families import FAMILIES
@@ -21,7 +21,7 @@ from symbayes.solver.short import (
     standard,
     weighing,
 )
-from symbayes.solver.short.board import GIVING_UP, Board, Unfit
+from symbayes.solver.short.board import GIVING_UP, Board, Unfit, size
 from symbayes.solver.short.excerpts import is_readable
 from symbayes.solver.short.needs import Route, is_forecast, law_of, needed, parameter_laws, tables_for
 from symbayes.solver.short.samples import chance_of, kernel_in
@@ -34,6 +34,7 @@ from symbayes.values.value import ONE, Value, product
 from symbayes.writing.regions import describe
 
 _TWO = S(2)
+_LONGEST_CHANCE = 30
 
 
 def average_routes(board: Board, name: Named) -> Iterator[Route]:
@@ -113,6 +114,8 @@ def _against_a_family(board: Board, name: Named) -> None:
 
         if board.attempt(by_constants):
             return
+    if sum(size(chance) for _, chance in cells) > _LONGEST_CHANCE or any(chance.has(Sum) for _, chance in cells):
+        raise Unfit
     opening = declared.integral_against(board, cells, known.law, x)
     board.line(name, opening.start, ends=False)
     standard.by_formula(board, name, {x: known}, opening.steps[:1])
@@ -139,6 +142,9 @@ def _by_a_lemma(board: Board, name: Named) -> None:
     known, opening = parameter_laws(board, name), list[Step]()
     if any(FAMILIES[found.law.family].discrete for found in known.values() if found.law.family in FAMILIES):
         raise Unfit
+    if is_forecast(board, name.arguments[0]) and len(board.graph.structure.mentioned(*name.arguments)) == 1:
+        if all(found.law.family in FAMILIES for found in known.values()) and len(known) == 1:
+            raise Unfit  # its probability given the parameter was too long, and so would this be
     is_normal = all(found.law.family == "Normal" for found in known.values())
     if is_normal and name.head == "P":
         board.say_once("A sum or a difference of independent normals is normal, and their variances add.")

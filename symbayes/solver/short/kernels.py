@@ -156,7 +156,7 @@ def _likelihood_forms(board: Board, update: GroupUpdate, kernel: Value, region: 
             raise Unfit
         (sample,), (x,) = update.samples, variables
         general, letters = in_letters(board, sample, x, region, board.free_symbol("n", "m", "N"))
-        if board.read(general, region) == kernel:
+        if letters and board.read(general, region) == kernel:
             totals = [compare(letter, "=", board.number(board.facts.value(letter))) for letter in letters]
             if not any(map(board.is_rounded, totals)):
                 y, is_counted = sample.owner.symbol, board.facts.value(letters[0]) == board.read(sample.size)

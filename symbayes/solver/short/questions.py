@@ -26,6 +26,7 @@ _WORK = {
     "mean": moments.mean,
     "variance": moments.variance,
     "P": moments.probability,
+    "median": quantiles.quantile,
     "quantile": quantiles.quantile,
     "interval": quantiles.interval,
 }
