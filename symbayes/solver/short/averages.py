@@ -142,9 +142,9 @@ def _by_a_lemma(board: Board, name: Named) -> None:
     known, opening = parameter_laws(board, name), list[Step]()
     if any(FAMILIES[found.law.family].discrete for found in known.values() if found.law.family in FAMILIES):
         raise Unfit
-    if is_forecast(board, name.arguments[0]) and len(board.graph.structure.mentioned(*name.arguments)) == 1:
-        if all(found.law.family in FAMILIES for found in known.values()) and len(known) == 1:
-            raise Unfit  # its probability given the parameter was too long, and so would this be
+    is_one_draw = is_forecast(board, name.arguments[0]) and len(board.graph.structure.mentioned(*name.arguments)) == 1
+    if is_one_draw and [found.law.family in FAMILIES for found in known.values()] == [True]:
+        raise Unfit  # its probability given the parameter was too long, and so would this be
     is_normal = all(found.law.family == "Normal" for found in known.values())
     if is_normal and name.head == "P":
         board.say_once("A sum or a difference of independent normals is normal, and their variances add.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from math import log10
 from typing import Any
 from unicodedata import lookup
 
@@ -12,6 +13,7 @@ from sympy import Basic, Expr, Mul, S, Symbol, beta, gamma, symbols
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.integrals import holds_accumulation
 from symbayes.algebra.reading import Unreadable
+from symbayes.balls.enclose import ball_at
 from symbayes.errors import InputError
 from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.calculus.simplify import exact_form, simplest
@@ -26,11 +28,12 @@ from symbayes.steps.outline import Block, Cell, Paragraph, Result, Table, Text, 
 from symbayes.steps.step import Quantity, Relation, Role, Rule, Step
 from symbayes.values.binding import unabbreviated
 from symbayes.values.region import Region, Undecided
-from symbayes.values.value import Undefined, Value, total
+from symbayes.values.value import ONE, Undefined, Value, total
+from symbayes.writing.decimals import relation_to, rounded_value
 from symbayes.writing.lines import Line
 from symbayes.writing.regions import describe
 
-_PLAINEST = 1000
+_PLAINEST, _LONGEST_BITS, _FINEST = 1000, 4000, 1e12
 _A, _B = symbols("a b")
 _GAMMAS = [nodes.node(gamma, x) for x in (_A, _B, nodes.add(_A, _B))]
 _BETA = (nodes.compare(nodes.node(beta, _A, _B), "=", nodes.ratio(nodes.mul(*_GAMMAS[:2]), _GAMMAS[2])), ".")
@@ -197,7 +200,7 @@ class Board:
             return written
         return self.numerals.as_a_power(written) if is_answer else None
 
-    def number(self, value: Value, rounded: bool = False) -> Expr:
+    def number(self, value: Value, rounded: bool = False, extra_digits: int = 0) -> Expr:
         """A number to calculate with: exact if that is short, and otherwise a name that prints as its decimal."""
         exact = (
             None if rounded and not value.free and (value.powers or value.coefficient.q != 1) else self.exactly(value)
@@ -205,14 +208,23 @@ class Board:
         if exact is not None:
             return exact
         name = self.letter(DATA, value)
-        line = self.sheet.line(name)
-        line.value = self.facts.value(name)
-        if line.with_decimal(always=True).decimal is None:
+        if (step := self._decimal(name, self.facts.value(name), extra_digits=extra_digits)) is None:
             raise Unfit
-        self.sheet.hide(line)
-        self.notation[name] = line.last
-        self._rounded.update([name] if line.steps[-1].relation is Relation.APPROXIMATE else [])
+        self.notation[name] = step.after
+        self._rounded.update([name] if step.relation is Relation.APPROXIMATE else [])
         return name
+
+    def _decimal(self, start: Expr, value: Value, probability: bool = False, extra_digits: int = 0) -> Step | None:
+        """The checked step to a number's decimal. It is from a fraction if it can be, since that needs no enclosure."""
+        line, form = self.sheet.line(start), exact_form(value) if value.powers and not value.free else None
+        if form is not None and not form.powers and form.coefficient.height_bits() < _LONGEST_BITS:
+            value = form
+            line.then(Rule.ALGEBRA, self.sheet.writer()(form))
+        decimal = rounded_value(value, self.sheet.digits + extra_digits, probability)
+        if decimal is None:
+            return None
+        self.sheet.hide(line.then(Rule.ENCLOSURE, decimal, relation=relation_to(value, decimal)))
+        return line.steps[-1]
 
     def printed(self, expr: Expr) -> Expr:
         """What a name prints as may hold other names, such as that of the data."""
@@ -236,16 +248,25 @@ class Board:
         is_long = any(not value.free and self.exactly(value) is None for value in values)
         return [self.number(value, rounded=is_long and not value.free) for value in values]
 
-    def decimals(self, values: Sequence[Value]) -> list[Expr]:
-        """Numbers for a calculator, or for a table of the normal: no fractions, unless they were asked for."""
+    def decimals(self, values: Sequence[Value], beside: Value | None = None) -> list[Expr]:
+        """Numbers for a calculator, or for a table of the normal: no fractions, unless they were asked for.
 
-        def is_kept(value: Value) -> bool:
+        Each has more digits if it is large `beside` a spread, since it will be subtracted from its like.
+        """
+
+        def decimal(value: Value) -> Expr:
             exact = None if value.powers else self.exactly(value)
-            return exact is not None and (
-                self.numerals.numbers == "fractions" or self.numerals.prints_as_decimal(exact)
-            )
+            if exact is not None and (self.numerals.numbers == "fractions" or self.numerals.prints_as_decimal(exact)):
+                return exact
+            share = ONE if beside is None or beside.is_zero else unabbreviated(value / beside)
+            times = 1.0 if share.free else min(abs(float(ball_at(share, 64))), _FINEST)
+            return self.number(value, rounded=True, extra_digits=int(log10(max(times / 3, 1))))
 
-        return [self.number(value, rounded=not is_kept(value)) for value in values]
+        return list(map(decimal, values))
+
+    def decimal_of(self, letter: Expr) -> Expr:
+        """A letter's number, with the digits that the page gave it."""
+        return self.numbers[letter] if letter in self.numbers else self.decimals([self.read(letter)])[0]
 
     def stand_in(self, expr: Expr) -> Named:
         """A letter that prints as `expr`, so that a lemma can take it for a symbol."""
@@ -282,9 +303,12 @@ class Board:
         ):
             line.then(Rule.ALGEBRA, exact)
         is_decimal = ends and self.numerals.prints_as_decimal(line.last)
-        if ends and not is_decimal and not line.with_decimal(probability, always=not line.steps).steps:
-            raise Unfit
         self.sheet.hide(line)
+        is_whole = bool(line.steps) and not line.value.powers and line.value.coefficient.q == 1
+        if ends and not is_decimal and not is_whole and (step := self._decimal(start, line.value, probability)):
+            line.then(step.rule, step.after, relation=step.relation).decimal = step.after
+        if ends and not line.steps:
+            raise Unfit
         return line
 
     def proportion(self, start: Named, *sides: Expr, region: Region) -> Line:
@@ -336,9 +360,9 @@ class Board:
         is_probability = type(start) is Named and start.head == "P"
         self.show(self.line(start, *sides, probability=is_probability).steps, left, reason)
 
-    def in_decimals(self, start: Expr, *sides: Expr) -> None:
+    def in_decimals(self, start: Expr, *sides: Expr, beside: Value | None = None) -> None:
         """Checks and shows `start = side = … = value`, with the value as `decimals` gives it, here and hereafter."""
-        (number,) = self.decimals([self.read(start)])
+        (number,) = self.decimals([self.read(start)], beside)
         self.numbers.update({start: number})
         self.show(self.line(start, *sides, number, ends=False).steps)
 

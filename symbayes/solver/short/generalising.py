@@ -113,8 +113,9 @@ def bell_in_letters(board: Board, known: NamedLaw) -> Lettered:
     """A normal or a t, in the page's letters for its centre and spread; or else in letters that print as numbers."""
     *df, centre, spread = map(board.read, _values(known.law).values())
     values = {"centre": centre, "spread": spread if df else spread**HALF}
-    numbers = dict(zip(values, board.decimals(list(values.values())), strict=True))
+    numbers = dict(zip(values, board.decimals(list(values.values()), values["spread"]), strict=True))
     m, s = (board.stand_in(known.letters.get(key, number)) for key, number in numbers.items())
+    board.numbers.setdefault(m, numbers["centre"])
     nu = [board.stand_in(board.number(value)) for value in df]
     keywords = ["", "location", "scale"] if df else ["", "sd"]
     return Lettered(law(known.law.family, [*nu, m, s], keywords), {**dict.fromkeys([*nu, s], POSITIVE), m: REAL})

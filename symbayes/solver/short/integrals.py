@@ -12,14 +12,14 @@ from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.inference.means import MARGINAL
 from symbayes.solver.inference.questions import Questions
 from symbayes.solver.pages.averages import setup_of
-from symbayes.solver.short.board import GIVING_UP, Board, Unfit
+from symbayes.solver.short.board import GIVING_UP, Board, Unfit, size
 from symbayes.solver.short.excerpts import abridged, confirm_definition, is_readable
 from symbayes.steps.nodes import Named
 from symbayes.steps.step import Quantity, Role, Rule
 from symbayes.values.value import Value, total
 from symbayes.writing.lines import Line
 
-_PLAIN_DENOMINATOR = 100
+_PLAIN_DENOMINATOR, _LONGEST_BARE = 100, 12
 
 
 def integral_line(board: Board, printed: Expr, terms: Sequence[Value]) -> None:
@@ -42,6 +42,8 @@ def show_abridged(board: Board, line: Line, opening: Expr | None = None) -> None
         is_bare = (
             takes_calculus and not is_plain and all(step.rule in (Rule.ALGEBRA, Rule.ENCLOSURE) for step in steps[1:])
         )
+        if is_bare and steps[-1].rule is Rule.ENCLOSURE:  # a long exact form would be no help
+            steps = [step for index, step in enumerate(steps) if not index or size(step.after) <= _LONGEST_BARE]
         board.show(steps, reason="by computer" * (is_bare or is_costly(line.value)))
 
 

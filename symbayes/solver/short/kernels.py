@@ -6,7 +6,7 @@ from functools import partial
 
 from sympy import Expr, Max, Min, S, Symbol
 
-from symbayes.algebra.signs import direction
+from symbayes.algebra.signs import direction, sign
 from symbayes.balls.enclose import is_costly
 from symbayes.model.families import FAMILIES
 from symbayes.solver.calculus.integrator import work_out
@@ -40,7 +40,7 @@ from symbayes.steps.nodes import Law, Named, add, all_of, compare, law, mul, nam
 from symbayes.steps.outline import Working
 from symbayes.steps.step import Quantity, Relation, Role, Rule, Step
 from symbayes.values.binding import unabbreviated
-from symbayes.values.region import Region
+from symbayes.values.region import POSITIVE, Region
 from symbayes.values.size import length
 from symbayes.values.value import ONE, Value
 from symbayes.writing.regions import describe
@@ -52,10 +52,11 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
     """A recognised kernel ends the derivation. Any other is divided by its integral."""
     (case,), stage = update.stage.cases, update.stage
     region, variables = case.piece.region, random_symbols(case.piece.region)
-    if len(update.before.cases) > 1 or region.points or case.likelihood is None:
+    if region.points or case.likelihood is None:
         raise Unfit
     likelihood = unabbreviated(board.facts.value(stage.name(Role.LIKELIHOOD, 0), region))
-    prior, evidence = kernel_in(case.piece.weight, *variables), kernel_in(likelihood, *variables)
+    kernels = (kernel_in(value, *variables) for value in (case.piece.weight, likelihood))
+    prior, evidence = (kernel if sign(kernel, region) & POSITIVE else -kernel for kernel in kernels)
     _chances_of_ranges(board, update, region)
     board.say_once("The posterior is proportional to likelihood times prior.")
     if stage.is_reshaped and len(variables) == 1:
@@ -70,7 +71,8 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
     if not forms:
         return _as_a_product(board, update, name)
     is_bare = prior == ONE and (found is None or size(forms[-1]) > _RESTATED)
-    sides = _with_plainer([form if is_bare else mul(form, write(prior)) for form in forms], kernel, found is not None)
+    sides = [form if is_bare else mul(form, write(prior)) for form in forms] if evidence != ONE else [write(prior)]
+    sides = _with_plainer(sides, kernel, found is not None)
     line = board.proportion(name, *dict.fromkeys(sides), region=region)
     is_standard = found is not None and not stage.is_reshaped
     with board.explaining_functions():
@@ -86,8 +88,8 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
 
 def _prior_family(board: Board, update: GroupUpdate, posterior: Law) -> Law | None:
     """The prior as a member of the posterior's family. The page says so where the model spells it otherwise."""
-    (piece, _), (owner,) = update.before.cases[0], board.graph.structure.groups[update.group].variables
-    found = family_of(kernel_in(piece.weight, *owner.components), piece, board)
+    ((piece, _), *others), (owner,) = update.before.cases, board.graph.structure.groups[update.group].variables
+    found = None if others else family_of(kernel_in(piece.weight, *owner.components), piece, board)
     if found is None or found.family != posterior.family:
         return None
     is_respelt = (found.family, found.keywords) != (owner.law.family, owner.law.keywords)
@@ -285,7 +287,8 @@ def _divide_by_total(board: Board, name: Named, written: Expr, piece: Piece, evi
     opening = ("Call this ", g, ". The posterior is ", g) if is_named else ("The posterior is this",)
     board.say(*opening, " divided by its total, ", total, ".", joins=False)
     show_abridged(board, line, shown)
-    line = board.line(name, ratio(written, total), region=piece.region, ends=False)
     board.known[name] = len(board.blocks) - 1
     if size(written) <= _RESTATED:
-        board.show(line.steps)
+        board.attempt(
+            lambda: board.show(board.line(name, ratio(written, total), region=piece.region, ends=False).steps)
+        )

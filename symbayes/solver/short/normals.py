@@ -8,10 +8,11 @@ from symbayes.solver.short.board import Board, NamedLaw, Unfit
 from symbayes.solver.short.citing import POSITIVE, REAL, General, cite
 from symbayes.solver.short.kernels import family_of, named_law, show_law
 from symbayes.solver.short.samples import GroupUpdate, Sample, kernel_in
+from symbayes.solver.short.substituting import in_numbers
 from symbayes.steps import nodes
 from symbayes.steps.display import Bar
 from symbayes.steps.nodes import add, compare, law, mul, node, power, ratio
-from symbayes.values.value import HALF, ONE, E, variable
+from symbayes.values.value import HALF, ONE, E, Value, variable
 
 _NORMAL = FAMILIES["Normal"]
 _TWO = S(2)
@@ -28,16 +29,16 @@ def centre_and_variance(board: Board, sample: Sample) -> tuple[Expr, Expr]:
     return mean, variance
 
 
-def sample_mean(board: Board, sample: Sample) -> Expr:
-    """The letter for the mean of some draws, after the line that works it out. One draw is its own mean."""
+def sample_mean(board: Board, sample: Sample, spread: Value) -> Expr:
+    """The letter for the mean of draws with that spread, after the line that works it out. One draw is its own mean."""
     y = sample.owner.symbol
     value = sample.total(variable(y), board) / board.read(sample.size)
     if sample.size is S.One:
         return board.letter(y, value)
     letter = board.letter(node(Bar, y if len(y.name) == 1 else board.free_symbol("y", "x", "w")), value)
     listed = [outcome if count is S.One else mul(count, outcome) for outcome, count in sample.counts.items()]
-    top = add(*listed) if len(listed) <= _ADDED_UP else board.decimals([value * board.read(sample.size)])[0]
-    board.in_decimals(letter, ratio(top, sample.size))
+    top = add(*listed) if len(listed) <= _ADDED_UP else board.decimals([value * board.read(sample.size)], spread)[0]
+    board.in_decimals(letter, ratio(top, sample.size), beside=spread)
     return letter
 
 
@@ -91,20 +92,20 @@ def by_precisions(board: Board, update: GroupUpdate) -> None:
         y, known = sample.owner.symbol, board.number(board.read(variance))
         many = ("There are ", compare(n[0], "=", sample.size), " observations of ", y, ", each with") if n else ()
         board.say(*many or ("The one observation of ", y, " has"), " variance ", compare(sigma, "=", known), ".")
-        mean, size = sample_mean(board, sample), [sample.size][: len(n)]
+        mean, size = sample_mean(board, sample, v**HALF), [sample.size][: len(n)]
         precisions.append((ratio(mul(*n), sigma), ratio(mul(*size), known)))
-        weighted.append((ratio(mul(*n, mean), sigma), ratio(mul(*size, *board.decimals([board.read(mean)])), known)))
+        weighted.append((ratio(mul(*n, mean), sigma), ratio(mul(*size, in_numbers(board, mean)), known)))
         general.laws[y] = law("Normal", [x, ratio(sigma, *n) if n else sigma], ["", "variance"])
         general.domains.update({**dict.fromkeys((*n, sigma.args[0]), POSITIVE), mean: REAL})
         general.observed[y] = mean
     precision, rule, numbers = add(*(rule for rule, _ in precisions)), *(add(*s) for s in zip(*weighted, strict=True))
     cite(board, general, ratio(rule, precision), ratio(S.One, precision))
     board.equation(ratio(S.One, power(spread, _TWO)), *(add(*sides) for sides in zip(*precisions, strict=True)))
-    board.in_decimals(centre, mul(power(spread, _TWO), rule), mul(board.number(v), numbers))
-    in_numbers = law("Normal", board.decimals([m, v**HALF]), ["", "sd"])
+    board.in_decimals(centre, mul(power(spread, _TWO), rule), mul(board.number(v), numbers), beside=v**HALF)
+    final = law("Normal", [board.decimal_of(centre), board.decimal_of(spread)], ["", "sd"])
     if v.free or any(
         "variance" in owner.law.keywords for owner in board.graph.structure.groups[update.group].variables
     ):
-        in_numbers = law("Normal", board.decimals([m, v]), ["", "variance"])
-    show_law(board, x, law("Normal", [centre, spread], ["", "sd"]), in_numbers)
+        final = law("Normal", [board.decimal_of(centre), *board.decimals([v])], ["", "variance"])
+    show_law(board, x, law("Normal", [centre, spread], ["", "sd"]), final)
     board.laws[name] = NamedLaw(board.facts.find(name).written, {"centre": centre, "spread": spread})

@@ -5,13 +5,17 @@ from functools import partial
 
 from sympy import S, Symbol
 
+from symbayes.balls.enclose import ball_at
 from symbayes.solver.short import standard
 from symbayes.solver.short.averages import as_polynomial, combination
 from symbayes.solver.short.board import Board, Unfit
 from symbayes.solver.short.needs import Route, is_forecast, law_of, needed, tables_for
 from symbayes.steps.nodes import Named, add, mul, named, power, subtract
+from symbayes.values.binding import unabbreviated
+from symbayes.values.value import ONE
 
 _TWO = S(2)
+_CANCELLING = 0.05
 
 
 def spread_routes(board: Board, name: Named) -> Iterator[Route]:
@@ -47,7 +51,14 @@ def _root_of_variance(board: Board, name: Named, variance: Named) -> None:
 def _from_moments(board: Board, name: Named) -> None:
     (subject,) = name.arguments
     first, second = (named("mean", formula, given=name.given) for formula in (subject, power(subject, _TWO)))
-    mean, square = needed(board, first), needed(board, second)
+    mean = needed(board, first)
+    share = unabbreviated(board.read(name) / board.read(first) ** 2) if board.is_rounded(mean) else ONE
+    if not (share.free or share.is_infinite) and ball_at(share, 64) < _CANCELLING:
+        # The difference of two rounded moments would have no right digit.
+        own = board.letter(named("mean", power(subtract(subject, mean), _TWO), given=name.given), name)
+        board.rounds_with(own, mean)
+        return board.equation(name, own, reason="by computer")
+    square = needed(board, second)
     if board.read(second).is_infinite:
         return board.equation(name, reason="the mean of the square is infinite")
     return board.equation(name, subtract(second, power(first, _TWO)), subtract(square, power(mean, _TWO)))

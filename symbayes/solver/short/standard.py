@@ -52,7 +52,7 @@ def by_formula(
     if type(rule) is Named:
         sides = sides[: len(sides) > 1]
         if all(found.law.family in BELLS for found in known.values()):
-            return board.in_decimals(name, *sides)
+            return board.show(board.line(name, *sides, board.decimal_of(rule), ends=False).steps)
     line = board.line(name, *sides, probability=name.head == "P")
     with board.explaining_functions():
         board.show([*(step._replace(before=name) for step in opening), *line.steps], reason=reason, at=len(opening))
@@ -91,7 +91,7 @@ def by_standardising(board: Board, name: Named, known: NamedLaw, x: Expr, event:
     def forms(middle: Expr, width: Expr) -> list[Expr]:
         return [ratio(subtract(end, middle), width) for end in ends.values()]
 
-    scores = [forms(centre, spread), forms(*board.decimals([board.read(centre), board.read(spread)]))]
+    scores = [forms(centre, spread), forms(board.decimal_of(centre), board.decimal_of(spread))]
     scores.append([board.number(board.read(z), rounded=bool(board.read(z).powers)) for z in scores[0]])
     areas = [[_standard_cdf(found, z) for z in row] for row in scores]
     if len(ends) > 1 and not board.read(name).free:
@@ -118,7 +118,7 @@ def _explain(board: Board, known: NamedLaw, z: Named) -> None:
 def bell_quantile(board: Board, name: Named, known: NamedLaw) -> None:
     _, centre, spread = _standardised(board, known)
     z = _critical_value(board, known, name, centre, spread)
-    m, score, s = board.decimals([board.read(letter) for letter in (centre, z, spread)])
+    m, score, s = map(board.decimal_of, (centre, z, spread))
     board.equation(name, add(centre, mul(z, spread)), add(m, mul(score, s)))
     _explain(board, known, z)
 
@@ -129,7 +129,7 @@ def bell_interval(board: Board, name: Named, known: NamedLaw) -> None:
     line = board.sheet.results[name]
     low, high = line.steps[0].after.args
     z, opposite = (_critical_value(board, known, end, centre, spread) for end in (high, low))
-    m, score, s, mirrored = board.decimals([*map(board.read, (centre, z, spread)), -board.read(opposite)])
+    m, score, s, mirrored = map(board.decimal_of, (centre, z, spread, nodes.negative(opposite)))
     # The lower end has its own critical value, which must print as the upper one's.
     if board.printed(mirrored) != board.printed(score):
         raise Unfit

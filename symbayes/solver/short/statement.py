@@ -131,6 +131,7 @@ def _declared(board: Board, symbols: list[Symbol], owner: Variable, parents: lis
         found.family == "Mixture"
         and len(arguments) <= _MOST_SAID
         and any(entry.args[0].family == "Point" for entry in arguments)
+        and not any(board.graph.model.unfold(entry.args[1]).has(*nodes.CHOICES) for entry in arguments)
     ):
         return (*_with_points(board, x, found), *each)
     if found.family == "Table" and not parents:

@@ -46,7 +46,7 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
     v, found = board.read(variance, region), named_law(board, x)
     if found.family != "StudentT":
         raise Unfit
-    n, mean, s = _statistics(board, sample)
+    n, mean, s = _statistics(board, sample, scale := board.read(found.arguments[2]))
     nu = board.stand_in(subtract(n, S.One))
     after = data = Summary(n, mean, mul(nu, power(s, _TWO)), nu)
     prior, df = _quadratic(kernel_in(case.piece.weight, x, *others), x, v), board.read(found.arguments[0])
@@ -54,7 +54,7 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
         before, scales = None, (ratio(s, power(n, S.Half)), mul(s, power(add(S.One, ratio(S.One, n)), S.Half)))
     else:
         before = _prior_summary(board, [*prior, df - board.read(n)], x, others[0], variance)
-        after = _pooled(board, before, data)
+        after = _pooled(board, before, data, scale)
         wider = mul(ratio(after.squares, after.df), add(S.One, ratio(S.One, after.weight)))
         scales = power(ratio(after.squares, mul(after.df, after.weight)), S.Half), power(wider, S.Half)
     _cite_the_update(board, before, data)
@@ -71,12 +71,12 @@ def _exponent(summary: Summary, x: Symbol, variance: Expr) -> Expr:
     return negative(ratio(add(summary.squares, square), mul(_TWO, variance)))
 
 
-def _statistics(board: Board, sample: Sample) -> tuple[Named, Named, Named]:
+def _statistics(board: Board, sample: Sample, scale: Value) -> tuple[Named, Named, Named]:
     """Letters for the size, the mean and the standard deviation of a sample, after the lines that work them out."""
     y, size = sample.owner.symbol, board.read(sample.size)
     n = board.letter(board.free_symbol("n", "m", "N"), sample.size)
     board.say("The data enter through their number, ", compare(n, "=", sample.size), ", their mean and their variance.")
-    mean = sample_mean(board, sample)
+    mean = sample_mean(board, sample, scale)
     squares = sample.total((variable(y) - board.read(mean)) ** 2, board)
     s = board.letter(board.free_symbol("s", "u"), (squares / (size - 1)) ** HALF)
     deviations = board.letter(over("∑", power(subtract(indexed(y, Symbol("i")), mean), _TWO)), squares)
@@ -130,14 +130,14 @@ def _rules(before: Summary, data: Summary) -> Summary:
     return Summary(weight, centre, add(before.squares, data.squares, shift), add(before.df, data.weight))
 
 
-def _pooled(board: Board, before: Summary, data: Summary) -> Summary:
+def _pooled(board: Board, before: Summary, data: Summary, scale: Value) -> Summary:
     """The posterior's letters, after the lines that work them out."""
     rules = _rules(before, data)
     after = _letters(board, list(map(board.read, rules)), 1)
     board.say("Completing the square pools the prior with the data.", joins=False)
     for letter, rule in zip(after, rules, strict=True):
         rule = rule if letter is after.weight else substitute(rule, {rules.weight: after.weight})
-        board.in_decimals(letter, rule, in_numbers(board, rule))
+        board.in_decimals(letter, rule, in_numbers(board, rule), beside=scale if letter is after.centre else None)
     return after
 
 
@@ -182,7 +182,7 @@ def _show(board: Board, x: Symbol, arguments: list[Expr]) -> None:
         raise Unfit
     for argument, number in zip(arguments, found.arguments, strict=True):
         board.line(board.letter(S.One, number), argument, ends=False)
-    numbers = board.decimals(list(map(board.read, arguments)))
+    numbers = [board.decimal_of(x) for x in arguments]
     show_law(board, x, *(law(found.family, form, found.keywords) for form in (arguments, numbers)))
 
 
