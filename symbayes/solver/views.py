@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 
 from sympy import Expr
 
+from symbayes.steps.derivation import Lemma
 from symbayes.steps.nodes import Named, walk
 from symbayes.steps.outline import Block, Heading, Unshown, steps_of
 from symbayes.steps.step import StatedAnswer
+from symbayes.writing.blocks import BookNotation
 
 Level = Literal["short", "full", "none"]
 
@@ -15,8 +17,8 @@ Level = Literal["short", "full", "none"]
 class View(NamedTuple):
     """An outline that holds every step. `sections` gives where in it each answer's working starts and stops.
 
-    On a short page `cites` has, for each answer, the earlier blocks that it relies on, and the last block is the
-    conclusion if it `concludes`. It has a `title` if its route suggests one.
+    On a short page `cites` has, for each answer, the earlier blocks that it relies on. The last block is the
+    conclusion if it `concludes`. It has a `title` if its route suggests one, and the `lemmas` that it cites.
     """
 
     outline: tuple[Block, ...]
@@ -24,6 +26,7 @@ class View(NamedTuple):
     cites: tuple[frozenset[int], ...] | None = None
     concludes: bool = False
     title: str | None = None
+    lemmas: tuple[Lemma, ...] = ()
 
     def with_inserted(self, place: int, block: Block) -> "View":
         """One more block before all the answers."""
@@ -52,7 +55,8 @@ class View(NamedTuple):
         start, stop = self.sections[index]
         before, after = (Unshown(tuple(steps_of(part))) for part in (self.outline[:start], self.outline[stop:]))
         own = self.outline[start:stop]
-        return before, *own[isinstance(own[0], Heading) :], after
+        notation = (block for block in self.outline if isinstance(block, BookNotation))
+        return before, *own[isinstance(own[0], Heading) :], after, *notation
 
 
 def _names(exprs: Iterable[Expr]) -> set[Expr]:

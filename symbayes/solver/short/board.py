@@ -4,14 +4,16 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from math import log10
 from typing import Any
 from unicodedata import lookup
 
-from sympy import Basic, Expr, Mul, S, Symbol
+from sympy import Basic, Expr, Mul, S, Symbol, beta, gamma, symbols
 
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.integrals import holds_accumulation
 from symbayes.algebra.reading import Unreadable
+from symbayes.balls.enclose import ball_at
 from symbayes.errors import InputError
 from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.calculus.simplify import exact_form, simplest
@@ -20,16 +22,21 @@ from symbayes.solver.pages.glossary import functions_in
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.steps import nodes
+from symbayes.steps.derivation import Lemma
 from symbayes.steps.nodes import DATA, Law, Named, Rounded, walk
 from symbayes.steps.outline import Block, Cell, Paragraph, Result, Table, Text, Working
 from symbayes.steps.step import Quantity, Relation, Role, Rule, Step
 from symbayes.values.binding import unabbreviated
 from symbayes.values.region import Region, Undecided
-from symbayes.values.value import Undefined, Value, total
+from symbayes.values.value import ONE, Undefined, Value, total
+from symbayes.writing.decimals import relation_to, rounded_value
 from symbayes.writing.lines import Line
 from symbayes.writing.regions import describe
 
-_PLAINEST = 1000
+_PLAINEST, _LONGEST_BITS, _FINEST = 1000, 4000, 1e12
+_A, _B = symbols("a b")
+_GAMMAS = [nodes.node(gamma, x) for x in (_A, _B, nodes.add(_A, _B))]
+_BETA = (nodes.compare(nodes.node(beta, _A, _B), "=", nodes.ratio(nodes.mul(*_GAMMAS[:2]), _GAMMAS[2])), ".")
 
 
 class Unfit(Exception):
@@ -84,11 +91,17 @@ class Board:
 
     `known` has, for each quantity whose value is on the page, the number of the block that gave it. `laws` and `tables`
     have the distributions that are on the page, by the name of a posterior, and by a group's number and data.
-    `ask` shows any further quantity that a route needs.
+    `ask` shows any further quantity that a route needs, by the first of its `routes` that fits.
     """
 
-    def __init__(self, sheet: Worksheet, numerals: NumberStyle, answer: "Callable[[Board, Named], None]") -> None:
-        self.ask = partial(answer, self)
+    def __init__(
+        self,
+        sheet: Worksheet,
+        numerals: NumberStyle,
+        answer: "Callable[[Board, Named], None]",
+        routes: "Callable[[Board, Named], Iterator[Callable[[], None]]]",
+    ) -> None:
+        self.ask, self.routes = partial(answer, self), partial(routes, self)
         self.sheet, self.numerals, self.facts, self.graph = sheet, numerals, sheet.facts, sheet.graph
         self.blocks: list[Block] = []
         self.known: dict[Hashable, int] = {}
@@ -98,6 +111,8 @@ class Board:
         self.chains: dict[tuple[int, int], Any] = {}
         self._start = 0
         self.explained: dict[str, None] = {}
+        self.lemmas: dict[Lemma, None] = {}
+        self.numbers: dict[Expr, Expr] = {}
         self.notation: dict[Basic, Expr] = {}
         self.in_hand: set[Named] = set()  # the quantities being worked out, which a route must not need again
         self.title: str | None = None
@@ -119,6 +134,8 @@ class Board:
             self.values,
             self.chains,
             self.explained,
+            self.lemmas,
+            self.numbers,
             self.notation,
         )
         blocks, kept = list(self.blocks), [dict(record) for record in records]
@@ -183,7 +200,7 @@ class Board:
             return written
         return self.numerals.as_a_power(written) if is_answer else None
 
-    def number(self, value: Value, rounded: bool = False) -> Expr:
+    def number(self, value: Value, rounded: bool = False, extra_digits: int = 0) -> Expr:
         """A number to calculate with: exact if that is short, and otherwise a name that prints as its decimal."""
         exact = (
             None if rounded and not value.free and (value.powers or value.coefficient.q != 1) else self.exactly(value)
@@ -191,14 +208,23 @@ class Board:
         if exact is not None:
             return exact
         name = self.letter(DATA, value)
-        line = self.sheet.line(name)
-        line.value = self.facts.value(name)
-        if line.with_decimal(always=True).decimal is None:
+        if (step := self._decimal(name, self.facts.value(name), extra_digits=extra_digits)) is None:
             raise Unfit
-        self.sheet.hide(line)
-        self.notation[name] = line.last
-        self._rounded.update([name] if line.steps[-1].relation is Relation.APPROXIMATE else [])
+        self.notation[name] = step.after
+        self._rounded.update([name] if step.relation is Relation.APPROXIMATE else [])
         return name
+
+    def _decimal(self, start: Expr, value: Value, probability: bool = False, extra_digits: int = 0) -> Step | None:
+        """The checked step to a number's decimal. It is from a fraction if it can be, since that needs no enclosure."""
+        line, form = self.sheet.line(start), exact_form(value) if value.powers and not value.free else None
+        if form is not None and not form.powers and form.coefficient.height_bits() < _LONGEST_BITS:
+            value = form
+            line.then(Rule.ALGEBRA, self.sheet.writer()(form))
+        decimal = rounded_value(value, self.sheet.digits + extra_digits, probability)
+        if decimal is None:
+            return None
+        self.sheet.hide(line.then(Rule.ENCLOSURE, decimal, relation=relation_to(value, decimal)))
+        return line.steps[-1]
 
     def printed(self, expr: Expr) -> Expr:
         """What a name prints as may hold other names, such as that of the data."""
@@ -222,6 +248,34 @@ class Board:
         is_long = any(not value.free and self.exactly(value) is None for value in values)
         return [self.number(value, rounded=is_long and not value.free) for value in values]
 
+    def decimals(self, values: Sequence[Value], beside: Value | None = None) -> list[Expr]:
+        """Numbers for a calculator, or for a table of the normal: no fractions, unless they were asked for.
+
+        Each has more digits if it is large `beside` a spread, since it will be subtracted from its like.
+        """
+
+        def decimal(value: Value) -> Expr:
+            exact = None if value.powers else self.exactly(value)
+            if exact is not None and (self.numerals.numbers == "fractions" or self.numerals.prints_as_decimal(exact)):
+                return exact
+            share = ONE if beside is None or beside.is_zero else unabbreviated(value / beside)
+            times = 1.0 if share.free else min(abs(float(ball_at(share, 64))), _FINEST)
+            return self.number(value, rounded=True, extra_digits=int(log10(max(times / 3, 1))))
+
+        return list(map(decimal, values))
+
+    def decimal_of(self, letter: Expr) -> Expr:
+        """A letter's number, with the digits that the page gave it."""
+        return self.numbers[letter] if letter in self.numbers else self.decimals([self.read(letter)])[0]
+
+    def stand_in(self, expr: Expr) -> Named:
+        """A letter that prints as `expr`, so that a lemma can take it for a symbol."""
+        if type(expr) is Named and expr.subscripts and expr in self.notation:
+            return expr
+        name = self.letter(expr, self.read(expr))
+        self.rounds_with(name, expr)
+        return name
+
     def rounds_with(self, name: Named, expr: Expr) -> None:
         """Notes that a name prints as a part of `expr`, and so is rounded if that is."""
         self._rounded.update([name] if self.is_rounded(expr) else [])
@@ -242,14 +296,19 @@ class Board:
         exact = self.exactly(line.value, is_answer=True) if ends else None
         if exact is not None and self.is_rounded(line.last) and not (exact.is_Rational and exact.q <= _PLAINEST):
             exact = None  # the working has already gone over to decimals
+        if exact is not None and sides and not (line.value.free or exact.is_Rational or line.value.is_infinite):
+            exact = exact if 2 * size(exact) <= size(self.printed(line.last)) + 1 else None
         if exact is not None and not (
             sides and line.value.free and size(exact) == size(self.printed(line.last)) and not line.last.has(Named)
         ):
             line.then(Rule.ALGEBRA, exact)
         is_decimal = ends and self.numerals.prints_as_decimal(line.last)
-        if ends and not is_decimal and not line.with_decimal(probability, always=not line.steps).steps:
-            raise Unfit
         self.sheet.hide(line)
+        is_whole = bool(line.steps) and not line.value.powers and line.value.coefficient.q == 1
+        if ends and not is_decimal and not is_whole and (step := self._decimal(start, line.value, probability)):
+            line.then(step.rule, step.after, relation=step.relation).decimal = step.after
+        if ends and not line.steps:
+            raise Unfit
         return line
 
     def proportion(self, start: Named, *sides: Expr, region: Region) -> Line:
@@ -288,9 +347,11 @@ class Board:
         return tuple(found)
 
     def show(
-        self, steps: Sequence[Step], left: Expr | None = None, reason: str = "", given: Sequence[Expr] = ()
+        self, steps: Sequence[Step], left: Expr | None = None, reason: str = "", given: Sequence[Expr] = (), at: int = 0
     ) -> None:
-        first, *rest = self.links(steps, left, reason)
+        """The `reason` stands beside step number `at`."""
+        links = enumerate(self.links(steps, left))
+        first, *rest = (link._replace(reason=reason) if index == at else link for index, link in links)
         self.known[steps[0].before] = len(self.blocks)
         self.blocks.append(Working((first._replace(given=tuple(map(self.printed, given))), *rest), is_recap=True))
 
@@ -298,6 +359,12 @@ class Board:
         """Checks and shows `start = side = … = value`."""
         is_probability = type(start) is Named and start.head == "P"
         self.show(self.line(start, *sides, probability=is_probability).steps, left, reason)
+
+    def in_decimals(self, start: Expr, *sides: Expr, beside: Value | None = None) -> None:
+        """Checks and shows `start = side = … = value`, with the value as `decimals` gives it, here and hereafter."""
+        (number,) = self.decimals([self.read(start)], beside)
+        self.numbers.update({start: number})
+        self.show(self.line(start, *sides, number, ends=False).steps)
 
     def cell(self, *sides: Expr) -> Cell:
         """A table cell with these forms of one number, which a checked line has shown to be equal."""
@@ -333,7 +400,8 @@ class Board:
         start = len(self.blocks)
         yield
         sides = [step.after for block in self.blocks[start:] if isinstance(block, Working) for step in block.steps]
-        for sentence in functions_in(sides):
+        betas = [_BETA] if any(side.has(beta) for side in sides) else []
+        for sentence in (*functions_in(sides), *betas):
             self.say_once("Here ", *sentence)
 
 
