@@ -4,18 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 from symbayes.algebra.reading import Unreadable
 from symbayes.checker.claims import Premises, Refuted, Unproved
 from symbayes.checker.core import Checker
 from symbayes.errors import CheckFailed, InputError
+from symbayes.model.compound import is_compound
 from symbayes.model.model import Model
+from symbayes.model.parts import InParts
 from symbayes.notation import write_exact
 from symbayes.steps.derivation import Checked, Derivation, Lemma, Problem, Several
 from symbayes.steps.outline import Unshown, Working
 from symbayes.steps.step import Step, Verdict
 from symbayes.values.region import Undecided
 from symbayes.values.value import Undefined
+
+Audit = Callable[[int | None], None] | None
 
 _FALSE = (Refuted, Unreadable, Undefined)
 
@@ -37,6 +42,10 @@ def premises_of(problem: Problem) -> Premises:
         from symbayes.checker.models.premises import ModelPremises
 
         return ModelPremises(problem)
+    if isinstance(problem, InParts):
+        from symbayes.checker.parts import JoiningPremises
+
+        return JoiningPremises(problem)
     from symbayes.model.theorem import Theorem
 
     if isinstance(problem, Theorem):
@@ -53,7 +62,7 @@ def check(
     derivation: Derivation,
     first: int = 0,
     premises: Premises | None = None,
-    audit: Callable[[int | None], None] | None = None,
+    audit: Audit = None,
 ) -> Checked:
     """A verdict on every step and answer. Raises `StepRefuted` at the first that is false or does not follow.
 
@@ -66,6 +75,32 @@ def check(
         for part in split(derivation):
             parts.append(check(part, sum(len(done.verdicts) for done in parts), audit=audit))
         return joined(derivation, parts)
+    if isinstance(derivation.problem, InParts):
+        return _check_in_parts(derivation, first, premises or premises_of(derivation.problem), audit)
+    if isinstance(derivation.problem, Model) and any(map(is_compound, derivation.problem.questions)):
+        raise StepRefuted("The steps do not give the stated answer: its question needs a part of its own.", None)
+    return _check_steps(derivation, first, premises, audit)
+
+
+def _check_in_parts(derivation: Derivation, first: int, premises: Any, audit: Audit) -> Checked:
+    """Each part as the ordinary model that it is, and then the steps that join them."""
+    try:
+        models = list(premises.models())
+    except _FALSE as fault:
+        raise StepRefuted(f"The parts do not make up the problem: {_diagnosis(fault)[1]}.", None) from None
+    steps, parts = iter(derivation.steps), list[Checked]()
+    for part, model in models:
+        own = Derivation("", model, (Unshown(tuple(islice(steps, part.steps))),), part.answers)
+        parts.append(check(own, first, known := premises_of(model), audit))
+        premises.take(part, known, parts[-1])
+        first += part.steps
+    last = _check_steps(replace(derivation, outline=(Unshown(tuple(steps)),)), first, premises, audit)
+    is_doubtful = any(part.status is Verdict.UNCHECKED for part in parts)
+    answers = tuple(Verdict.UNCHECKED if is_doubtful else verdict for verdict in last.answer_verdicts)
+    return replace(joined(derivation, [*parts, last]), answer_verdicts=answers, lemmas=last.lemmas)
+
+
+def _check_steps(derivation: Derivation, first: int, premises: Premises | None, audit: Audit) -> Checked:
     checker, steps = Checker(premises or premises_of(derivation.problem), is_strict=bool(audit)), derivation.steps
     instances = {id(b.steps[0]): b.instance for b in derivation.outline if type(b) is Working and b.instance}
     faults = Exception if audit else _FALSE

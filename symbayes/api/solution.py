@@ -9,18 +9,19 @@ from symbayes import limits
 from symbayes.api.answers import Answer
 from symbayes.api.document import Document
 from symbayes.api.posterior import Posterior
-from symbayes.checker.models.premises import ModelPremises
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.files import FilePath
 from symbayes.lock import exclusive, exclusive_property
+from symbayes.model.events import unknowns
 from symbayes.model.model import Model
+from symbayes.solver.inference.structure import Structure
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.wording import Wording
+from symbayes.solver.parts.solve import solve_model
 from symbayes.solver.short.numerals import Numbers
-from symbayes.solver.solve import solve
 from symbayes.solver.views import Level
 from symbayes.steps.charts import Chart
-from symbayes.verdicts import check
+from symbayes.verdicts import check, premises_of
 
 JSON_DIGITS = 15
 
@@ -47,8 +48,8 @@ class Solution(Document):
             raise LimitExceeded(f"{digits} digits is past the limit of {limits.DIGITS:,}.")
         self.model, self._digits = model, digits
         self._options: dict[str, Any] = {"steps": steps, "digits": digits, "working": working, "numbers": numbers}
-        self._solved = solve(model, steps, digits or 4, self.wording, working, numbers)
-        self._premises = ModelPremises(model)
+        self._solved = solve_model(model, steps, digits or 4, self.wording, working, numbers)
+        self._premises = premises_of(self._solved.derivation.problem)
         super().__init__(check(self._solved.derivation, premises=self._premises), self._charts, self._extras)
 
     def _charts(self) -> Sequence[Chart]:
@@ -108,16 +109,16 @@ class Solution(Document):
     @exclusive_property
     def posteriors(self) -> Mapping[str, Posterior]:
         """The posterior of each variable that is not observed, by its name."""
-        observed = {observation.variable.symbol for observation in self.model.observations}
-        names = [variable.symbol.name for variable in self.model.variables if variable.symbol not in observed]
+        names = [variable.symbol.name for variable in unknowns(self.model)]
         return {name: Posterior(name, self.answers, self.ask) for name in names}
 
     @property
     @exclusive
     def posterior(self) -> Posterior:
         """The posterior of the model's one parameter."""
-        structure = self._solved.sheet.graph.structure
-        names = [v.symbol.name for v in structure.parameters or [v for g in structure.groups for v in g.variables]]
+        structure, unknown = Structure(self.model), unknowns(self.model)
+        choices = structure.parameters, [v for group in structure.groups for v in group.variables], unknown
+        names = next(filter(None, ([v.symbol.name for v in some if v in unknown] for some in choices)), [])
         if len(names) != 1:
             raise InputError(
                 f"This model has {len(names)} parameters. Choose one from .posteriors: {', '.join(self.posteriors)}."

@@ -28,6 +28,13 @@ def plain_form(tokens: Sequence[Token], is_interval: bool) -> list[Token]:
     return _with_margin_listed(listed) if is_interval else listed
 
 
+def as_a_ratio(tokens: list[Token]) -> list[Token]:
+    """Odds of `3 : 2`, or `3 to 2`, as 3/2."""
+    if len(tokens) != 3 or tokens[1].value not in (":", "to") or {tokens[0].type, tokens[2].type} != {"NUMBER"}:
+        return tokens
+    return [tokens[0], tokens[1]._replace(type="/", value="/"), tokens[2]]
+
+
 def _with_table_named(tokens: Sequence[Token]) -> Sequence[Token]:
     """`{a: p, b: q}` as `Table(a: p, b: q)`."""
     has_rows = any(token.type == ":" and depth == 1 for token, depth in _with_depths(tokens))

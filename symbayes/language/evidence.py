@@ -9,8 +9,8 @@ from symbayes.errors import InputError
 from symbayes.language.observations import bounded_side
 from symbayes.language.scope import Scope
 from symbayes.language.source import formula_text
-from symbayes.model.events import Mentions, conjuncts, event_of, observed_event, with_observations
-from symbayes.model.model import Draw, Model, Observation, Question
+from symbayes.model.events import Mentions, as_draws, conjuncts, event_of, observed_event, with_observations
+from symbayes.model.model import Model, Observation, Question
 from symbayes.steps.nodes import EVENTS, Label
 
 
@@ -23,27 +23,21 @@ def settled(model: Model, scope: Scope) -> Model:
         return model
     mentions, seen_of = Mentions(model), dict[Symbol, list[Observation]]()
     for seen in model.observations:
-        for x in {seen.variable.symbol} if seen.event is None else mentions(seen.event):
+        for x in mentions.seen(seen):
             seen_of.setdefault(x, []).append(seen)
     shared, asked, changed = mentions.shared(), mentions.asked(), dict[int, Observation]()
     items = {mentions.owner[x].symbol for plate in model.plates for x in _flat(plate.items) if x in mentions.owner}
     shared |= {x for x in items if x in asked or len(seen_of.get(x, ())) > 1}  # an item has one value
     for x, observations in seen_of.items():
-        variable, (first, *others) = mentions.owner[x], observations
         if x not in shared and all(seen.event is None for seen in observations):
             if x not in asked:
                 _check_bounds(observations)
                 continue
             _check_asked(model, mentions, observations)
-        elif x not in shared and x not in asked and not others and mentions.parents(variable):
-            fixed = mentions.fixed_by(first.event)
-            outcome = fixed[1] if fixed and fixed[0] == x else first.event
-            changed[id(first)] = Observation(variable, (Draw(outcome, S.One),), first.place)
-            continue
         changed |= {id(seen): _as_event(seen) for seen in observations if seen.event is None and seen.draws}
     observations = [changed.get(id(seen), seen) for seen in model.observations]
     _check_values(observations, mentions, scope)
-    return with_observations(model, observations)
+    return as_draws(with_observations(model, observations))
 
 
 def _flat(items: Sequence[Expr]) -> list[Expr]:

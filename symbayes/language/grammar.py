@@ -34,7 +34,7 @@ _GRAMMAR = """
     | atom "[" any "]" -> item
     | "(" any ")" -> group
     | "[" (entries ","?)? "]" -> list
-    | CALLED "(" (entries ("," | "|" any)?)? ")" -> call
+    | CALLED "(" (entries ("," | "|" any)? | "|" any)? ")" -> call
     | "if" any "then" any "else" any -> cases
 ?entries: entry | entries "," entry
 ?entry: any | any ":" any
@@ -45,7 +45,7 @@ PI = ("pi", "π")
 LAW_NAMES = {name.casefold(): name for name in (*FAMILIES, *BUILT_LAWS, "Flat")}
 _ADVICE = {
     ",": "Write decimals with a point (0.5), thousands with no comma (1000), and several values as a list: [1, 0].",
-    "|": "A bar belongs only in P(event | event). For an absolute value, write abs(x).",
+    "|": "A bar stands only before a question's condition, as in mean(y | x = 0). For an absolute value, write abs(x).",
     "~": "Declare one variable a line, as in h ~ Beta(1, 1).",
     "%": "A percentage is a number, as in 95%. A comment starts with #.",
     "..": "A range belongs only after for or vary. For equally likely whole numbers, write DiscreteUniform(lo, hi).",

@@ -34,6 +34,7 @@ QUESTIONS = {
     "interval": ("x", "mass"),
     "hdi": ("x", "mass"),
     "P": ("event",),
+    "odds": ("event",),
     "density": ("x", "at"),
     "evidence": (),
     "bayes_factor": ("event",),
@@ -74,7 +75,7 @@ def unknown_name(name: str, scope: Scope, called: bool = False) -> str:
         advice = _CALL_ADVICE.get(folded, "To combine distributions, write Mixture(A: weight, B: weight).")
         return f"A distribution cannot stand in a formula. Declare a variable first: x ~ {name}(...). {advice}"
     if called and name in QUESTIONS:
-        return f"The question {name}(...) cannot stand in a formula. Give each question its own ask line."
+        return f"The question {name}(...) cannot stand here. Questions go on ask lines, and not inside one another."
     return f"Unknown name {name[:60]}. {_advice(name, scope, called)}"
 
 

@@ -1,18 +1,23 @@
 """Reads the questions of `ask` and `claim` lines."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
 
 from sympy import Expr, Symbol, Tuple
 
+from symbayes import limits
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.laws import LawReader, names_a_law
-from symbayes.language.names import QUESTIONS
+from symbayes.language.names import FUNCTIONS, QUESTIONS, SYNONYMS
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER
 from symbayes.language.scope import nearest
+from symbayes.language.sizes import too_deep
 from symbayes.language.tokens import Token
+from symbayes.model.compound import FORMULA, as_a_term
 from symbayes.model.model import Question
-from symbayes.steps.nodes import vector
+from symbayes.steps.nodes import substitute, vector
 
 _KINDS = {kind.casefold(): kind for kind in QUESTIONS} | {"pr": "P", "prob": "P", "e": "mean", "var": "variance"}
 _OTHER_NAMES = {
@@ -25,15 +30,66 @@ _OTHER_NAMES = {
     "density": "pdf",
     "posterior": "predictive distribution",
     "evidence": "marginal marginal_likelihood",
-    "bayes_factor": "bf odds",
+    "bayes_factor": "bf",
     "quantile": "percentile",
 }
 _MEANT = {other: kind for kind, others in _OTHER_NAMES.items() for other in others.split()}
 _ADVICE = {"P": " Join events with and.", **dict.fromkeys(("interval", "hdi"), " For 95%, mass is 0.95.")}
+_NOT_NUMBERS = ("posterior", "interval", "hdi")
 _OF_VECTORS = ("posterior", "mean", "mode", "density")
 
 
 def read_question(formulas: FormulaReader, phrase: Phrase, tokens: Sequence[Token]) -> Question:
+    """One question, or arithmetic on some."""
+    inner = phrase.ungrouped()
+    is_bare = inner.kind == "name" and inner.word.casefold() in _KINDS.keys() - {"p", "e"}
+    is_one = is_bare or _is_question(formulas, inner) or not _holds_question(formulas, inner)
+    question = _one_question(formulas, inner) if is_one else _arithmetic(formulas, inner)
+    return replace(question, text=formulas.spelled(tokens), place=formulas.place(phrase))
+
+
+def _is_question(formulas: FormulaReader, phrase: Phrase) -> bool:
+    """Whether a phrase is a call that no function has the name of, or is like `E[x]`."""
+    if phrase.kind == "item":
+        head = phrase.parts[0]
+        return bool(head.kind == "name" and head.word not in formulas.scope.meanings)
+    return phrase.kind == "call" and SYNONYMS.get(phrase.word, phrase.word) not in (*FUNCTIONS, "sum", "length")
+
+
+def _holds_question(formulas: FormulaReader, phrase: Phrase) -> bool:
+    return any(_is_question(formulas, part) for part in phrase.walk())
+
+
+def _arithmetic(formulas: FormulaReader, phrase: Phrase) -> Question:
+    """The formula is read with a stand-in for each question in it."""
+    terms: dict[Symbol, Expr] = {}
+
+    def with_stand_ins(part: Phrase | Token, depth: int = 0) -> Phrase | Token:
+        if isinstance(part, Token):
+            return part
+        if depth > 4 * limits.NESTING:
+            raise too_deep()
+        if not _is_question(formulas, part):
+            return part._replace(parts=[with_stand_ins(inner, depth + 1) for inner in part.parts])
+        question, stand_in = _one_question(formulas, part), Symbol(f"question {len(terms)}")
+        if question.kind in _NOT_NUMBERS:
+            raise formulas.error(f"{formulas.typed(part)} is not one number, so it has no arithmetic.", part)
+        terms[stand_in] = as_a_term(question)
+        return Phrase("name", [Token("NAME", stand_in.name, part.start, part.end)], part.start, part.end)
+
+    with formulas.pointing_at(phrase):
+        marked = with_stand_ins(phrase)
+    formulas.scope.meanings.update({x.name: x for x in terms})
+    formula = formulas.read(cast(Phrase, marked), NUMBER)
+    for x in terms:
+        del formulas.scope.meanings[x.name]
+    if random := formulas.scope.variables_in(formula):
+        name = random[0].symbol.name
+        raise formulas.error(f"{name} is random, so it must stand inside a question, as in mean({name}).", phrase)
+    return Question(FORMULA, (substitute(formula, terms),))
+
+
+def _one_question(formulas: FormulaReader, phrase: Phrase) -> Question:
     kind, entries, given = _shape(formulas, phrase)
     arguments = _items(formulas, entries[0]) if kind == "mode" else []
     arguments = arguments or [_argument(formulas, kind, *pair) for pair in zip(QUESTIONS[kind], entries, strict=True)]
@@ -43,8 +99,15 @@ def read_question(formulas: FormulaReader, phrase: Phrase, tokens: Sequence[Toke
         if (len(arguments[1]) if isinstance(arguments[1], Tuple) else 0) != length:
             wanted = f"a list of {length} numbers" if length else "one number"
             raise formulas.error(f"This density is taken at {wanted}.", entries[1])
-    condition = formulas.read(given, EVENT) if given else None
-    return Question(kind, tuple(arguments), condition, formulas.spelled(tokens), formulas.place(phrase))
+    return Question(kind, tuple(arguments), _condition(formulas, kind, given) if given else None)
+
+
+def _condition(formulas: FormulaReader, kind: str, given: Phrase) -> Expr:
+    """Books write E[y | x] for a formula in x, so there a yes-or-no variable does not stand for its being 1."""
+    name = given.ungrouped()
+    if kind in ("mean", "variance", "sd") and name.kind == "name" and name.word in formulas.scope.variables:
+        raise formulas.error(f"Say which value {name.word} is given, as in {kind}(... | {name.word} = 1).", given)
+    return formulas.read(given, EVENT)
 
 
 def read_claimed(formulas: FormulaReader, question: Question, phrase: Phrase) -> Expr:
@@ -71,7 +134,7 @@ def _usage(kind: str) -> str:
 
 def _shape(formulas: FormulaReader, phrase: Phrase) -> tuple[str, list[Phrase], Phrase | None]:
     """The kind of question, its arguments and its condition. `E[x]` and `P(A | data)` are read as books mean them."""
-    if phrase.kind == "item" and phrase.parts[0].kind == "name" and phrase.parts[0].word not in formulas.scope.meanings:
+    if phrase.kind == "item" and _is_question(formulas, phrase):
         head, entries, given = phrase.parts[0], [phrase.parts[2]], None
     elif phrase.kind == "call" or (phrase.kind == "name" and phrase.word.casefold() in _KINDS.keys() - {"p", "e"}):
         head, entries, given = phrase, *((phrase.entries, phrase.condition) if phrase.kind == "call" else ([], None))
@@ -86,9 +149,6 @@ def _shape(formulas: FormulaReader, phrase: Phrase) -> tuple[str, list[Phrase], 
     if given and given.kind == "name" and given.word == "data" and "data" not in formulas.scope.variables:
         defined = formulas.scope.meanings.get("data")
         given = given if defined is not None and formulas.sort(defined) == EVENT else None
-    if given and kind != "P":
-        advice = f"{kind} is already given all that is observed, so put data on an observe line."
-        raise formulas.error(f"Only P(A | B) takes a condition. {advice}", given)
     if phrase.kind == "call":
         formulas.check_commas(phrase, surplus=len(entries) > len(QUESTIONS[kind]))
     if len(entries) != len(QUESTIONS[kind]):

@@ -11,6 +11,7 @@ from sympy import Add, Expr, Mul, Pow, S, Symbol, Tuple, oo
 
 from symbayes.errors import Unsupported
 from symbayes.exact import fraction_text
+from symbayes.model.compound import FORMULA, as_a_term
 from symbayes.model.events import Mentions, declared
 from symbayes.model.model import Assumption, Model, Observation, Question
 from symbayes.steps.nodes import (
@@ -21,6 +22,7 @@ from symbayes.steps.nodes import (
     Cases,
     Label,
     Law,
+    Named,
     Negation,
     Phi,
     Ratio,
@@ -49,8 +51,7 @@ def model_text(model: Model) -> str:
 
 
 def question_text(question: Question) -> str:
-    given = "" if question.condition is None else f" | {formula_text(question.condition)}"
-    return f"{question.kind}({_listed(question.arguments)}{given})"
+    return formula_text(question.arguments[0] if question.kind == FORMULA else as_a_term(question))
 
 
 def formula_text(expr: Expr, least: int = _CHOICE) -> str:
@@ -210,6 +211,9 @@ def _written(expr: Expr) -> tuple[str, int]:
         pairs = zip(expr.keywords, expr.arguments, strict=True)
         arguments = (f"{key}={formula_text(value)}" if key else formula_text(value) for key, value in pairs)
         return f"{expr.family}({', '.join(arguments)})", _ATOM
+    if isinstance(expr, Named):
+        bar = " | " if expr.arguments else "| "
+        return f"{expr.head}({_listed(expr.arguments)}{''.join(bar + formula_text(e) for e in expr.given)})", _ATOM
     if isinstance(expr, Weighted):
         return ": ".join(map(formula_text, parts)), _CHOICE
     if isinstance(expr, Cases):

@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from symbayes.errors import InputError
-from symbayes.language.claims import equal_parts, plain_form
+from symbayes.language.claims import as_a_ratio, equal_parts, plain_form
 from symbayes.language.grammar import LAW_NAMES, Phrase, parse
 from symbayes.language.names import FUNCTIONS, QUESTIONS
 from symbayes.language.scope import nearest
@@ -185,7 +185,8 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
     elif keyword == "claim":
         question, *forms = equal_parts(rest)
         is_interval = bool(question) and question[0].value.casefold() in ("interval", "hdi")
-        forms = [plain_form(form, is_interval) for form in forms]
+        is_odds = bool(question) and question[0].value.casefold() == "odds"
+        forms = [plain_form(as_a_ratio(form) if is_odds else form, is_interval) for form in forms]
         statement = _question(head, question, rest[len(question) + 1 :], forms)
     elif keyword == "ask":
         statement = _question(head, rest, [], [])

@@ -3,18 +3,22 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from sympy import Expr, S, Symbol
 
-from symbayes.checker.models.premises import ModelPremises
+from symbayes.checker.models.marginals import Marginals
+from symbayes.checker.parts import JoiningPremises
 from symbayes.checker.semantics.laws import Distribution
 from symbayes.marking.laws import Height, LawParts, LawRange
+from symbayes.model.events import with_observations
+from symbayes.model.facts import Facts
 from symbayes.model.model import Model, Question
 from symbayes.steps.derivation import Checked
 from symbayes.steps.nodes import Law, symbols_in
 from symbayes.steps.step import Verdict
 from symbayes.values.value import Value
-from symbayes.verdicts import check
+from symbayes.verdicts import check, premises_of
 
 
 class Truth:
@@ -23,21 +27,32 @@ class Truth:
     `read` gives the value of an expression, on the region of the model's assumed symbols.
     """
 
-    def __init__(self, premises: ModelPremises, checked: Checked, index: int = 0) -> None:
-        self.model, self._facts = premises.model, premises.facts
-        self.question, self.answer = self.model.questions[index], checked.derivation.answers[index]
-        self._marginals = premises.given(self.question.observed)
+    def __init__(self, premises: Any, checked: Checked, index: int = 0) -> None:
+        self.model: Model = premises.model
+        self.question, name = self.model.questions[index], checked.derivation.answers[index].name
         self.is_checked = checked.answer_verdicts[index] is not Verdict.UNCHECKED
-        self.read = self._facts.reader()
+        if isinstance(premises, JoiningPremises) and name in premises.sources:
+            premises, checked, index = premises.sources[name]
+        self._premises, self._index = premises, index
+        self._facts: Facts = premises.facts
+        self.answer, self.read = checked.derivation.answers[index], self._facts.reader()
+
+    @cached_property
+    def _marginals(self) -> Marginals:
+        found: Marginals = self._premises.given(self._premises.model.questions[self._index].observed)
+        return found
 
     @classmethod
     def of(cls, model: Model, question: Question, digits: int = 4) -> "Truth":
         """Solves and checks a model afresh."""
-        from symbayes.solver.solve import solve  # most claims need no further model, and `verify` then loads no solver
+        # Most claims need no further model, and `verify` then loads no solver.
+        from symbayes.solver.parts.solve import solve_model
 
         seen, question = model.observations[: question.observed], replace(question, observed=None)
-        solved = solve(replace(model, observations=seen, questions=(question,), claims=()), steps="none", digits=digits)
-        premises = ModelPremises(solved.derivation.problem)
+        solved = solve_model(
+            with_observations(replace(model, questions=(question,), claims=()), seen), steps="none", digits=digits
+        )
+        premises = premises_of(solved.derivation.problem)
         return cls(premises, check(solved.derivation, premises=premises))
 
     @property
@@ -54,7 +69,7 @@ class Truth:
     @cached_property
     def is_discrete(self) -> bool:
         """Whether the question's first argument, which may be a formula, has only point masses."""
-        subject = self.question.arguments[0]
+        subject = self._premises.model.questions[self._index].arguments[0]
         if len(components_of(subject, self.model)) > 1:
             return False
         return all(map(self._has_only_masses, symbols_in(subject) - self.read.region.ranges.keys()))

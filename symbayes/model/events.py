@@ -1,5 +1,6 @@
 """Evidence about variables that have one value each, as a draw of a hidden variable that says whether it holds."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -28,9 +29,41 @@ def with_observations(model: Model, observations: Iterable[Observation]) -> Mode
     return replace(model, variables=(*declared(model), *hidden), observations=kept)
 
 
+def as_draws(model: Model) -> Model:
+    """The model with a draw in place of each event about one variable, if nothing else mentions that variable.
+
+    The two mean the same, and a draw is summed out at once. A variable with no parents is kept, to be asked about.
+    """
+    if all(seen.event is None for seen in model.observations):
+        return model
+    mentions = Mentions(model)
+    kept, counts = (
+        mentions.shared() | mentions.asked(),
+        Counter(x for o in model.observations for x in mentions.seen(o)),
+    )
+
+    def as_draw(seen: Observation) -> Observation:
+        x = next(iter(mentions.seen(seen)), None)
+        if seen.event is None or x is None or x in kept or counts[x] > 1 or not mentions.parents(mentions.owner[x]):
+            return seen
+        fixed = mentions.fixed_by(seen.event)
+        draw = Draw(fixed[1] if fixed and fixed[0] == x else seen.event, S.One)
+        return Observation(mentions.owner[x], (draw,), seen.place)
+
+    return with_observations(model, map(as_draw, model.observations))
+
+
 def declared(model: Model) -> list[Variable]:
     """The variables that the model's text declares."""
     return [variable for variable in model.variables if not variable.is_hidden]
+
+
+def unknowns(model: Model) -> list[Variable]:
+    """The declared variables that are neither drawn afresh nor given a value."""
+    mentions, events = Mentions(model), (seen.event for seen in model.observations if seen.event is not None)
+    known = {found[0] for event in events for found in map(mentions.fixed_by, conjuncts(event)) if found}
+    drawn = {seen.variable.symbol for seen in model.observations}
+    return [v for v in declared(model) if v.symbol not in drawn and not known.issuperset(v.components)]
 
 
 def event_of(observation: Observation, outcome: Expr) -> Expr:
@@ -62,6 +95,9 @@ class Mentions:
 
     def parents(self, variable: Variable) -> set[Symbol]:
         return self(variable.law) - {variable.symbol}
+
+    def seen(self, observation: Observation) -> set[Symbol]:
+        return {observation.variable.symbol} if observation.event is None else self(observation.event)
 
     def shared(self) -> set[Symbol]:
         """The variables that have a child, or are in an observed event with another. Each can have only one value."""

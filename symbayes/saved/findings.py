@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from symbayes.checker.claims import Premises, Refuted, Unproved, require
 from symbayes.checker.models.premises import ModelPremises
+from symbayes.checker.parts import JoiningPremises
 from symbayes.errors import LimitExceeded
 from symbayes.language.source import model_text
 from symbayes.marking.saved import value_json
 from symbayes.model.model import Model
+from symbayes.model.parts import InParts
 from symbayes.model.theorem import Theorem
 from symbayes.saved import models
 from symbayes.saved.claims import CLAIM_KEYS, confirm_claims
@@ -44,8 +46,8 @@ def problem_lines(problem: Problem) -> list[list[str]]:
     """Each problem in a file, in words that come from the problem itself."""
     found = []
     for part, _, _ in parts_of(problem, 0, 0):
-        if isinstance(part, Model):
-            found.append(models.problem_lines(part))
+        if isinstance(part, Model | InParts):
+            found.append(models.problem_lines(part if isinstance(part, Model) else part.model))
         elif isinstance(part, Theorem):
             saved, ranges = part.saved(), model_text(Model((), assumptions=part.ranges)).splitlines()
             found.append([*ranges, *(f"{key[:-1]}: {line}" for key in ("definitions", "goals") for line in saved[key])])
@@ -66,7 +68,7 @@ def confirm(data: Data, derivation: Derivation, on_step: Callable[[int | None], 
         stated = data if part.problem is derivation.problem else {}
         with _stated_results():
             words, keys = _confirm_part(premises, part, stated)
-            if isinstance(premises, ModelPremises) and "claims" in stated:
+            if isinstance(premises, ModelPremises | JoiningPremises) and "claims" in stated:
                 claims = list(confirm_claims(premises, parts[-1], stated["claims"], lambda: on_step(None)))
                 keys.add("claims")
         asks += words
@@ -101,6 +103,8 @@ def _up_to_date(part: Derivation, version: int, first: int, on_step: Callable[[i
 def _confirm_part(premises: Premises, part: Derivation, data: Data) -> tuple[list[str], set[str]]:
     if isinstance(premises, ModelPremises):
         return list(models.confirm_asks(premises, part.answers)), models.confirm_results(premises, data)
+    if isinstance(premises, JoiningPremises):
+        return list(models.confirm_asks(premises, part.answers)), set()
     if isinstance(part.problem, Theorem):
         return [], set()
     from symbayes.saved import naive_bayes

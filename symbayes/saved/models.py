@@ -9,6 +9,7 @@ from sympy import Add, Expr, S, Symbol
 from symbayes.checker.claims import require, require_equal
 from symbayes.checker.models.answers import require_cases, require_spike
 from symbayes.checker.models.premises import ModelPremises
+from symbayes.checker.parts import JoiningPremises
 from symbayes.checker.semantics.bayes import BayesStep
 from symbayes.language.parsing import parse_question
 from symbayes.language.source import model_text, question_text
@@ -31,7 +32,7 @@ def problem_lines(model: Model) -> list[str]:
     return model_text(replace(model, observations=tuple(map(short, model.observations)), claims=())).split("\n")[:-1]
 
 
-def confirm_asks(premises: ModelPremises, answers: Sequence[StatedAnswer]) -> Iterator[str]:
+def confirm_asks(premises: ModelPremises | JoiningPremises, answers: Sequence[StatedAnswer]) -> Iterator[str]:
     """Each question in the model's own words, if the answer's label asks the same."""
     for question, answer in zip(premises.questions, answers, strict=True):
         text = question_text(question)

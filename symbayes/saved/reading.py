@@ -12,6 +12,7 @@ from sympy import Expr, Sum, Symbol, beta
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.model.identities.conditions import SUM_INDEX
 from symbayes.model.model import Model
+from symbayes.model.parts import InParts, ModelPart
 from symbayes.notation import read_exact
 from symbayes.saved.writing import FORMAT_VERSION
 from symbayes.steps.derivation import Derivation, Lemma, Problem, Several
@@ -111,7 +112,10 @@ def _problem(data: Data, outermost: bool = False) -> Problem:
     if kind == "model":
         from symbayes.language.parsing import parse_model
 
-        return parse_model(_typed(data["model"], str), saved=True)
+        model = parse_model(_typed(data["model"], str), saved=True)
+        if "parts" in data:
+            return InParts(model, tuple(_part(entry, model) for entry in _typed(data["parts"], list)))
+        return model
     if kind == "naive-bayes" and outermost:
         from symbayes.model.naive_bayes.classification import problem_from_data
 
@@ -123,8 +127,21 @@ def _problem(data: Data, outermost: bool = False) -> Problem:
     raise ValueError(f"{json.dumps(kind)[:40]} is not a kind of problem")
 
 
+def _part(entry: Data, model: Model) -> ModelPart:
+    read, symbols = ExpressionReader(model), _symbols(model)
+    return ModelPart(
+        tuple(map(_count, _typed(entry["questions"], list))),
+        _typed(entry["conditioned"], bool),
+        tuple(symbols[name] for name in _typed(entry["fixed"], list)),
+        _count(entry["steps"]),
+        tuple(read.answer({**answer, "ask": ""}) for answer in _typed(entry["answers"], list)),
+    )
+
+
 def _symbols(problem: Problem) -> dict[str, Symbol]:
     """What a symbol is known to be, such as nonnegative, comes from the problem alone."""
+    if isinstance(problem, InParts):
+        return _symbols(problem.model)
     if not isinstance(problem, Model):
         return {}
     variables = (x for variable in problem.variables for x in (variable.symbol, *variable.components))

@@ -8,6 +8,7 @@ from typing import Any
 from symbayes.crosscheck.core import Crosscheck, tallies
 from symbayes.crosscheck.glossary import OpenRange, Setting
 from symbayes.model.model import Assumption, Model
+from symbayes.model.parts import InParts
 from symbayes.model.theorem import Theorem
 from symbayes.saved.reading import parts_of
 from symbayes.steps.derivation import Derivation, Problem
@@ -27,9 +28,14 @@ def crosscheck(derivation: Derivation) -> Crosscheck:
 
 
 def _tallies(derivation: Derivation) -> Iterator[Crosscheck]:
-    steps = iter(derivation.steps)
-    problems = parts_of(derivation.problem, len(derivation.steps), len(derivation.answers))
-    return tallies([(setting_of(problem), [*islice(steps, count)]) for problem, count, _ in problems])
+    steps, runs = iter(derivation.steps), list[tuple[Problem, int]]()
+    for problem, count, _ in parts_of(derivation.problem, len(derivation.steps), len(derivation.answers)):
+        if isinstance(problem, InParts):  # each part has names of its own, and the steps after them join their answers
+            counts = [part.steps for part in problem.parts]
+            runs += [(problem.model, n) for n in (*counts, max(0, count - sum(counts)))]
+        else:
+            runs.append((problem, count))
+    return tallies([(setting_of(problem), [*islice(steps, count)]) for problem, count in runs])
 
 
 def findings(derivation: Derivation) -> Iterator[dict[str, Any]]:

@@ -9,6 +9,7 @@ from sympy import Basic, Symbol
 
 from symbayes.language.source import model_text
 from symbayes.model.model import Model
+from symbayes.model.parts import InParts, ModelPart
 from symbayes.notation import write_exact, write_family
 from symbayes.notation.numbers import number_json
 from symbayes.render.page import Page
@@ -34,7 +35,7 @@ def _checked_json(checked: Checked, extras: Mapping[str, Any]) -> dict[str, Any]
         "status": checked.status.value,
         "problem": problem_data(derivation.problem),
         "symbols": sorted(name for name in symbols if write_exact(Symbol(name)) == name),
-        "answers": [_answer_json(answer, verdict, symbols) for answer, verdict in answers],
+        "answers": [_answer_json(answer, symbols, status=verdict.value) for answer, verdict in answers],
         **extras,
         "identities": checked.identities,
         "steps": [_step_json(step, symbols, status=verdict.value) for step, verdict in steps],
@@ -46,10 +47,23 @@ def problem_data(problem: Problem) -> Mapping[str, Any]:
     """The problem as JSON data, with a `kind`."""
     if isinstance(problem, Model):
         return {"kind": "model", "model": model_text(problem)}
+    if isinstance(problem, InParts):
+        return {**problem_data(problem.model), "parts": list(map(_part_json, problem.parts))}
     if isinstance(problem, Several):
         parts = [{"problem": problem_data(part), "steps": s, "answers": a} for part, s, a in problem.parts]
         return {"kind": "several", "parts": parts}
     return dict(problem.saved())
+
+
+def _part_json(part: ModelPart) -> dict[str, Any]:
+    answers = [_answer_json(answer, ()) for answer in part.answers]
+    return {
+        "questions": list(part.positions),
+        "conditioned": part.is_conditioned,
+        "fixed": [x.name for x in part.fixed],
+        "steps": part.steps,
+        "answers": [{key: entry[key] for key in ("name", "exact", "rounded", "law")} for entry in answers],
+    }
 
 
 def json_text(data: Mapping[str, Any]) -> str:
@@ -59,12 +73,12 @@ def json_text(data: Mapping[str, Any]) -> str:
     return text.getvalue() + "\n"
 
 
-def _answer_json(answer: StatedAnswer, verdict: Verdict, symbols: Collection[str]) -> dict[str, Any]:
+def _answer_json(answer: StatedAnswer, symbols: Collection[str], **status: str) -> dict[str, Any]:
     return {
         "ask": answer.ask,
         **number_json(answer.exact, answer.decimal),
         "family": None if answer.family is None else write_family(answer.family),
-        "status": verdict.value,
+        **status,
         "name": write_exact(answer.name, symbols),
         "rounded": None if answer.decimal is None else write_exact(answer.decimal, symbols),
         "law": None if answer.family is None else write_exact(answer.family, symbols),

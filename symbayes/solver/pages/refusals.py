@@ -7,6 +7,7 @@ from sympy import Integral, Symbol
 from symbayes import limits
 from symbayes.algebra.signs import base_sign
 from symbayes.errors import InputError, LimitExceeded, Unsupported
+from symbayes.language.source import formula_text
 from symbayes.model.families import FAMILIES, family_arguments
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.likelihood import has_right_type, is_event, pinned_at, support_event
@@ -24,27 +25,38 @@ _READABLE = 60
 SAMPLER = "A sampler such as PyMC or Stan can approximate it."
 
 
-def impossible(graph: FactorGraph, draws: Draws) -> InputError:
+class Impossible(InputError):
+    """What was observed has probability zero."""
+
+
+def impossible(graph: FactorGraph, draws: Draws) -> Impossible:
     """The error for draws that have probability zero."""
+    if events := [observation for observation, _ in draws if observation.event is not None]:
+        others = ", together with the other data," if len(draws) > 1 else ""
+        return Impossible(
+            f"The event {formula_text(events[-1].event)}{others} has probability zero, so there is no posterior. "
+            "Observe an event of positive probability, or a possible value of a declared variable, as in x = 1.",
+            events[-1].place,
+        )
     for observation, (outcome, _) in dict.fromkeys(draws):
         owner, outcome = observation.variable, graph.model.unfold(outcome)
         parts = graph.density_of(owner).parts
         if outcome.is_Equality and any(not extent.discrete for part in parts for extent in part.extents):
             advice = f"Put it alone on the left, as in: observe {owner.symbol.name} = …"
-            return InputError(
+            return Impossible(
                 f"An equation in the continuous {owner.symbol.name} has no density. {advice}", observation.place
             )
         with suppress(Undecided):
             at = None if is_event(outcome) else pinned_at(owner, outcome, graph.facts.reader())
             if at and not any(has_right_type(part, at) and at.holds(support_event(part)) for part in parts):
                 message = f"{plain(seen(observation, outcome))} is outside the support of {owner.law.family}"
-                return InputError(
+                return Impossible(
                     f"{message}, whatever the parameters are. Check the value and the distribution.", observation.place
                 )
     observation, draw = draws[-1]
     what = f"The observation {plain(seen(observation, draw.outcome))} has" if len(draws) == 1 else "The data have"
     advice = "Check the data, or give the prior some weight on values that can produce them."
-    return InputError(
+    return Impossible(
         f"{what} probability zero under the prior, so the evidence is 0 and there is no posterior. {advice}",
         observation.place,
     )
@@ -92,7 +104,13 @@ def _degree(body: Value, x: Symbol) -> int:
 
 
 def refuse_coupling(graph: FactorGraph, stage: Stage) -> None:
-    """Continuous parameters must factor apart, but for a simplex, or a normal's mean with its spread."""
+    """Continuous parameters must factor apart, but for a simplex, or a normal's mean with its spread.
+
+    An observed event may tie them, since it asks no more than the probability of that event would.
+    """
+    events = (seen.event for seen in graph.model.observations if seen.event is not None)
+    if any(x in stage.symbols for variable in graph.structure.mentioned(*events) for x in variable.components):
+        return
     for piece, likelihood in stage.cases:
         region = piece.region
         continuous = {x for x in stage.symbols if x in region.ranges and not region.ranges[x].integer}

@@ -1,0 +1,1 @@
+"""Solves a model in parts, one for each condition, and does the arithmetic that joins their answers."""
