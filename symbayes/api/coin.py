@@ -18,9 +18,11 @@ from symbayes.language.coin import UNIFORM_PRIOR, Tosses, coin_model, read_tosse
 from symbayes.lock import exclusive, exclusive_property
 from symbayes.model.model import Model, Variable
 from symbayes.notation import write_exact
+from symbayes.solver.inference.questions import Questions
 from symbayes.solver.inference.summaries import stage_formula, written_out
 from symbayes.solver.pages.updating import Steps, Update
 from symbayes.solver.pages.wording import CoinWording
+from symbayes.solver.parts.solve import SolvedInParts
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
 from symbayes.steps.charts import Chart, DensityChart
@@ -103,10 +105,11 @@ class Coin(Solution):
 
     @exclusive_property
     def updates(self) -> tuple[CoinUpdate, ...]:
-        return tuple(map(self._update, self._solved.updates))
+        solved = self._solved.parts[0] if isinstance(self._solved, SolvedInParts) else self._solved
+        return tuple(self._update(update, solved.sheet.questions) for update in solved.updates)
 
-    def _update(self, update: Update) -> CoinUpdate:
-        questions, (_, draw) = self._solved.sheet.questions, update.draws[0]
+    def _update(self, update: Update, questions: Questions) -> CoinUpdate:
+        _, draw = update.draws[0]
         if len(update.draws) == 1 and draw.count is S.One:
             observed = "H" if draw.outcome is S.One else "T"
         else:
@@ -115,7 +118,13 @@ class Coin(Solution):
         return CoinUpdate(observed, evidence, stage_formula(update.stage, questions))
 
     def _extras(self) -> Mapping[str, Any]:
-        return {"updates": [update.saved() for update in self.updates]}
+        return {"updates": [update.saved() for update in self.updates]} if self._lists_updates else {}
+
+    @property
+    def _lists_updates(self) -> bool:
+        """A further question that needs parts may have none that is given just the tosses."""
+        first = self.model.questions[0]
+        return not isinstance(self._solved, SolvedInParts) or (first.kind, first.condition) == ("posterior", None)
 
     def _asking(self, question: str, digits: int) -> Solution:
         bias, further = self.model.variables[0].symbol, sympy.Symbol("next", nonnegative=True)

@@ -53,7 +53,7 @@ class Solution(Document):
         super().__init__(check(self._solved.derivation, premises=self._premises), self._charts, self._extras)
 
     def _charts(self) -> Sequence[Chart]:
-        from symbayes.solver.charts import charts_of
+        from symbayes.solver.parts.charts import charts_of
 
         return charts_of(self._solved, self.wording)
 

@@ -38,6 +38,7 @@ class JoiningPremises:
         self.model, self._parts = problem.model, problem.parts
         self.breakdown, self.facts = Breakdown(self.model), Facts(assumed_region(self.model.assumptions))
         self.sources: dict[Named, Source] = {}
+        self.of_the_data: Premises | None = None  # those of a part that is given all the data, and no more
         self.rules: Mapping[Rule, RuleCheck] = {Rule.DEFINITION: self._check_definition}
 
     @property
@@ -56,6 +57,11 @@ class JoiningPremises:
 
     def take(self, part: ModelPart, premises: Premises, checked: Checked) -> None:
         names = list(self.breakdown.plain)
+        if (
+            not (part.is_conditioned or part.fixed)
+            and checked.derivation.problem.observations == self.model.observations
+        ):
+            self.of_the_data = premises
         for index, position in enumerate(part.positions):
             self.sources[names[position]] = Source(premises, checked, index)
 

@@ -11,9 +11,11 @@ from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.reading import Reader
 from symbayes.errors import LimitExceeded, Unsupported
 from symbayes.model.model import Model
+from symbayes.model.parts import InParts
 from symbayes.options import choice
 from symbayes.steps.derivation import Derivation, Several
 from symbayes.steps.nodes import Law, Named, law, named, symbols_in
+from symbayes.steps.outline import Unshown
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.polynomials import rational_polynomial, separate
 from symbayes.values.region import Region, Undecided, span
@@ -67,6 +69,11 @@ def coin_working(derivation: Derivation) -> CoinWorking:
 
     Raises `Unsupported` for any other problem, and `LimitExceeded` where coqc would take too long.
     """
+    if isinstance(problem := derivation.problem, InParts):  # the tosses alone are in its first part, if in any
+        first = problem.parts[0]
+        if first.is_conditioned or first.fixed:
+            raise _refusal("it is given more than the tosses")
+        derivation = Derivation("", problem.model, (Unshown(derivation.steps[: first.steps]),))
     bias, prior_law = _coin(derivation)
     results = _results(derivation.steps)
     read: Reader = Reader(Region({bias: span(ZERO, ONE)}), lambda name, _: read(results[name]))

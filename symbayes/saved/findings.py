@@ -104,7 +104,9 @@ def _confirm_part(premises: Premises, part: Derivation, data: Data) -> tuple[lis
     if isinstance(premises, ModelPremises):
         return list(models.confirm_asks(premises, part.answers)), models.confirm_results(premises, data)
     if isinstance(premises, JoiningPremises):
-        return list(models.confirm_asks(premises, part.answers)), set()
+        whole = premises.of_the_data
+        keys = models.confirm_results(whole, data) if isinstance(whole, ModelPremises) else set()
+        return list(models.confirm_asks(premises, part.answers)), keys
     if isinstance(part.problem, Theorem):
         return [], set()
     from symbayes.saved import naive_bayes

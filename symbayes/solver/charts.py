@@ -39,10 +39,10 @@ from symbayes.values.region import Undecided, whole_line
 from symbayes.values.value import Value, atom, lift, total
 from symbayes.writing.writer import write
 
-_MOST_CHARTS = 6
+MOST_CHARTS = 6
 _QUANTITY = Symbol("the quantity")  # no name in a model has a space
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_UNCONDITIONAL = "without the condition"
+UNCONDITIONAL = "without the condition"
 
 
 def charts_of(solution: Solved, wording: Wording) -> list[Chart]:
@@ -68,7 +68,7 @@ def charts_of(solution: Solved, wording: Wording) -> list[Chart]:
         charts[:0] = [chart for chart in found if chart.shadings or (chart.variable, chart.condition) not in drawn]
     if refusals and not charts:
         raise refusals[0]
-    return [*charts[-_MOST_CHARTS:], *filter(None, [tree_of(sheet.graph, solution.derivation.has_decimals)])]
+    return [*charts[-MOST_CHARTS:], *filter(None, [tree_of(sheet.graph, solution.derivation.has_decimals)])]
 
 
 def _charts_given_the_data(sheet: Worksheet, wording: Wording, answers: Sequence[StatedAnswer]) -> list[DensityChart]:
@@ -77,7 +77,7 @@ def _charts_given_the_data(sheet: Worksheet, wording: Wording, answers: Sequence
     refusals: dict[Plotted, InputError] = {}
 
     def add(plotted: Plotted) -> bool:
-        if plotted not in charts and plotted not in refusals and len(charts) < _MOST_CHARTS:
+        if plotted not in charts and plotted not in refusals and len(charts) < MOST_CHARTS:
             try:
                 with explained_failures():
                     charts[plotted] = _chart(sheet, wording, plotted, answers)
@@ -96,7 +96,7 @@ def _charts_given_the_data(sheet: Worksheet, wording: Wording, answers: Sequence
         parameters = [x for group in sheet.graph.structure.groups for x in group.symbols]
         for x in [x for variable in subjects if has_condition for x in variable.components] or parameters:
             if add(plotted := Plotted(x, x)) and has_condition:
-                curve = replace(charts[plotted].curves[-1], label=_UNCONDITIONAL, role="prior")
+                curve = replace(charts[plotted].curves[-1], label=UNCONDITIONAL, role="prior")
                 charts[plotted] = DensityChart(x, (curve,))
     if refusals and not charts:
         raise next(iter(refusals.values()))
@@ -149,7 +149,7 @@ def _chart(sheet: Worksheet, wording: Wording, plotted: Plotted, answers: Sequen
     if condition is not S.true:
         with suppress(InputError), explained_failures():
             if not has_integrals(pieces := marginal(sheet, Plotted(x, formula)), x):
-                curves.insert(0, _curve(_UNCONDITIONAL, "prior", x, pieces))
+                curves.insert(0, _curve(UNCONDITIONAL, "prior", x, pieces))
     shadings = tuple(filter(None, (_shading(sheet, plotted, curves[-1], answer) for answer in answers)))
     axis = () if formula == x else (formula,)
     return DensityChart(x, tuple(curves), shadings, axis=axis, condition=None if condition is S.true else condition)

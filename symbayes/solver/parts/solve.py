@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from symbayes.errors import InputError
-from symbayes.language.source import formula_text
+from symbayes.language.source import formula_text, question_text
 from symbayes.model.compound import Breakdown
 from symbayes.model.model import Model, Question
 from symbayes.model.parts import InParts, ModelPart, model_of
@@ -69,7 +69,7 @@ def _with_questions(model: Model) -> Model:
 
 
 def _solved(part: ModelPart, model: Model, breakdown: Breakdown, solve_part: Callable[[Model], Solved]) -> Solved:
-    plain = list(breakdown.plain.values())
+    plain = [replace(question, text=question.text or question_text(question)) for question in breakdown.plain.values()]
     question = plain[part.positions[0]]
     try:
         return solve_part(model_of(part, model, plain))

@@ -1,0 +1,62 @@
+"""What to plot for a model in parts: each part's charts, marked with its condition."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Expr, Symbol
+
+from symbayes.errors import InputError
+from symbayes.model.compound import Breakdown
+from symbayes.model.model import Model, Question
+from symbayes.model.parts import ModelPart
+from symbayes.solver import charts
+from symbayes.solver.inference.structure import Structure
+from symbayes.solver.pages.wording import Wording
+from symbayes.solver.parts.solve import SolvedInParts, solve_model
+from symbayes.solver.solve import Solved
+from symbayes.steps.charts import Chart, Curve, DensityChart
+from symbayes.steps.nodes import all_of
+
+
+def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
+    if not isinstance(solved, SolvedInParts):
+        return charts.charts_of(solved, wording)
+    problem, found, refusals = solved.derivation.problem, list[Chart](), list[InputError]()
+    plain = list(Breakdown(problem.model).plain.values())
+    for part, own in zip(problem.parts, solved.parts, strict=True):
+        try:
+            drawn = charts.charts_of(own, wording)
+        except InputError as error:
+            refusals.append(error)
+            continue
+        if part.is_conditioned or part.fixed:  # its tree would lack the forks of what it was given
+            question = plain[part.positions[0]]
+            drawn = [_given(c, part, problem.model, question) for c in drawn if isinstance(c, DensityChart)]
+        found += drawn
+    if refusals and not found:
+        raise refusals[0]
+    return found[: charts.MOST_CHARTS]
+
+
+def _given(chart: DensityChart, part: ModelPart, model: Model, question: Question) -> DensityChart:
+    """A part's prior is not the model's, where a value has been put into it."""
+    if part.is_conditioned:
+        last = replace(chart.curves[-1], label="given the condition", role="posterior")
+        curves = (*_without_condition(chart.variable, model, question), last)
+        conditions: list[Expr] = [event for event in (question.condition, chart.condition) if event is not None]
+        return replace(chart, curves=curves, condition=all_of(*conditions))
+    structure = Structure(model)
+    behind = structure.with_ancestors(structure.mentioned(chart.variable, *chart.axis[:1]))
+    if any(variable.symbol in part.fixed for variable in behind):
+        return replace(chart, curves=(replace(chart.curves[-1], label="given the data", role="posterior"),))
+    return chart
+
+
+def _without_condition(x: Symbol, model: Model, question: Question) -> Iterator[Curve]:
+    if Structure(model).mentioned(x):
+        with suppress(InputError):  # it may have no method, or be improper
+            asking = replace(model, questions=(Question("posterior", (x,), observed=question.observed),), claims=())
+            chart = charts_of(solve_model(asking, steps="none"), Wording())[0]
+            if isinstance(chart, DensityChart) and chart.variable == x:
+                yield replace(chart.curves[-1], label=charts.UNCONDITIONAL, role="prior")
