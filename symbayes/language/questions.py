@@ -52,7 +52,7 @@ def _is_question(formulas: FormulaReader, phrase: Phrase) -> bool:
     """Whether a phrase is a call that no function has the name of, or is like `E[x]`."""
     if phrase.kind == "item":
         head = phrase.parts[0]
-        return bool(head.kind == "name" and head.word not in formulas.scope.meanings)
+        return bool(head.kind == "name" and head.word.casefold() in _KINDS and head.word not in formulas.scope.meanings)
     return phrase.kind == "call" and SYNONYMS.get(phrase.word, phrase.word) not in (*FUNCTIONS, "sum", "length")
 
 

@@ -109,6 +109,14 @@ class Mentions:
         questions = (*self._model.questions, *(claim.question for claim in self._model.claims))
         return self(*(part for question in questions for part in (*question.arguments, question.condition)))
 
+    def values(self, events: Iterable[Expr | None]) -> dict[Symbol, Expr]:
+        """The first value that the events give to each variable that is not a vector."""
+        found = dict[Symbol, Expr]()
+        for x, value in filter(None, (self.fixed_by(part) for e in events if e is not None for part in conjuncts(e))):
+            if self.owner[x].components == (x,):
+                found.setdefault(x, self._model.unfold(value))
+        return found
+
     def fixed_by(self, event: Expr) -> tuple[Symbol, Expr] | None:
         """The variable or component and its value, if the event says that one equals a constant."""
         for x, value in (event.args, event.args[::-1]) if event.is_Equality else ():

@@ -38,12 +38,6 @@ class InParts:
     parts: tuple[ModelPart, ...]
 
 
-def events_in(model: Model, question: Question, is_conditioned: bool) -> list[Expr]:
-    """All that a question is given about the one value of each variable, as separate events."""
-    events = [seen.event for seen in model.observations[: question.observed]] + [question.condition] * is_conditioned
-    return [part for event in events if event is not None for part in conjuncts(event)]
-
-
 def model_of(part: ModelPart, model: Model, plain: Sequence[Question]) -> Model:
     """The ordinary model whose answers are the part's. Raises `Unreadable` if its questions cannot share one."""
     questions = [plain[position] for position in part.positions]
@@ -63,26 +57,18 @@ def model_of(part: ModelPart, model: Model, plain: Sequence[Question]) -> Model:
     return as_draws(_with_values(whole, part.fixed) if part.fixed else whole)
 
 
-def values_of(model: Model, events: Sequence[Expr]) -> dict[Symbol, Expr]:
-    """The first value that the events give to each variable that is not a vector."""
-    mentions, found = Mentions(model), dict[Symbol, Expr]()
-    for x, value in filter(None, map(mentions.fixed_by, events)):
-        if mentions.owner[x].components == (x,):
-            found.setdefault(x, model.unfold(value))
-    return found
-
-
 def _with_values(model: Model, fixed: Sequence[Symbol]) -> Model:
     """The factor of a variable of known value is that of one draw of it, and every other factor has that value.
 
     For a continuous variable this is the meaning of being given its value: the factor is its density there.
     """
-    known = values_of(model, events_in(model, Question("", ()), is_conditioned=False))
+    mentions = Mentions(model)
+    known = mentions.values(seen.event for seen in model.observations)
     if not set(fixed) <= known.keys():
         raise Unreadable("a part fixes a variable that is given no value")
-    values, mentions = {x: known[x] for x in fixed}, Mentions(model)
+    values = {x: known[x] for x in fixed}
     variables = {
-        v.symbol: replace(v, law=put_in(v.law, {x: values[x] for x in values if x != v.symbol}))
+        v.symbol: replace(v, law=put_in(v.law, values | {v.symbol: v.symbol}))
         for v in model.variables
         if not v.is_hidden
     }

@@ -9,11 +9,11 @@ from sympy import Rational
 import symbayes as sb
 from symbayes.language.parsing import parse_model
 from symbayes.model import parts
+from symbayes.saved.worker import examine
 from symbayes.solver.parts.solve import solve_model
 from symbayes.solver.solve import solve
 from symbayes.steps.nodes import Rounded
 from symbayes.verdicts import StepRefuted, check
-from symbayes.saved.worker import examine
 
 URNS = """
 X ~ Bernoulli(1/3)
@@ -119,7 +119,9 @@ def test_wrong_digits_of_arithmetic_with_no_closed_form_are_refuted():
             check(replace(derivation, answers=(wrong,)))
 
 
-@pytest.mark.parametrize("question", ["evidence(| h > 1/2)", "bayes_factor(h > 3/4 | h > 1/2)", "density(h, 1 | h > 1/2)"])
+@pytest.mark.parametrize(
+    "question", ["evidence(| h > 1/2)", "bayes_factor(h > 3/4 | h > 1/2)", "density(h, 1 | h > 1/2)"]
+)
 def test_steps_that_ignore_a_condition_are_refuted(question):
     model = parse_model(f"h ~ Beta(1, 1)\ny ~ Bernoulli(h)\nobserve y = 1\nask {question}")
     ignoring = solve(replace(model, questions=(replace(model.questions[0], condition=None),))).derivation

@@ -126,7 +126,9 @@ def probability(sheet: Worksheet, name: Named) -> None:
     both, alone = named("P", all_of(event, condition), given=data), named("P", condition, given=data)
     shown(sheet, alone, "First, the probability of the condition.")
     if not holds(sheet.facts.value(alone), POSITIVE, sheet.facts.everywhere):
-        advice = "To condition on the exact value of a continuous variable, use observe."
+        advice = (
+            "A condition is an event of positive probability, or a possible value of a declared variable, as in x = 1."
+        )
         raise InputError(f"The condition {plain(condition)} has probability zero. {advice}")
     shown(sheet, both, "Then that of the event and the condition together.")
     sheet.say("The conditional probability is their ratio.")

@@ -2,54 +2,63 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import starmap
 
 from sympy import Expr, Symbol
 
 from symbayes.errors import InputError
 from symbayes.language.source import formula_text
-from symbayes.model.events import conjuncts, declared
+from symbayes.model.events import Mentions, declared
 from symbayes.model.families import FAMILIES
 from symbayes.model.model import Model, Question
-from symbayes.model.parts import ModelPart, events_in, values_of
+from symbayes.model.parts import ModelPart
 from symbayes.steps.nodes import Law, law, walk
 
 _CONTINUOUS = ("Density", "Histogram", "Triangular")
+_FEW_VARIABLES = 6
+"""In a model with no more, a value is put in as a book would. A larger one keeps its structure, for elimination."""
 _OF_A_FORMULA = ("mean", "variance", "sd")
 
 
-def parts_for(model: Model, plain: Sequence[Question]) -> list[ModelPart]:
+class Planner:
     """Questions share a part if they are given the same. Those with nothing more than the data share the first."""
-    positions: dict[tuple[ModelPart, Expr | None, int | None], list[int]] = {}
-    for position, question in enumerate(plain):
-        part = part_for(model, question)
-        is_whole = not (part.is_conditioned or part.fixed)
-        key = part, question.condition if part.is_conditioned else None, None if is_whole else question.observed
-        positions.setdefault(key, []).append(position)
-    parts = [replace(part, positions=tuple(found)) for (part, _, _), found in positions.items()]
-    return sorted(parts, key=lambda part: part.is_conditioned)
 
+    def __init__(self, model: Model) -> None:
+        self._model, self._mentions = model, Mentions(model)
+        self._is_small = not model.plates and len(declared(model)) <= _FEW_VARIABLES
+        self._to_put_in = cache(self._values_to_put_in)
 
-def part_for(model: Model, question: Question) -> ModelPart:
-    """P(A | B) is a ratio within the model itself, unless B is a value that has only a density."""
-    is_conditioned = question.condition is not None and (
-        question.kind != "P"
-        or any(_has_only_a_density(model, *pair) for pair in values_of(model, conjuncts(question.condition)).items())
-    )
-    events = events_in(model, question, is_conditioned)
-    values = values_of(model, events) if events else {}
-    subject = None if question.kind in _OF_A_FORMULA else next(iter(question.arguments), None)
-    if subject is not None and subject in values and _has_only_a_density(model, subject, values[subject]):
-        raise InputError(
-            f"{subject.name} is given to be {formula_text(values[subject])}, so it has no {question.kind} to find. "
-            "Ask about another variable.",
-            question.place,
-        )
-    return ModelPart((), is_conditioned, tuple(x for x in values if x != subject))
+    def parts(self, plain: Sequence[Question]) -> list[ModelPart]:
+        positions: dict[tuple[ModelPart, Expr | None, int | None], list[int]] = {}
+        for position, question in enumerate(plain):
+            part = self.part_for(question)
+            is_whole = not (part.is_conditioned or part.fixed)
+            key = part, question.condition if part.is_conditioned else None, None if is_whole else question.observed
+            positions.setdefault(key, []).append(position)
+        parts = [replace(part, positions=tuple(found)) for (part, _, _), found in positions.items()]
+        return sorted(parts, key=lambda part: part.is_conditioned)
 
+    def part_for(self, question: Question) -> ModelPart:
+        """P(A | B) is a ratio within the model itself, unless B is a value that has only a density."""
+        condition = question.condition
+        if condition is not None and question.kind == "P":
+            has_density = any(starmap(self._has_only_a_density, self._mentions.values([condition]).items()))
+            condition = condition if has_density else None
+        values = self._to_put_in(condition, question.observed)
+        subjects = () if question.kind in _OF_A_FORMULA else question.arguments
+        for x in (x for x in subjects if x in values and self._has_only_a_density(x, values[x])):
+            message = f"{x.name} is given to be {formula_text(values[x])}, so it has no {question.kind} to find."
+            raise InputError(f"{message} Ask about another variable.", question.place)
+        return ModelPart((), condition is not None, tuple(x for x in values if x not in subjects))
 
-def _has_only_a_density(model: Model, x: Symbol, value: Expr) -> bool:
-    laws = [part for v in declared(model) if v.symbol == x for part in walk(model.unfold(v.law)) if type(part) is Law]
-    return any(map(_is_continuous, laws)) and law("Point", [value]) not in laws
+    def _values_to_put_in(self, condition: Expr | None, observed: int | None) -> dict[Symbol, Expr]:
+        values = self._mentions.values([*(seen.event for seen in self._model.observations[:observed]), condition])
+        return {x: value for x, value in values.items() if self._is_small or self._has_only_a_density(x, value)}
+
+    def _has_only_a_density(self, x: Symbol, value: Expr) -> bool:
+        laws = [part for part in walk(self._model.unfold(self._mentions.owner[x].law)) if type(part) is Law]
+        return any(map(_is_continuous, laws)) and law("Point", [value]) not in laws
 
 
 def _is_continuous(found: Law) -> bool:

@@ -17,7 +17,7 @@ from symbayes.solver.pages.wording import Wording
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.parts import arithmetic
 from symbayes.solver.parts.page import joined_views
-from symbayes.solver.parts.plan import part_for, parts_for
+from symbayes.solver.parts.plan import Planner
 from symbayes.solver.short.numerals import Numbers, NumberStyle
 from symbayes.solver.solve import Solved, solve
 from symbayes.solver.views import Level
@@ -42,9 +42,10 @@ def solve_model(
     numbers: Numbers = "auto",
 ) -> Solved:
     solve_part = partial(solve, steps=steps, digits=digits, wording=wording, working=working, numbers=numbers)
-    whole = _with_questions(model)
+    planner = Planner(model)
+    whole = _with_questions(model, planner)
     breakdown = Breakdown(whole)
-    plan = parts_for(whole, list(breakdown.plain.values()))
+    plan = planner.parts(list(breakdown.plain.values()))
     if not breakdown.formulas and not any(part.is_conditioned or part.fixed for part in plan):
         return solve_part(model)
     solved = [_solved(part, whole, breakdown, solve_part) for part in plan]
@@ -61,9 +62,9 @@ def solve_model(
     return SolvedInParts(derivation, (), view, full, sheet, tuple(solved))
 
 
-def _with_questions(model: Model) -> Model:
+def _with_questions(model: Model, planner: Planner) -> Model:
     """A model that asks nothing, and fixes some values, asks what it would with those values put in."""
-    if model.questions or not (part := part_for(model, Question("evidence", ()))).fixed:
+    if model.questions or not (part := planner.part_for(Question("evidence", ()))).fixed:
         return model
     return replace(model, questions=tuple(asked(FactorGraph(model_of(part, model, ())))))
 
