@@ -14,7 +14,7 @@ from symbayes.notation import write_exact, write_family
 from symbayes.notation.numbers import number_json
 from symbayes.render.page import Page
 from symbayes.steps.derivation import Checked, Derivation, Problem, Several
-from symbayes.steps.step import StatedAnswer, Step, Verdict
+from symbayes.steps.step import StatedAnswer, Step
 
 FORMAT_VERSION = 2
 

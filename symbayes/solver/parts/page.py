@@ -1,6 +1,6 @@
 """The page of a model in parts: each part's working in turn, and then the arithmetic on their answers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from symbayes.model.compound import FORMULA, Breakdown
 from symbayes.model.parts import InParts
@@ -38,7 +38,7 @@ def joined_views(
     sheet: Worksheet,
     numerals: NumberStyle,
     working: Level,
-) -> tuple[View, View]:
+) -> tuple[View, Callable[[], View]]:
     """The page that was asked for, and the full one."""
     equations = _equations(breakdown, sheet, numerals, has_working=working != "none")
 
@@ -60,14 +60,14 @@ def joined_views(
             outline += blocks
         return JoinedView(tuple(outline), (), tuple(frozenset(needs[name]) for name in breakdown.asked))
 
-    return joined([part.view for part in solved]), joined([part.full for part in solved])
+    return joined([part.view for part in solved]), lambda: joined([part.full() for part in solved])
 
 
 def _equations(
     breakdown: Breakdown, sheet: Worksheet, numerals: NumberStyle, has_working: bool
 ) -> dict[Named, list[Block]]:
     """Each formula by its rule, then with the numbers put in, and then its value."""
-    board, found = Board(sheet, numerals, lambda board, name: None), {}
+    board, found = Board(sheet, numerals, lambda *_: None, lambda *_: iter(())), {}
     for name, formula in breakdown.formulas.items():
         start, sides = len(board.blocks), []
         if name.head == FORMULA:

@@ -58,7 +58,8 @@ def solve_model(
     answers = tuple(replace(found[name], ask=q.text) for name, q in zip(breakdown.asked, whole.questions, strict=True))
     problem = InParts(whole, parts)
     view, full = joined_views(problem, breakdown, solved, sheet, numerals, working)
-    derivation = Derivation(solved[0].derivation.title, problem, view.outline, answers, numerals.has_decimals)
+    lemmas = tuple(dict.fromkeys(lemma for part in solved for lemma in part.derivation.lemmas))
+    derivation = Derivation(solved[0].derivation.title, problem, view.outline, answers, numerals.has_decimals, lemmas)
     return SolvedInParts(derivation, (), view, full, sheet, tuple(solved))
 
 
