@@ -17,6 +17,7 @@ from symbayes.language.tokens import MISSING
 from symbayes.steps.nodes import Label, number, vector, walk
 
 _NOT_IN_A_LABEL = re.compile(r'["\r\n]')
+_SHORT_FLOATS = ("float32", "float16", "float", "halffloat")
 _BUILT_IN = ("e", "pi", "π", "oo")
 
 
@@ -96,10 +97,12 @@ def _value(value: Any, name: str, depth: int) -> Expr:
         raise InputError(f"The data for {name} have more than two dimensions. Give a list, or a list of rows.")
     if hasattr(value, "columns") and hasattr(value, "to_numpy"):
         value = value.to_numpy()  # a frame yields its columns or their names, not its rows
-    if hasattr(value, "to_pylist"):
+    if str(getattr(value, "dtype", getattr(value, "type", ""))).lower() in _SHORT_FLOATS and hasattr(value, "to_numpy"):
+        import numpy as np
+
+        value = np.asarray(value)  # as Python's floats they would gain digits
+    elif hasattr(value, "to_pylist"):
         value = value.to_pylist()
-    elif str(getattr(value, "dtype", "")).lower() in ("float32", "float16") and hasattr(value, "to_numpy"):
-        value = value.to_numpy()  # as Python's floats they would gain digits
     items, seen, size = [], dict[tuple[type, object], Expr](), 0
     for item in islice(value, limits.LISTED_VALUES + 1):
         if type(item) not in (int, float, str, bool):

@@ -126,7 +126,7 @@ def _is_item(tokens: Sequence[Token]) -> bool:
 def _closer(tokens: Sequence[Token], opener: int) -> int:
     """Where the bracket at `opener` closes."""
     depths = accumulate((token.type in ("(", "[")) - (token.type in (")", "]")) for token in tokens[opener:])
-    return opener + next(offset for offset, depth in enumerate(depths) if not depth)
+    return opener + next((offset for offset, depth in enumerate(depths) if not depth), 0)
 
 
 def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
