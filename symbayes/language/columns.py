@@ -1,5 +1,6 @@
 """Reads `column("data.csv", "name")` as a list, or as the values of one variable."""
 
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,6 +49,8 @@ def column_items(reader: PhraseReader, call: Phrase) -> Expr:
     reader.scope.count_values(len(column))
     is_numeric = column.has_numbers()
     items = vector(_spread(column, is_numeric, _numbers if is_numeric else _labels))
+    if not is_numeric:
+        _refuse_near_twins(column)
     reader.written_out[call.start] = items
     return items
 
@@ -63,6 +66,16 @@ def column_values(
         return _spread(column, False, lambda cells: _labels(cells, lambda label: check(variable.symbol, label, call)))
     is_toss = variable.law.family == "Bernoulli"
     return _spread(column, True, _tosses if is_toss else _numbers)
+
+
+def _refuse_near_twins(column: "Column") -> None:
+    """Refuses "Jet" beside "jet", which an `if` would silently tell apart. Genotypes such as "Aa" and "aa" pass."""
+    seen: dict[str, str] = {}
+    for text in column.texts.unique().to_pylist():
+        plain = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+        if len(plain) > 2 and (first := seen.setdefault(plain, text)) != text:
+            place = column.place(column.texts.to_pylist().index(text))
+            raise InputError(f'{place}: "{text[:60]}" is nearly "{first[:60]}". Spell them alike, or rename one.')
 
 
 def _spread(column: "Column", is_numeric: bool, read: Callable[["Column"], list[Expr]]) -> list[Expr]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sympy import Add, Expr, Integer, Symbol, Tuple
 
 from symbayes.language.scope import Scope
+from symbayes.language.source import formula_text
 from symbayes.language.supports import DeclaredValues
 from symbayes.language.tokens import MISSING
 from symbayes.steps.nodes import EVENTS, AllOf, Label, named, node, substitute, vector, walk
@@ -46,7 +47,7 @@ class StandIns:
     def stand_in(self, name: str, items: Items, position: Expr, value: Expr) -> Expr:
         """What stands for `name[position]`, which is now `value`. A row of a matrix has one for each of its items."""
         if (name, position) not in self._lookups:
-            made = self._made(f"{name}[{len(self._lookups)}]", items, value)
+            made = self._made(f"{name}[{formula_text(position)}]", items, value)
             self._lookups[name, position] = _Mention(items, position, self._shift(position), made, self._kind(value))
             place = substitute(position, self.shown)
             self.shown[made] = named(name, sub=[place])

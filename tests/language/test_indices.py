@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from IPython.core.interactiveshell import InteractiveShell
 from sympy import Rational
 
 import symbayes as sb
@@ -108,7 +109,8 @@ def answers(text, **options):
             "assume x_1 > 0; assume x_2 > 0; y_1 ~ Poisson(x_1); y_2 ~ Poisson(x_2)",
         ),
         (
-            RATE + "y ~ Poisson(r*[1, 2]); w ~ Poisson(r)"
+            RATE
+            + "y ~ Poisson(r*[1, 2]); w ~ Poisson(r)"
             + "; observe y = [3, 4]; ask mean(r); observe w = 1; ask mean(r)",
             RATE + "y_1 ~ Poisson(r*1); y_2 ~ Poisson(r*2); w ~ Poisson(r); observe y_1 = 3; observe y_2 = 4;"
             "ask mean(r); observe w = 1; ask mean(r)",
@@ -122,7 +124,9 @@ def test_an_indexed_model_is_its_items_written_out(short, long):
 @given(st.lists(st.tuples(st.integers(-2, 3), st.integers(1, 3)), min_size=1, max_size=5), st.data())
 def test_filling_in_agrees_with_reading_each_item(rows, data):
     """The items' supports change along the index, so that one reading cannot serve them all."""
-    law = data.draw(st.sampled_from(["Poisson(m[k{0}])", "Uniform({1}, 9)", "Point({1} * k{0})", "Binomial(k{0}, 1/2)"]))
+    law = data.draw(
+        st.sampled_from(["Poisson(m[k{0}])", "Uniform({1}, 9)", "Point({1} * k{0})", "Binomial(k{0}, 1/2)"])
+    )
     lows, counts = map(list, zip(*rows, strict=True))
     short = f"m = [4, 5, 6]; x = {lows}; n = {counts}; k ~ DiscreteUniform(1, n); y[i] ~ {law.format('[i]', 'x[i]')}"
     long = ["m = [4, 5, 6]", *(f"k_{i} ~ DiscreteUniform(1, {n})" for i, n in enumerate(counts, 1))]
@@ -177,7 +181,11 @@ def test_a_template_varies_a_range_and_a_list():
         "y[i] ~ Poisson(c r x[i]) for i in 1..n\nobserve y[n] = c"
     )
     model = template.model({"n": 2, "c": 7, "x": template.choices("x", {"n": 2, "c": 7})[1]})
-    assert model == parsed(model_text(model)) == parsed(RATE + "y_1 ~ Poisson(7*r*4); y_2 ~ Poisson(7*r*5); observe y_2 = 7")
+    assert (
+        model
+        == parsed(model_text(model))
+        == parsed(RATE + "y_1 ~ Poisson(7*r*4); y_2 ~ Poisson(7*r*5); observe y_2 = 7")
+    )
 
 
 @pytest.mark.parametrize(
@@ -288,8 +296,36 @@ def test_columns_are_lists_and_their_empty_cells_are_missing(tmp_path):
     assert parsed('x = column("d.csv", "x");' + EXPOSURE + seen, folder=tmp_path) == written
     assert parsed(EXPOSURE.replace("r x", 'r column("d.csv", "x")') + seen, folder=tmp_path) == written
     labelled = 'y[i] ~ Poisson(if g[i] = "a" then 1 else 2)'
-    assert parsed('g = column("d.csv", "g");' + labelled, folder=tmp_path) == parsed('g = ["a", "b", "a", "a"];' + labelled)
-    assert parsed(RATE + "y ~ Poisson(r)" + seen, folder=tmp_path) == parsed(RATE + "y ~ Poisson(r); observe y = [2, 7]")
+    assert parsed('g = column("d.csv", "g");' + labelled, folder=tmp_path) == parsed(
+        'g = ["a", "b", "a", "a"];' + labelled
+    )
+    assert parsed(RATE + "y ~ Poisson(r)" + seen, folder=tmp_path) == parsed(
+        RATE + "y ~ Poisson(r); observe y = [2, 7]"
+    )
+
+
+def test_labels_that_differ_only_by_a_slip_are_refused(tmp_path):
+    (tmp_path / "d.csv").write_text("kind,gene\njet,Aa\nJet,aa\n")
+    assert (
+        parsed('g = column("d.csv", "gene"); y ~ Point(g)', folder=tmp_path).variables[1].law.arguments[0].name == "aa"
+    )
+    with pytest.raises(InputError, match='line 3: "Jet" is nearly "jet"'):
+        parsed('g = column("d.csv", "kind")', folder=tmp_path)
+
+
+def test_a_cell_takes_the_notebooks_variables():
+    shell = InteractiveShell.instance()
+    try:
+        shell.run_line_magic("reload_ext", "symbayes")
+        shell.user_ns.update(
+            x=[0.1, 5], y=np.array([2, 7]), i=1, e=3, r=4, frame=pd.DataFrame({"x": [0.1, 5], "y": [2, 7]})
+        )
+        model = "r ~ Gamma(2, rate=1)\ny[i] ~ Poisson(r x[i] log(e))\nask mean(r)\n"
+        assert shell.run_cell_magic("bayes", "", model + "observe y").answers[0].exact == MEAN
+        assert shell.run_cell_magic("bayes", "--data frame", model).answers[0].exact == MEAN
+        assert shell.run_cell_magic("bayes", "", model).answers[0].exact == 2  # nothing is observed unasked
+    finally:
+        InteractiveShell.clear_instance()
 
 
 def test_an_empty_line_of_a_lone_column_keeps_its_place(tmp_path):

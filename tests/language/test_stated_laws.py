@@ -19,7 +19,9 @@ CHANCES = st.integers(1, 9).map(lambda tenths: Fraction(tenths, 10))
 def test_stated_probabilities_in_any_order(chances, negated, random):
     cases = list(product((1, 0), repeat=2))
     heads = ["A", "B", *(f"C | {'not ' * (1 - a)}A, {'not ' * (1 - b)}B" for a, b in cases)]
-    lines = [f"P({'not ' * no}{head}) = {1 - p if no else p}" for head, p, no in zip(heads, chances, negated, strict=True)]
+    lines = [
+        f"P({'not ' * no}{head}) = {1 - p if no else p}" for head, p, no in zip(heads, chances, negated, strict=True)
+    ]
     random.shuffle(lines)
     joint = {
         (a, b): (chances[0] if a else 1 - chances[0]) * (chances[1] if b else 1 - chances[1]) * (1 - chance)
@@ -34,7 +36,9 @@ def test_a_condition_may_be_on_a_variable_with_a_few_values():
     assert parsed(text) and answers(text) == [Rational(1, 16)]
 
 
-ROWS = st.dictionaries(st.tuples(st.integers(0, 1), st.integers(1, 3), st.sampled_from("xy")), st.integers(0, 5), min_size=2)
+ROWS = st.dictionaries(
+    st.tuples(st.integers(0, 1), st.integers(1, 3), st.sampled_from("xy")), st.integers(0, 5), min_size=2
+)
 
 
 @given(ROWS.filter(lambda rows: any(rows.values())))

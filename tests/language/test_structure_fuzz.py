@@ -39,13 +39,21 @@ def words(text):
 NAMES, INDICES = words("y;w;w;v;v;z;x;D"), words("i;i;i;i;i-1;i+1;1;0;n;k;z[i];x[i];y[i-1]+1;i/2;a;?")
 LISTS = words('x;x;z;z;y;w;gaps;g;M;p;[1, 0, 1];[?, 1, 2];[];["u", ?, "v"];[[1, 2], ?, [0, 3]];[1: 3]')
 FORMULAS = st.recursive(
-    words("1;2;1/2;a;k;x[i];z[i];x[z[i]];M[z[i]][k];y[i-1]") | words('1;2;1/2;i;a;k;D;"u"') | LISTS | filled("`list`[`at`];M[`at`][`at`]", list=LISTS, at=INDICES),
-    lambda f: filled("`f` + `f`;`f`*`f`;`f`^`f`;`f` = `f`;sum(`f`);length(`f`);[`f`, `f`];(`f`)[i];if `f` > `f` then `f` else `f`", f=f),
+    words("1;2;1/2;a;k;x[i];z[i];x[z[i]];M[z[i]][k];y[i-1]")
+    | words('1;2;1/2;i;a;k;D;"u"')
+    | LISTS
+    | filled("`list`[`at`];M[`at`][`at`]", list=LISTS, at=INDICES),
+    lambda f: filled(
+        "`f` + `f`;`f`*`f`;`f`^`f`;`f` = `f`;sum(`f`);length(`f`);[`f`, `f`];(`f`)[i];if `f` > `f` then `f` else `f`",
+        f=f,
+    ),
     max_leaves=3,
 )
 EVENTS = filled("D;not D;w;`f` = `f`;`f` < `f`;D and k = 1;D, k = 2", f=FORMULAS)
 LAWS = st.recursive(
-    filled("Poisson(`f`);Bernoulli(`f`);Point(`f`);Categorical(`f`);Dirichlet(`f`);Density(`f`, 0, `f`);Flat()", f=FORMULAS),
+    filled(
+        "Poisson(`f`);Bernoulli(`f`);Point(`f`);Categorical(`f`);Dirichlet(`f`);Density(`f`, 0, `f`);Flat()", f=FORMULAS
+    ),
     lambda law: filled("if `event` then `law` else `law`;Sum(`f`, `law`)", event=EVENTS, law=law, f=FORMULAS),
     max_leaves=2,
 )
