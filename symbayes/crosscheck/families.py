@@ -33,6 +33,9 @@ _DENSITIES: dict[str, Callable[..., Number]] = {
     "Normal": _normal,
     "LogNormal": lambda mp, x, mean, variance: x > 0 and _normal(mp, mp.ln(x), mean, variance) / x,
     "StudentT": _student,
+    "HalfCauchy": lambda mp, x, scale: x > 0 and 2 * _student(mp, x, mp.one, 0, scale),
+    "HalfNormal": lambda mp, x, sd: x > 0 and 2 * mp.npdf(x, 0, sd),
+    "Lomax": lambda mp, x, a, scale: x > 0 and a / scale * (1 + x / scale) ** (-a - 1),
 }
 _MASSES: dict[str, Callable[..., Number]] = {
     "Bernoulli": lambda mp, k, p: p if k == 1 else k == 0 and 1 - p,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate, chain
 
 from symbayes.errors import InputError
-from symbayes.language.any_sample import any_sample_model
+from symbayes.language.any_sample import AnySampleReader
 from symbayes.language.assumptions import read_assumption, read_indexed_assumption
 from symbayes.language.claims import MARGIN
 from symbayes.language.declarations import DeclarationReader
@@ -15,7 +15,7 @@ from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.ordering import observation_order
 from symbayes.language.questions import read_claimed, read_question
-from symbayes.language.ranges import each_index, is_symbolic, stated_range
+from symbayes.language.ranges import each_index, stated_range
 from symbayes.language.samples import Samples, with_given_data
 from symbayes.language.statements import ModelStatement
 from symbayes.language.tokens import Token
@@ -30,12 +30,13 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
     scope, statements = formulas.scope, with_given_data(formulas, statements)
     samples = Samples(formulas, statements)
     declarations = DeclarationReader(formulas, samples)
+    any_sample = AnySampleReader(formulas, declarations.lines)
     lines: list[list[Observation]] = []
     for position, statement in enumerate(statements):
         with formulas.pointing_at(statement.head):
-            if statement.loop and is_symbolic(formulas, statement.loop):
-                return any_sample_model(formulas, statements, statement)
-            if statement.kind in ("~", "=", "P", "joint"):
+            if any_sample.takes(statement):
+                lines += [seen] if (seen := any_sample.read(statement)) else []
+            elif statement.kind in ("~", "=", "P", "joint"):
                 declarations.read(position)
             elif statement.kind == "observe":
                 lines.append([seen for _ in each_index(formulas, statement) for seen in samples.observed(statement)])
@@ -69,6 +70,7 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
         titles[0].value if titles else None,
         scope.given.has_decimals or any(_has_decimals(formulas, statement) for statement in statements),
         plates=tuple(declarations.plates),
+        symbolic_lists=any_sample.finish(),
         lists=tuple(declarations.lines.lists.items()),
         stated=tuple(declarations.stated),
         typed=declarations.lines.finished(),

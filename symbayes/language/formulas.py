@@ -19,6 +19,7 @@ from symbayes.language.scope import nearest
 from symbayes.language.sizes import too_deep
 from symbayes.language.source import formula_text
 from symbayes.language.stand_ins import Items, StandIns
+from symbayes.language.sufficiency import total_over
 from symbayes.language.supports import possible_values
 from symbayes.language.tokens import MISSING, Token
 from symbayes.steps import nodes
@@ -48,7 +49,7 @@ class FormulaReader(PhraseReader):
     _pattern: StandIns | None = None  # while a plate's formula is read
     _each: "Callable[[Tuple, Phrase], Expr] | None" = None  # picks an item from a list that stands for one value
     _takes_missing = (0, 0)  # the span of the phrase that may have missing items
-    in_density = False
+    in_density = in_any_sample = False
 
     @contextmanager
     def reading_items(self, pattern: StandIns, index: str) -> Iterator[None]:
@@ -161,10 +162,15 @@ class FormulaReader(PhraseReader):
         meaning = self.scope.look_up(phrase.word)
         if meaning is None:
             name = SYNONYMS.get(phrase.word, phrase.word)
+            if name in self.scope.symbolic_lists:
+                advice = f"Use a total such as sum({name}); for a further draw, declare a new variable."
+                raise self.error(f"{name} is any sample, so it has no values of its own. {advice}", phrase)
             if name not in CONSTANTS:
                 raise self.error(unknown_name(phrase.word, self.scope), phrase)
             self._use_builtin(name, phrase)
             return CONSTANTS[name]
+        if self.scope.symbolic_lists and not self.in_any_sample:
+            self._refuse_an_item(meaning, phrase)
         self.scope.used.add(phrase.word)
         if type(meaning) is not Symbol and phrase.word not in self.scope.variables:
             self._write_out(phrase, meaning)
@@ -172,6 +178,11 @@ class FormulaReader(PhraseReader):
             self.scope.count_values(sum(len(item.args) or 1 for item in meaning))
             self._known(meaning, phrase)
         return meaning
+
+    def _refuse_an_item(self, meaning: Expr, at: Phrase) -> None:
+        for found in self.scope.symbolic_lists.values():
+            if meaning == found.symbol and at.word != found.name:
+                raise self.error(f"{at.word} is an item of {found.name}, so it needs a for of its own.", at)
 
     def _write_out(self, name: Phrase, meaning: Expr) -> None:
         if name.word not in self.scope.indexed:
@@ -194,6 +205,8 @@ class FormulaReader(PhraseReader):
         name = SYNONYMS.get(phrase.word, phrase.word)
         if name == "column":
             return self._known(column_items(self, phrase), phrase)
+        if self.scope.symbolic_lists and (total := self._total(name, phrase)) is not None:
+            return total
         if name in ("sum", "length") and name not in self.scope.meanings:
             return self._of_list(name, phrase)
         if name not in FUNCTIONS:
@@ -209,6 +222,22 @@ class FormulaReader(PhraseReader):
             self._use_builtin(name, phrase)
         arguments = [self._part(entry, NUMBER) for entry in entries]
         return node(kind, *arguments) if kind else nodes.power(arguments[0], S.Half)
+
+    def _total(self, kind: str, call: Phrase) -> Expr | None:
+        """A total over any sample, such as `sum(y)`, in the totals that its likelihood needs."""
+        named = [part.word for part in call.walk() if part.kind == "name" and part.word in self.scope.symbolic_lists]
+        if kind not in ("sum", "length", "min", "max") or not named or len(call.entries) != 1:
+            return None
+        self.scope.meanings.update((name, self.scope.symbolic_lists[name].symbol) for name in named)
+        try:
+            kernel = self.scope.unfold(self._part(call.entries[0], NUMBER))
+        finally:
+            for name in set(named):
+                del self.scope.meanings[name]
+        with self.pointing_at(call):
+            return total_over(
+                self.scope.symbolic_lists.values(), self.scope.symbolic_lists[named[0]].size, kind, kernel
+            )
 
     def _of_list(self, name: str, call: Phrase) -> Expr:
         """`length(x)`, `sum(x)`, or the sum of a formula such as `x y` over the items of its lists."""

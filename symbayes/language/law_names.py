@@ -18,23 +18,20 @@ _OTHER_NAMES = {
     "Table": "discrete pmf",
     "Point": "delta dirac constant",
     "DiscreteUniform": "du randint",
+    "Cauchy": "lorentz lorentzian",
+    "ChiSquared": "chisquare chisq chi2 χ2",
+    "Hypergeometric": "hypergeom hyper",
+    "Laplace": "doubleexponential",
 }
 MEANT = {other: family for family, others in _OTHER_NAMES.items() for other in others.split()}
 """The family that each short name most likely stands for."""
 
 _RECIPES = {
-    "cauchy lorentz lorentzian": "StudentT(1, location=..., scale=...)",
-    "halfcauchy": "Truncated(StudentT(1, location=0, scale=...), 0, oo)",
-    "halfnormal": "Truncated(Normal(0, sd=...), 0, oo)",
     "truncatednormal truncnorm": "Truncated(Normal(mean, sd=...), lo, hi)",
-    "chisquare chisquared chisq chi2 χ2": "Gamma(df/2, rate=1/2)",
     "inversechisquare inversechisquared invchisq invchi2 scaledinvchi2": "InverseGamma(df/2, scale=df*s^2/2)",
     "erlang": "Gamma(shape, rate=...)",
     "rayleigh": "Weibull(2, scale=sqrt(2)*sigma)",
-    "hypergeometric hypergeom hyper": "Mass(choose(K, {x})*choose(N - K, n - {x}), 0, n)",
-    "laplace doubleexponential": "Density(exp(-abs({x} - location)/scale), -oo, oo)",
     "logistic": "Density(exp((location - {x})/scale)/(1 + exp((location - {x})/scale))^2, -oo, oo)",
-    "lomax": "Density(({x} + scale)^(-shape - 1), 0, oo)",
     "loguniform reciprocal": "Density(1/{x}, lo, hi)",
     "haldane": "Density(1/({x}*(1 - {x})), 0, 1)",
     "jeffreys": "Beta(1/2, 1/2) for a probability, or Density(1/{x}, 0, oo) for a scale",
@@ -53,6 +50,9 @@ _PARAMETERS = {
     "Gamma": {"shape": "alpha α"},
     "InverseGamma": {"shape": "alpha α"},
     "Normal": _NORMAL,
+    "HalfNormal": {"sd": "sigma σ std scale"},
+    "Cauchy": {"location": "loc"},
+    "Laplace": {"location": "loc mu μ"},
     "LogNormal": {"mean": "meanlog mu μ loc", "sd": "sdlog sigma σ std", "variance": "varlog var sigma2 σ2"},
 }
 PARAMETER_SYNONYMS = {

@@ -14,7 +14,7 @@ from symbayes.language.given import Given
 from symbayes.language.sizes import Size, check_parts, measure
 from symbayes.language.supports import DeclaredValues, of_value, support_of
 from symbayes.model.events import declared
-from symbayes.model.model import Assumption, Model, Variable
+from symbayes.model.model import Assumption, Model, SymbolicList, Variable
 from symbayes.steps.nodes import Law, substitute, vector, walk
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class Scope:
         self.folder, self.encoding, self.given = folder, encoding, given or Given({})
         self.columns: dict[tuple[str, str], Column] = {}
         self.indexed: dict[str, dict[int, Expr]] = {}  # the items of each name that has an index
+        self.symbolic_lists: dict[str, SymbolicList] = {}  # the names whose index has a symbolic range
         self.meanings: dict[str, Expr] = {}
         self.assumptions: dict[Symbol, Assumption] = {}
         self.definitions: dict[Symbol, Expr] = {}
@@ -63,6 +64,7 @@ class Scope:
         for name in scope.indexed:
             scope.name_items(name)
         scope.meanings.update(model.lists)
+        scope.symbolic_lists.update((found.name, found) for found in model.symbolic_lists)
         return scope
 
     def look_up(self, name: str) -> Expr | None:

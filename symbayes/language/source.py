@@ -1,5 +1,6 @@
 """Writes a model back as text in the model language, with its data inline. Parsing that text gives an equal model."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from symbayes.errors import Unsupported
 from symbayes.exact import fraction_text
 from symbayes.model.compound import FORMULA, as_a_term
 from symbayes.model.events import Mentions, declared
-from symbayes.model.model import Assumption, Model, Observation, Question
+from symbayes.model.model import Assumption, Model, Observation, Question, SymbolicList
 from symbayes.steps.nodes import (
     EVENTS,
     OPERATORS,
@@ -46,8 +47,22 @@ def model_text(model: Model) -> str:
     θ ~ Density(θ*(1 - θ), 0, 1)
     ask P(θ <= 1/2)
     """
-    lines = [*map(_assumption, model.assumptions), *_declarations(model), *_data_and_questions(model)]
-    return "".join(f"{line}\n" for line in lines)
+    totals = {symbol for found in model.symbolic_lists for symbol, _, _ in found.totals}
+    lines = [*(_assumption(found) for found in model.assumptions if found.symbol not in totals), *_declarations(model)]
+    lines = [_over_any_sample(line, model) for line in lines] if model.symbolic_lists else lines
+    return "".join(f"{line}\n" for line in (*lines, *_data_and_questions(model)))
+
+
+def _over_any_sample(line: str, model: Model) -> str:
+    """A line about `y_i`, as one about `y[i]` for each i. Labels are left as they are."""
+    items, used = {found.symbol.name: found for found in model.symbolic_lists}, list[SymbolicList]()
+
+    def indexed(word: re.Match[str]) -> str:
+        used.extend([items[word[0]]] if word[0] in items else [])
+        return f"{used[-1].name}[{used[0].letter}]" if word[0] in items else word[0]
+
+    line = re.sub(r'"[^"]*"|\w+', indexed, line)
+    return f"{line} for {used[0].letter} in 1..{formula_text(used[0].size, _ATOM)}" if used else line
 
 
 def question_text(question: Question) -> str:
@@ -118,6 +133,10 @@ def _observations(model: Model, breaks: set[int]) -> list[tuple[int, str]]:
     run: list[tuple[int, str, Expr, Expr]] = []  # the count, the line, the item and its value
     for count, seen in enumerate(model.observations, 1):
         is_once = seen.event is not None and not mentions(seen.event) <= shared
+        if name := next((found.name for found in model.symbolic_lists if found.symbol == seen.variable.symbol), ""):
+            lines += [*_run(run, places, model), (count, f"observe {name}")]
+            run = []
+            continue
         text = _draws(seen, names) if seen.event is None else f"observe {formula_text(substitute(seen.event, names))}"
         item, value = (None if is_once else _value_seen(seen, mentions)) or (None, None)
         name, at = places.get(item, ("", 0))

@@ -39,6 +39,7 @@ class Family:
 a, b, n, p, lo, hi, df, start = sympy.symbols("a b n p lo hi df start")
 shape, rate, scale, minimum, successes = sympy.symbols("shape rate scale minimum successes")
 mean, sd, variance, precision, location = sympy.symbols("mean sd variance precision location")
+population, draws = sympy.symbols("population draws")
 _ZERO, _ONE, _TWO = S.Zero, S.One, S(2)
 
 
@@ -66,7 +67,7 @@ def _bell(value: Expr) -> Expr:
     return _decay(ratio(_square(subtract(value, mean)), mul(_TWO, variance)))
 
 
-_Q = subtract(_ONE, p)
+_Q, _FAILURES, _HALF_DF = subtract(_ONE, p), subtract(population, successes), ratio(df, _TWO)
 _WIDTH = subtract(hi, lo)
 _MIDDLE = ratio(add(lo, hi), _TWO)
 _BELL_AREA = power(mul(_TWO, pi, variance), S.Half)
@@ -111,7 +112,7 @@ _DECLARED = (
            variance=mul(_less_one(node(sympy.exp, variance)), node(sympy.exp, add(mul(_TWO, mean), variance))),
            keywords=("variance",), spellings=_SPREADS),
     Family("StudentT", (df, location, scale), _positive(df, scale), -oo, oo,
-           mul(ratio(_ONE, mul(scale, power(df, S.Half), node(sympy.beta, S.Half, ratio(df, _TWO)))),
+           mul(ratio(_ONE, mul(scale, power(df, S.Half), node(sympy.beta, S.Half, _HALF_DF))),
                power(add(_ONE, ratio(_square(subtract(X, location)), mul(df, _square(scale)))),
                      negative(ratio(add(df, _ONE), _TWO)))),
            mean=location, variance=ratio(mul(_square(scale), df), subtract(df, _TWO)), tail=df,
@@ -119,6 +120,22 @@ _DECLARED = (
     Family("Weibull", (shape, scale), _positive(shape, scale), _ZERO, oo,
            mul(ratio(shape, scale), power(ratio(X, scale), _less_one(shape)), _decay(power(ratio(X, scale), shape))),
            keywords=("scale",)),
+    Family("Cauchy", (location, scale), _positive(scale), -oo, oo,
+           ratio(scale, mul(pi, add(_square(scale), _square(subtract(X, location))))), tail=_ONE),
+    Family("HalfCauchy", (scale,), _positive(scale), _ZERO, oo,
+           ratio(mul(_TWO, scale), mul(pi, add(_square(scale), _square(X)))), tail=_ONE),
+    Family("HalfNormal", (sd,), _positive(sd), _ZERO, oo,
+           mul(ratio(_TWO, mul(sd, power(mul(_TWO, pi), S.Half))), _decay(ratio(_square(X), mul(_TWO, _square(sd))))),
+           keywords=("sd",)),
+    Family("Laplace", (location, scale), _positive(scale), -oo, oo,
+           mul(ratio(_ONE, mul(_TWO, scale)), _decay(ratio(node(sympy.Abs, subtract(X, location)), scale))),
+           mean=location, variance=mul(_TWO, _square(scale))),
+    Family("ChiSquared", (df,), _positive(df), _ZERO, oo,
+           ratio(mul(power(X, _less_one(_HALF_DF)), _decay(ratio(X, _TWO))),
+                 mul(power(_TWO, _HALF_DF), _gamma(_HALF_DF))), mean=df, variance=mul(_TWO, df)),
+    Family("Lomax", (shape, scale), _positive(shape, scale), _ZERO, oo,
+           ratio(mul(shape, power(scale, shape)), power(add(scale, X), add(shape, _ONE))),
+           tail=shape, keywords=("shape", "scale")),
     Family("Bernoulli", (p,), _PROBABILITY, _ZERO, _ONE,
            mul(power(p, X), power(_Q, subtract(_ONE, X))),
            mean=p, variance=mul(p, _Q), discrete=True),
@@ -146,6 +163,11 @@ _DECLARED = (
            mean=ratio(mul(n, a), add(a, b)),
            variance=ratio(mul(n, a, b, add(a, b, n)), mul(_square(add(a, b)), add(a, b, _ONE))), discrete=True,
            integers=(n,)),
+    Family("Hypergeometric", (population, successes, draws),
+           tuple(e for x in (successes, draws) for e in (compare(x, ">=", _ZERO), compare(x, "<=", population))),
+           node(sympy.Max, _ZERO, subtract(draws, _FAILURES)), node(sympy.Min, draws, successes),
+           ratio(mul(node(sympy.binomial, successes, X), node(sympy.binomial, _FAILURES, subtract(draws, X))),
+                 node(sympy.binomial, population, draws)), discrete=True, integers=(population, successes, draws)),
 )
 # fmt: on
 

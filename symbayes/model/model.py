@@ -89,6 +89,16 @@ class Plate:
     formula: Expr | None
 
 
+class SymbolicList(NamedTuple):
+    """`name[letter]`, for an index up to a symbolic `size`. Each of its `totals` is a symbol, a kind and a kernel."""
+
+    symbol: Symbol
+    name: str
+    letter: str
+    size: Expr
+    totals: tuple[tuple[Symbol, str, Expr], ...] = ()
+
+
 @dataclass(frozen=True)
 class Model:
     """Statements of each kind, in the order written. Formulas still mention defined names: `unfold` replaces them."""
@@ -102,6 +112,7 @@ class Model:
     title: str | None = field(default=None, compare=False)
     has_decimals: bool = field(default=False, compare=False)
     plates: tuple[Plate, ...] = field(default=(), compare=False)
+    symbolic_lists: tuple[SymbolicList, ...] = field(default=(), compare=False)
     lists: tuple[tuple[str, Expr], ...] = field(default=(), compare=False)  # those that the plates name
     stated: tuple[tuple[Expr, Expr], ...] = field(default=(), compare=False)  # laws as a book gives them, for a page
     typed: tuple[tuple[Symbol | None, str], ...] = field(default=(), compare=False)  # see `language.typed`

@@ -12,7 +12,7 @@ from sympy import Add, Basic, Integer, Mul, Pow, Rational, S, Symbol, Tuple
 
 from symbayes.exact import integer_text
 from symbayes.notation.vocabulary import CALLS, CONSTANTS, FAMILY_NAME, FORMULAS, NUMBERED_NAME, too_large_to_evaluate
-from symbayes.steps.nodes import OPERATORS, Label, Law, Named, Ratio, Rounded, Weighted, Word
+from symbayes.steps.nodes import OPERATORS, Label, Law, Named, Ratio, Rounded, Weighted, Word, symbols_in
 
 _RELATION, _SUM, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(6)
 _LONGEST_CHAIN = 200  # Python's compiler recurses once for each operator in a row
@@ -50,7 +50,12 @@ def write_family(expr: Basic) -> str:
         return f"[{', '.join(map(write_family, expr.args))}]"
     if isinstance(expr, Weighted):
         return ": ".join(map(write_family, expr.args))
-    return f'"{expr.name}"' if isinstance(expr, Label) else write_exact(expr)
+    if isinstance(expr, Label):
+        return f'"{expr.name}"'
+    text = write_exact(expr)
+    for total in (x.name for x in symbols_in(expr) if x.name.endswith(")")):  # of any sample, such as sum(y)
+        text = text.replace(_quoted(total), total)
+    return text
 
 
 @lru_cache(maxsize=4096)

@@ -146,6 +146,10 @@ class Weighted(Node):
     """`Weighted(value, weight)`: one entry of a Table or a Mixture."""
 
 
+class Totals(Node):
+    """`Totals(covariates, factors, least, most)`: the outcome of any sample. See `checker.shortcuts.statistics`."""
+
+
 DATA = Word("data")
 EVENTS = (*OPERATORS, AllOf, AnyOf, Negation)
 CHOICES = (Cases, sympy.Abs, sympy.Min, sympy.Max)

@@ -31,9 +31,8 @@ def test_a_parameter_may_have_its_name_from_another_book(typed, meant):
     [
         ("x ~ Gamma(alpha=2, beta=3)", "rate=... or scale=..."),
         ("x ~ Normal(0, sd=1, sigma=2)", "repeats"),
-        ("x ~ Cauchy(0, 1)", "StudentT(1, "),
-        ("x ~ Half_Normal(1)", "Truncated(Normal("),
-        ("k ~ Hypergeometric(10, 3, 2)", "Mass(choose(K, k)"),
+        ("x ~ Rayleigh(1)", "Weibull(2, "),
+        ("x ~ Half_Normal(1)", "HalfNormal(sd="),
         ("x ~ Uniform[0, 1]", "round brackets"),
         ("x ~ Density(sin(x), 0, 1)", "no trigonometry"),
         ("x ~ iid Bernoulli(1/2)", "Leave out iid"),

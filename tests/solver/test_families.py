@@ -24,6 +24,11 @@ EXAMPLES = {
     "LogNormal(0.2, sd=0.5)": stats.lognorm(0.5, scale=mpmath.fp.exp(0.2)),
     "StudentT(5, location=1, scale=2)": stats.t(5, 1, 2),
     "Weibull(1.5, scale=2)": stats.weibull_min(1.5, scale=2),
+    "HalfNormal(sd=2)": stats.halfnorm(scale=2),
+    "Laplace(1/2, 2)": stats.laplace(0.5, 2),
+    "ChiSquared(5)": stats.chi2(5),
+    "Lomax(shape=3.5, scale=2)": stats.lomax(3.5, scale=2),
+    "Hypergeometric(20, 7, 5)": stats.hypergeom(20, 7, 5),
     "Bernoulli(0.3)": stats.bernoulli(0.3),
     "Binomial(50, 0.03)": stats.binom(50, 0.03),
     "Poisson(2.5)": stats.poisson(2.5),
@@ -36,8 +41,23 @@ EXAMPLES = {
 }
 
 
+NO_MEAN = {"Cauchy(1/2, 2)": stats.cauchy(0.5, 2), "HalfCauchy(5)": stats.halfcauchy(scale=5)}
+
+
 def test_every_family_has_an_example():
-    assert set(FAMILIES) <= {text.partition("(")[0] for text in EXAMPLES}
+    assert set(FAMILIES) <= {text.partition("(")[0] for text in EXAMPLES | NO_MEAN}
+
+
+@pytest.mark.parametrize(("text", "peer"), NO_MEAN.items(), ids=NO_MEAN)
+def test_a_family_with_no_mean_agrees_with_scipy(text, peer):
+    model = f"x ~ {text}\nask P(x <= 3)\nask density(x, 3)\nask quantile(x, 0.8)"
+    found = [float(answer) for answer in sb.derive(model, digits=12).answers]
+    assert found == pytest.approx([peer.cdf(3), peer.pdf(3), peer.ppf(0.8)], rel=1e-9)
+
+
+def test_a_hypergeometric_count_starts_above_zero_when_the_failures_run_out():
+    found = sb.derive("k ~ Hypergeometric(10, 8, 5)\nask P(k <= 2)\nask P(k = 3)").answers
+    assert [float(answer) for answer in found] == pytest.approx([0, stats.hypergeom(10, 8, 5).pmf(3)])
 
 
 @pytest.mark.parametrize(("text", "peer"), EXAMPLES.items(), ids=EXAMPLES)

@@ -1,19 +1,20 @@
 """Sufficient statistics: a product of one density at many numbers, taken by adding up exponents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from flint import fmpq
 from sympy import Expr, Symbol
 
-from symbayes.checker.claims import require
+from symbayes.algebra.reading import Reader
+from symbayes.checker.claims import require, require_equal
 from symbayes.checker.semantics.factors import Chance, Counts
-from symbayes.checker.semantics.laws import Distribution
+from symbayes.checker.semantics.laws import Component, Distribution
 from symbayes.model.facts import Fact, Facts
-from symbayes.steps.nodes import Named
+from symbayes.steps.nodes import Named, Totals, compare, symbols_in, vector
 from symbayes.values.binding import substitute
 from symbayes.values.functions import exp, logarithm
 from symbayes.values.polynomials import separate
-from symbayes.values.region import Range, Region, Undecided
+from symbayes.values.region import Range, Region, Undecided, span
 from symbayes.values.value import ONE, ZERO, Value, atom, lift, product, symbol_base, terms, total, variable
 
 
@@ -33,6 +34,9 @@ class SufficientStatistics:
     def likelihood(self, law: Distribution, counts: Counts, region: Region) -> Chance | None:
         """It needs a law with one formula on one interval. That holds all the data if it holds the two extremes."""
         part, x, read = law.components[0], law.symbols[0], self._facts.reader(region)
+        if type(outcome := next(iter(counts))) is Totals:
+            require(len(counts) == len(law.components) == len(part.bounds) == 1, "it is no sample of one formula")
+            return _of_any_sample(part, outcome, counts[outcome], read, self._facts.everywhere.ranges)
         if len(counts) < 4 or len(law.components) + len(part.bounds) + len(part.points) != 2 or not self._data.get(x):
             return None
         data, whole = self._data[x], part.bounds[0].whole
@@ -64,6 +68,24 @@ class SufficientStatistics:
             else:
                 self._totals[kernel] = total(substitute(kernel, {x: lift(at)}) * n for at, n in data)
         return self._totals[kernel]
+
+
+def _of_any_sample(part: Component, outcome: Totals, size: Value, read: Reader, assumed: Collection[Symbol]) -> Chance:
+    """One draw's density is the product of each base^(multiple · kernel), so a sample's has each kernel's total there.
+
+    A factor with no multiple is free of the unknowns, and has its product. Draws lie in the support if the extremes do.
+    """
+    (covariates, factors, least, most), ((x, lo, hi, whole),) = outcome.args, part.bounds
+    if not all(a == b or read.holds(compare(a, "<=", b)) for a, b in ((lo, least), (most, hi))):
+        return Chance(ZERO)
+    inside, one, every = read.on(read.region.binding(x, span(read(lo), read(hi), whole))), [], []
+    for *power, kernel, found in factors:
+        require(symbols_in(vector(power)).isdisjoint((x, *covariates)), "a base changes from draw to draw")
+        require(symbols_in(kernel) <= {x, *assumed}, "a total has an unknown in it")
+        one.append(inside(power[0]) ** (inside(power[1]) * inside(kernel)) if power else inside(kernel))
+        every.append(read(power[0]) ** (read(power[1]) * read(found)) if power else read(found))
+    require_equal(product(one), inside(part.density), inside.region, "its density has other factors")
+    return Chance(read.settled(product(every)), ONE * (0 if whole else size))
 
 
 def _as_numbers(counts: Mapping[Expr, Value]) -> dict[fmpq, int]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from sympy import Basic, Max, Min, S, Symbol
+
 from symbayes.render.layout import boxes
 from symbayes.render.layout.chains import Chain, Link, chains_of
 from symbayes.render.layout.displays import Display, displays_of
@@ -14,6 +16,8 @@ from symbayes.render.layout.medium import Medium
 from symbayes.render.layout.prose import Run, run_of, wrappable
 from symbayes.render.layout.sets import collections_in
 from symbayes.steps.derivation import Checked, Derivation
+from symbayes.steps.display import indexed, over
+from symbayes.steps.nodes import Word, node, vector
 from symbayes.steps.outline import Block, Heading, Paragraph, Statements, Table, Unshown, Working
 from symbayes.steps.step import Verdict
 from symbayes.writing.blocks import BookNotation, Conclusion
@@ -47,9 +51,24 @@ Part = Section | Prose | Display | Grid | Figure | Closing
 
 def typesetter_for(derivation: Derivation, medium: Medium) -> Typesetter:
     notations = [block for block in derivation.outline if isinstance(block, BookNotation)]
-    printed = {id(part): shown for block in notations for part, shown in block.printed}
+    printed: dict[int | str, Basic] = {id(part): shown for block in notations for part, shown in block.printed}
+    printed |= _totals(derivation)
     digits = notations[0].most_digits if notations else None
     return Typesetter(0 if medium.flat else 2, collections_in(derivation), derivation.has_decimals, printed, digits)
+
+
+def _totals(derivation: Derivation) -> dict[int | str, Basic]:
+    """How each total of any sample is printed, by its symbol's name: ∑yᵢ for sum(y)."""
+    shown: dict[int | str, Basic] = {}
+    for found in getattr(derivation.problem, "symbolic_lists", ()):
+        for symbol, kind, kernel in found.totals:
+            if kind in ("sum", "prod"):
+                shown[symbol.name] = over("∑", kernel) if kind == "sum" else vector([over("∏", kernel)])
+            elif kind != "count":
+                *bound, _ = kernel.args or [kernel]
+                ends = [indexed(Symbol(found.name), end) for end in (S.One, found.size)]
+                shown[symbol.name] = node(Max if kind == "max" else Min, *bound, ends[0], Word("…"), ends[1])
+    return shown
 
 
 def compose(

@@ -62,7 +62,8 @@ class Typesetter:
     """Lays out the expressions of one document.
 
     Fractions stack `storeys` deep, and below that are slashed. `small` slashes them all, as in exponents.
-    `printed` has, by id, the parts that a book's notation replaces. A number of more than `most_digits` is unwieldy.
+    `printed` has the parts that a book's notation replaces, by id; or by name, for a symbol.
+    A number of more than `most_digits` is unwieldy.
     """
 
     def __init__(
@@ -70,7 +71,7 @@ class Typesetter:
         storeys: int = 2,
         collections: Mapping[int, Collection] | None = None,
         has_decimals: bool = False,
-        printed: Mapping[int, Basic] | None = None,
+        printed: Mapping[int | str, Basic] | None = None,
         most_digits: int | None = None,
     ) -> None:
         self.flat, self._collections, self._has_decimals = not storeys, collections or {}, has_decimals
@@ -87,7 +88,7 @@ class Typesetter:
         known = self._known.get(id(expr))
         if known:
             return known[0]
-        shown = self._printed.get(id(expr), expr)
+        shown = self._printed.get(expr.name if type(expr) is Symbol else id(expr), expr)
         box = _LAYOUTS.get(type(shown), Typesetter._other)(self, shown)
         self._known[id(expr)] = box, expr
         return box

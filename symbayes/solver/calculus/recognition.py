@@ -24,6 +24,8 @@ from symbayes.values.value import HALF, Undefined, Value, atom, lift, product, s
 from symbayes.writing.writer import Writer
 
 _MOST_FACTORS = 6  # more than any family has; matching would put them all over one denominator
+_NEVER_FOUND = ("Cauchy", "ChiSquared", "Laplace", "Hypergeometric")
+"""The first two are a Student t and a Gamma. The others have no one formula in their parameters."""
 
 
 class Match(NamedTuple):
@@ -47,7 +49,7 @@ def _recognised(region: Region, density: Value, x: Symbol, write: Writer) -> Mat
     within = region.ranges[x]
     if sum(base.kind is sympy.Add and x in base.free for base in density.powers) > _MOST_FACTORS and not within.integer:
         return None
-    for family in FAMILIES.values():
+    for family in (family for name, family in FAMILIES.items() if name not in _NEVER_FOUND):
         ends = ((family.lo, within.lo), (family.hi, within.hi))
         if family.discrete == within.integer and all(
             end.is_Symbol != at.is_infinite or not end.is_Symbol for end, at in ends

@@ -1,6 +1,6 @@
 """The likelihood of some draws, on a region where it has one formula."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -37,6 +37,10 @@ def is_event(outcome: Expr) -> bool:
     return type(outcome) in EVENTS
 
 
+def is_any_sample(outcomes: Iterable[Expr]) -> bool:
+    return type(next(iter(outcomes), None)) is nodes.Totals
+
+
 class Likelihood(NamedTuple):
     """`densities` counts the draws that `value` gives only a density. `events` has the cuts for each observed event."""
 
@@ -48,6 +52,8 @@ class Likelihood(NamedTuple):
 def likelihood(
     owner: Variable, distribution: Density, counts: Mapping[Expr, Expr], reader: Reader, name: Namer
 ) -> Likelihood:
+    if is_any_sample(counts):
+        return Likelihood(_of_any_sample(distribution.parts[0], next(iter(counts)), reader))
     if len(counts) > _ONE_BY_ONE and len(distribution.parts) == 1 and len(distribution.parts[0].extents) == 1:
         with suppress(Undecided):
             if all(outcome.is_Rational and count.is_Integer for outcome, count in counts.items()):
@@ -64,6 +70,13 @@ def likelihood(
         if factors[-1].is_zero:
             break
     return Likelihood(product(factors), total(densities), tuple(events))
+
+
+def _of_any_sample(part: Part, totals: Expr, reader: Reader) -> Value:
+    (_, factors, least, most), ((_, lo, hi, *_),) = totals.args, part.extents
+    ends = [compare(small, "<=", large) for small, large in ((lo, least), (most, hi)) if small != large]
+    powers = (nodes.power(f[0], nodes.mul(f[1], f[3])) if f[2:] else f[1] for f in (f.args for f in factors))
+    return reader.settled(reader(nodes.mul(*powers))) if reader.holds(all_of(*ends)) else ZERO
 
 
 def support_event(part: Part) -> Expr:

@@ -20,6 +20,8 @@ _MOST_KINDS = 2
 def family_in_words(family: str) -> str:
     spelt = {"InverseGamma": "inverse-Gamma", "StudentT": "Student t", "NegativeBinomial": "negative binomial"}
     spelt |= {"BetaBinomial": "beta-binomial", "LogNormal": "log-normal", "DiscreteUniform": "discrete uniform"}
+    spelt |= {"HalfNormal": "half-normal", "HalfCauchy": "half-Cauchy", "ChiSquared": "chi-squared"}
+    spelt |= {"Hypergeometric": "hypergeometric"}
     is_common_noun = family in ("Normal", "Uniform", "Exponential", "Binomial", "Geometric", "Multinomial")
     return spelt.get(family, family.lower() if is_common_noun else family)
 

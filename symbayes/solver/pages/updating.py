@@ -17,7 +17,7 @@ from symbayes.model.model import Draw
 from symbayes.options import choice
 from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.calculus.simplify import simplest
-from symbayes.solver.inference.likelihood import is_event
+from symbayes.solver.inference.likelihood import is_any_sample, is_event
 from symbayes.solver.inference.stages import Definition, Stage
 from symbayes.solver.inference.summaries import unused_symbols
 from symbayes.solver.pages import refusals
@@ -156,6 +156,8 @@ class Updater:
             return None
         for observation, (outcome, count) in draws:
             owner, parts = observation.variable, graph.density_of(observation.variable).parts
+            if is_any_sample([outcome]):
+                return None
             if len(parts) != 1 or owner.law.family in ("Bernoulli", "Density", "Mass", "Truncated") or count is S.Zero:
                 return None
             values = dict(zip(owner.components, outcome.args if len(owner.components) > 1 else [outcome], strict=True))
@@ -168,6 +170,9 @@ class Updater:
         """For many draws of one variable: a typical draw, and its family's formula there."""
         observation = self.draws[0][0]
         x = observation.variable.symbol
+        if len(self.draws) == 1 and is_any_sample([self.draws[0][1].outcome]):
+            formula = self._as_declared(0, [(observation, Draw(x, S.One))])
+            return None if formula is None else (x, formula)
         is_plain = all(seen.variable.symbol is x and not is_event(draw.outcome) for seen, draw in self.draws)
         if len(self.draws) <= _SPELT_DRAWS or not is_plain or observation.variable.law.family not in FAMILIES:
             return None

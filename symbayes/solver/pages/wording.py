@@ -6,7 +6,7 @@ from sympy import Expr, S
 
 from symbayes.model.model import Draw, Observation
 from symbayes.model.tallies import tally
-from symbayes.solver.inference.likelihood import is_event
+from symbayes.solver.inference.likelihood import is_any_sample, is_event
 from symbayes.steps.decimals import with_decimals
 from symbayes.steps.nodes import compare
 from symbayes.steps.outline import Text
@@ -17,6 +17,8 @@ Draws = Sequence[tuple[Observation, Draw]]
 def seen(observation: Observation, outcome: Expr) -> Expr:
     if observation.event is not None:
         return observation.event
+    if is_any_sample([outcome]):
+        return observation.variable.symbol
     return outcome if is_event(outcome) else compare(observation.variable.symbol, "=", outcome)
 
 

@@ -183,6 +183,8 @@ class Board:
         """A name for a constant, which the page prints in its own way."""
         written = self.sheet.writer()(value) if isinstance(value, Value) else value
         line = self.sheet.line(self.sheet.new_constant()).define(Quantity(Role.CONSTANT), written)
+        if type(printed) is Symbol and type(written) is Symbol and written in self.facts.everywhere.ranges:
+            printed = written  # an assumed symbol needs no other letter
         if type(written) is Named:  # or else a line that starts from that name would continue this one
             line.then(Rule.ALGEBRA, nodes.node(Mul, S.One, written))
         self.sheet.hide(line.close(self.read(written)))
@@ -342,6 +344,8 @@ class Board:
             was_rounded, is_rounded = is_rounded, self.is_rounded(step.after)
             is_about = step.relation is Relation.EQUAL and (is_rounded or was_rounded)
             after = step.after if step.rule is Rule.HIGHEST_DENSITY else self.printed(step.after)
+            if found and after == last:  # letters that print as the model's own symbols
+                continue
             found.append(Step(step.rule, last, Relation.APPROXIMATE if is_about else step.relation, after, reason))
             last, reason = after, ""
         return tuple(found)

@@ -6,7 +6,7 @@ from functools import partial
 
 from sympy import Expr, Max, Min, S, Symbol
 
-from symbayes.algebra.signs import direction, sign
+from symbayes.algebra.signs import sign
 from symbayes.balls.enclose import is_costly
 from symbayes.model.families import FAMILIES
 from symbayes.solver.calculus.integrator import work_out
@@ -40,7 +40,7 @@ from symbayes.steps.nodes import Law, Named, add, all_of, compare, law, mul, nam
 from symbayes.steps.outline import Working
 from symbayes.steps.step import Quantity, Relation, Role, Rule, Step
 from symbayes.values.binding import unabbreviated
-from symbayes.values.region import POSITIVE, Region
+from symbayes.values.region import NEGATIVE, POSITIVE, Region
 from symbayes.values.size import length
 from symbayes.values.value import ONE, Value
 from symbayes.writing.regions import describe
@@ -248,8 +248,8 @@ def _name_family(board: Board, x: Symbol, prior: Law | None) -> None:
 
 def _moved(board: Board, old: Expr, new: Expr) -> Expr:
     """An end of the support, which the data may have moved in."""
-    slope = direction(board.read(new) - board.read(old), board.facts.everywhere)
-    moved = node(Max if slope > 0 else Min, old, new) if slope else new
+    kind = {POSITIVE: Max, NEGATIVE: Min}.get(sign(board.read(new) - board.read(old), board.facts.everywhere))
+    moved = new if kind is None else node(kind, old, new)
     board.line(board.letter(S.One, new), moved, ends=False)
     return moved
 

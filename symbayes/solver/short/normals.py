@@ -1,9 +1,10 @@
 """Normal data with a known variance: precisions add."""
 
-from sympy import Expr, S, oo
+from sympy import Expr, S, Symbol, oo
 
 from symbayes.model.families import FAMILIES, family_arguments
 from symbayes.model.model import Question
+from symbayes.solver.inference.likelihood import is_any_sample
 from symbayes.solver.short.board import Board, NamedLaw, Unfit
 from symbayes.solver.short.citing import POSITIVE, REAL, General, cite
 from symbayes.solver.short.kernels import family_of, named_law, show_law
@@ -23,7 +24,7 @@ FLAT = law("Density", [S.One, -oo, oo])
 def centre_and_variance(board: Board, sample: Sample) -> tuple[Expr, Expr]:
     """The two parameters of a sample that is normal."""
     found = board.graph.model.unfold(sample.owner.law)
-    if found.family != "Normal" or not sample.is_plain:
+    if found.family != "Normal" or not (sample.is_plain or is_any_sample(sample.counts)):
         raise Unfit
     mean, variance = (family_arguments(_NORMAL, found)[parameter] for parameter in _NORMAL.parameters)
     return mean, variance
@@ -35,7 +36,12 @@ def sample_mean(board: Board, sample: Sample, spread: Value) -> Expr:
     value = sample.total(variable(y), board) / board.read(sample.size)
     if sample.size is S.One:
         return board.letter(y, value)
+    y = next((Symbol(found.name) for found in board.graph.model.symbolic_lists if found.symbol == y), y)
     letter = board.letter(node(Bar, y if len(y.name) == 1 else board.free_symbol("y", "x", "w")), value)
+    if is_any_sample(sample.counts):
+        board.say("Write ", compare(letter, "=", board.sheet.writer()(value)), ".")
+        board.numbers[letter] = letter
+        return letter
     listed = [outcome if count is S.One else mul(count, outcome) for outcome, count in sample.counts.items()]
     top = add(*listed) if len(listed) <= _ADDED_UP else board.decimals([value * board.read(sample.size)], spread)[0]
     board.in_decimals(letter, ratio(top, sample.size), beside=spread)
@@ -91,7 +97,8 @@ def by_precisions(board: Board, update: GroupUpdate) -> None:
         n = [] if sample.size is S.One else [board.letter(board.free_symbol("n" + suffix, "m" + suffix), sample.size)]
         y, known = sample.owner.symbol, board.number(board.read(variance))
         many = ("There are ", compare(n[0], "=", sample.size), " observations of ", y, ", each with") if n else ()
-        board.say(*many or ("The one observation of ", y, " has"), " variance ", compare(sigma, "=", known), ".")
+        if not is_any_sample(sample.counts):
+            board.say(*many or ("The one observation of ", y, " has"), " variance ", compare(sigma, "=", known), ".")
         mean, size = sample_mean(board, sample, v**HALF), [sample.size][: len(n)]
         precisions.append((ratio(mul(*n), sigma), ratio(mul(*size), known)))
         weighted.append((ratio(mul(*n, mean), sigma), ratio(mul(*size, in_numbers(board, mean)), known)))

@@ -49,7 +49,8 @@ def _name_data(board: Board) -> None:
         if is_one and is_table:
             board.notation[DATA] = data_of(board, GroupUpdate.of(board, index, first, last))
         elif (is_one or len(last.cases) == 1) and not is_table and kinds.isdisjoint((*EVENTS, Tuple, Label)):
-            board.notation[DATA] = observed.pop()
+            names = {found.symbol: Symbol(found.name) for found in model.symbolic_lists}
+            board.notation[DATA] = names.get(x := observed.pop(), x)
 
 
 def event_notation(events: Sequence[Symbol]) -> dict[Basic, Expr]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from symbayes.model.model import Question
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short import (
+    any_sample,
     chains,
     hypotheses,
     kernels,
@@ -63,6 +64,8 @@ def short_page(
                 return None
             sections[index], cites[index] = (start, len(board.blocks)), frozenset(board.cited)
         reached = observed
+    for x in (owner.symbol for owner in sheet.graph.structure.parameters if has_working and model.symbolic_lists):
+        board.attempt(partial(any_sample.as_a_weighted_average, board, sheet.questions.name("mean", x)))
     sentence = conclusion(board, asked, answers) if has_working else ()
     outline = (*board.blocks, *([Paragraph(sentence)] if sentence else []))
     order = range(len(asked))
@@ -89,6 +92,7 @@ def _updated(board: Board, group: int, reached: int) -> bool:
     with time_limit(_SECONDS):
         if len(updates) > 1:
             return board.attempt(partial(running.by_rows, board, updates))
+        board.attempt(partial(any_sample.state_the_product, board, updates[0]))
         return not updates[0].samples or any(
             board.attempt(partial(route, board, updates[0])) for route in _routes(updates[0])
         )

@@ -11,11 +11,12 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.branches import resolved
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.signs import direction
+from symbayes.language.sufficiency import total_over
 from symbayes.model.families import FAMILIES
 from symbayes.model.model import Draw, Variable
 from symbayes.model.tallies import tally
 from symbayes.solver.forms import factors_of, quotient
-from symbayes.solver.inference.likelihood import is_event, likelihood
+from symbayes.solver.inference.likelihood import is_any_sample, is_event, likelihood
 from symbayes.solver.inference.stages import Stage
 from symbayes.solver.short.board import GIVING_UP, Board, Unfit
 from symbayes.steps import nodes
@@ -44,11 +45,15 @@ class Sample(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether every outcome is one number."""
-        return not any(is_event(outcome) or type(outcome) in (sympy.Tuple, nodes.Label) for outcome in self.counts)
+        return not any(
+            is_event(outcome) or type(outcome) in (sympy.Tuple, nodes.Label, nodes.Totals) for outcome in self.counts
+        )
 
     def total(self, kernel: Value, board: Board) -> Value:
         """The sum over the draws of a function of one."""
         y, read = self.owner.symbol, board.read
+        if is_any_sample(self.counts):
+            return read(total_over(board.graph.model.symbolic_lists, self.size, "sum", board.sheet.writer()(kernel)))
         if kernel == variable(y):
             return total(read(at) * read(count) for at, count in self.counts.items())
         return total(binding.substitute(kernel, {y: read(at)}) * read(count) for at, count in self.counts.items())
@@ -208,21 +213,21 @@ def chain_rule(board: Board, region: Region, probability: Expr, observed: int) -
 
 def _factors(board: Board, sample: Sample, region: Region) -> Iterator[Expr]:
     owner = sample.owner
-    if len(sample.counts) > _MOST_FACTORS:
+    if len(sample.counts) > _MOST_FACTORS or is_any_sample(sample.counts):
         raise Unfit
     for outcome, count in sample.counts.items():
         chance = chance_of(board, owner, outcome, region)
         family = FAMILIES.get(owner.law.family)
         is_formula = family and family.name not in ("Bernoulli", "Uniform", "DiscreteUniform")
         if family and is_formula and not is_event(outcome) and not chance.is_zero:
-            yield power(_declared(board, owner, outcome, region), count)
+            yield power(formula_at(board, owner, outcome, region), count)
         elif chance.free - board.facts.everywhere.ranges.keys():
             yield power(board.sheet.writer(region)(board.worked_out([chance], region)), count)
         else:
             yield power(board.number(board.worked_out([chance], region)), count)
 
 
-def _declared(board: Board, owner: Variable, outcome: Expr, region: Region) -> Expr:
+def formula_at(board: Board, owner: Variable, outcome: Expr, region: Region) -> Expr:
     """The family's formula at an outcome."""
     formula = resolved(board.graph.density_of(owner).parts[0].density, board.facts.reader(region))
     return tidied(board, substitute(formula, {owner.symbol: outcome}), region)

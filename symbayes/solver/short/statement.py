@@ -20,8 +20,22 @@ from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board
 from symbayes.solver.short.samples import chance_of
 from symbayes.steps import nodes
-from symbayes.steps.display import infix, phrase
-from symbayes.steps.nodes import Cases, Law, Listing, all_of, compare, law, named, node, power, ratio, substitute, walk
+from symbayes.steps.display import indexed, infix, phrase
+from symbayes.steps.nodes import (
+    Cases,
+    Law,
+    Listing,
+    Word,
+    all_of,
+    compare,
+    law,
+    named,
+    node,
+    power,
+    ratio,
+    substitute,
+    walk,
+)
 from symbayes.steps.outline import Cell, Statement, Statements, Text
 from symbayes.values.region import Region
 from symbayes.values.value import ONE, ZERO, Value, total
@@ -34,7 +48,9 @@ _OWN = Symbol("·own")
 def state(board: Board) -> None:
     model = board.graph.model
     if model.assumptions:
-        board.say("We assume that ", *joined([assumed(found) for found in model.assumptions]), ".")
+        totals = {x for found in model.symbolic_lists for x, *_ in found.totals}
+        stated = [(*assumed(a), *_for_each(board, a.symbol)) for a in model.assumptions if a.symbol not in totals]
+        board.say("We assume that ", *joined(stated), ".")
     choices = [(x, formula) for x, formula in model.definitions if type(formula) is Cases]
     parts = list(_declarations(board))
     parts += [(compare(x, "=", formula),) for x, formula in model.definitions if type(formula) is not Cases]
@@ -62,6 +78,10 @@ def _data(board: Board, observation: Observation) -> Text:
     x, draws = observation.variable.symbol, observation.draws
     if observation.event is not None:
         return (observation.event,)
+    for found in (found for found in board.graph.model.symbolic_lists if found.symbol == x):
+        tallied = [(count, " are ", value) for count, kind, value in found.totals if kind == "count"]
+        items = _up_to(*(indexed(Symbol(found.name), end) for end in (S.One, found.size)))
+        return (items, *((", of which ", *joined([*tallied])) if tallied else ()))
 
     def seen(outcome: Expr) -> Expr:
         return outcome if is_event(outcome) else compare(x, "=", outcome)
@@ -94,6 +114,16 @@ def _data(board: Board, observation: Observation) -> Text:
     )
 
 
+def _up_to(first: Expr, last: Expr) -> Expr:
+    return node(Listing, first, Word("…"), last)
+
+
+def _for_each(board: Board, x: Symbol) -> Text:
+    """The range of a symbol's index, where that has a symbolic end."""
+    found = next((found for found in board.graph.model.symbolic_lists if found.symbol == x), None)
+    return () if found is None else (" for ", compare(Symbol(found.letter), "=", _up_to(S.One, found.size)))
+
+
 def _pattern(owner: Variable) -> Expr:
     return substitute(owner.law, {owner.symbol: _OWN})
 
@@ -102,7 +132,7 @@ def _declarations(board: Board) -> Iterator[Text]:
     """Variables with one law go together, and a long law that recurs is said once."""
     structure, first = board.graph.structure, dict[Expr, Variable]()
     texts, alike = dict[Symbol, Text](), defaultdict[Symbol, list[Expr]](list)
-    for _, run in groupby(declared(board.graph.model), _pattern):
+    for _, run in groupby(declared(board.graph.model), lambda v: (_pattern(v), _for_each(board, v.symbol))):
         variables = list(run)
         owner, parents = variables[0], structure.mentioned(variables[0].law)
         parents = [parent.symbol for parent in parents if parent is not owner]
@@ -114,7 +144,8 @@ def _declarations(board: Board) -> Iterator[Text]:
         if earlier.symbol in texts and is_long and len(variables) == 1 and parents:
             alike[earlier.symbol].append(infix(owner.symbol, "|", node(Listing, *parents)))
         else:
-            texts[owner.symbol] = _declared(board, [v.symbol for v in variables], owner, parents)
+            text = _declared(board, [v.symbol for v in variables], owner, parents)
+            texts[owner.symbol] = (*text, *_for_each(board, owner.symbol))
     for x, text in texts.items():
         yield (*text, ", and likewise for ", *listing(alike[x])) if alike[x] else text
 
