@@ -20,10 +20,10 @@ from symbayes.notation.numbers import number_json
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
+from symbayes.steps.nodes import PhiInverse, walk
 from symbayes.steps.step import StatedAnswer
 from symbayes.teaching.catalogue import find_template
 from symbayes.teaching.drawing import Space, draw
-from symbayes.teaching.forms import shortest_forms
 from symbayes.teaching.model_sheets import ModelSheets
 from symbayes.teaching.variant import Variant, plain_text
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[str, float], None]
 
+_READABLE = 200
 _SET_FILE = re.compile(r"(sheet|key)-\d+\.\w+|answers\.csv", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"-[\d.]+(e[-+]?\d+)?")
 
@@ -96,9 +97,17 @@ def document_format(name: str) -> Format:
 
 
 def _answer_cells(answer: StatedAnswer) -> tuple[str, str, str]:
-    exact = plain_text(answer.exact) if answer.exact in shortest_forms(answer) else ""
+    exact = plain_text(answer.exact) if _has_short_form(answer) else ""
     decimal = number_json(None, answer.decimal)["decimal"]
     return answer.ask, exact if answer.family is None else write_family(answer.family), _decimal_text(decimal)
+
+
+def _has_short_form(answer: StatedAnswer) -> bool:
+    """Whether there is an exact form that is readable, or is all there is."""
+    if answer.exact is None or answer.decimal is None:
+        return answer.exact is not None
+    is_plain = not any(type(part) is PhiInverse for part in walk(answer.exact))
+    return is_plain and len(plain_text(answer.exact)) <= _READABLE
 
 
 def _decimal_text(decimal: Any) -> str:

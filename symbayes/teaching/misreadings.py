@@ -12,6 +12,7 @@ from symbayes.model.tallies import tally
 from symbayes.solver.inference.likelihood import is_event
 from symbayes.solver.inference.structure import Structure
 from symbayes.steps.nodes import (
+    Cases,
     Law,
     Weighted,
     add,
@@ -136,6 +137,28 @@ def with_room(model: Model) -> Model:
         for found in model.assumptions
     )
     return replace(model, assumptions=tuple(assumptions))
+
+
+def with_points(model: Model, values: Mapping[Symbol, Expr]) -> Model:
+    """Those variables taken as known, so that the data have nothing left to tell."""
+    return replace(with_laws(model, {x: law("Point", [value]) for x, value in values.items()}), observations=())
+
+
+def averaged_over(question: Question, model: Model) -> list[Variable]:
+    """The unknowns over which a forecast, or the mean of a formula, is an average. None for any other question."""
+    structure = Structure(model)
+    needed = structure.with_ancestors(structure.mentioned(*question.arguments))
+    unknowns = [variable for variable in needed if variable not in structure.predicted]
+    is_average = (question.kind == "mean" and question.arguments[0] not in structure.owner) or len(unknowns) < len(
+        needed
+    )
+    return unknowns if is_average and question.kind != "bayes_factor" and len(unknowns) <= _SINGLY else []
+
+
+def is_a_switch(variable: Variable, model: Model) -> bool:
+    """Whether some law chooses by a variable's value, so that a value between its own means nothing."""
+    choices = (part for other in model.variables for part in walk(model.unfold(other.law)) if type(part) is Cases)
+    return any(variable.symbol in symbols_in(case.args[1]) for choice in choices for case in choice.args)
 
 
 def _trials(model: Model, variable: Variable) -> tuple[Expr, Expr] | None:

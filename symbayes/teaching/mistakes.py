@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -16,8 +16,10 @@ from symbayes.marking.numbers import attempted, mark_number
 from symbayes.marking.numerals import Numerals
 from symbayes.marking.truth import Truth
 from symbayes.model.model import Claim, Model, Question
-from symbayes.steps.nodes import Law, all_of, subtract
-from symbayes.teaching import misreadings
+from symbayes.solver.pages.worksheet import listing
+from symbayes.steps.nodes import AllOf, Law, all_of, subtract
+from symbayes.steps.outline import Text
+from symbayes.teaching import misreadings, omissions
 from symbayes.teaching.misreadings import Rewrite, nested, rewritten
 from symbayes.values.value import ONE, Value
 
@@ -29,9 +31,27 @@ _AVERAGES = ("P", "mean", "density")
 
 
 class Mistake(NamedTuple):
+    """A usual mistake. `detail` says how one claim made it.
+
+    One that `is_last_resort` can be made in so many ways that it may fit by chance, so any other is preferred.
+    """
+
     name: str
     advice: str
     trials: Callable[["Diagnosis"], Iterable[Trial]]
+    is_last_resort: bool = False
+    detail: Text = ()
+
+
+@dataclass(frozen=True)
+class _Described:
+    """A trial, with what a claim that passes it has done."""
+
+    trial: Trial
+    detail: Text
+
+    def __call__(self) -> Mark:
+        return self.trial()
 
 
 class Diagnosis:
@@ -45,7 +65,12 @@ class Diagnosis:
         self._solve = cache(Truth.of)
 
     def mistakes(self) -> tuple[Mistake, ...]:
-        return tuple(mistake for mistake in MISTAKES if any(map(_reproduces, mistake.trials(self))))
+        found: list[Mistake] = []
+        for mistake in MISTAKES:
+            trials = () if found and mistake.is_last_resort else mistake.trials(self)
+            if trial := next(filter(_reproduces, trials), None):
+                found.append(mistake._replace(detail=trial.detail) if isinstance(trial, _Described) else mistake)
+        return tuple(found)
 
     def _answering(self, model: Model, question: Question | None = None) -> Trial:
         return lambda: mark_claim(self._claim, self._solve(model, question or self._question))
@@ -156,6 +181,46 @@ class Diagnosis:
         if self._question.kind == "evidence":
             yield from map(self._answering, misreadings.as_count(self._model))
 
+    def as_one_draw(self) -> Iterator[Trial]:
+        families = {variable.law.family for variable in self._model.variables}
+        detail = (
+            ("The claim updates the Gamma's rate b to b + 1, not b + n.",) if families == {"Gamma", "Poisson"} else ()
+        )
+        return (_Described(self._answering(model), detail) for model in omissions.as_one_draw(self._model))
+
+    def plugged_in(self) -> Iterator[Trial]:
+        model, unknowns = self._model, misreadings.averaged_over(self._question, self._model)
+        symbols = [variable.symbol for variable in unknowns]
+
+        def trial(kind: str) -> Mark:
+            estimates = {x: self._solve(model, Question(kind, (x,))) for x in symbols}
+            values = {x: found.answer.exact for x, found in estimates.items() if found.value is not None}
+            if len(values) < len(symbols) or any(value is None or value.is_infinite for value in values.values()):
+                return Mark.WRONG
+            return self._answering(misreadings.with_points(model, values))()
+
+        for kind, noun in (("mean", "mean"), ("mode", "most probable value")) if unknowns else ():
+            if kind == "mode" or not any(misreadings.is_a_switch(variable, model) for variable in unknowns):
+                be = f" to be their {noun}s." if symbols[1:] else f" to be its {noun}."
+                yield _Described(partial(trial, kind), ("The claim takes ", *listing(symbols), be))
+
+    def without_data(self) -> Iterator[Trial]:
+        question = self._question
+        if self._model.observations:
+            yield self._answering(replace(self._model, observations=()))
+        if question.condition is not None:
+            detail = ("The claim takes no account of ", question.condition, ".")
+            yield _Described(self._answering(self._model, replace(question, condition=None)), detail)
+
+    def with_less_data(self) -> Iterator[Trial]:
+        for model, deed in omissions.with_less_data(self._model):
+            yield _Described(self._answering(model), ("The claim ", *deed, "."))
+        question = self._question
+        events = question.condition.args if type(question.condition) is AllOf else ()
+        for event in events:
+            others = replace(question, condition=all_of(*(other for other in events if other is not event)))
+            yield _Described(self._answering(self._model, others), ("The claim takes no account of ", event, "."))
+
 
 def _reproduces(trial: Trial) -> bool:
     with suppress(InputError, CheckFailed):  # a mistaken model may have no answer
@@ -181,6 +246,11 @@ MISTAKES = (
     ),
     Mistake("the complement", "The claim is for the opposite event.", Diagnosis.complement),
     Mistake("the reciprocal", "The claim multiplies where it should divide, or the reverse.", Diagnosis.reciprocal),
+    Mistake(
+        "estimate plugged in",
+        "The answer must be averaged over every value that an unknown may have.",
+        Diagnosis.plugged_in,
+    ),
     Mistake("prior ignored", "The claim is what the data give with a flat prior.", Diagnosis.without_prior),
     Mistake("successes and failures swapped", "The claim counts each as the other.", Diagnosis.swapped),
     Mistake(
@@ -203,5 +273,17 @@ MISTAKES = (
         "binomial coefficient added",
         "The data came in one order, and the claim is for all of their orders.",
         Diagnosis.with_coefficient,
+    ),
+    Mistake(
+        "sample size taken as 1",
+        "It is what the total of the data would give as a single observation.",
+        Diagnosis.as_one_draw,
+    ),
+    Mistake("data ignored", "The claim is the answer from before the update.", Diagnosis.without_data),
+    Mistake(
+        "an observation ignored",
+        "Every observation must go into the likelihood.",
+        Diagnosis.with_less_data,
+        is_last_resort=True,
     ),
 )

@@ -1,6 +1,6 @@
 """The variants of a model with `vary` and `text` lines."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -8,38 +8,19 @@ from typing import Any
 from sympy import Expr, S
 
 from symbayes.api.document import Document
-from symbayes.api.solution import Solution
 from symbayes.language.parsing import Template
 from symbayes.language.source import model_text
-from symbayes.model.model import Model, Observation, Question
-from symbayes.solver.inference.factor_graph import FactorGraph
+from symbayes.model.model import Model
 from symbayes.solver.inference.summaries import asked
-from symbayes.solver.pages.problem import state_problem
 from symbayes.solver.pages.updating import Steps
-from symbayes.solver.pages.wording import Wording
-from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
-from symbayes.steps.nodes import named, symbols_in
-from symbayes.steps.outline import Block, Heading, Paragraph, Text
+from symbayes.steps.nodes import symbols_in
+from symbayes.steps.outline import Block, Heading, Paragraph
 from symbayes.teaching.drawing import Values
+from symbayes.teaching.posing import posed
 from symbayes.teaching.variant import Variant, key_of, plain_text, sheet_of
-
-# Between the pieces of each wording stand the question's arguments, in order.
-_WORDINGS = {
-    "posterior": ("the distribution of ",),
-    "mean": ("the mean of ",),
-    "variance": ("the variance of ",),
-    "sd": ("the standard deviation of ",),
-    "mode": ("the mode of ",),
-    "median": ("the median of ",),
-    "quantile": ("the quantile of ", " at level "),
-    "interval": ("the central interval for ", " that has probability "),
-    "hdi": ("the highest-density region for ", " that has probability "),
-    "density": ("the density or mass function of ", " at "),
-    "bayes_factor": ("the Bayes factor in favour of ",),
-}
-_SHORT_DATA = 30
+from symbayes.teaching.wording import WordedSolution
 
 
 @dataclass(frozen=True)
@@ -67,19 +48,18 @@ class ModelSheets:
 
     def _variant(self, model: Model, words: Sequence[str], values: Values, number: int) -> Variant:
         solve = partial(
-            Solution, model, steps=self.steps, digits=self.digits, working=self.working, numbers=self.numbers
+            WordedSolution, model, steps=self.steps, digits=self.digits, working=self.working, numbers=self.numbers
         )
+        solution, title, story = solve(), self.title or model.title, [Paragraph((line,)) for line in words]
+        worked = solution.checked if self.working == "none" else solution.laid_out(_key(solution), solution.page.title)
         # Few formats show plots, so solving again for those costs less than keeping every solver in memory.
-        solution = Document(solve().checked, lambda: solve().page.charts())
-        title, story = self.title or model.title, [Paragraph((line,)) for line in words]
-        sheet = Worksheet(FactorGraph(model), 1)
-        state_problem(sheet, _AllTheData())
-        outline = [*story, *sheet.outline, *_questions(asked(sheet.graph), bool(model.observations))]
+        key = Document(worked, lambda: solve().page.charts())
+        outline, data = [*story, *posed(solution, bool(story))], {"text": list(words), "model": model_text(model)}
         return Variant(
             number,
             {name: plain_text(S(value) if isinstance(value, int) else value) for name, value in values.items()},
-            sheet_of(title, number, outline, {"text": list(words), "model": model_text(model)}),
-            key_of(title, number, story, solution),
+            sheet_of(title, number, outline, data, worked.derivation.has_decimals),
+            key_of(title, number, [*story, *[Heading(("Working",))] * (bool(story) and solution.is_short)], key),
         )
 
 
@@ -95,29 +75,11 @@ def _stated(model: Model) -> Model:
     return replace(model, claims=(), definitions=tuple(pair for pair in model.definitions if pair[0] in used))
 
 
-class _AllTheData(Wording):
-    """Wording that lists every observed value. A solution may cut long data short, but a student needs it all."""
-
-    def data(self, observation: Observation) -> Text:
-        if len(observation.draws) <= _SHORT_DATA:
-            return super().data(observation)
-        parts: list[str | Expr] = []
-        for outcome, count in observation.draws:
-            parts += [", ", outcome] if count is S.One else [", ", outcome, " (", count, " times)"]
-        return ("these draws of ", observation.variable.symbol, ": ", *parts[1:])
-
-
-def _questions(questions: Sequence[Question], has_data: bool) -> Iterator[Block]:
-    yield Heading(("Questions",))
-    for index, question in enumerate(questions, start=1):
-        is_posterior = has_data and question.kind not in ("evidence", "bayes_factor")
-        start = "Given the data, find " if is_posterior else "Find "
-        yield Paragraph((f"({index}) {start}", *_sought(question), "."))
-
-
-def _sought(question: Question) -> Text:
-    if question.kind == "evidence":
-        return ("the evidence: the probability, or density, of the data",)
-    if question.kind == "P":
-        return (named("P", *question.arguments, given=() if question.condition is None else (question.condition,)),)
-    return tuple(part for pair in zip(_WORDINGS[question.kind], question.arguments, strict=True) for part in pair)
+def _key(solution: WordedSolution) -> list[Block]:
+    """The working, which ends with each answer by its number in place of a last sentence."""
+    answers, questions = solution.checked.derivation.answers, asked(solution.board.graph)
+    ending: list[Block] = [Heading(("Answers",))]
+    for number, (question, answer) in enumerate(zip(questions, answers, strict=True), start=1):
+        sentence = solution.answered(question, answer) or ("See ", *solution.sought(question), " above.")
+        ending.append(Paragraph((f"({number}) ", *sentence)))
+    return [*solution.working_for(range(len(answers))), *ending]

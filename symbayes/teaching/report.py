@@ -1,7 +1,7 @@
 """`sb.check`: a verdict on each claim, and for a wrong one the right value, the likely mistake and the working."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,10 +24,9 @@ from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
-from symbayes.steps.nodes import Listing, Span, SpanUnion, walk
 from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text
-from symbayes.teaching.forms import shortest_forms
 from symbayes.teaching.mistakes import Diagnosis, Mistake
+from symbayes.teaching.wording import WordedSolution
 
 _LONGEST_CLAIM = 200
 
@@ -52,7 +51,7 @@ class Finding:
         return f"<{self.question} = {self.claimed}: {self.verdict}{f' ({self.mistake})' if self.mistakes else ''}>"
 
 
-class Report(Solution):
+class Report(WordedSolution):
     """A solution that opens with `claims`, a `Finding` for each, and shows only the working that they call for."""
 
     @exclusive
@@ -62,14 +61,18 @@ class Report(Solution):
         questions = tuple(dict.fromkeys([*(claim.question for claim in model.claims), *model.questions]))
         super().__init__(replace(model, questions=questions), **options)
         self.claims = tuple(self._finding(claim, questions.index(claim.question)) for claim in model.claims)
-        faulted = [c.question for c, found in zip(model.claims, self.claims, strict=True) if not _passes(found)]
-        outline = (
-            *self._verdicts(),
-            *([Heading(("Working",))] if faulted and self._solved.view.cites is not None else []),
-            *self._solved.view.only({*map(questions.index, faulted)}, self.checked.derivation.answers),
-        )
-        derivation = replace(self.checked.derivation, title=model.title or "Checking the answers", outline=outline)
-        self.page = replace(self.page, checked=replace(self.checked, derivation=derivation))
+        outline, wanted, said = list(self._verdicts()), set[int](), set[Text]()
+        for number, (found, claim) in enumerate(zip(self.claims, model.claims, strict=True), start=1):
+            if not Mark(found.verdict).passes:
+                correction = self._correction(found, claim)
+                right = () if correction in said else (" ", *(correction or ["The right answer is below."]))
+                outline.append(Paragraph((f"Claim {number} is {found.verdict}.", *right, *self._explanation(found))))
+                said.update([correction] if correction else [])
+                if self._options["working"] != "none" or not correction:
+                    wanted.add(questions.index(claim.question))
+        outline += [Heading(("Working",))] if wanted and self.is_short else []
+        outline += self.working_for(wanted)
+        self.page = replace(self.page, checked=self.laid_out(outline, model.title or "Checking the answers"))
 
     @property
     def wrong(self) -> tuple[Finding, ...]:
@@ -94,51 +97,44 @@ class Report(Solution):
         tallies = [f"{counts[mark]:,} {'is' if counts[mark] == 1 else 'are'} {mark}" for mark in Mark if counts[mark]]
         total = len(self.claims)
         summary = (f"Of {total:,} claims, ", *listing(tallies)) if total > 1 else ("The claim is ", *counts)
-        graph = " Rounded means right to every digit that is written." if counts[Mark.ROUNDED] else ""
+        gloss = " Rounded means right to every digit that is written." if counts[Mark.ROUNDED] else ""
         yield Heading(("Verdicts",))
-        yield Paragraph((*summary, ".", graph))
-        numbered = list(enumerate(self.claims, start=1))
-        rows = tuple(((str(n),), (f.question,), (_cut(f.claimed),), (f.verdict,)) for n, f in numbered)
-        yield Table((("Claim",), ("Question",), ("Claimed",), ("Verdict",)), rows)
-        for (index, found), claim in zip(numbered, self.model.claims, strict=True):
-            if not _passes(found):
-                yield Heading((f"Claim {index} is {found.verdict}",), level=2)
-                yield from map(Paragraph, _explanation(found, self._telling_forms(found, claim)))
+        yield Paragraph((*summary, ".", gloss))
+        rows = (
+            ((str(number),), _without_article(self.sought(claim.question)), (_cut(found.claimed),), (found.verdict,))
+            for number, (found, claim) in enumerate(zip(self.claims, self.model.claims, strict=True), start=1)
+        )
+        yield Table((("Claim",), ("Question",), ("Claimed",), ("Verdict",)), tuple(rows))
 
-    def _telling_forms(self, found: Finding, claim: Claim) -> list[Expr]:
-        """The right value, to at least as many digits as the claim has."""
+    def _correction(self, found: Finding, claim: Claim) -> Text:
+        """The right answer in a sentence, to at least as many digits as the claim has; nothing if it is long."""
         answer, digits = found.correct.record, min(Numerals(claim.text).digits, limits.DIGITS)
-        if type(answer.exact) in (Listing, SpanUnion) and all(map(_is_plain, walk(answer.exact))):
-            return [answer.exact]
         if answer.decimal is not None and digits > self._solved.sheet.digits:
             alone = replace(self.model, questions=(claim.question,))
             with suppress(Unsupported):
                 answer = Solution(alone, steps="none", digits=digits, working="full").answers[0].record
-        return shortest_forms(answer)
+        return self.answered(claim.question, answer, digits)
+
+    def _explanation(self, found: Finding) -> Iterator[str | Expr]:
+        if found.verdict == Mark.UNDECIDED:
+            yield " The claim could be neither proved nor disproved. Try another form of it, or a decimal."
+        if found.note:
+            yield f" {found.note}"
+        for index, mistake in enumerate(found.mistakes):
+            yield f" {'Or else' if index else 'Likely mistake'}: {mistake.name}. "
+            yield from self.board.text((*mistake.detail, " ") if mistake.detail else ())
+            yield mistake.advice
 
     def _extras(self) -> Mapping[str, Any]:
         return {"claims": [_finding_json(found) for found in self.claims]}
 
 
-def _is_plain(part: Expr) -> bool:
-    return part.is_Rational or type(part) in (Listing, Span, SpanUnion)
-
-
-def _passes(found: Finding) -> bool:
-    return Mark(found.verdict).passes
+def _without_article(text: Text) -> Text:
+    return (text[0].removeprefix("the "), *text[1:]) if isinstance(text[0], str) else text
 
 
 def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST_CLAIM else text[:_LONGEST_CLAIM] + "..."
-
-
-def _explanation(found: Finding, forms: Sequence[Expr]) -> Iterator[Text]:
-    if found.verdict == Mark.UNDECIDED:
-        yield ("It could be neither proved nor disproved. Try another form of it, or a decimal.",)
-    value = [part for form in forms for part in (", or as a decimal ", form)][1:] or ["in the working below"]
-    yield (f"The right value of {found.question} is ", *value, ".", f" {found.note}" if found.note else "")
-    for index, mistake in enumerate(found.mistakes):
-        yield (f"{'Or else' if index else 'Likely mistake'}: {mistake.name}. {mistake.advice}",)
 
 
 def _finding_json(found: Finding) -> dict[str, Any]:

@@ -43,10 +43,12 @@ class Posed(NamedTuple):
         return {"kind": "exercise", **self.data}
 
 
-def sheet_of(title: str | None, number: int, outline: Sequence[Block], data: Mapping[str, Any]) -> Document:
+def sheet_of(
+    title: str | None, number: int, outline: Sequence[Block], data: Mapping[str, Any], has_decimals: bool = False
+) -> Document:
     """A student's sheet, as a document with no steps. `data` is what JSON has in place of the outline."""
     heading = f"{title or _TITLE}, variant {number}"
-    return Document(Checked(Derivation(heading, Posed(data), (_NAME, *outline)), ()))
+    return Document(Checked(Derivation(heading, Posed(data), (_NAME, *outline), (), has_decimals), ()))
 
 
 def key_of(title: str | None, number: int, introduction: Sequence[Block], solved: Document) -> Document:

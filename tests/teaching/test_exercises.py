@@ -101,6 +101,46 @@ def test_a_sheet_lists_all_of_long_data():
     assert data in " ".join(sheet.text().split())
 
 
+def words_of(document):
+    return " ".join(document.text().split())
+
+
+def test_a_sheet_lists_all_of_a_long_table():
+    entries = ", ".join(f"{n}: {n + 700}" for n in range(1, 26))
+    sheet = words_of(sb.exercises(f"n ~ Table({entries})\nask mean(n)", 1)[0].sheet)
+    assert all(str(n + 700) in sheet for n in range(1, 26))
+
+
+def test_a_sheet_lists_every_observation():
+    lines = "".join(f"y{n} ~ Poisson(r)\nobserve y{n} = {n + 700}\n" for n in range(25))
+    sheet = words_of(sb.exercises(f"r ~ Gamma(1, rate=1)\n{lines}", 1)[0].sheet)
+    assert all(str(n + 700) in sheet for n in range(25))
+
+
+def test_a_question_comes_after_only_the_data_that_it_is_asked_of():
+    text = "h ~ Beta(1, 1)\ny ~ Bernoulli(h)\nask mean(h)\nobserve y = 1\nask mean(h)\nobserve y = 0\nask sd(h)"
+    sheet = words_of(sb.exercises(text, 1)[0].sheet)
+    places = [sheet.index(words) for words in ("(1) Find the prior mean", "y = 1", "(2)", "y = 0", "(3)")]
+    assert places == sorted(places)
+
+
+def test_a_sheet_defines_only_the_families_that_books_differ_on():
+    assert "Γ" not in words_of(sb.exercises("arrivals", 1)[0].sheet)
+    sheet = words_of(sb.exercises("v ~ InverseGamma(3, scale=2)\ny ~ Normal(0, variance=v)", 1)[0].sheet)
+    assert "b^a/Γ(a)" in sheet and "shape" not in sheet and "π" not in sheet
+
+
+@pytest.mark.parametrize(("numbers", "written"), [("auto", "0.005"), ("fractions", "1/200")])
+def test_a_sheet_writes_numbers_as_its_key_does(numbers, written):
+    (variant,) = sb.exercises("screening", 1, numbers=numbers)
+    assert written in words_of(variant.sheet) and written in words_of(variant.key)
+
+
+def test_a_key_ends_with_each_answer_by_its_number():
+    key = words_of(sb.exercises(f"vary n in [7]\nvary k in [2]\n{BINOMIAL}ask posterior(h)", 1)[0].key)
+    assert "(1) The posterior mean of h is 1/3 ≈ 0.3333. (2) The posterior distribution of h is Beta(3, 6)." in key
+
+
 def test_the_csv_has_no_live_formula():
     template = 'vary w in ["=1+1", "@x", "-a", " +b"]\ns ~ Point(w)\nx ~ Point(-1/4)\nask mode(s)\nask mean(x)'
     rows = rows_of(sb.exercises(template, 4))

@@ -2,10 +2,14 @@
 
 import pytest
 
+import symbayes as sb
 from symbayes.teaching.mistakes import MISTAKES
 from tests.teaching import models as m
 from tests.teaching.models import finding
 
+WAITS = "r ~ Gamma(2, rate=10)\nt ~ Exponential(rate=r)\nobserve t = [3, 8, 2]"  # Gamma(5, rate=23)
+RETESTED = f'{m.POSITIVE}\nu ~ Bernoulli(if s = "ill" then 0.8 else 0.1)\nobserve u = 0'
+SWITCHED = "d ~ Bernoulli(0.7)\nnew ~ Bernoulli(if d = 1 then 0.8 else 0.1)"
 MADE = {
     "not normalised": [
         (m.COIN, "posterior(h) = h^2 (1 - h)"),
@@ -71,6 +75,29 @@ MADE = {
         (m.COUNT, "evidence() = 2.9e-4"),
         (m.COUNT, "P(z = 2) = B(11, 10)/B(9, 8)"),
     ],
+    "sample size taken as 1": [
+        (m.VISITS, "posterior(l) = Gamma(8, rate=2)"),
+        (m.VISITS, "mean(l) = 4"),
+        (m.RATE, "posterior(r) = Gamma(6, rate=6)"),
+        (f"{m.RATE}\nz ~ Poisson(r * 2.5)\nobserve z = 4", "posterior(r) = Gamma(10, rate=6)"),
+        (WAITS, "posterior(r) = Gamma(3, rate=23)"),
+    ],
+    "estimate plugged in": [
+        (f"{m.VISITS}\nnew ~ Poisson(l)", "P(new = 0) = exp(-8/3)"),
+        (f"{m.VISITS}\nnew ~ Poisson(l)", "posterior(new) = Poisson(2.67)"),
+        (f"{m.NORMAL}\nnew ~ Normal(m, sd=4)", "sd(new) = 4"),
+        (m.COUNT, "P(z = 4) = (9/17)^4"),
+        (WAITS, "mean(1/r) = 23/5"),
+        (f"{m.DIE}\nnew ~ DiscreteUniform(1, n)", "P(new = 1) = 1/4"),
+    ],
+    "data ignored": [(m.COUNT, "mean(h) = 2/7"), (m.PATIENT, 'P(s = "ill" | t = 1) = 0.01')],
+    "an observation ignored": [
+        (RETESTED, 'P(s = "ill") = 2/13'),
+        (f"{m.POSITIVE}\nobserve t = 1", 'P(s = "ill") = 0.154'),
+        (f"{m.PATIENT}\nobserve t = [1: 3]", 'P(s = "ill") = 2/13'),
+        (m.VISITS, "posterior(l) = Gamma(6, rate=2)"),
+        ("a ~ DiscreteUniform(1, 6)", "P(a = 5 | a > 2 and a < 6) = 1/4"),
+    ],
     "binomial coefficient added": [(m.COIN, "evidence() = 1/4"), (m.SYMBOLIC, "evidence() = 1/(H + T + 1)")],
     "the reciprocal": [
         (m.COIN, "evidence() = 12"),
@@ -108,6 +135,9 @@ def test_the_mistake_is_named(name, model, claim):
         (m.COIN, "mean(h) = 0.123"),
         (m.COIN, "evidence() = 1/5"),
         (m.NORMAL, "variance(m) = 36/13"),
+        (m.NORMAL, "variance(m) = 0"),  # a parameter's own spread is no forecast
+        ("v ~ InverseGamma(1, scale=1)\nz ~ Normal(3, variance=v)", "mean(z) = 5"),  # v has no mean to plug in
+        (SWITCHED, "P(new = 1) = 1/10"),  # the mean of d would only choose the last branch
         (m.POSITIVE, 'P(s = "ill") = 0.8'),
         (m.STEPS, "posterior(h) = if h < 1/2 then h else 2h"),
     ],
@@ -119,3 +149,20 @@ def test_no_mistake_is_named_unless_it_reproduces_the_claim(model, claim):
 
 def test_all_the_mistakes_that_fit_are_named():
     assert finding(m.COIN, "P(h > 1/2) = 5/16").mistake == "the complement; or successes and failures swapped"
+
+
+@pytest.mark.parametrize(
+    ("model", "claim", "words"),
+    [
+        (RETESTED, 'P(s = "ill") = 2/13', "takes no account of u."),
+        (m.VISITS, "posterior(l) = Gamma(6, rate=2)", "leaves out one observation, y = 2."),
+        (m.VISITS, "posterior(l) = Gamma(8, rate=2)", "to b + 1, not b + n."),
+        (m.COUNT, "P(z = 4) = (8/15)^4", "takes h to be its most probable value."),
+    ],
+)
+def test_the_report_says_how_the_mistake_was_made(model, claim, words):
+    assert words in " ".join(sb.check(f"{model}\nclaim {claim}").text().split())
+
+
+def test_data_are_left_out_only_where_nothing_else_fits():
+    assert finding(m.COIN, "posterior(h) = Beta(2, 1)").mistake == "Beta(H, T) for Beta(H+1, T+1)"

@@ -7,7 +7,7 @@ import pytest
 import symbayes as sb
 from symbayes.cli.app import exit_code
 from tests.render.typesetters import compiled_text
-from tests.teaching.models import COIN, POSITIVE
+from tests.teaching.models import COIN, DIE, NORMAL, POSITIVE
 
 MIXED = f"{COIN}\nclaim P(h > 1/2) = 69%\nclaim mean(h) = 2/3\nclaim evidence() = 1/12\nask mode(h)"
 
@@ -51,7 +51,7 @@ def test_no_claim_is_an_error(run):
 @pytest.mark.parametrize("name", ["text", "markdown", "latex"])
 def test_verdicts_come_first_and_working_only_for_wrong_claims(run, name):
     page = run(MIXED, "-f", name, "--working", "full")[1]
-    places = [page.index(words) for words in ("Verdicts", "right value", "Likely mistake", "The model", "A mean")]
+    places = [page.index(words) for words in ("Verdicts", "is wrong. The", "Likely mistake", "The model", "A mean")]
     assert places == sorted(places)
     assert "A probability" not in page
 
@@ -59,7 +59,7 @@ def test_verdicts_come_first_and_working_only_for_wrong_claims(run, name):
 def test_the_short_working_is_also_only_for_wrong_claims(run):
     page = run(MIXED, "-f", "text")[1]
     verdicts, _, working = page.partition("∝")
-    assert all(words in verdicts for words in ("Verdicts", "right value", "Likely mistake"))
+    assert all(words in verdicts for words in ("Verdicts", "mean of h is", "Likely mistake"))
     assert "Beta(3, 2)" in working and "3/5" in working
     assert "11/16" not in working and "1/12" not in working and "mode" not in working
 
@@ -89,3 +89,44 @@ def test_a_claim_stays_text_in_latex(tmp_path, need_program):
     model = POSITIVE.replace("ill", r"\bad{$_%")
     sb.check(model + '\nclaim mode(s) = "\\bad{$_%"\nclaim evidence() = 5%').save(tmp_path / "report.tex")
     assert r"\bad{$_%" in compiled_text(tmp_path / "report.tex", need_program)
+
+
+LONG = "r ~ Gamma(3, rate=2)\ny ~ Poisson(r)\nobserve y = [2, 0, 3, 1, 4]\nnew ~ Poisson(r)"  # Gamma(13, rate=7)
+
+
+@pytest.mark.parametrize(
+    ("model", "claim", "numbers", "sentence"),
+    [
+        (COIN, "mode(h) = 1/9", "auto", "The posterior mode of h is 2/3 ≈ 0.6667."),
+        (COIN, "mode(h) = 1/9", "decimals", "The posterior mode of h is about 0.6667."),
+        (COIN, "P(h > 1/2) = 1/9", "auto", "P(h > 1/2 | y) is 11/16 = 0.6875."),
+        (POSITIVE, "evidence() = 1/9", "auto", "The evidence P(t) is 0.0585."),
+        (POSITIVE, "evidence() = 1/9", "fractions", "is 117/2000 = 0.0585."),
+        (LONG, "P(new = 0) = 1/9", "auto", "is (7/8)¹³ ≈ 0.1762."),
+        (LONG, "P(new = 1) = 1/9", "auto", "is about 0.2864."),
+        (NORMAL, "interval(m, 0.95) = [1, 2]", "auto", "95% posterior interval for m is about [75.40, 88.45]."),
+        (NORMAL, "posterior(m) = Normal(0, sd=1)", "auto", "≈ N(81.92, 3.328²)."),
+        (NORMAL, "posterior(m) = Normal(81.9232, sd=1)", "decimals", "is about N(81.9231, 3.32820²)."),
+        (DIE, "posterior(n) = [1, 0, 0]", "auto", "is 6/13 ≈ 0.4615 for n = 4, 4/13 ≈ 0.3077 for n = 6 and"),
+        (DIE, "interval(n, 0.9) = [4, 6]", "auto", "is [4, 8]."),
+    ],
+)
+def test_the_right_answer_is_written_as_a_page_would(model, claim, numbers, sentence):
+    page = sb.check(f"{model}\nclaim {claim}", numbers=numbers, working="none").text()
+    assert sentence in " ".join(page.split())
+    assert "Working" not in page
+
+
+def test_an_answer_too_long_for_a_sentence_is_below_even_with_no_working():
+    page = sb.check(
+        "n ~ DiscreteUniform(1, 900)\ny ~ DiscreteUniform(1, n)\nobserve y = 60\nclaim posterior(n) = 1", working="none"
+    ).text()
+    assert "The right answer is below." in page and "Working" in page
+
+
+def test_the_checker_sees_the_rounding_of_a_law(tmp_path):
+    report = sb.check(f"{NORMAL}\nclaim posterior(m) = Normal(0, sd=1)", digits=7, working="full")
+    assert "3.328201" in {str(step.after) for step in report.steps}
+    for document in (report, report.full()):
+        document.save(tmp_path / "report.json")
+        assert exit_code(["verify", str(tmp_path / "report.json")]) == 0

@@ -1,0 +1,195 @@
+"""A solved model's questions and answers in words, in the notation and numbers of its short page."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sympy import Expr, S, Tuple
+
+from symbayes.api.solution import Solution
+from symbayes.lock import exclusive
+from symbayes.model.model import Model, Question
+from symbayes.solver.inference.summaries import answer_name, asked
+from symbayes.solver.pages.glossary import functions_in
+from symbayes.solver.pages.problem import joined
+from symbayes.solver.short import questions
+from symbayes.solver.short.board import Board, size
+from symbayes.solver.short.notation import choose_notation
+from symbayes.solver.short.numerals import NumberStyle
+from symbayes.solver.short.statement import book_law
+from symbayes.steps.decimals import short_decimal
+from symbayes.steps.derivation import Checked
+from symbayes.steps.display import infix
+from symbayes.steps.nodes import DATA, Law, Listing, Rounded, Span, SpanUnion, Word, walk
+from symbayes.steps.outline import Block, Text
+from symbayes.steps.step import StatedAnswer
+from symbayes.verdicts import check
+from symbayes.writing.lines import Workspace
+
+from symbayes.steps.nodes import Weighted, add, compare, law, mul, named, power, vector  # isort: skip
+
+_NOUNS = {"posterior": "distribution", "sd": "standard deviation"}
+_COLLECTIONS = (Listing, Span, SpanUnion, Tuple)
+_LONGEST_FORMULA, _MOST_ENTRIES = 40, 6
+
+
+class WordedSolution(Solution):
+    """A solution that can pose each of its questions, and answer it in a sentence.
+
+    `board` is a blank page that has the short page's notation.
+    """
+
+    @exclusive
+    def __init__(self, model: Model, **options: Any) -> None:
+        super().__init__(model, **options)
+        numerals = NumberStyle(model, self._options["numbers"])
+        self.board = Board(self._solved.sheet, numerals, questions.answer, questions.routes)
+        self._checked_blocks = len(self.board.sheet.outline)
+        choose_notation(self.board, (), set(map(self.observed_by, asked(self.board.graph))))
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the page is a short one, which has no headings of its own."""
+        return self._solved.view.cites is not None
+
+    def working_for(self, wanted: Collection[int]) -> list[Block]:
+        """The page with only some answers shown, and no last sentence."""
+        return self._solved.view.only(wanted, self.checked.derivation.answers)
+
+    def laid_out(self, outline: Sequence[Block], title: str) -> Checked:
+        """The same steps in another outline. It is checked again if a sentence has rounded any further number."""
+        further = self.board.sheet.outline[self._checked_blocks :]
+        full = self._solved.full  # it must go on showing the same steps, since it takes their verdicts
+        self._solved = replace(self._solved, full=lambda: (view := full())._replace(outline=(*view.outline, *further)))
+        derivation = replace(self.checked.derivation, title=title, outline=(*outline, *further))
+        return check(derivation) if further else replace(self.checked, derivation=derivation)
+
+    def observed_by(self, question: Question) -> int:
+        """How many observations a question is asked of."""
+        return len(self.model.observations) if question.observed is None else question.observed
+
+    def sought(self, question: Question) -> Text:
+        """What a question asks for, such as "the posterior mean of θ"."""
+        kind, arguments, board = question.kind, question.arguments, self.board
+        seen, structure = self.observed_by(question), board.graph.structure
+        is_partway = 0 < seen < len(self.model.observations)
+        data = [Word("data so far") if is_partway else DATA] if seen else []
+        if kind == "P":
+            condition = [] if question.condition is None else [question.condition]
+            return board.text([named("P", *arguments, given=[*condition, *data])])
+        if kind == "density" and answer_name(question, board.sheet.given(seen)).head == "p":
+            return board.text([named("P", compare(arguments[0], "=", arguments[1]), given=data)])
+        if kind == "evidence":
+            return board.text(["the evidence ", named("P", *data or [DATA])])
+        is_forecast = any(variable in structure.predicted for variable in structure.mentioned(arguments[0]))
+        when = ("predictive " if is_forecast else "posterior ") if seen else "prior " * bool(self.model.observations)
+        text: Text = (f"the {when}{_NOUNS.get(kind, kind)} of ", arguments[0])
+        if kind == "bayes_factor":
+            text = ("the Bayes factor in favour of ", arguments[0])
+        elif kind == "density":
+            text = (*text, " at ", arguments[1])
+        elif kind == "quantile":
+            text = ("the ", *_percentage(arguments[1]), f" {when}quantile of ", arguments[0])
+        elif kind == "interval":
+            text = ("the central ", *_percentage(arguments[1]), f" {when}interval for ", arguments[0])
+        elif kind == "hdi":
+            text = ("the ", *_percentage(arguments[1]), f" highest-density {when}region for ", arguments[0])
+        return board.text([*text, " so far"] if is_partway else text)
+
+    def answered(self, question: Question, answer: StatedAnswer, digits: int = 0) -> Text:
+        """A sentence that gives the answer, or nothing if it is long. A law's decimals have at least `digits`."""
+        value = self._distribution(answer, digits) if question.kind == "posterior" else self._value(answer)
+        first, *rest = self.sought(question)
+        opening = first[0].upper() + first[1:] if isinstance(first, str) else first
+        return (opening, *rest, " is ", *self.board.text(value), ".") if value else ()
+
+    def _value(self, answer: StatedAnswer) -> Text:
+        exact, decimal = answer.exact, answer.decimal
+        if decimal is None:
+            return (exact,) if exact is not None and size(exact) <= _LONGEST_FORMULA and _is_familiar(exact) else ()
+        return _forms(None if exact is None else self._short(exact), decimal, self.board.numerals)
+
+    def _short(self, exact: Expr) -> Expr | None:
+        """The form in which the short page would give an exact value, if it would give one."""
+        numerals = self.board.numerals
+        if type(exact) in _COLLECTIONS:
+            return exact if all(x.is_Atom and numerals.is_short(x) for x in _scalars(exact)) else None
+        return exact if numerals.is_short(exact, is_answer=True) and _is_familiar(exact) else numerals.as_a_power(exact)
+
+    def _rounded(self, number: Expr, digits: int) -> Expr:
+        """A decimal for a law's parameter. Its line is kept for the checker."""
+        board, value = self.board, self.board.read(number)
+        if value.free or value.is_infinite:
+            return number
+        if not value.powers and (plain := _as_a_decimal(board.sheet.writer()(value))) is not None:
+            return plain
+        line = Workspace(digits, board.facts.everywhere).line(board.letter(DATA, number))
+        line.value = value
+        board.sheet.hide(line.with_decimal())
+        return line.last if line.steps else number
+
+    def _in_decimals(self, expr: Expr, digits: int) -> Expr:
+        """A law in a book's notation, with a normal one's standard deviation in place of its variance."""
+        rounded = partial(self._in_decimals, digits=digits)
+        if isinstance(expr, Tuple):
+            return vector(map(rounded, expr))
+        if type(expr) is not Law:
+            return self._rounded(expr, digits)
+        if expr.family == "Mixture":
+            return add(*(mul(rounded(entry.args[1]), rounded(entry.args[0])) for entry in expr.arguments))
+        if expr.family == "Normal" and expr.keywords[1] == "variance":
+            mean, variance = expr.arguments
+            return book_law(law("Normal", [rounded(mean), rounded(power(variance, S.Half))], ["", "sd"]))
+        return book_law(law(expr.family, list(map(rounded, expr.arguments)), expr.keywords))
+
+    def _distribution(self, answer: StatedAnswer, digits: int) -> Text:
+        found, board = answer.family, self.board
+        rounded = partial(self._in_decimals, digits=max(digits, board.sheet.digits))
+        if found is None:
+            return ("given by ", *formula) if (formula := self._value(answer)) else ()
+        if any(type(part) is Law and part.family == "Table" for part in walk(found)):
+            if found.family != "Table" or len(found.arguments) > _MOST_ENTRIES:
+                return ()
+            x, entries = answer.name.arguments[0], [entry.args for entry in found.arguments]
+            chances = [_forms(self._short(p), rounded(p), board.numerals) for _, p in entries]
+            return joined([(*p, " for ", compare(x, "=", at)) for (at, _), p in zip(entries, chances, strict=True)])
+        if any(board.read(number).free for number in _scalars(found)):
+            return (book_law(found),) if size(found) <= 2 * _LONGEST_FORMULA else ()
+        if not all(self._short(number) is number for number in _scalars(found)):
+            return ("about ", rounded(found))
+        blocks, decimals = len(board.sheet.outline), rounded(found)
+        return (infix(book_law(found), "≈", decimals) if board.sheet.outline[blocks:] else book_law(found),)
+
+
+def _forms(exact: Expr | None, decimal: Expr, numerals: NumberStyle) -> Text:
+    """An exact form and a decimal, less one that adds nothing."""
+    if exact is None:
+        return ("about ", decimal)
+    if exact is decimal or all(x.is_Integer or x.is_infinite or numerals.prints_as_decimal(x) for x in _scalars(exact)):
+        return (exact,)
+    is_equal = type(decimal) is Rounded and exact.is_Rational and short_decimal(exact) == decimal
+    return (compare(exact, "=", decimal) if is_equal else infix(exact, "≈", decimal),)
+
+
+def _is_familiar(expr: Expr) -> bool:
+    """Whether a formula has no function that the page would have to define."""
+    return not any(functions_in([expr]))
+
+
+def _as_a_decimal(number: Expr) -> Expr | None:
+    return number if number.is_Integer else short_decimal(number)
+
+
+def _scalars(expr: Expr) -> Iterator[Expr]:
+    """The numbers in a law, an interval or a list."""
+    if type(expr) not in (*_COLLECTIONS, Law, Weighted):
+        yield expr
+        return
+    for part in expr.arguments if type(expr) is Law else expr.args:
+        yield from _scalars(part)
+
+
+def _percentage(level: Expr) -> Text:
+    percent = level * S(100) if level.is_Rational else None
+    return (level,) if percent is None else (f"{short_decimal(percent) or percent}%",)
