@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -114,9 +114,12 @@ def _few_and_apart(values: list[Any], width: float) -> bool:
 
 
 def _shapes(chart: DensityChart, places: dict[Any, int]) -> list[_Shape]:
-    totals, seen = Counter(curve.role for curve in chart.curves), Counter[str]()
+    curves, priors = list(chart.curves), [curve for curve in chart.curves if curve.role == "prior"]
+    if len(priors) > 1 and len({(curve.stretches, curve.masses) for curve in priors}) == 1:  # one would hide the rest
+        curves = [*(curve for curve in curves if curve.role != "prior"), replace(priors[0], label="prior of each")]
+    totals, seen = Counter(curve.role for curve in curves), Counter[str]()
     shapes = []
-    for curve in chart.curves:
+    for curve in curves:
         index = seen[curve.role]
         seen[curve.role] += 1
         colour = COLOURS[index % len(COLOURS)]
@@ -220,11 +223,12 @@ def _draw_masses(
             legend[index] = dots[0], shape.label
         for number, shading in enumerate(shadings if shape.role == "posterior" else ()):
             inside = _within(points, shading)
-            fill = {"linewidth": 0, **_filling(number)}
             if len(places) > _MOST_STEMS:
+                fill = {"linewidth": 0, **_filling(number)}
                 legend[len(shapes) + number] = ax.fill_between(points, heights, where=inside, **fill), shading.label
-            elif inside.any():
-                bars = ax.bar(shifted[inside], heights[inside], min(gap * 0.9, (hi - lo) / 20), **fill)
-                legend[len(shapes) + number] = bars[0], shading.label
+            elif inside.any():  # rings, since a bar would pass for an area, or hide behind its stem
+                ring: dict[str, Any] = {"color": COLOURS[(number + 1) % len(COLOURS)], "markersize": 9 + 4 * number}
+                rings = ax.plot(shifted[inside], heights[inside], "o", fillstyle="none", mew=1.6, clip_on=False, **ring)
+                legend[len(shapes) + number] = rings[0], shading.label
     ax.set_ylim(0, 1.08 * (max((heights.max() for _, heights in stems.values()), default=0) or 1))
     return legend

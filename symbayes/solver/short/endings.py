@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Expr, S, Symbol, Tuple
+from sympy import Expr, S, Symbol
 
 from symbayes.algebra.signs import sign
 from symbayes.balls.enclose import ball_at
@@ -15,20 +15,20 @@ from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.titles import family_in_words
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, size
-from symbayes.solver.short.kernels import law_in_numbers
-from symbayes.solver.short.statement import book_law
 from symbayes.solver.short.words import how_likely, in_words, probability_of
 from symbayes.steps import nodes
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.nodes import Listing, Span, SpanUnion
 from symbayes.steps.outline import Text, Working
-from symbayes.steps.step import StatedAnswer
+from symbayes.steps.step import Relation, StatedAnswer
 from symbayes.values.binding import unabbreviated
 from symbayes.values.region import NEGATIVE, POSITIVE
 from symbayes.values.value import ONE
 
-_MOST_SAID, _MOST_STAGES, _LONGEST, _PLAIN = 5, 4, 30, 12
+_MOST_SAID, _MOST_STAGES, _IN_A_SENTENCE = 8, 4, 3
+_LONGEST, _LONGEST_LAW, _PLAIN = 30, 50, 12
 _NOUNS = {"mean": "mean", "variance": "variance", "sd": "standard deviation", "median": "median", "mode": "mode"}
+_LATER = ("Also, ", "Finally, ")
 _OF_THE_DATA = ("evidence", "bayes_factor")
 
 
@@ -48,8 +48,19 @@ def conclusion(board: Board, questions: Sequence[Question], answers: Sequence[St
             asked = [other for other in asked if other not in same]
     by_stage = [(observed, list(own)) for observed, own in groupby(asked, lambda item: _observed(board, item))]
     for observed, own in by_stage[-_MOST_STAGES:]:
-        if clauses := list(_clauses(board, [f for f in own[:_MOST_SAID] if f.question.kind not in _OF_THE_DATA])):
-            sentences.append((*_opening(board, observed, len(stages) > 1), *_together(clauses), "."))
+        others = [item for item in own[:_MOST_SAID] if item.question.kind not in _OF_THE_DATA]
+        for index, clauses in enumerate(groups := _in_sentences(board, others)):
+            sentences.append(
+                (
+                    *(
+                        (_LATER[index > 1 and clauses is groups[-1]],)
+                        if index
+                        else _opening(board, observed, len(stages) > 1)
+                    ),
+                    *_together(clauses),
+                    ".",
+                )
+            )
         sentences += filter(None, (_of_the_data(board, f) for f in own[:_MOST_SAID] if f.question.kind in _OF_THE_DATA))
     return board.text([part for sentence in sentences for part in (" ", *sentence)][1:])
 
@@ -64,6 +75,21 @@ def _opening(board: Board, observed: int, has_stages: bool) -> Text:
     if observed < len(board.graph.model.observations):
         return ("Given ", board.sheet.given(observed).evidence, ", ")
     return ("Given all the data, " if has_stages else "Given the data, ",)
+
+
+def _in_sentences(board: Board, asked: list[Answered]) -> list[list[Text]]:
+    """The clauses of each sentence. If one will not hold them all, the forecasts come after the rest."""
+    structure = board.graph.structure
+    kinds: tuple[list[Answered], list[Answered]] = [], []
+    for item in asked:
+        kinds[any(x in structure.predicted for x in structure.mentioned(*item.question.arguments))].append(item)
+    groups = [list(dict.fromkeys(_clauses(board, own))) for own in kinds]
+    if sum(map(len, groups)) <= _IN_A_SENTENCE:
+        groups = [list(dict.fromkeys(_clauses(board, asked)))]
+    halves = (
+        [own] if len(own) <= _IN_A_SENTENCE + 1 else [own[: len(own) // 2], own[len(own) // 2 :]] for own in groups
+    )
+    return [own for parts in halves for own in parts if own]
 
 
 def _together(clauses: list[Text]) -> Text:
@@ -90,6 +116,8 @@ def _moving(board: Board, same: list[Answered]) -> Text:
 def _change(board: Board, item: Answered) -> Text:
     """How the data moved the probability of one hypothesis."""
     question, answer = item
+    if _observed(board, item) < len(board.graph.model.observations):
+        return ()
     event = answer.name.arguments[0]
     prior = next((row.prior for table in board.tables.values() for row in table.rows if row.event == event), None)
     if question.kind != "P" or question.condition is not None or prior is None or answer.decimal is None:
@@ -109,6 +137,8 @@ def _change(board: Board, item: Answered) -> Text:
 def _number(board: Board, answer: StatedAnswer) -> Text:
     """An answer as the page last gave it, but for a plain fraction, which says more than its decimal."""
     exact, decimal = answer.exact, answer.decimal
+    if type(exact) is Listing and all(part.is_Atom for part in exact.args) and len(exact.args) <= _IN_A_SENTENCE:
+        return listing(exact.args, "or")
     if {type(exact), type(decimal)} & {Listing, SpanUnion, Span}:
         return ()
     if exact is not None and (exact.is_Integer or type(exact) is nodes.Label or exact.is_infinite):
@@ -133,6 +163,8 @@ def _noun(board: Board, item: Answered) -> Text:
     kind, arguments = item.question.kind, item.question.arguments
     if kind == "P":
         return probability_of(board, arguments[0])
+    if kind == "bayes_factor":
+        return ("the Bayes factor for ", *in_words(board, arguments[0], False))
     if kind == "mode":
         return ("the most probable value of ", arguments[0])
     if kind in _NOUNS:
@@ -198,13 +230,19 @@ def _of_the_data(board: Board, item: Answered) -> Text:
 
 
 def _family(board: Board, item: Answered) -> Text:
-    known, (subject,) = board.laws.get(item.answer.name), item.question.arguments
-    if known is None:
+    """A posterior's law, as the page last gave it."""
+    name, (subject,) = item.answer.name, item.question.arguments
+    block = board.blocks[board.known[name]] if name in board.known else None
+    if isinstance(block, Working) and block.steps[0].relation is Relation.DISTRIBUTED:
+        found = block.steps[-1].after
+        if size(found) <= _LONGEST_LAW:
+            is_rounded = any(step.relation is Relation.APPROXIMATE or step.reason == "rounded" for step in block.steps)
+            return (subject, " is roughly " if is_rounded else " has the distribution ", found)
+    if name not in board.laws:
         return ()
-    if known.law.family != "Mixture" and all(board.exactly(board.read(a)) is not None for a in _scalars(known.law)):
-        return (subject, " has the distribution ", book_law(law_in_numbers(board, known.law)))
-    family = "mixture" if known.law.family == "Mixture" else family_in_words(known.law.family)
-    return (subject, f" has {'an' if family[0] in 'aeio' else 'a'} {family} distribution")
+    family = board.laws[name].law.family
+    words = "mixture" if family == "Mixture" else family_in_words(family)
+    return (subject, f" has {'an' if words[0] in 'aeio' else 'a'} {words} distribution")
 
 
 def _likeliest(board: Board, item: Answered) -> Text:
@@ -221,12 +259,6 @@ def _likeliest(board: Board, item: Answered) -> Text:
     return ("the most probable value of ", x, " is ", *listing([board.label(x, at)[0] for at in values], "or"))
 
 
-def _scalars(found: Expr) -> list[Expr]:
-    if type(found) not in (nodes.Law, Tuple, nodes.Weighted):
-        return [found]
-    return [x for part in (found.arguments if type(found) is nodes.Law else found.args) for x in _scalars(part)]
-
-
 def _level(level: Expr) -> Expr:
     return (level.is_Rational and short_decimal(level)) or level
 
@@ -239,7 +271,7 @@ def _within(item: Answered, asked: list[Answered]) -> Iterator[Text]:
     if not ranges[kind] or (kind == "hdi" and central):
         return
     lo, hi = ranges[kind]
-    chance = (" with probability ", *(("at least ",) if lo.is_Integer else ()), _level(level))
+    chance = (" with probability ", *(("at least ",) if lo.is_Integer and hi.is_Integer else ()), _level(level))
     if kind == "hdi":
         yield ("the shortest range that holds ", x, *chance, " runs from ", lo, " to ", hi)
     else:

@@ -11,10 +11,11 @@ from symbayes.balls.enclose import ball_at
 from symbayes.solver.inference.pieces import Piece, random_symbols
 from symbayes.solver.inference.summaries import answer_name, asked
 from symbayes.solver.short import likelihoods
-from symbayes.solver.short.board import GIVING_UP, Board, Hypotheses, Hypothesis, Unfit
+from symbayes.solver.short.board import GIVING_UP, Board, Hypotheses, Hypothesis, Unfit, size
 from symbayes.solver.short.likelihoods import likelihood_name
 from symbayes.solver.short.samples import GroupUpdate, chain_rule
 from symbayes.solver.short.tabulating import column, summed, yes_first
+from symbayes.solver.short.weighing import with_posterior
 from symbayes.steps import nodes
 from symbayes.steps.nodes import add, all_of, compare, mul, named, ratio, substitute
 from symbayes.steps.outline import Cell, Text
@@ -24,7 +25,7 @@ from symbayes.values.value import total
 from symbayes.writing.regions import describe
 
 _MOST_ROWS, _MOST_KEPT = 24, 40
-_LIKELIEST = 8
+_LIKELIEST, _LONGEST_IN_A_CELL = 8, 24
 
 
 class Row(NamedTuple):
@@ -56,21 +57,57 @@ def by_hypotheses(board: Board, update: GroupUpdate) -> None:
     kept.sort(key=lambda index: yes_first(board, stage.symbols, values[index]))
     formula = likelihoods.general_likelihood(board, update) if len(stage.cases) > 2 else None
     if update.before.stop:
-        board.say_once("The last posterior is now the prior.")
+        _as_the_new_prior(board, update)
     likelihoods.say_why_they_multiply(board, update)
     priors = column(board, [stage.cases[index].piece.weight for index in kept])
     numbers = column(board, [board.facts.value(stage.name(Role.LIKELIHOOD, index)) for index in kept])
     rows = with_products(
         board, update, [_row(board, update, formula, *row) for row in zip(kept, priors, numbers, strict=True)]
     )
-    if len(rows) == 2 and not update.before.stop:
+    if len(rows) == 2:
         return _bayes_rule(board, update, rows)
     if formula is not None:
         name = likelihood_name(board, update, nodes.node(nodes.Listing, *stage.symbols))
         where = likelihoods.where_it_holds(board, update, formula)
         board.say("The likelihood is ", compare(name, "=", formula), *where, ".")
+    if any(row.working is not None and size(row.working) > _LONGEST_IN_A_CELL for row in rows):
+        first = next(row for row in rows if row.working is not None)
+        board.say("For example,")
+        board.show(
+            board.line(stage.name(Role.LIKELIHOOD, first.case), first.working, first.likelihood, ends=False).steps
+        )
+        rows = [row._replace(working=None) for row in rows]
     labels = {i: [board.label(*pair) for pair in zip(stage.symbols, values[i], strict=True)] for i in shown}
     return bayes_table(board, update, rows, [(x,) for x in stage.symbols], labels, stage.symbols)
+
+
+def _earlier_data(board: Board, update: GroupUpdate) -> tuple[Expr, ...]:
+    """The name of the data that the page had taken in before this update, if any."""
+    now = board.sheet.questions.observed
+    earlier = [q.observed for q in asked(board.graph) if q.observed is not None and q.observed < now]
+    return board.sheet.given(max(earlier, default=0)).data if update.before.stop else ()
+
+
+def _earlier_rows(board: Board, update: GroupUpdate) -> dict[Expr, Hypothesis]:
+    key = update.group, update.before.stop
+    return {row.event: row for row in board.tables[key].rows} if key in board.tables and board.has(key) else {}
+
+
+def _as_the_new_prior(board: Board, update: GroupUpdate) -> None:
+    if not _asks_only_ratios(board):
+        board.say_once("The last posterior is now the prior.")
+        first, *_ = _earlier_rows(board, update).values() or [None]
+        if first is not None and first.rule is not None:
+            with_posterior(board, _earlier_data(board, update), first)
+
+
+def _so_far(board: Board, update: GroupUpdate, row: Row) -> tuple[tuple[Expr, ...], Expr]:
+    """A hypothesis's likelihood for all the data so far, by name and in numbers; and its prior before any."""
+    earlier = _earlier_rows(board, update).get(row.event)
+    if earlier is None or earlier.prior is None or row.name is None or None in earlier.likelihood:
+        return (row.name, row.likelihood), row.prior
+    pairs = zip(earlier.likelihood, (row.name, row.likelihood), strict=True)
+    return tuple(mul(*pair) for pair in pairs), earlier.prior
 
 
 def cases_to_show(board: Board, update: GroupUpdate) -> tuple[list[int], list[int]]:
@@ -118,28 +155,32 @@ def with_products(board: Board, update: GroupUpdate, rows: Sequence[Row]) -> lis
     return found
 
 
+def _asks_only_ratios(board: Board) -> bool:
+    questions = asked(board.graph)
+    return all(q.kind == "bayes_factor" and q.arguments == questions[0].arguments for q in questions)
+
+
 def _needs_no_total(board: Board, update: GroupUpdate, rows: Sequence[Row]) -> bool:
     """Whether all that is asked is the ratio of two hypotheses' likelihoods."""
-    questions = asked(board.graph)
-    if len(rows) != 2 or any(q.kind != "bayes_factor" or q.observed != questions[0].observed for q in questions):
+    name = answer_name(asked(board.graph)[0], board.sheet.questions)
+    if len(rows) != 2 or not _asks_only_ratios(board) or not board.sheet.knows(name):
         return False
-    first, second = (board.read(row.likelihood) for row in rows)
-    factors = (board.read(answer_name(question, board.sheet.questions)) for question in questions)
-    return all(equal(factor * first, second) or equal(factor * second, first) for factor in factors)
+    first, second = (board.read(_so_far(board, update, row)[0][1]) for row in rows)
+    return equal(board.read(name) * first, second) or equal(board.read(name) * second, first)
 
 
 def _bayes_rule(board: Board, update: GroupUpdate, rows: list[Row]) -> None:
     """The law of total probability gives the evidence. Each question then divides by it."""
-    stage, rules = update.stage, list[Expr]()
+    stage, rules, earlier = update.stage, list[Expr](), _earlier_data(board, update)
     rows = rows[::-1] if rows[0].event.is_Equality and rows[0].event.args[1] == 0 else rows
     for row in rows:
         name = stage.name(Role.LIKELIHOOD, row.case)
         if row.working is not None and not (row.working == row.likelihood and likelihoods.is_one_draw(update)):
             rule = likelihoods.in_letters(board, update, stage.cases[row.case].piece.region, row.event)
             board.show(board.line(name, *rule, row.working, ends=row.working != row.likelihood).steps)
-        rules.append(mul(name, board.letter(named("P", row.event), row.prior)))
+        rules.append(mul(name, board.letter(named("P", row.event, given=earlier), row.prior)))
     evidence = stage.name(Role.EVIDENCE)
-    board.notation[evidence] = likelihood_name(board, update)
+    board.notation[evidence] = likelihood_name(board, update, *earlier)
     is_symbolic = bool(board.facts.value(evidence).free)
     if not _needs_no_total(board, update, rows):
         board.say_once("Bayes' rule needs the total probability of what was seen.")
@@ -185,7 +226,9 @@ def bayes_table(
         value = total(board.read(row.likelihood) for row in rows)
     else:
         board.say_once("Multiply each prior by its likelihood, and divide by the total.")
-        board.notation[evidence] = letter if value.free else likelihood_name(board, update)
+        board.notation[evidence] = (
+            letter if value.free else likelihood_name(board, update, *_earlier_data(board, update))
+        )
     if len(labels) < len(stage.cases):
         board.say(f"These are the likeliest {len(labels)} of {len(stage.cases):,} rows; the total is of all.")
     if value.free:
@@ -246,12 +289,9 @@ def _record(
         piece = stage.cases[row.case].piece
         weight = board.facts.value(stage.name(Role.POSTERIOR, row.case), piece.region)
         if not weight.is_zero:
-            pieces, working = [Piece(piece.region, weight, piece.simplices)], (row.name, row.likelihood)
-            found.append(
-                Hypothesis(
-                    row.event, pieces, board.read(printed), printed, row.product, row.rule, working, row.prior, row.law
-                )
-            )
+            pieces, (likelihood, prior) = [Piece(piece.region, weight, piece.simplices)], _so_far(board, update, row)
+            numbers = board.read(printed), printed, row.product, row.rule, likelihood, prior
+            found.append(Hypothesis(row.event, pieces, *numbers, row.law))
     key = update.group, stage.stop
     board.tables[key] = Hypotheses(tuple(pivots), found, whole, is_partial=len(rows) < len(stage.cases))
     board.known[key] = len(board.blocks) - 1

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 
 from sympy import Expr, S
 
@@ -47,7 +48,9 @@ def likelihood_name(board: Board, update: GroupUpdate, *given: Expr) -> Expr:
 
 
 def say_why_they_multiply(board: Board, update: GroupUpdate) -> None:
-    if not is_one_draw(update):
+    if len(update.samples) > 1:  # the statement of the problem says that they are independent
+        board.say_once("The likelihoods of independent observations multiply.")
+    elif not is_one_draw(update):
         board.say_once("Under each hypothesis the observations are independent, so their likelihoods multiply.")
 
 
@@ -79,15 +82,9 @@ def _factors(board: Board, update: GroupUpdate, sample: Sample, region: Region) 
         no = board.number(ONE - chance) if chance in (ZERO, ONE) else subtract(S.One, yes)
         yield from (power(yes if outcome == 1 else no, count) for outcome, count in sample.counts.items())
         return
-    if owner.law.family in ("Density", "Mass") and sample.is_plain and len(sample.counts) <= _MOST_NAMED:
-        formula = board.graph.model.unfold(owner.law.arguments[0])
-        values = {x: write(at) for x, at in region.points.items()}
-        forms = {at: substitute(formula, values | {owner.symbol: at}) for at in sample.counts}
-        # The model's formula need not have the total 1.
-        chances = (board.worked_out([chance_of(board, owner, at, region)]) for at in forms)
-        if all(map(equal, map(board.read, forms.values()), chances)):
-            yield from (power(form, sample.counts[at]) for at, form in forms.items())
-            return
+    if (formula := _as_typed(board, sample, [region])) is not None:
+        yield substitute(formula, {x: write(at) for x, at in region.points.items()})
+        return
     ranges = {at: mass_formula(board, at, region) for at in sample.counts if is_event(at)}
     for outcome, formula in ranges.items():
         chance = board.worked_out([chance_of(board, owner, outcome, region)])
@@ -95,6 +92,19 @@ def _factors(board: Board, update: GroupUpdate, sample: Sample, region: Region) 
         yield power(formula if formula is not None and is_right else board.number(chance), sample.counts[outcome])
     if rest := {at: count for at, count in sample.counts.items() if at not in ranges}:
         yield by_draws(board, update._replace(samples=[Sample(owner, rest)]), region)
+
+
+def _as_typed(board: Board, sample: Sample, regions: Sequence[Region]) -> Expr | None:
+    """A sample's likelihood by the model's own formula, if that needs no rescaling in any of some regions."""
+    owner = sample.owner
+    if owner.law.family not in ("Density", "Mass") or not sample.is_plain or len(sample.counts) > _MOST_NAMED:
+        return None
+    formula = board.graph.model.unfold(owner.law.arguments[0])
+    forms = {at: substitute(formula, {owner.symbol: at}) for at in sample.counts}
+    for region, (at, form) in product(regions, forms.items()):
+        if not equal(board.read(form, region), board.worked_out([chance_of(board, owner, at, region)])):
+            return None
+    return mul(*(power(form, sample.counts[at]) for at, form in forms.items()))
 
 
 def general_likelihood(board: Board, update: GroupUpdate) -> Expr | None:
@@ -110,7 +120,9 @@ def general_likelihood(board: Board, update: GroupUpdate) -> Expr | None:
                 return None
             ends = (pick(values, key=lambda value: value.coefficient) for pick in (min, max))
             ranges[x] = span(next(ends), next(ends), all(value.coefficient.q == 1 for value in values))
-        return by_draws(board, update, Region(ranges))
+        possible = [case.piece.region for case in stage.cases if case.likelihood != ZERO]
+        typed = _as_typed(board, update.samples[0], possible) if len(update.samples) == 1 else None
+        return by_draws(board, update, Region(ranges)) if typed is None else typed
     return None
 
 

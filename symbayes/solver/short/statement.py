@@ -9,6 +9,7 @@ from math import prod
 import sympy
 from sympy import Expr, S, Symbol
 
+from symbayes.algebra.equality import equal
 from symbayes.model.model import Observation, Variable
 from symbayes.model.tallies import tally
 from symbayes.solver.inference.factor_graph import FactorGraph
@@ -22,7 +23,8 @@ from symbayes.steps import nodes
 from symbayes.steps.display import infix, phrase
 from symbayes.steps.nodes import Cases, Law, Listing, all_of, compare, law, named, node, power, ratio, substitute, walk
 from symbayes.steps.outline import Cell, Statement, Statements, Text
-from symbayes.values.region import Region
+from symbayes.values.binding import bind
+from symbayes.values.region import Region, span
 from symbayes.values.value import ONE, ZERO, Value, total
 from symbayes.writing.regions import describe
 
@@ -38,12 +40,25 @@ def state(board: Board) -> None:
     parts = list(_declarations(board))
     parts += [(compare(x, "=", formula),) for x, formula in model.definitions if type(formula) is not Cases]
     board.say(*(part for index, text in enumerate(parts) for part in (*(("; ",) if index else ()), *text)), ".")
+    _say_what_is_independent(board)
     for _, (owner, *_) in groupby(model.variables, _pattern):
         if rows := _rows_of_chances(board, owner):
             board.table(*rows)
     if choices:
         lines = (Statement(x, "=", board.printed(_flattened(formula))) for x, formula in choices)
         board.blocks.append(Statements(tuple(lines)))
+
+
+def _say_what_is_independent(board: Board) -> None:
+    """A model says this only by leaving each observed variable out of the others' laws."""
+    structure = board.graph.structure
+    seen = list(dict.fromkeys(observation.variable for observation in board.graph.model.observations))
+    if len(set(map(_pattern, seen))) > 1:
+        parents = list(dict.fromkeys(x.symbol for owner in seen for x in structure.parents[owner.symbol]))
+        names = listing([owner.symbol for owner in seen]) if len(seen) <= _MOST_SAID else ("the observations",)
+        known = ("the values of ", *listing(parents)) if len(parents) <= _MOST_SAID else ("the unknowns",)
+        known = ("the value of ", *parents) if len(parents) == 1 else known
+        board.say("We take ", *names, " to be independent", *(", given ", *known) * bool(parents), ".")
 
 
 def state_data(board: Board, observations: Sequence[Observation], is_first: bool) -> None:
@@ -54,7 +69,8 @@ def state_data(board: Board, observations: Sequence[Observation], is_first: bool
             if len(seen) <= _LISTED_DATA
             else [*seen[: _LISTED_DATA - 1], (f"{len(seen) - _LISTED_DATA + 1:,} more",)]
         )
-        board.say("We observe " if is_first else "We then observe ", *joined(shown), ".", joins=is_first)
+        later = "First we observe " if observations[0] is board.graph.model.observations[0] else "We then observe "
+        board.say("We observe " if is_first else later, *joined(shown), ".", joins=is_first)
 
 
 def _data(board: Board, observation: Observation) -> Text:
@@ -143,8 +159,43 @@ def _declared(board: Board, symbols: list[Symbol], owner: Variable, parents: lis
         kind = "whole numbers " if found.family == "Mass" else ""
         where = (f" for {kind}", all_of(*bounds)) if bounds else ()
         flat = (x, " has a flat prior, ") if x not in nodes.symbols_in(formula) and not parents else ()
-        return (*flat, infix(name, "∝", formula), *where, *each)
-    return (infix(infix(left, "|", node(Listing, *parents)) if parents else left, "~", book_law(found)), *independently)
+        stated = compare(name, "=", formula) if _has_total_one(board, owner) else infix(name, "∝", formula)
+        return (*flat, stated, *where, *each)
+    left, (found, counted) = infix(left, "|", node(Listing, *parents)) if parents else left, _as_a_count(found)
+    return (infix(left, "~", book_law(found)), *counted, *independently)
+
+
+def _as_a_count(found: Law) -> tuple[Law, Text]:
+    """Books differ on what a waiting time counts, so the page says."""
+    if found.family == "Geometric" and found.arguments[1] in (S.Zero, S.One):
+        counted = "trials up to and including" if found.arguments[1] == 1 else "failures before"
+        return law("Geometric", found.arguments[:1]), (f", counting the {counted} the first success",)
+    if found.family == "NegativeBinomial":
+        return law(found.family, found.arguments), (
+            ", counting the failures before success number ",
+            found.arguments[0],
+        )
+    return found, ()
+
+
+def _has_total_one(board: Board, owner: Variable) -> bool:
+    """Whether a model's own formula is already a distribution, at each of a few values of its parents."""
+    (formula, *ends), x = map(board.graph.model.unfold, owner.law.arguments), owner.symbol
+    parents = board.graph.structure.parents[x]
+    if x not in nodes.symbols_in(formula) and any(end.is_infinite for end in ends):
+        return False
+    with suppress(*GIVING_UP):
+        regions = [piece.region for piece in board.sheet.given(0).joint(parents).pieces]
+        if len(regions) > _MOST_ROWS:
+            return False
+        for region in regions:
+            lo, hi = (board.read(end, region) for end in ends)
+            within = region.binding(x, span(lo, hi, is_mass := owner.law.family == "Mass"))
+            area = bind(sympy.Sum if is_mass else sympy.Integral, board.read(formula, within), x, lo, hi)
+            if not equal(board.worked_out([area], region), ONE):
+                return False
+        return True
+    return False
 
 
 def _law_by_cases(left: Expr, found: Law, choice: Expr) -> Text:

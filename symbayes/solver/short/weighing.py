@@ -64,7 +64,7 @@ def over_hypotheses(board: Board, name: Named, group: int, table: Hypotheses) ->
     own = _in_the_pivots(board, name, table)
     each = named(name.head, *name.arguments, given=[pivot, *data]) if own is None else own
     if table.rows[0].rule is not None:  # Bayes' rule for two has not yet been applied to either
-        rows = [(_with_posterior(board, name, row), terms, factor) for row, terms, factor in rows]
+        rows = [(with_posterior(board, name.given, row), terms, factor) for row, terms, factor in rows]
     is_few = len(rows) <= _MOST_WORKED
     for row, terms, factor in rows[: _MOST_WORKED if is_few else 1] if own is None else ():
         printed = named(name.head, *name.arguments, given=[row.event, *data])
@@ -150,8 +150,9 @@ def _chance(board: Board, name: Named, printed: Expr, row: Hypothesis, chance: V
     board.equation(board.letter(printed, chance), formula)
 
 
-def _with_posterior(board: Board, name: Named, row: Hypothesis) -> Hypothesis:
-    own = named("P", row.event, given=name.given)
+def with_posterior(board: Board, data: tuple[Expr, ...], row: Hypothesis) -> Hypothesis:
+    """Divides one of two hypotheses' products by the total, unless the page already has."""
+    own = named("P", row.event, given=data)
     if not board.has(own):
         letter = board.letter(own, row.probability)
         board.equation(letter, row.printed, reason="Bayes' rule")
@@ -167,8 +168,13 @@ def _show_integral(board: Board, printed: Expr, terms: list[Value], probability:
 
 def _of_hypotheses(board: Board, name: Named, group: int, table: Hypotheses, rows: list[Hypothesis]) -> None:
     """The probability of some of the hypotheses is their share of the total."""
-    if not rows or table.evidence is None:
-        return board.equation(name, *([shortened(board, add(*(row.printed for row in rows)))] if rows else []))
+    is_in_a_column = len(rows) > 1 and rows[0].rule is None and not _is_in_symbols(board, table)
+    if not rows or table.evidence is None or is_in_a_column:
+        return board.equation(
+            name,
+            *([shortened(board, add(*(row.printed for row in rows)))] if rows else []),
+            reason="its rows of the table" if len(rows) > 1 else "",
+        )
     stage = board.graph.stages_until(group, board.sheet.questions_for(name).observed)[-1]
     rule = [ratio(rows[0].rule, stage.name(Role.EVIDENCE))] if len(rows) == 1 and rows[0].rule is not None else []
     products = shortened(board, add(*(row.product for row in rows)))
