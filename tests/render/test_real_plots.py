@@ -103,7 +103,7 @@ def test_the_density_asked_about_is_drawn_with_its_tail_shaded(model, law, start
 def test_the_shaded_stems_add_up_to_the_answer(question):
     dice = "; ".join(f"{name} ~ DiscreteUniform(1, 6)" for name in "abc")
     solution = solved(f"{dice}; s = a + b; ask {question}")
-    shaded = sum(bar.get_height() for bar in drawn(solution).patches)
+    shaded = sum(height for _, height in drawn(solution).collections[-1].get_offsets())
     assert shaded == pytest.approx(float(solution.answers[0].exact))
 
 

@@ -73,7 +73,7 @@ PAGES = {
     # Three heads in three have chance 1/8 for the fair coin, and 1/4 under the flat part.
     "a mixture": (
         "h ~ Mixture(Point(1/2): 1/2, Beta(1, 1): 1/2)\ny ~ Binomial(3, h)\nobserve y = 3\nask P(h = 1/2)",
-        ["1/8", "1/4", "1/16", "1/3", "2/3", "Beta(4, 1)", "3/16", "0.3333"],
+        ["1/8", "1/4", "1/16", "1/3", "2/3", "3/16", "0.3333"],
     ),
     # Forward, rain then dry: (0.45, 0.1), (0.3105, 0.041), (0.022965, 0.09748), (0.04078755, 0.0150251).
     "a chain": (

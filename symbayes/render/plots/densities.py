@@ -227,8 +227,8 @@ def _draw_masses(
                 fill = {"linewidth": 0, **_filling(number)}
                 legend[len(shapes) + number] = ax.fill_between(points, heights, where=inside, **fill), shading.label
             elif inside.any():  # rings, since a bar would pass for an area, or hide behind its stem
-                ring: dict[str, Any] = {"color": COLOURS[(number + 1) % len(COLOURS)], "markersize": 9 + 4 * number}
-                rings = ax.plot(shifted[inside], heights[inside], "o", fillstyle="none", mew=1.6, clip_on=False, **ring)
-                legend[len(shapes) + number] = rings[0], shading.label
+                ring: dict[str, Any] = {"edgecolors": COLOURS[(number + 1) % len(COLOURS)], "s": (9 + 4 * number) ** 2}
+                rings = ax.scatter(shifted[inside], heights[inside], facecolors="none", lw=1.6, clip_on=False, **ring)
+                legend[len(shapes) + number] = rings, shading.label
     ax.set_ylim(0, 1.08 * (max((heights.max() for _, heights in stems.values()), default=0) or 1))
     return legend

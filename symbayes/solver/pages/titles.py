@@ -1,5 +1,6 @@
 """A title that says what the problem is."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -14,7 +15,7 @@ from symbayes.solver.inference.structure import Group, Structure
 _COUNTS = dict(enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1))
 _KINDS = {"P": "probability", "mean": "mean", "variance": "variance", "sd": "standard deviation", "mode": "mode"}
 _KINDS |= {"median": "median", "quantile": "quantile", "interval": "interval", "hdi": "interval", "density": "density"}
-_MOST_KINDS = 2
+_MOST_KINDS, _LONGEST = 2, 60
 
 
 def family_in_words(family: str) -> str:
@@ -33,6 +34,8 @@ def title_of(graph: FactorGraph, questions: Sequence[Question]) -> str:
     ]
     if not groups:
         title = f"{_what_is_asked(questions)} {_setting(structure)}"
+        if len(title) > _LONGEST:
+            title = re.sub(r"independent .*variables$", "variables", title)
         return title[0].upper() + title[1:]
     (group, prior), data = groups[0], family_in_words(groups[0][0].draws[0][0].variable.law.family)
     data = f"{data} data" if group.draws[0][0].variable.law.family in (*FAMILIES, "Multinomial") else "data"

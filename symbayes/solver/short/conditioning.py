@@ -12,10 +12,12 @@ from symbayes.solver.inference.expectation import Query, expectation
 from symbayes.solver.inference.pieces import Piece, extended
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, Unfit, size
+from symbayes.solver.short.combining import of_independent_events, within_its_condition
 from symbayes.solver.short.counting import count_outcomes, out_of, say_how_many
 from symbayes.solver.short.samples import chain_rule
 from symbayes.solver.short.tabulating import (
     by_pivots,
+    column,
     confirm_cell,
     mass_formula,
     plain_number,
@@ -77,7 +79,7 @@ def _pivot_choices(board: Board, event: Expr, condition: Expr) -> Iterator[list[
     needed = structure.with_ancestors(structure.mentioned(event, condition))
     roots = [v.symbol for v in needed if not structure.parents[v.symbol] and len(v.components) == 1]
     causes = [v.symbol for v in needed if any(v in structure.parents[other.symbol] for other in needed)]
-    if board.events.issuperset(causes) and len(roots) < len(causes) <= _MOST_CAUSES:
+    if len(roots) < len(causes) <= _MOST_CAUSES:
         yield causes
     if roots and len(roots) < len(needed):
         yield roots
@@ -88,6 +90,15 @@ def _pivot_choices(board: Board, event: Expr, condition: Expr) -> Iterator[list[
 
 def by_cases(board: Board, name: Named, event: Expr, condition: Expr) -> None:
     """P(A) or P(A | B), over a few cases: by counting where all outcomes are alike, and else by weighing."""
+    structure = board.graph.structure
+    owners = structure.with_ancestors(structure.mentioned(event, condition))
+    if (
+        not any(structure.parents[x.symbol] for x in owners)
+        and count_outcomes(board, owners, board.facts.everywhere) is None
+    ):
+        combined = partial(within_its_condition, event=event, condition=condition)
+        if board.attempt(partial(of_independent_events if condition is S.true else combined, board, name)):
+            return
     choices = _pivot_choices(board, event, condition)
     if not any(board.attempt(partial(_by_split, board, name, event, condition, pivots)) for pivots in choices):
         raise Unfit
@@ -143,7 +154,7 @@ def _by_counts(board: Board, name: Named, split: Split, outcomes: Value) -> None
         for case, own in zip(split.cases, counts, strict=True)
     ]
     show_rows(board, header, rows)
-    sums = [summed(board, [count for count in column if count != 0]) for column in zip(*counts, strict=True)]
+    sums = [summed(board, [count for count in own if count != 0]) for own in zip(*counts, strict=True)]
     top, bottom = sums[::-1] if len(sums) == 2 else (sums[0], whole)
     totals = ratio(*(board.number(board.read(side)) for side in (top, bottom)))
     board.equation(name, ratio(top, bottom), totals, left=named("P", split.asked, given=split.titles[:-1]))
@@ -152,7 +163,8 @@ def _by_counts(board: Board, name: Named, split: Split, outcomes: Value) -> None
 def _by_weights(board: Board, name: Named, split: Split) -> None:
     """Each case's probability times the event's in that case. A condition then divides."""
     questions, sums = board.sheet.questions_for(name), list[Named]()
-    weights = [_weight(board, split, case, len(questions.data)) for case in split.cases]
+    numbers = column(board, [case.weight for case in split.cases])
+    weights = [_weight(board, split, *pair, len(questions.data)) for pair in zip(split.cases, numbers, strict=True)]
     chances = [
         [_chance(board, split, case, i, questions.data) for case in split.cases] for i in range(len(split.events))
     ]
@@ -164,13 +176,13 @@ def _by_weights(board: Board, name: Named, split: Split) -> None:
     for i in split.columns:
         for case, forms in zip(split.cases, chances[i], strict=True):
             confirm_cell(board, questions.data, forms[-1], case.event, split.events[i])
-    if is_in_line:
+    if is_in_line and not board.has(questions.name("P", split.events[0])):
         board.say_once("Use the law of total probability.")
-    else:
+    elif not is_in_line:
         _show_cases(board, name, split, weights, chances)
-    for event, title, column in zip(split.events, split.titles, chances, strict=True):
+    for event, title, found in zip(split.events, split.titles, chances, strict=True):
         own = questions.name("P", event)
-        pairs = [(weight[-1], chance[-1]) for weight, chance in zip(weights, column, strict=True) if chance[-1] != 0]
+        pairs = [(weight[-1], chance[-1]) for weight, chance in zip(weights, found, strict=True) if chance[-1] != 0]
         if sums and split.is_settled and len(pairs) == 1 and 0 in split.columns:
             return _by_bayes_rule(board, name, split, pairs[0], sums[0])
         sums.append(board.letter(named("P", title, given=questions.data), board.read(own)))
@@ -196,7 +208,13 @@ def _weighed(board: Board, pairs: list[tuple[Expr, Expr]]) -> Expr:
     """The sum of each chance times its weight. A weight that many share is taken outside."""
     if len(pairs) > 2 and len({weight for weight, _ in pairs}) == 1:
         return mul(pairs[0][0], summed(board, [chance for _, chance in pairs]))
-    return summed(board, [weight if chance is S.One else mul(chance, weight) for weight, chance in pairs])
+    return summed(
+        board,
+        [
+            weight if chance is S.One and all(c is S.One for _, c in pairs) else mul(chance, weight)
+            for weight, chance in pairs
+        ],
+    )
 
 
 def _total_rule(board: Board, name: Named, split: Split, is_in_line: bool) -> Expr:
@@ -228,11 +246,11 @@ def _region(board: Board, split: Split, case: PivotCase) -> Region | None:
     return Region(board.facts.everywhere.ranges, dict(zip(split.pivots, case.values, strict=True)))
 
 
-def _weight(board: Board, split: Split, case: PivotCase, observed: int) -> list[Expr]:
+def _weight(board: Board, split: Split, case: PivotCase, number: Expr, observed: int) -> list[Expr]:
     """A case's probability, after any working."""
     structure, region = board.graph.structure, _region(board, split, case)
     if region is not None:
-        return [*chain_rule(board, region, board.number(case.weight), observed), board.number(case.weight)]
+        return [*chain_rule(board, region, number, observed), number]
     owners = structure.with_ancestors(structure.mentioned(*split.pivots))
     return [out_of(board, case.weight, None if observed else count_outcomes(board, owners, board.facts.everywhere))]
 

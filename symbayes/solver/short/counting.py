@@ -7,6 +7,7 @@ from sympy import Expr, S
 from symbayes.model.model import Variable
 from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.inference.pieces import Piece, random_symbols
+from symbayes.solver.inference.summaries import asked
 from symbayes.solver.pages.averages import setup_of
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, Hypotheses, Hypothesis, Unfit
@@ -16,7 +17,7 @@ from symbayes.steps.nodes import Named, add, compare, mul, named, ratio
 from symbayes.steps.outline import Text
 from symbayes.steps.step import SUMMARY
 from symbayes.values.region import Region
-from symbayes.values.value import HALF, ONE, ZERO, Value
+from symbayes.values.value import HALF, ONE, ZERO, Value, total
 
 _NAMED_OUTCOMES, _BY_HAND = 8, 250
 
@@ -74,6 +75,15 @@ def say_how_many(board: Board, outcomes: int, variables: Sequence[Expr]) -> None
         board.say(f"There are {outcomes:,} equally likely values of ", whole, ".")
 
 
+def _is_stated(board: Board, formula: Expr, given: tuple[Expr, ...]) -> bool:
+    """Whether the statement of the problem already lists a variable's probabilities."""
+    owner = board.graph.structure.owner.get(formula)
+    if given or owner is None or owner.law.family != "Table" or board.graph.structure.parents[owner.symbol]:
+        return False
+    weights = [board.read(board.graph.model.unfold(entry.args[1])) for entry in owner.law.arguments]
+    return len(set(weights)) > 1 and len(weights) <= _NAMED_OUTCOMES and total(weights) == ONE
+
+
 def distribution_of(board: Board, formula: Expr, given: tuple[Expr, ...]) -> Hypotheses:
     """Tabulates the values of a formula, unless the page already has."""
     key = named("values", formula, given=given)
@@ -102,12 +112,14 @@ def distribution_of(board: Board, formula: Expr, given: tuple[Expr, ...]) -> Hyp
             board.say(
                 "Count the outcomes for each value of ", formula, ", by computer." if outcomes > _BY_HAND else "."
             )
-        title = ("Outcomes",) if is_counted else (named("P", formula, given=given),)
-        show_rows(
-            board,
-            [(formula,), title],
-            [[board.label(formula, board.read(row.event.args[1])), board.cell(row.printed)] for row in rows],
-        )
+        header: list[Text] = [(formula,), ("Outcomes",) if is_counted else (named("P", formula, given=given),)]
+        cells = [[board.label(formula, board.read(row.event.args[1])), board.cell(row.printed)] for row in rows]
+        is_asked = any(q.kind == "posterior" and q.arguments == (formula,) for q in asked(board.graph))
+        if is_asked and is_counted:
+            header.append((named("P", formula, given=given),))
+            cells = [[*own, board.cell(ratio(row.printed, S(outcomes)))] for own, row in zip(cells, rows, strict=True)]
+        if is_asked or not _is_stated(board, formula, given):
+            show_rows(board, header, cells)
         board.known[key], board.values[key] = (
             len(board.blocks) - 1,
             Hypotheses((formula,), rows, S(outcomes) if is_counted else None),

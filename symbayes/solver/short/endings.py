@@ -104,8 +104,8 @@ def _moving(board: Board, same: list[Answered]) -> Text:
     """One quantity at each stage of the data."""
     if len({_observed(board, item) for item in same}) < 2 or same[0].question.condition is not None:
         return ()
-    noun, values = _noun(board, same[0]), [_number(board, item.answer) for item in same]
-    if not noun or not all(values):
+    noun = _noun(board, same[0])
+    if not noun or not all(values := [_number(board, item.answer) for item in same]):
         return ()
     steps = [(" to ", *value) for value in values[1:]]
     steps = steps if len(steps) < _MOST_STAGES else steps[-1:]

@@ -14,14 +14,14 @@ from symbayes.solver.short import likelihoods
 from symbayes.solver.short.board import GIVING_UP, Board, Hypotheses, Hypothesis, Unfit, size
 from symbayes.solver.short.likelihoods import likelihood_name
 from symbayes.solver.short.samples import GroupUpdate, chain_rule
-from symbayes.solver.short.tabulating import column, summed, yes_first
+from symbayes.solver.short.tabulating import column, show_worked, summed, yes_first
 from symbayes.solver.short.weighing import with_posterior
 from symbayes.steps import nodes
 from symbayes.steps.nodes import add, all_of, compare, mul, named, ratio, substitute
 from symbayes.steps.outline import Cell, Text
 from symbayes.steps.step import Role
 from symbayes.values.binding import unabbreviated
-from symbayes.values.value import total
+from symbayes.values.value import ONE, Value, total
 from symbayes.writing.regions import describe
 
 _MOST_ROWS, _MOST_KEPT = 24, 40
@@ -144,12 +144,21 @@ def _is_one_number(expr: Expr) -> bool:
     return bool(expr.is_Rational) or type(expr) is nodes.Named
 
 
+def _scale(board: Board, update: GroupUpdate, rows: Sequence[Row], products: Sequence[Value]) -> Value:
+    """The factor by which a table's products exceed the shares of the evidence. It is 1 unless something cancelled."""
+    shares = (board.facts.value(update.stage.name(Role.SHARE, row.case)) for row in rows)
+    product, share = next(pair for pair in zip(products, shares, strict=True) if not pair[1].is_zero)
+    return ONE if equal(product, share) else product / share
+
+
 def with_products(board: Board, update: GroupUpdate, rows: Sequence[Row]) -> list[Row]:
     """Each row with its prior times its likelihood."""
-    names, found = [update.stage.name(Role.SHARE, row.case) for row in rows], []
-    for row, name, number in zip(rows, names, column(board, list(map(board.facts.value, names))), strict=True):
+    scale = _scale(board, update, rows, [board.read(mul(row.prior, row.likelihood)) for row in rows])
+    multiple = [] if scale == ONE else [board.letter(S.One, scale)]
+    names, found = [mul(*multiple, update.stage.name(Role.SHARE, row.case)) for row in rows], []
+    for row, name, number in zip(rows, names, column(board, list(map(board.read, names))), strict=True):
         factors = (factor for factor in (row.prior, row.likelihood) if factor is not S.One)
-        product = mul(*factors) if board.facts.value(name).free else number
+        product = mul(*factors) if board.read(name).free else number
         board.line(name, mul(row.prior, row.likelihood), product, ends=False)
         found.append(row._replace(product=product))
     return found
@@ -177,7 +186,10 @@ def _bayes_rule(board: Board, update: GroupUpdate, rows: list[Row]) -> None:
         name = stage.name(Role.LIKELIHOOD, row.case)
         if row.working is not None and not (row.working == row.likelihood and likelihoods.is_one_draw(update)):
             rule = likelihoods.in_letters(board, update, stage.cases[row.case].piece.region, row.event)
-            board.show(board.line(name, *rule, row.working, ends=row.working != row.likelihood).steps)
+            if row.working == row.likelihood:
+                board.show(board.line(name, *rule, row.working, ends=False).steps)
+            else:
+                show_worked(board, name, *rule, row.working)
         rules.append(mul(name, board.letter(named("P", row.event, given=earlier), row.prior)))
     evidence = stage.name(Role.EVIDENCE)
     board.notation[evidence] = likelihood_name(board, update, *earlier)
@@ -223,16 +235,19 @@ def bayes_table(
     if cancel := _priors_cancel(board, update, rows):
         board.say_once("The priors are equal, so they cancel: each posterior is its likelihood over the total.")
         rows = [row._replace(product=row.likelihood) for row in rows]
-        value = total(board.read(row.likelihood) for row in rows)
     else:
         board.say_once("Multiply each prior by its likelihood, and divide by the total.")
-        board.notation[evidence] = (
-            letter if value.free else likelihood_name(board, update, *_earlier_data(board, update))
-        )
+    scale = _scale(board, update, rows, [board.read(row.product) for row in rows])
+    if scale == ONE:
+        seen = likelihood_name(board, update, *_earlier_data(board, update))
+        board.notation[evidence] = letter if value.free else seen
+    else:
+        is_whole = len(rows) == len(stage.cases)
+        value = total(board.read(row.product) for row in rows) if is_whole else value * scale
     if len(labels) < len(stage.cases):
         board.say(f"These are the likeliest {len(labels)} of {len(stage.cases):,} rows; the total is of all.")
     if value.free:
-        whole = board.letter(letter, value) if cancel else evidence
+        whole = evidence if scale == ONE else board.letter(letter, value)
         posteriors = [ratio(row.product, whole) for row in rows]
     else:
         whole = board.number(value, rounded=any(board.is_rounded(row.product) for row in rows))
@@ -244,7 +259,7 @@ def bayes_table(
     if last_column is not None:
         columns.append([last_column[0], *(last_column[1][row.case] for row, _ in shown), ()])
     titles, *cells, totals = zip(*columns, strict=True)
-    board.known.update({} if cancel else {evidence: len(board.blocks)})
+    board.known.update({evidence: len(board.blocks)} if scale == ONE else {})
     lines = [(*labels[row.case], *own) for (row, _), own in zip(shown, cells, strict=True)]
     board.table([*heads, *titles], lines, [("Total",), *[()] * (len(heads) - 1), *totals])
     if value.free:

@@ -50,12 +50,17 @@ def state(board: Board) -> None:
 
 
 def _say_what_is_independent(board: Board) -> None:
-    """A model says this only by leaving each observed variable out of the others' laws."""
+    """A model says this only by leaving each variable out of the others' laws."""
     structure = board.graph.structure
-    seen = list(dict.fromkeys(observation.variable for observation in board.graph.model.observations))
+    roots = [owner for owner in board.graph.model.variables if not structure.parents[owner.symbol]]
+    seen = list(dict.fromkeys(observation.variable for observation in board.graph.model.observations)) or roots
     if len(set(map(_pattern, seen))) > 1:
         parents = list(dict.fromkeys(x.symbol for owner in seen for x in structure.parents[owner.symbol]))
-        names = listing([owner.symbol for owner in seen]) if len(seen) <= _MOST_SAID else ("the observations",)
+        names = (
+            listing([owner.symbol for owner in seen])
+            if len(seen) <= _MOST_SAID
+            else ("the observations" if seen is not roots else "the variables with no condition",)
+        )
         known = ("the values of ", *listing(parents)) if len(parents) <= _MOST_SAID else ("the unknowns",)
         known = ("the value of ", *parents) if len(parents) == 1 else known
         board.say("We take ", *names, " to be independent", *(", given ", *known) * bool(parents), ".")
@@ -146,6 +151,7 @@ def _declared(board: Board, symbols: list[Symbol], owner: Variable, parents: lis
     if (
         found.family == "Mixture"
         and len(arguments) <= _MOST_SAID
+        and not board.graph.structure.mentioned(*(entry.args[1] for entry in arguments))
         and any(entry.args[0].family == "Point" for entry in arguments)
         and not any(board.graph.model.unfold(entry.args[1]).has(*nodes.CHOICES) for entry in arguments)
     ):

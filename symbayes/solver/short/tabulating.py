@@ -67,6 +67,13 @@ def plain_number(board: Board, value: Value) -> Expr:
     return exact if exact is not None and (value.free or exact.is_Rational) else board.number(value, rounded=True)
 
 
+def show_worked(board: Board, name: Expr, *sides: Expr) -> None:
+    """`name = side = … = value`, where a value such as 5e⁻²/√(2π) goes straight to its decimal."""
+    number = plain_number(board, board.read(name))
+    is_rounded = board.is_rounded(number)
+    board.show(board.line(name, *sides, *[number] * is_rounded, ends=not is_rounded).steps)
+
+
 def column(board: Board, values: Sequence[Value]) -> list[Expr]:
     """Numbers of one kind, to be compared: all fractions, or all decimals."""
     if any(value.free for value in values):
@@ -78,7 +85,7 @@ def column(board: Board, values: Sequence[Value]) -> list[Expr]:
     is_motley = False in kinds and len(exact) > _FEW and lcm(*(form.q for form in exact)) > _COMMON
     if len(exact) == len(forms) and len(kinds) < 2 and (not is_motley or board.numerals.numbers == "fractions"):
         return exact
-    if len(exact) == len(forms) and all(form.q <= _PLAIN for form in exact):
+    if len(exact) == len(forms) and all(max(abs(form.p), form.q) <= _PLAIN for form in exact):
         return [form if form.is_Integer else ratio(S(form.p), S(form.q)) for form in exact]
     return [
         form if form is not None and form.is_Integer else board.number(value, rounded=True)

@@ -4,20 +4,23 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symbayes.algebra.branches import resolved
+from symbayes.algebra.cases import cases
 from symbayes.algebra.equality import equal
 from symbayes.solver.inference.means import with_declared_moments
 from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.pages import moments
 from symbayes.solver.short.board import GIVING_UP, Board, Hypotheses, Hypothesis, NamedLaw, Unfit, size
+from symbayes.solver.short.declared import integral_against, support_of
 from symbayes.solver.short.integrals import integral_line
 from symbayes.solver.short.standard import by_formula
-from symbayes.solver.short.tabulating import mass_formula, plain_number, shortened, terms_over
+from symbayes.solver.short.tabulating import column, mass_formula, plain_number, shortened, show_worked, terms_over
 from symbayes.steps.display import over
 from symbayes.steps.nodes import (
     CHOICES,
+    Law,
     Listing,
     Named,
     add,
@@ -68,7 +71,10 @@ def over_hypotheses(board: Board, name: Named, group: int, table: Hypotheses) ->
     is_few = len(rows) <= _MOST_WORKED
     for row, terms, factor in rows[: _MOST_WORKED if is_few else 1] if own is None else ():
         printed = named(name.head, *name.arguments, given=[row.event, *data])
-        ways = (partial(way, board, name, printed, row, factor) for way in (_mean_of_part, _declared_mean, _chance))
+        ways = (
+            partial(way, board, name, printed, row, factor)
+            for way in (_by_its_family, _against_its_density, _declared_mean, _chance)
+        )
         if not any(map(board.attempt, ways)):
             _show_integral(board, printed, [] if equal(factor, ONE) else terms, row.probability)
     for row, _, factor in rows[1:] if name.head == "P" and table.pivots else ():  # the total confirms the first
@@ -76,7 +82,7 @@ def over_hypotheses(board: Board, name: Named, group: int, table: Hypotheses) ->
         moments.shown(board.sheet, joint)
         board.line(joint, mul(board.number(factor), row.printed), ends=False)
     rule = board.letter(over("∑", mul(each, named("P", pivot, given=name.given)), pivot), name)
-    factors = [plain_number(board, factor) for *_, factor in rows]
+    factors = column(board, [factor for *_, factor in rows])
     if _is_in_symbols(board, table):
         top = add(*(mul(factor, row.product) for factor, (row, *_) in zip(factors, rows, strict=True)))
         return _over_the_total(board, name, table, [rule], top)
@@ -120,13 +126,31 @@ def _over_all_rows(board: Board, name: Named, pivot: Expr) -> None:
     board.equation(name, rule, reason="over all the rows")
 
 
-def _mean_of_part(board: Board, name: Named, printed: Expr, row: Hypothesis, mean: Value) -> None:
-    if row.law is None or name.head != "mean":
+def _law_of_part(row: Hypothesis) -> tuple[Symbol, Law]:
+    variables = random_symbols(row.pieces[0].region)
+    if row.law is None or len(variables) != 1:
         raise Unfit
-    x, *others = random_symbols(row.pieces[0].region)
-    if others or name.arguments != (x,):
+    return variables[0], row.law
+
+
+def _by_its_family(board: Board, name: Named, printed: Expr, row: Hypothesis, value: Value) -> None:
+    """A quantity within one part of a mixture, by the formula for that part's family."""
+    x, found = _law_of_part(row)
+    if not board.has(printed):
+        by_formula(board, name, {x: NamedLaw(found)}, start=board.letter(printed, value))
+
+
+def _against_its_density(board: Board, name: Named, printed: Expr, row: Hypothesis, value: Value) -> None:
+    """The probability of a range within one part, with the family's constant left as the family writes it."""
+    (x, found), event = _law_of_part(row), _query(board, name)[1]
+    if name.head != "P" or symbols_in(event) != {x} or equal(value, ONE):
         raise Unfit
-    by_formula(board, name, {x: NamedLaw(row.law)}, start=board.letter(printed, mean))
+    cells = cases(support_of(board, found, x), lambda cell: board.facts.reader(cell).holds(event), [x])
+    line = integral_against(board, [(cell, S.One) for cell, holds in cells if holds], found, x)
+    board.notation[line.start] = printed
+    closing = board.line(line.start, plain_number(board, value), ends=False)
+    with board.explaining_functions():
+        board.show([line.steps[0], *closing.steps], reason="by computer")
 
 
 def _declared_mean(board: Board, name: Named, printed: Expr, row: Hypothesis, mean: Value) -> None:
@@ -147,7 +171,7 @@ def _chance(board: Board, name: Named, printed: Expr, row: Hypothesis, chance: V
     formula = mass_formula(board, name.arguments[0], row.pieces[0].region) if name.head == "P" else None
     if formula is None:
         raise Unfit
-    board.equation(board.letter(printed, chance), formula)
+    show_worked(board, board.letter(printed, chance), formula)
 
 
 def with_posterior(board: Board, data: tuple[Expr, ...], row: Hypothesis) -> Hypothesis:
