@@ -6,7 +6,7 @@ from heapq import nlargest
 from itertools import groupby, zip_longest
 
 from symbayes.render.layout.boxes import NOTHING, printable
-from symbayes.render.layout.compose import Closing, Figure, Part, Prose, Section, compose, typesetter_for
+from symbayes.render.layout.compose import Closing, Figure, Part, Prose, Section, compose, last_working, typesetter_for
 from symbayes.render.layout.displays import Display
 from symbayes.render.layout.formulas import Typesetter
 from symbayes.render.layout.grids import COLUMN_GAP, SHORT_TABLE, Grid, GridColumn, run_width
@@ -135,7 +135,8 @@ def _is_short(grid: Grid) -> bool:
 
 def _joined(written: Iterable[tuple[Part, str]]) -> str:
     pieces: list[str] = []
-    previous = None
+    previous, written = None, list(written)
+    last = last_working([part for part, _ in written])
     for part, text in written:
         # A display that does not continue a paragraph starts with an empty line.
         joins = isinstance(part, Display) and isinstance(previous, Prose | Display)
@@ -144,7 +145,7 @@ def _joined(written: Iterable[tuple[Part, str]]) -> str:
             gap = "\n\\vspace{-\\baselineskip}\n"
         elif isinstance(part, Grid) and isinstance(previous, Prose):
             gap = "\\par\\nopagebreak\n"
-        elif isinstance(part, Closing) and previous is not None:  # it never has a page to itself
+        elif previous is not None and (isinstance(part, Closing) or previous is last):
             gap, pieces[-1] = "\\par\\nopagebreak\n", pieces[-1].removesuffix("\\medskip")
             pieces[-1] = "\\postdisplaypenalty=10000\n" * isinstance(previous, Display) + pieces[-1]
         pieces += (gap, text)

@@ -12,7 +12,7 @@ from symbayes.render.fonts import FONT_ADVICE
 from symbayes.render.illustrations import illustrations
 from symbayes.render.layout import boxes
 from symbayes.render.layout.boxes import NOTHING, Box, printable
-from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
+from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose, last_working
 from symbayes.render.layout.displays import Display
 from symbayes.render.layout.grids import Grid
 from symbayes.render.layout.medium import Medium
@@ -75,9 +75,10 @@ def source(page: Page) -> str:
     lines += [f"#title-line({_run((title,))})"] if title else []
     plots = "\n".join(f"#plot({_string(svg.decode())}, {width}in)" for svg, width in illustrations(page, "svg"))
     parts = list(compose(page.checked, _PAPER, figure=bool(plots)))
+    last = last_working(parts)
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         written = _part(part, isinstance(following, Display | Grid | Closing))
-        if isinstance(following, Closing) and isinstance(part, Display | Grid):
+        if part is last:
             written = f"#before-closing[{written}]"
         lines.append(written or plots)
     return "\n\n".join(lines)

@@ -138,3 +138,8 @@ def test_a_value_is_written_as_a_book_has_it(typed, written):
 def test_a_long_name_stands_apart_from_its_differential():
     page = flat(sb.derive(source("wait ~ Exponential(rate=2); ask mean(wait)"), working="full"))
     assert "d(wait)" in page
+
+
+def test_the_last_sentence_keeps_the_last_display_with_it():
+    fragment = sb.derive(source(PAGES["equal terms"][0]), working="full").latex()
+    assert re.search(r"\\par\\nopagebreak\nSo [^\n]*\\par\\nopagebreak\n[^\n]*Checked by", fragment)

@@ -87,6 +87,14 @@ def compose(
         yield Closing(closing)
 
 
+def last_working(parts: Sequence[Part]) -> Part | None:
+    """The display or table that stays with the last sentence and the closing line, lest they have a page alone."""
+    match parts[-3:]:
+        case [*_, Display() | Grid() as last, Closing()] | [Display() | Grid() as last, Prose(), Closing()]:
+            return last
+    return None
+
+
 def _parts(block: Block, typesetter: Typesetter, unchecked: set[int], medium: Medium) -> Iterator[Part]:
     match block:
         case Heading(text, level):
