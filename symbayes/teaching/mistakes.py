@@ -182,11 +182,11 @@ class Diagnosis:
             yield from map(self._answering, misreadings.as_count(self._model))
 
     def as_one_draw(self) -> Iterator[Trial]:
-        families = {variable.law.family for variable in self._model.variables}
-        detail = (
-            ("The claim updates the Gamma's rate b to b + 1, not b + n.",) if families == {"Gamma", "Poisson"} else ()
-        )
-        return (_Described(self._answering(model), detail) for model in omissions.as_one_draw(self._model))
+        trials = map(self._answering, omissions.as_one_draw(self._model))
+        if {variable.law.family for variable in self._model.variables} != {"Gamma", "Poisson"}:
+            return trials
+        detail = ("The claim adds 1 to the prior's rate, where the sample size or exposure belongs.",)
+        return (_Described(trial, detail) for trial in trials)
 
     def plugged_in(self) -> Iterator[Trial]:
         model, unknowns = self._model, misreadings.averaged_over(self._question, self._model)

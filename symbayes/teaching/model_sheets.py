@@ -8,6 +8,7 @@ from typing import Any
 from sympy import Expr, S
 
 from symbayes.api.document import Document
+from symbayes.api.solution import Solution
 from symbayes.language.parsing import Template
 from symbayes.language.source import model_text
 from symbayes.model.model import Model
@@ -17,10 +18,11 @@ from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
 from symbayes.steps.nodes import symbols_in
 from symbayes.steps.outline import Block, Heading, Paragraph
+from symbayes.steps.step import StatedAnswer
 from symbayes.teaching.drawing import Values
 from symbayes.teaching.posing import posed
 from symbayes.teaching.variant import Variant, key_of, plain_text, sheet_of
-from symbayes.teaching.wording import WordedSolution
+from symbayes.teaching.wording import Narrator
 
 
 @dataclass(frozen=True)
@@ -48,18 +50,20 @@ class ModelSheets:
 
     def _variant(self, model: Model, words: Sequence[str], values: Values, number: int) -> Variant:
         solve = partial(
-            WordedSolution, model, steps=self.steps, digits=self.digits, working=self.working, numbers=self.numbers
+            Solution, model, steps=self.steps, digits=self.digits, working=self.working, numbers=self.numbers
         )
         solution, title, story = solve(), self.title or model.title, [Paragraph((line,)) for line in words]
-        worked = solution.checked if self.working == "none" else solution.laid_out(_key(solution), solution.page.title)
+        narrator, worked = Narrator(solution), solution.checked
+        if narrator.is_short and self.working != "none":  # any other page already lists its answers
+            worked = narrator.laid_out(_key(narrator, worked.derivation.answers), solution.page.title)
         # Few formats show plots, so solving again for those costs less than keeping every solver in memory.
         key = Document(worked, lambda: solve().page.charts())
-        outline, data = [*story, *posed(solution, bool(story))], {"text": list(words), "model": model_text(model)}
+        outline, data = [*story, *posed(narrator, bool(story))], {"text": list(words), "model": model_text(model)}
         return Variant(
             number,
             {name: plain_text(S(value) if isinstance(value, int) else value) for name, value in values.items()},
             sheet_of(title, number, outline, data, worked.derivation.has_decimals),
-            key_of(title, number, [*story, *[Heading(("Working",))] * (bool(story) and solution.is_short)], key),
+            key_of(title, number, [*story, *[Heading(("Working",))] * (bool(story) and narrator.is_short)], key),
         )
 
 
@@ -75,11 +79,11 @@ def _stated(model: Model) -> Model:
     return replace(model, claims=(), definitions=tuple(pair for pair in model.definitions if pair[0] in used))
 
 
-def _key(solution: WordedSolution) -> list[Block]:
+def _key(narrator: Narrator, answers: Sequence[StatedAnswer]) -> list[Block]:
     """The working, which ends with each answer by its number in place of a last sentence."""
-    answers, questions = solution.checked.derivation.answers, asked(solution.board.graph)
+    questions = asked(narrator.board.graph)
     ending: list[Block] = [Heading(("Answers",))]
     for number, (question, answer) in enumerate(zip(questions, answers, strict=True), start=1):
-        sentence = solution.answered(question, answer) or ("See ", *solution.sought(question), " above.")
+        sentence = narrator.answered(question, answer) or ("See ", *narrator.sought(question), " above.")
         ending.append(Paragraph((f"({number}) ", *sentence)))
-    return [*solution.working_for(range(len(answers))), *ending]
+    return [*narrator.working_for(range(len(answers))), *ending]

@@ -12,7 +12,7 @@ from symbayes.solver.short.board import Board
 from symbayes.solver.short.statement import state, state_data
 from symbayes.steps.nodes import Law, law, named, substitute, walk
 from symbayes.steps.outline import Block, Heading, Paragraph, Statement, Statements
-from symbayes.teaching.wording import WordedSolution
+from symbayes.teaching.wording import Narrator
 
 _SHORT_LIST = 20
 # Books differ on these families' parameters, which are given these letters in order.
@@ -27,20 +27,20 @@ _LETTERS = {
 }
 
 
-def posed(solution: WordedSolution, has_story: bool) -> list[Block]:
+def posed(narrator: Narrator, has_story: bool) -> list[Block]:
     """The model, and then each question after the data that it is asked of."""
-    board, observations = solution.board, solution.model.observations
+    board, observations = narrator.board, narrator.model.observations
     if has_story:
         board.say("In symbols:")
     state(board)
     _state_long_tables(board)
-    numbered = sorted(enumerate(asked(board.graph), start=1), key=lambda pair: solution.observed_by(pair[1]))
+    numbered = sorted(enumerate(asked(board.graph), start=1), key=lambda pair: narrator.observed_by(pair[1]))
     reached = None
-    for seen, stage in groupby(numbered, lambda pair: solution.observed_by(pair[1])):
+    for seen, stage in groupby(numbered, lambda pair: narrator.observed_by(pair[1])):
         _state_all_data(board, observations[reached:seen], is_first=not reached)
         if reached is None:
             board.blocks += [*_conventions(board), Heading(("Questions",))]
-        board.blocks += (Paragraph((f"({n}) Find ", *solution.sought(question), ".")) for n, question in stage)
+        board.blocks += (Paragraph((f"({n}) Find ", *narrator.sought(question), ".")) for n, question in stage)
         board.begin_section()
         reached = seen
     return board.blocks

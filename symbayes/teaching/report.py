@@ -26,7 +26,7 @@ from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
 from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text
 from symbayes.teaching.mistakes import Diagnosis, Mistake
-from symbayes.teaching.wording import WordedSolution
+from symbayes.teaching.wording import Narrator
 
 _LONGEST_CLAIM = 200
 
@@ -51,7 +51,7 @@ class Finding:
         return f"<{self.question} = {self.claimed}: {self.verdict}{f' ({self.mistake})' if self.mistakes else ''}>"
 
 
-class Report(WordedSolution):
+class Report(Solution):
     """A solution that opens with `claims`, a `Finding` for each, and shows only the working that they call for."""
 
     @exclusive
@@ -61,6 +61,7 @@ class Report(WordedSolution):
         questions = tuple(dict.fromkeys([*(claim.question for claim in model.claims), *model.questions]))
         super().__init__(replace(model, questions=questions), **options)
         self.claims = tuple(self._finding(claim, questions.index(claim.question)) for claim in model.claims)
+        self._narrator = Narrator(self)
         outline, wanted, said = list(self._verdicts()), set[int](), set[Text]()
         for number, (found, claim) in enumerate(zip(self.claims, model.claims, strict=True), start=1):
             if not Mark(found.verdict).passes:
@@ -70,9 +71,11 @@ class Report(WordedSolution):
                 said.update([correction] if correction else [])
                 if self._options["working"] != "none" or not correction:
                     wanted.add(questions.index(claim.question))
-        outline += [Heading(("Working",))] if wanted and self.is_short else []
-        outline += self.working_for(wanted)
-        self.page = replace(self.page, checked=self.laid_out(outline, model.title or "Checking the answers"))
+        outline += [Heading(("Working",))] if wanted and self._narrator.is_short else []
+        outline += self._narrator.working_for(wanted)
+        self.page = replace(self.page, checked=self._narrator.laid_out(outline, model.title or "Checking the answers"))
+        full, more = self._solved.full, self._narrator.roundings  # the full page takes these verdicts, step by step
+        self._solved = replace(self._solved, full=lambda: (view := full())._replace(outline=(*view.outline, *more)))
 
     @property
     def wrong(self) -> tuple[Finding, ...]:
@@ -96,12 +99,18 @@ class Report(WordedSolution):
         counts = Counter(found.verdict for found in self.claims)
         tallies = [f"{counts[mark]:,} {'is' if counts[mark] == 1 else 'are'} {mark}" for mark in Mark if counts[mark]]
         total = len(self.claims)
-        summary = (f"Of {total:,} claims, ", *listing(tallies)) if total > 1 else ("The claim is ", *counts)
+        every = {1: "The claim is ", 2: "Both claims are "}.get(total, f"All {total:,} claims are ")
+        summary = (f"Of {total:,} claims, ", *listing(tallies)) if len(counts) > 1 else (every, *counts)
         gloss = " Rounded means right to every digit that is written." if counts[Mark.ROUNDED] else ""
         yield Heading(("Verdicts",))
         yield Paragraph((*summary, ".", gloss))
         rows = (
-            ((str(number),), _without_article(self.sought(claim.question)), (_cut(found.claimed),), (found.verdict,))
+            (
+                (str(number),),
+                _without_article(self._narrator.sought(claim.question)),
+                (_cut(found.claimed),),
+                (found.verdict,),
+            )
             for number, (found, claim) in enumerate(zip(self.claims, self.model.claims, strict=True), start=1)
         )
         yield Table((("Claim",), ("Question",), ("Claimed",), ("Verdict",)), tuple(rows))
@@ -113,7 +122,7 @@ class Report(WordedSolution):
             alone = replace(self.model, questions=(claim.question,))
             with suppress(Unsupported):
                 answer = Solution(alone, steps="none", digits=digits, working="full").answers[0].record
-        return self.answered(claim.question, answer, digits)
+        return self._narrator.answered(claim.question, answer, digits)
 
     def _explanation(self, found: Finding) -> Iterator[str | Expr]:
         if found.verdict == Mark.UNDECIDED:
@@ -122,7 +131,7 @@ class Report(WordedSolution):
             yield f" {found.note}"
         for index, mistake in enumerate(found.mistakes):
             yield f" {'Or else' if index else 'Likely mistake'}: {mistake.name}. "
-            yield from self.board.text((*mistake.detail, " ") if mistake.detail else ())
+            yield from self._narrator.board.text((*mistake.detail, " ") if mistake.detail else ())
             yield mistake.advice
 
     def _extras(self) -> Mapping[str, Any]:

@@ -3,13 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from sympy import Expr, S, Tuple
 
 from symbayes.api.solution import Solution
-from symbayes.lock import exclusive
-from symbayes.model.model import Model, Question
+from symbayes.model.model import Question
 from symbayes.solver.inference.summaries import answer_name, asked
 from symbayes.solver.pages.glossary import functions_in
 from symbayes.solver.pages.problem import joined
@@ -34,36 +32,33 @@ _COLLECTIONS = (Listing, Span, SpanUnion, Tuple)
 _LONGEST_FORMULA, _MOST_ENTRIES = 40, 6
 
 
-class WordedSolution(Solution):
-    """A solution that can pose each of its questions, and answer it in a sentence.
+class Narrator:
+    """Poses each of a solution's questions, and answers it in a sentence.
 
-    `board` is a blank page that has the short page's notation.
+    `board` is a blank page that has the short page's notation. A page that `is_short` has no headings of its own.
     """
 
-    @exclusive
-    def __init__(self, model: Model, **options: Any) -> None:
-        super().__init__(model, **options)
-        numerals = NumberStyle(model, self._options["numbers"])
-        self.board = Board(self._solved.sheet, numerals, questions.answer, questions.routes)
-        self._checked_blocks = len(self.board.sheet.outline)
+    def __init__(self, solution: Solution) -> None:
+        solved, self.model, self._checked = solution._solved, solution.model, solution.checked
+        self._view, self._checked_blocks = solved.view, len(solved.sheet.outline)
+        numerals = NumberStyle(self.model, solution._options["numbers"])
+        self.board = Board(solved.sheet, numerals, questions.answer, questions.routes)
+        self.is_short = solved.view.cites is not None
         choose_notation(self.board, (), set(map(self.observed_by, asked(self.board.graph))))
 
     @property
-    def is_short(self) -> bool:
-        """Whether the page is a short one, which has no headings of its own."""
-        return self._solved.view.cites is not None
+    def roundings(self) -> list[Block]:
+        """The lines that round a number for some sentence, which the solution itself has not had checked."""
+        return self.board.sheet.outline[self._checked_blocks :]
 
     def working_for(self, wanted: Collection[int]) -> list[Block]:
         """The page with only some answers shown, and no last sentence."""
-        return self._solved.view.only(wanted, self.checked.derivation.answers)
+        return self._view.only(wanted, self._checked.derivation.answers)
 
     def laid_out(self, outline: Sequence[Block], title: str) -> Checked:
-        """The same steps in another outline. It is checked again if a sentence has rounded any further number."""
-        further = self.board.sheet.outline[self._checked_blocks :]
-        full = self._solved.full  # it must go on showing the same steps, since it takes their verdicts
-        self._solved = replace(self._solved, full=lambda: (view := full())._replace(outline=(*view.outline, *further)))
-        derivation = replace(self.checked.derivation, title=title, outline=(*outline, *further))
-        return check(derivation) if further else replace(self.checked, derivation=derivation)
+        """The solution's steps in another outline. It is checked again if there are `roundings`."""
+        derivation = replace(self._checked.derivation, title=title, outline=(*outline, *self.roundings))
+        return check(derivation) if self.roundings else replace(self._checked, derivation=derivation)
 
     def observed_by(self, question: Question) -> int:
         """How many observations a question is asked of."""

@@ -141,6 +141,11 @@ def test_a_key_ends_with_each_answer_by_its_number():
     assert "(1) The posterior mean of h is 1/3 ≈ 0.3333. (2) The posterior distribution of h is Beta(3, 6)." in key
 
 
+@pytest.mark.parametrize("working", ["short", "full"])
+def test_a_key_lists_its_answers_once(working):
+    assert sb.exercises("coin", 1, working=working)[0].key.text().count("Answers") == 1
+
+
 def test_the_csv_has_no_live_formula():
     template = 'vary w in ["=1+1", "@x", "-a", " +b"]\ns ~ Point(w)\nx ~ Point(-1/4)\nask mode(s)\nask mean(x)'
     rows = rows_of(sb.exercises(template, 4))

@@ -156,7 +156,7 @@ def test_all_the_mistakes_that_fit_are_named():
     [
         (RETESTED, 'P(s = "ill") = 2/13', "takes no account of u."),
         (m.VISITS, "posterior(l) = Gamma(6, rate=2)", "leaves out one observation, y = 2."),
-        (m.VISITS, "posterior(l) = Gamma(8, rate=2)", "to b + 1, not b + n."),
+        (m.VISITS, "posterior(l) = Gamma(8, rate=2)", "adds 1 to the prior's rate"),
         (m.COUNT, "P(z = 4) = (8/15)^4", "takes h to be its most probable value."),
     ],
 )
