@@ -118,7 +118,7 @@ class Writer:
             elif count:
                 is_taken_away, counts[value] = value.coefficient < 0, 0
                 term = mul(S(count), self(-value if is_taken_away else value, shown))
-                written.append(negative(term) if is_taken_away else term)
+                written.append(self(value * count, shown) if value.free else negative(term) if is_taken_away else term)
         return add(*written)
 
     def spread(self, value: Scalar) -> Expr:

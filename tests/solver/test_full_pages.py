@@ -143,3 +143,10 @@ def test_a_long_name_stands_apart_from_its_differential():
 def test_the_last_sentence_keeps_the_last_display_with_it():
     fragment = sb.derive(source(PAGES["equal terms"][0]), working="full").latex()
     assert re.search(r"\\par\\nopagebreak\nSo [^\n]*\\par\\nopagebreak\n[^\n]*Checked by", fragment)
+
+
+def test_the_data_of_an_earlier_question_are_named_in_the_statement():
+    model = "h ~ Beta(1, 1); y ~ Binomial(3, h); observe y = 2; ask mean(h); observe y = 0; ask mean(h)"
+    page = flat(sb.derive(source(model), working="full"))
+    assert "We observe y = 2. Call all that has been seen so far data₁. We then observe y = 0." in page
+    assert "E[h | data₁] =" in page

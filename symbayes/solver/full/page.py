@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import sympy
 
@@ -36,7 +37,7 @@ def full_page(
     if not is_coin:  # its data and tosses have their own words
         choose_notation(board, answers, stages)
     names, notes = PageNames(board, working.outline, answers), FamilyNotes(board, is_coin)
-    _state(board, wording)
+    _state(board, wording, stages)
     outline: list[Block] = [Heading(("The model",)), *board.blocks, *names.caveats(), *notes.of_the_model()]
     starts, waiting = list[int](), list[Block]()
     for block in working.outline:
@@ -56,18 +57,21 @@ def full_page(
     return View((*outline, *([Conclusion(sentence)] if sentence else [])), sections, concludes=bool(sentence))
 
 
-def _state(board: Board, wording: Wording) -> None:
+def _state(board: Board, wording: Wording, stages: set[int]) -> None:
     model = board.graph.model
     if not isinstance(wording, CoinWording):
         state(board)
-        return state_data(board, model.observations, is_first=True)
+        for start, stop in pairwise(sorted({0, *stages, len(model.observations)})):
+            state_data(board, model.observations[start:stop], is_first=not start)
+            if stop < len(model.observations):
+                board.say("Call all that has been seen so far ", board.sheet.given(stop).evidence, ".")
+        return
     bias = model.variables[0].symbol
     board.say("A coin lands heads with unknown probability ", bias, ". A toss counts as 1 for heads and 0 for tails.")
     board.begin_section()
     state(board)
     if tosses := [wording.data(seen) for seen in model.observations if seen.draws]:
         board.say("We observe ", *joined(tosses), ".")
-    return None
 
 
 def _with_total_named(block: Block, names: PageNames) -> Block:

@@ -9,8 +9,6 @@ from symbayes.model.model import Question
 from symbayes.solver.calculus.simplify import exact_form
 from symbayes.solver.inference.summaries import answer_name, is_vector, posterior_formula, written_out
 from symbayes.solver.pages import moments, peaks, quantiles, refusals, shapes
-from symbayes.solver.pages.problem import joined
-from symbayes.solver.pages.wording import Wording
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.steps.nodes import Named, Root, walk
 from symbayes.steps.step import Rule, StatedAnswer
@@ -42,7 +40,8 @@ def answer(sheet: Worksheet, question: Question) -> StatedAnswer:
         is_forecast = sheet.graph.structure.owner.get(name.arguments[0]) in sheet.graph.structure.predicted
         heading = "The predictive distribution of " if is_forecast else "The posterior of " if name.given else heading
     sheet.heading(heading, name if heading.endswith(": ") else question.arguments[0])
-    _say_which_data(sheet)
+    if sheet.graph.model.observations and not sheet.questions.observed:
+        sheet.say("This is asked before anything is observed.")
     if sheet.knows(name):
         _restate(sheet, name)
     elif question.kind != "posterior" and is_vector(sheet.questions, name.arguments[0]):
@@ -75,16 +74,6 @@ def _write_out(sheet: Worksheet, name: Named, exact: Expr) -> None:
     if not [*islice(walk(exact), _MOST_PARTS, _MOST_PARTS + 1)]:
         sheet.say("With each name written out, that is:")
         sheet.show(sheet.line(name).then(Rule.ALGEBRA, exact))
-
-
-def _say_which_data(sheet: Worksheet) -> None:
-    """A question that stands between observations is answered on those above it."""
-    questions, observations = sheet.questions, sheet.graph.model.observations
-    if not questions.observed and observations:
-        sheet.say("This is asked before anything is observed.")
-    elif questions.observed < len(observations):
-        so_far = joined([Wording().data(observation) for observation in observations[: questions.observed][:30]])
-        sheet.say("Here ", questions.evidence, " is what has been observed so far: ", *so_far, ".")
 
 
 def _restate(sheet: Worksheet, name: Named) -> None:

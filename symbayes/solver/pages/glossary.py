@@ -1,4 +1,4 @@
-"""Sentences that say what a special function or a distribution is, for where a page first uses it."""
+"""Sentences that say what a special function is, for where a page first uses it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -39,15 +39,6 @@ _FUNCTIONS: dict[type, Text] = {
         node(sympy.polygamma, sympy.S.One, x),
         " is the derivative of that.",
     ),
-}
-
-BUILT_FAMILIES = {
-    "Dirichlet": "A Dirichlet distribution is over shares that add up to 1. Its density is proportional to the product "
-    "of the shares, each to the power of its count less 1.",
-    "Multinomial": "A multinomial draw counts how many of its trials fall in each category.",
-    "Categorical": "A categorical draw is 1, 2, … with the probabilities listed.",
-    "Histogram": "Each of a histogram's weights is the mass of one bin, spread evenly over it.",
-    "Triangular": "A triangular density rises linearly from its first number to its second, and falls to its third.",
 }
 
 

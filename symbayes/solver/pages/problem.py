@@ -1,65 +1,22 @@
-"""The opening of a derivation: the problem as posed, and the totals that normalise its priors."""
+"""The opening of a derivation: its assumptions in words, and the totals that normalise its priors."""
 
-import re
-
-from sympy import Add, Expr, Mul, S, Symbol
+from sympy import Add, Expr, Mul, S
 
 from symbayes.algebra.branches import resolved
 from symbayes.algebra.cases import cases
-from symbayes.errors import InputError, Place
-from symbayes.model.families import FAMILIES, Family, X, family_arguments
+from symbayes.errors import InputError
 from symbayes.model.model import Assumption, Variable
 from symbayes.solver.calculus.integrator import work_out
 from symbayes.solver.inference.pieces import Piece, extended
-from symbayes.solver.pages.glossary import BUILT_FAMILIES
-from symbayes.solver.pages.wording import CoinWording, Wording
 from symbayes.solver.pages.worksheet import Worksheet, listing
 from symbayes.steps import nodes
-from symbayes.steps.decimals import with_decimals
-from symbayes.steps.nodes import Law, Named, all_of, compare, law, walk
-from symbayes.steps.outline import Paragraph, Statement, Statements, Text
+from symbayes.steps.nodes import Named, all_of, compare, walk
+from symbayes.steps.outline import Text
 from symbayes.steps.step import Quantity, Relation, Role, Rule
 from symbayes.values.region import span
 from symbayes.values.value import ONE, Undefined
 from symbayes.writing.orientation import is_difference
 from symbayes.writing.regions import describe
-
-
-def state_problem(sheet: Worksheet, wording: Wording) -> None:
-    model = sheet.graph.model
-    sheet.heading("The model")
-    if isinstance(wording, CoinWording):
-        bias = model.variables[0].symbol
-        sheet.say(
-            "A coin lands heads with unknown probability ", bias, ". A toss counts as 1 for heads and 0 for tails."
-        )
-    lines = [Statement(v.symbol, "~", _as_typed(v.law, v.place)) for v in model.variables]
-    for symbol, formula in reversed(model.definitions):
-        users = [i for i, line in enumerate(lines) if symbol in nodes.symbols_in(line.right)]
-        lines.insert(
-            min(users, default=len(lines)), Statement(symbol, "=", with_decimals(formula, unless_over=(2, 4, 8)))
-        )
-    sheet.outline.append(Statements(tuple(lines)))
-    if model.assumptions:
-        sheet.say("We assume that ", *joined([assumed(found) for found in model.assumptions]), ".")
-    if observed := [
-        tuple(p if isinstance(p, str) else _as_typed(p, seen.place) for p in wording.data(seen))
-        for seen in model.observations
-        if seen.draws
-    ]:
-        shown = observed if len(observed) <= 30 else [*observed[:29], (f"{len(observed) - 29:,} more",)]
-        sheet.say("We observe ", *joined(shown), ".")
-    laws = {part.family: part for v in model.variables for part in walk(v.law) if type(part) is Law}
-    for name, found in laws.items():
-        if name in FAMILIES and not (isinstance(wording, CoinWording) and name == "Bernoulli"):
-            explain_family(sheet, found)
-        elif name in BUILT_FAMILIES:
-            sheet.say(BUILT_FAMILIES[name])
-
-
-def _as_typed(expr: Expr, place: Place | None) -> Expr:
-    """Decimals are exact fractions inside, but a line that was typed with them is restated with them."""
-    return with_decimals(expr) if place and re.search(r"\.\d|column", place.text.partition("#")[0]) else expr
 
 
 def joined(texts: list[Text]) -> Text:
@@ -77,26 +34,6 @@ def assumed(found: Assumption) -> Text:
         bounds = [compare(found.symbol, ">" if found.lo_open else ">=", found.lo)]
     kind = " is a whole number" if found.integer else "" if bounds else " is any real number"
     return (all_of(*bounds) if bounds else found.symbol, kind)
-
-
-def explain_family(sheet: Worksheet, used: Law) -> None:
-    """Books disagree on parameters, so each family's are stated where it is first used."""
-    if used.family not in FAMILIES or used.family in sheet.explained:
-        return
-    sheet.explained.add(used.family)
-    family: Family = FAMILIES[used.family]
-    names = [Symbol(word) if word else p for word, p in zip(used.keywords, family.parameters, strict=True)]
-    general = law(family.name, names, used.keywords)
-    values = family_arguments(family, general)
-    ends = [nodes.substitute(end, values) for end in (family.lo, family.hi)]
-    bounds = [compare(a, "<=", b) for a, b in ((ends[0], X), (X, ends[1])) if not (a.is_infinite or b.is_infinite)]
-    if ends[1].is_infinite and bounds:
-        bounds = [compare(X, ">=", ends[0])]
-    kind = "mass function" if family.discrete else "density"
-    where: Text = (", for whole numbers " if family.discrete else ", for ", all_of(*bounds)) if bounds else ()
-    sheet.outline.append(Paragraph((law(family.name, general.arguments), f" has this {kind}", *where, ":")))
-    declared = Statement(nodes.named("p" if family.discrete else "f", X), "=", nodes.substitute(family.density, values))
-    sheet.outline.append(Statements((declared,)))
 
 
 def normalise(sheet: Worksheet) -> None:

@@ -52,22 +52,6 @@ class Wording:
             )
         return ("Given ", *variables, f", the {self.many} are independent, so their likelihoods multiply.")
 
-    def data(self, observation: Observation) -> Text:
-        """The data, for the statement of the problem."""
-        x, draws = observation.variable.symbol, observation.draws
-        if all(draw.count is S.One for draw in draws):
-            if len(draws) == 1:
-                return (seen(observation, draws[0].outcome),)
-            shown: list[str | Expr] = [part for draw in draws[:30] for part in (", ", draw.outcome)][1:]
-            return (f"{len(draws):,} draws of ", x, ": ", *shown, *([", …"] if len(draws) > 30 else []))
-        counts = tally(draws)
-        parts = [
-            p
-            for outcome, count in list(counts.items())[:30]
-            for p in (", ", count, " with ", seen(observation, outcome))
-        ]
-        return ("draws of ", x, ": ", *parts[1:], *([", …"] if len(counts) > 30 else []))
-
 
 class CoinWording(Wording):
     title = "The bias of a coin"
