@@ -6,7 +6,7 @@ from fractions import Fraction
 from sympy import Basic, Expr, Pow
 
 from symbayes.exact import number_text
-from symbayes.steps.nodes import Rounded, node
+from symbayes.steps.nodes import Rounded, mul, node, ratio, symbols_in
 
 _FIGURES = 7
 
@@ -32,3 +32,18 @@ def with_decimals(expr: Basic, unless_over: Collection[int] = ()) -> Expr:
         return expr
     arguments = tuple(with_decimals(argument, unless_over) for argument in expr.args)
     return expr if arguments == expr.args else node(type(expr), *arguments)
+
+
+def as_a_decimal_multiple(quotient: Expr) -> Expr | None:
+    """6.5x for 13x/2, and 0.8/v for 4/(5v); None unless a fraction in lowest terms multiplies a formula.
+
+    >>> from sympy import S, Symbol
+    >>> as_a_decimal_multiple(ratio(S(4), mul(S(5), Symbol("v")))).args
+    (4/5, v)
+    """
+    (above, *top), (below, *bottom) = (side.args if side.is_Mul else (side,) for side in quotient.args)
+    if not (above.is_Integer and below.is_Integer and above > 1 and below > 1 and symbols_in(quotient)):
+        return None
+    if (multiple := above / below).q != below or short_decimal(multiple) is None:
+        return None
+    return ratio(mul(multiple, *top), mul(*bottom)) if bottom else mul(multiple, *top)

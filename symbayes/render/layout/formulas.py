@@ -25,7 +25,7 @@ from symbayes.render.layout.boxes import (
 from symbayes.render.layout.names import head_box, symbol_box
 from symbayes.render.layout.sets import Collection
 from symbayes.steps import display, nodes
-from symbayes.steps.decimals import short_decimal, with_decimals
+from symbayes.steps.decimals import as_a_decimal_multiple, short_decimal, with_decimals
 
 _INFINITY, _DOTS, _FACTORIAL = boxes.sign("∞", 1), boxes.sign("⋯", 1.4), boxes.sign("!", 0.28)
 _INTEGRAL, _SUM, _PRODUCT = Box("big", 1.2, True, "∫"), Box("big", 1.8, True, "∑"), Box("big", 1.6, True, "∏")
@@ -162,6 +162,8 @@ class Typesetter:
         return arithmetic.slashed(top, bottom) if self.flat else boxes.fraction(top, bottom)
 
     def _ratio(self, expr: Basic) -> Box:
+        if self._has_decimals and (multiple := as_a_decimal_multiple(expr)) is not None:
+            return self.box(multiple)
         top, bottom = map(self.inner._compact, expr.args)
         if top.tall and bottom.tall and top.width > _WIDEST_TOWER:  # stacked, all four storeys would be tiny
             top, bottom = (fence(self.box(part)) for part in expr.args)

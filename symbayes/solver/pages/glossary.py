@@ -8,7 +8,7 @@ from symbayes.steps.nodes import Named, Phi, PhiInverse, StudentCDF, node, walk
 from symbayes.steps.outline import Text
 from symbayes.steps.step import Rule, Step
 
-a, b, n, s, x = sympy.symbols("a b n s x")
+a, b, n, nu, s, x = sympy.symbols("a b n nu s x")
 TAIL_AREA = "as a tail area"
 _GAMMA_INTEGRAL = " is the part of the Gamma integral "
 
@@ -23,7 +23,7 @@ _FUNCTIONS: dict[type, Text] = {
     sympy.lowergamma: (node(sympy.lowergamma, a, x), _GAMMA_INTEGRAL, "below ", x, "."),
     Phi: (node(Phi, x), " is the standard normal CDF."),
     PhiInverse: (node(PhiInverse, x), " is the standard normal quantile."),
-    StudentCDF: (node(StudentCDF, n, x), " is the CDF of Student's t with ", n, " degrees of freedom."),
+    StudentCDF: (node(StudentCDF, nu, x), " is the CDF of Student's t with ", nu, " degrees of freedom."),
     sympy.harmonic: (node(sympy.harmonic, n), " is the sum of the reciprocals of the whole numbers from 1 to ", n, "."),
     sympy.zeta: (
         node(sympy.zeta, s, a),
