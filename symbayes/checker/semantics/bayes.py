@@ -83,11 +83,11 @@ class Updates:
     """A group's prior and its updates so far. Each observed variable's draws are independent given the parameters."""
 
     def __init__(self, factors: Factorisation, members: Sequence[Symbol]) -> None:
-        self.factors, self.facts = factors, factors.facts
+        self.factors, self.facts, own = factors, factors.facts, set(members)
         self.variables = [x for x in members if x not in factors.graph.observed]
         self.observed = [x for x in members if x in factors.graph.observed]
         self.symbols = [y for x in self.variables for y in factors.graph.declared[x].components]
-        observations = [o if o.variable.symbol in members else None for o in factors.model.observations]
+        observations = [o if o.variable.symbol in own else None for o in factors.model.observations]
         self.draws = [(o.variable.symbol, draw) for o in observations if o for draw in o.draws]
         self._counts = [len(o.draws) if o else 0 for o in observations]
         self.steps: list[BayesStep] = []

@@ -29,13 +29,13 @@ class Dependence:
         require(is_ordered and not any(parent in self.observed for parent, _ in links), "its model is no network")
         informed = self.ancestry(self.observed)
         self.parameters = [x for x in informed if x not in self.observed]
-        self.forecasts = [x for x in self.declared if self.parents[x] and x not in informed]
-        parts = {x: {x} for x in self.declared if x not in self.forecasts}
+        parts = {x: {x} for x in self.declared if not self.parents[x]} | {x: {x} for x in informed}
+        self.forecasts = [x for x in self.declared if x not in parts]
         for parent, x in links:
-            if x in parts:
-                joined = parts[parent] | parts[x]
-                parts.update(dict.fromkeys(joined, joined))
-        self.groups = [self._in_order(part) for part in dict.fromkeys(map(frozenset, parts.values()))]
+            if x in parts and parts[x] is not parts[parent]:
+                parts[parent] |= parts[x]
+                parts.update(dict.fromkeys(parts[x], parts[parent]))
+        self.groups = list(map(self._in_order, {id(parts[x]): parts[x] for x in self._in_order(parts)}.values()))
 
     def mentioned(self, *formulas: Expr) -> list[Symbol]:
         symbols = (x for formula in formulas for x in symbols_in(self._model.unfold(formula)))

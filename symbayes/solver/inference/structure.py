@@ -27,22 +27,24 @@ class Structure:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.owner = {x: variable for variable in model.variables for x in (variable.symbol, *variable.components)}
+        self._position = {variable.symbol: index for index, variable in enumerate(model.variables)}
         self.parents = {v.symbol: [p for p in self.mentioned(v.law) if p is not v] for v in model.variables}
         observed = {observation.variable.symbol: observation.variable for observation in model.observations}
         self.parameters = [v for v in self.with_ancestors(observed.values()) if v.symbol not in observed]
         taken = {*observed, *(v.symbol for v in self.parameters)}
         self.predicted = [v for v in model.variables if v.symbol not in taken and self.parents[v.symbol]]
-        sets = [{v.symbol} for v in model.variables if v.symbol not in taken and not self.parents[v.symbol]]
-        for variable in (*self.parameters, *observed.values()):
-            tied = {variable.symbol, *(parent.symbol for parent in self.parents[variable.symbol])}
-            sets = [other for other in sets if not other & tied] + [tied.union(*(s for s in sets if s & tied))]
-        position = {variable.symbol: index for index, variable in enumerate(model.variables)}
+        tied = {v.symbol: {v.symbol} for v in model.variables if v.symbol in taken or not self.parents[v.symbol]}
+        for x, parent in ((x, parent.symbol) for x in taken for parent in self.parents[x]):
+            if tied[x] is not tied[parent]:
+                smaller, larger = sorted((tied[x], tied[parent]), key=len)
+                larger |= smaller
+                tied.update(dict.fromkeys(smaller, larger))
         self.groups = [
             Group(
                 tuple(v for v in model.variables if v.symbol in members and v.symbol not in observed),
                 tuple((o, draw) for o in model.observations if o.variable.symbol in members for draw in o.draws),
             )
-            for members in sorted(sets, key=lambda members: min(map(position.__getitem__, members)))
+            for members in {id(members): members for members in tied.values()}.values()
         ]
 
     def draws_until(self, group: int, observed: int) -> int:
@@ -56,7 +58,7 @@ class Structure:
         """The variables that some formulas mention, in the order declared."""
         symbols = {x for expr in exprs for x in symbols_in(self.model.unfold(expr))}
         names = {self.owner[x].symbol for x in symbols if x in self.owner}
-        return [variable for variable in self.model.variables if variable.symbol in names]
+        return [self.owner[x] for x in sorted(names, key=self._position.__getitem__)]
 
     def reach(self, x: Symbol) -> set[Symbol]:
         """The variables that `x` depends on, or is tied to by the data."""
