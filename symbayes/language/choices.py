@@ -19,7 +19,7 @@ def chosen_law(laws: Sequence[Law], events: Sequence[Expr], scope: Scope) -> Law
     if (first.family in FAMILIES or first.family in _BY_PARAMETERS) and len(set(map(_shape, laws))) == 1:
         arguments = zip(*(each.arguments for each in laws), strict=True)
         return law(first.family, [choice(values, events) for values in arguments], first.keywords)
-    tables = [table for each in laws if (table := _weights(each, scope)) is not None]
+    tables = [table for each in laws if (table := listed_weights(each, scope)) is not None]
     if len(tables) == len(laws):
         values = dict.fromkeys(value for table in tables for value in table)
         scope.count_parts(len(values) * sum(1 + scope.size(event).parts for event in events))
@@ -43,7 +43,7 @@ def _shape(found: Law) -> object:
     return found.family, found.keywords, tuple(isinstance(x, Tuple) and len(x) for x in found.arguments)
 
 
-def _weights(found: Law, scope: Scope) -> dict[Expr, Expr] | None:
+def listed_weights(found: Law, scope: Scope) -> dict[Expr, Expr] | None:
     """The weight of each value, if the law lists a few constants. Weights that are numbers are made to add up to 1."""
     match found.family:
         case "Table":

@@ -138,7 +138,7 @@ def _observations(model: Model, breaks: set[int]) -> list[tuple[int, str]]:
             run = []
             continue
         text = _draws(seen, names) if seen.event is None else f"observe {formula_text(substitute(seen.event, names))}"
-        item, value = (None if is_once else _value_seen(seen, mentions)) or (None, None)
+        item, value = (None if is_once else value_seen(seen, mentions)) or (None, None)
         name, at = places.get(item, ("", 0))
         if run and (count - 1 in breaks or name != places[run[-1][2]][0] or at <= places[run[-1][2]][1]):
             lines += _run(run, places, model)
@@ -161,7 +161,7 @@ def _run(
     return [(run[-1][0], f"observe {name} = [{', '.join(values.get(item, '?') for item in _indexed(model)[name])}]")]
 
 
-def _value_seen(seen: Observation, mentions: Mentions) -> tuple[Expr, Expr] | None:
+def value_seen(seen: Observation, mentions: Mentions) -> tuple[Expr, Expr] | None:
     if seen.event is not None:
         fixed = mentions.fixed_by(seen.event)
         return fixed if fixed and fixed[0] == seen.event.args[0] else None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, S, Symbol, Tuple
 
 from symbayes.errors import InputError
 from symbayes.model.model import Observation, Question, Variable
@@ -31,6 +31,8 @@ class _TooLarge(Exception):
 def tree_of(graph: FactorGraph, has_decimals: bool) -> TreeChart | None:
     """The tree for the last data that a question is asked of, and the first probability asked then."""
     model, structure, everything = graph.model, graph.structure, len(graph.model.observations)
+    if any(type(left) is Tuple for left, _ in model.stated):  # a joint table is its own picture
+        return None
     stages = {question: everything if question.observed is None else question.observed for question in model.questions}
     observations = model.observations[: max(stages.values(), default=everything)]
     question = next((q for q, observed in stages.items() if q.kind == "P" and observed == len(observations)), None)

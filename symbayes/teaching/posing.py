@@ -8,6 +8,7 @@ from sympy import Expr, S
 from symbayes.model.families import FAMILIES, X, family_arguments
 from symbayes.model.model import Observation
 from symbayes.solver.inference.summaries import asked
+from symbayes.solver.pages.plates import indexed_data
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.statement import state, state_data
 from symbayes.steps.nodes import Law, law, named, substitute, walk
@@ -32,7 +33,7 @@ def posed(narrator: Narrator, has_story: bool) -> list[Block]:
     board, observations = narrator.board, narrator.model.observations
     if has_story:
         board.say("In symbols:")
-    state(board)
+    state(board, is_whole=True)
     _state_long_tables(board)
     numbered = sorted(enumerate(asked(board.graph), start=1), key=lambda pair: narrator.observed_by(pair[1]))
     reached = None
@@ -56,6 +57,10 @@ def _state_long_tables(board: Board) -> None:
 
 def _state_all_data(board: Board, observations: Sequence[Observation], is_first: bool) -> None:
     """A solution may cut long data short, but a student needs it all."""
+    rest = indexed_data(board.graph.model, observations)[1]
+    others = set(map(id, rest))
+    state_data(board, [seen for seen in observations if id(seen) not in others], is_first, is_whole=True)
+    observations = rest
     short = [observation for observation in observations if len(observation.draws) <= _SHORT_LIST]
     for start in range(0, len(short), _SHORT_LIST):
         state_data(board, short[start : start + _SHORT_LIST], is_first)

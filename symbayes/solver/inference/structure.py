@@ -34,7 +34,7 @@ class Structure:
         taken = {*observed, *(v.symbol for v in self.parameters)}
         self.predicted = [v for v in model.variables if v.symbol not in taken and self.parents[v.symbol]]
         tied = {v.symbol: {v.symbol} for v in model.variables if v.symbol in taken or not self.parents[v.symbol]}
-        for x, parent in ((x, parent.symbol) for x in taken for parent in self.parents[x]):
+        for x, parent in ((child, p.symbol) for child in taken for p in self.parents[child]):
             if tied[x] is not tied[parent]:
                 smaller, larger = sorted((tied[x], tied[parent]), key=len)
                 larger |= smaller

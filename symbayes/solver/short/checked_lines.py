@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import log10
 from unicodedata import lookup
 
-from sympy import Basic, Expr, Mul, S, Symbol
+from sympy import Basic, Eq, Expr, Mul, S, Symbol
 
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.integrals import holds_accumulation
@@ -117,7 +117,7 @@ class CheckedLines:
 
     def printed(self, expr: Expr) -> Expr:
         """What a name prints as may hold other names, such as that of the data."""
-        if expr is DATA or type(expr) in (Named, nodes.Word) or (self.events and expr.is_Equality):
+        if expr is DATA or type(expr) in (Named, nodes.Word) or (self.events and type(expr) in (Eq, nodes.Negation)):
             found = self.notation.get(expr, expr)
             if found is not expr:
                 return found if type(found) is Rounded else self.printed(found)

@@ -19,6 +19,7 @@ from symbayes.solver.pages import shapes
 from symbayes.solver.pages.titles import family_in_words
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board, NamedLaw, Unfit, size
+from symbayes.solver.short.covariates import in_totals, product_of_draws
 from symbayes.solver.short.declared import formula_of
 from symbayes.solver.short.excerpts import is_readable
 from symbayes.solver.short.integrals import show_abridged
@@ -35,7 +36,7 @@ from symbayes.solver.short.samples import (
 from symbayes.solver.short.shifted import by_shifting
 from symbayes.solver.short.statement import book_law
 from symbayes.steps import nodes
-from symbayes.steps.display import indexed, infix, over
+from symbayes.steps.display import infix
 from symbayes.steps.nodes import Law, Named, add, all_of, compare, law, mul, named, node, ratio
 from symbayes.steps.outline import Working
 from symbayes.steps.step import Quantity, Relation, Role, Rule, Step
@@ -72,6 +73,7 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
         return _as_a_product(board, update, name)
     is_bare = prior == ONE and (found is None or size(forms[-1]) > _RESTATED)
     sides = [form if is_bare else mul(form, write(prior)) for form in forms] if evidence != ONE else [write(prior)]
+    sides = sides[:1] if prior == ONE and found is not None and kernel is not None else sides  # the kernel follows
     sides = _with_plainer(sides, kernel, found is not None)
     line = board.proportion(name, *dict.fromkeys(sides), region=region)
     is_standard = found is not None and not stage.is_reshaped
@@ -118,13 +120,15 @@ def density_name(board: Board, stage: Stage) -> Named:
 
 def _as_a_product(board: Board, update: GroupUpdate, posterior: Named) -> None:
     """Bayes' rule with a likelihood too long to write out."""
-    (piece, _), i = update.stage.cases[0], Symbol("i")
+    piece, _ = update.stage.cases[0]
     name, evidence = update.stage.name(Role.LIKELIHOOD, 0), update.stage.name(Role.EVIDENCE)
     prior = board.sheet.writer(piece.region)(piece.weight)
     if not all(sample.is_plain for sample in update.samples) or not is_readable(board, prior):
         raise Unfit
-    draws = (named("f", indexed(sample.owner.symbol, i), given=name.arguments) for sample in update.samples)
-    board.notation |= {name: mul(*(over("∏", draw, i) for draw in draws)), evidence: board.free_symbol("Z", "C", "K")}
+    board.notation |= {
+        name: product_of_draws(board, update, name.arguments),
+        evidence: board.free_symbol("Z", "C", "K"),
+    }
     board.show(board.line(posterior, ratio(mul(prior, name), evidence), region=piece.region, ends=False).steps)
     board.equation(evidence, reason="the integral of the top, by computer")
 
@@ -170,7 +174,8 @@ def _likelihood_forms(board: Board, update: GroupUpdate, kernel: Value, region: 
                 board.say(*opening, *[", with "] * (is_counted and bool(rest)), *listing(rest), ".")
                 forms.append(general)
     is_censored = any(is_event(outcome) for sample in update.samples for outcome in sample.counts)
-    ways = [partial(with_exponents_added, board, update, region, *variables)] * (has_family and len(variables) == 1)
+    ways = [partial(in_totals, board, update, region, *variables)] * (len(variables) == 1)
+    ways += [partial(with_exponents_added, board, update, region, *variables)] * (has_family and len(variables) == 1)
     ways += [partial(as_declared, board, update, region, *variables)] * (not has_family)
     ways += [partial(by_draws, board, update, region)] * (is_censored or length(kernel) > _LONGEST_KERNEL // 3)
     for way in ways:

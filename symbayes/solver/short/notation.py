@@ -13,7 +13,7 @@ from symbayes.solver.short.samples import GroupUpdate
 from symbayes.solver.short.statement import is_stated_by_chances
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.display import phrase
-from symbayes.steps.nodes import DATA, EVENTS, Label, Named, compare
+from symbayes.steps.nodes import DATA, EVENTS, Label, Named, Negation, compare, node
 from symbayes.steps.step import StatedAnswer
 
 _NOUNS = {"interval": "interval for", "hdi": "HDI for", "quantile": "quantile of"}
@@ -54,13 +54,14 @@ def _name_data(board: Board) -> None:
 
 
 def event_notation(events: Sequence[Symbol]) -> dict[Basic, Expr]:
-    return {compare(x, "=", at): form for x in events for at, form in ((S.One, x), (S.Zero, phrase("not", x)))}
+    notation = {compare(x, "=", at): form for x in events for at, form in ((S.One, x), (S.Zero, phrase("not", x)))}
+    return notation | {node(Negation, compare(x, "=", S.One)): phrase("not", x) for x in events}
 
 
 def events_of(graph: FactorGraph) -> list[Symbol]:
     """The variables that say yes or no, and that the page never needs as numbers: P(D), not P(D = 1)."""
     model, outcomes = graph.model, defaultdict[Symbol, set[Expr]](set)
-    stated = [owner for owner in model.variables if is_stated_by_chances(graph, owner)]
+    stated = [owner for owner in model.variables if not model.plates and is_stated_by_chances(graph, owner)]
     for seen in model.observations if stated else ():
         outcomes[seen.variable.symbol].update(draw.outcome for draw in seen.draws)
     if any(outcomes[owner.symbol] not in (set(), {S.Zero}, {S.One}) for owner in stated):

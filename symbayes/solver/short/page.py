@@ -17,6 +17,7 @@ from symbayes.solver.short import (
     results,
     running,
     two_unknowns,
+    weighted_rows,
 )
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.endings import conclusion
@@ -104,5 +105,6 @@ def _routes(update: GroupUpdate) -> Iterator[Callable[[Board, GroupUpdate], None
     elif len(update.stage.cases) > 1:
         yield mixtures.by_components
     else:
+        yield weighted_rows.by_weighted_rows
         yield normals.by_precisions if len(update.stage.symbols) == 1 else two_unknowns.with_unknown_variance
         yield kernels.by_kernel

@@ -8,7 +8,7 @@ from sympy import Expr, S
 from symbayes.solver.inference.definitions import evidences
 from symbayes.solver.inference.summaries import component_names, is_vector
 from symbayes.solver.pages import moments, quantiles
-from symbayes.solver.short import conditioning, counting, declared, distributions, integrals, kernels
+from symbayes.solver.short import cells, conditioning, counting, declared, distributions, integrals, kernels
 from symbayes.solver.short.averages import average_routes
 from symbayes.solver.short.board import Board, Unfit
 from symbayes.solver.short.needs import Route, needed, tables_for
@@ -59,6 +59,7 @@ def _work_out(board: Board, name: Named) -> None:
 def routes(board: Board, name: Named) -> Iterator[Route]:
     questions = board.sheet.questions_for(name)
     subject = name.arguments[0]
+    yield from cells.routes(board, name)
     if name.head == "P" and subject == board.sheet.questions.evidence:
         yield partial(_evidence_by_constants, board, name)
         yield partial(_evidence, board, name)

@@ -132,12 +132,12 @@ def in_letters(board: Board, sample: Sample, x: Symbol, region: Region, size: Sy
         for k, symbol in sorted(placeholders.items(), key=lambda pair: pair[0] != ONE)
     }
     sums = {symbol for k, symbol in placeholders.items() if k != ONE}
-    return InLetters(substitute(_with_last(write(product(factors)), sums), letters), list(letters.values()))
+    return InLetters(substitute(with_sums_last(write(product(factors)), sums), letters), list(letters.values()))
 
 
-def _with_last(expr: Expr, sums: set[Symbol]) -> Expr:
+def with_sums_last(expr: Expr, sums: set[Symbol]) -> Expr:
     """Puts each ∑ at the end of its product, where it cannot seem to take in another factor."""
-    parts = [_with_last(part, sums) for part in expr.args]
+    parts = [with_sums_last(part, sums) for part in expr.args]
     return nodes.node(type(expr), *(sorted(parts, key=sums.__contains__) if expr.is_Mul else parts)) if parts else expr
 
 

@@ -19,6 +19,7 @@ from symbayes.solver.inference.questions import Questions
 from symbayes.solver.pages.problem import assumed, joined
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board
+from symbayes.solver.short.book_forms import BookForms, state_indexed_data
 from symbayes.solver.short.samples import chance_of
 from symbayes.steps import nodes
 from symbayes.steps.display import indexed, infix, phrase
@@ -47,20 +48,26 @@ _LISTED_DATA, _MANY_DRAWS, _MOST_ROWS, _MOST_SAID = 20, 100, 16, 3
 _OWN = Symbol("·own")
 
 
-def state(board: Board) -> None:
+def state(board: Board, is_whole: bool = False) -> None:
+    """The model. Long lists and tables are cut short, unless `is_whole`."""
     model = board.graph.model
     if model.assumptions:
         totals = {x for found in model.symbolic_lists for x, *_ in found.totals}
         stated = [(*assumed(a), *_for_each(board, a.symbol)) for a in model.assumptions if a.symbol not in totals]
         board.say("We assume that ", *joined(stated), ".")
-    choices = [(x, formula) for x, formula in model.definitions if type(formula) is Cases]
-    parts = list(_declarations(board))
-    parts += [(compare(x, "=", formula),) for x, formula in model.definitions if type(formula) is not Cases]
+    forms = BookForms(board, book_law, is_whole)
+    definitions = [(x, formula) for x, formula in model.definitions if x not in forms.texts]
+    choices = [(x, formula) for x, formula in definitions if type(formula) is Cases]
+    parts = list(_declarations(board, forms))
+    parts += forms.definitions
+    parts += [(compare(x, "=", formula),) for x, formula in definitions if type(formula) is not Cases]
     board.say(*(part for index, text in enumerate(parts) for part in (*(("; ",) if index else ()), *text)), ".")
-    _say_what_is_independent(board)
+    if not model.plates:  # each says so itself
+        _say_what_is_independent(board)
     for _, (owner, *_) in groupby(declared(model), _pattern):
-        if rows := _rows_of_chances(board, owner):
+        if owner.symbol not in forms.texts and (rows := _rows_of_chances(board, owner)):
             board.table(*rows)
+    forms.show_tables()
     if choices:
         lines = (Statement(x, "=", board.printed(_flattened(formula))) for x, formula in choices)
         board.blocks.append(Statements(tuple(lines)))
@@ -83,8 +90,9 @@ def _say_what_is_independent(board: Board) -> None:
         board.say("We take ", *names, " to be independent", *(", given ", *known) * bool(parents), ".")
 
 
-def state_data(board: Board, observations: Sequence[Observation], is_first: bool) -> None:
-    seen = [_data(board, observation) for observation in observations if observation.draws]
+def state_data(board: Board, observations: Sequence[Observation], is_first: bool, is_whole: bool = False) -> None:
+    seen, tables, rest = state_indexed_data(board, observations, is_whole)
+    seen += [_data(board, observation) for observation in rest if observation.draws]
     if seen:
         shown = (
             seen
@@ -93,6 +101,8 @@ def state_data(board: Board, observations: Sequence[Observation], is_first: bool
         )
         later = "First we observe " if observations[0] is board.graph.model.observations[0] else "We then observe "
         board.say("We observe " if is_first else later, *joined(shown), ".", joins=is_first)
+    for table in tables:
+        board.table(table.header, table.rows)
 
 
 def _data(board: Board, observation: Observation) -> Text:
@@ -149,12 +159,17 @@ def _pattern(owner: Variable) -> Expr:
     return substitute(owner.law, {owner.symbol: _OWN})
 
 
-def _declarations(board: Board) -> Iterator[Text]:
+def _declarations(board: Board, forms: BookForms) -> Iterator[Text]:
     """Variables with one law go together, and a long law that recurs is said once."""
     structure, first = board.graph.structure, dict[Expr, Variable]()
     texts, alike = dict[Symbol, Text](), defaultdict[Symbol, list[Expr]](list)
-    for _, run in groupby(declared(board.graph.model), lambda v: (_pattern(v), _for_each(board, v.symbol))):
+    for _, run in groupby(
+        declared(board.graph.model), lambda v: (_pattern(v), _for_each(board, v.symbol), v.symbol in forms.texts)
+    ):
         variables = list(run)
+        if variables[0].symbol in forms.texts:
+            texts |= {v.symbol: forms.texts[v.symbol] for v in variables if forms.texts[v.symbol]}
+            continue
         owner, parents = variables[0], structure.mentioned(variables[0].law)
         parents = [parent.symbol for parent in parents if parent is not owner]
         own = {x: Symbol(f"·{n}") for n, x in enumerate((owner.symbol, *parents))}

@@ -1,0 +1,128 @@
+"""The statements of a short page that follow how the model was typed: plates, joint tables, and choices of law."""
+
+from collections.abc import Callable, Sequence
+
+from sympy import Expr, S, Symbol
+
+from symbayes.model.model import Observation, Plate
+from symbayes.solver.pages import plates
+from symbayes.solver.pages.problem import joined
+from symbayes.solver.pages.stated_laws import choice_table, chosen_laws, joint_table, joint_tables
+from symbayes.solver.pages.worksheet import listing
+from symbayes.solver.short.board import Board
+from symbayes.steps.display import infix
+from symbayes.steps.nodes import DATA, Cases, Law, Listing, Named, compare, named, node, substitute, walk
+from symbayes.steps.outline import Table, Text
+
+_MOST_CASES = 4
+
+
+class BookForms:
+    """`texts` has a statement under the first variable that it covers, and nothing under the other names it covers."""
+
+    def __init__(self, board: Board, book_law: Callable[[Law], Expr], is_whole: bool) -> None:
+        self._board, self._book_law, self._is_whole, model = board, book_law, is_whole, board.graph.model
+        self.definitions: list[Text] = []
+        self.texts: dict[Symbol, Text] = {}
+        self._tables: list[Table] = []
+        for symbols, weights in joint_tables(model):
+            words, table = joint_table(symbols, weights, board.events, is_whole)
+            self._cover(symbols, (*listing(symbols), *words))
+            self._tables.append(table)
+            board.title = "Probabilities from a joint table" if len(symbols) == len(model.variables) else board.title
+        for x, choice in chosen_laws(model).items():
+            self._cover([x], self._drawn(x, choice, []))
+        needed = {item.head for plate in plates.stated_plates(model) for item in plates.items_in(plate)}
+        defined = dict(model.definitions)
+        for plate in plates.stated_plates(model):
+            if own := plates.variables_of(model, plate):
+                text = self._drawn(*plates.sides_of(plate), self._parents(plate))
+                later = {each.name for each in model.plates[model.plates.index(plate) :]}
+                is_chained = any(
+                    item.head in later
+                    for item in plates.items_in(plate)
+                    if (item.head, *item.subscripts) != (plate.name, plate.index)
+                )
+                self._cover(own, _for_each(plate, text, is_independent=not is_chained))
+            elif plate.name in needed or not defined.keys().isdisjoint(plate.items):
+                item, formula = plates.sides_of(plate)
+                is_number = type(plate.items[0]) is Symbol
+                self.texts |= dict.fromkeys(defined.keys() & plate.items, ())
+                self.definitions.append(
+                    _for_each(plate, (compare(item, "=", formula),) if is_number else (item, " stands for ", formula))
+                )
+
+    def show_tables(self) -> None:
+        """The lists and tables that the statements refer to."""
+        texts, matrices = plates.list_statements(self._board.graph.model, self._is_whole)
+        if texts:
+            self._board.say("Here ", *joined(texts), ".")
+        for table in (*self._tables, *matrices):
+            self._board.table(table.header, table.rows)
+
+    def _cover(self, symbols: Sequence[Symbol], text: Text) -> None:
+        self.texts |= dict.fromkeys(symbols, ()) | {symbols[0]: text}
+
+    def _parents(self, plate: Plate) -> list[Expr]:
+        model, mentioned = self._board.graph.model, self._board.graph.structure.mentioned
+        random = {each.name for each in model.plates if mentioned(each.items[0])}
+        random |= {name for name, items in model.lists if mentioned(items)}
+        parts = (
+            part
+            for part in walk(plate.formula)
+            if (type(part) is Symbol and mentioned(part)) or (type(part) is Named and part.head in random)
+        )
+        at = {plate.index: S(plate.first)} if len(plate.items) == 1 else {}
+        return [plates.subscripted(part, at) for part in dict.fromkeys(parts)]
+
+    def _drawn(self, x: Expr, found: Expr, parents: Sequence[Expr]) -> Text:
+        choices = {part for part in found.arguments if type(part) is Cases} if type(found) is Law else set()
+        if len(choices) == 1 and len((choice := choices.pop()).args) <= _MOST_CASES:
+            found = node(Cases, *(_branch(found, choice, branch) for branch in choice.args))
+        if type(found) is not Cases:
+            parents = [parent for parent in parents if parent != x]
+            if found.family in ("Density", "Mass"):
+                formula, lo, hi = found.arguments
+                name = named("f" if found.family == "Density" else "p", x, given=parents)
+                return (
+                    infix(name, "∝", formula),
+                    " on the whole numbers" * (found.family == "Mass") + " from ",
+                    lo,
+                    " to ",
+                    hi,
+                )
+            return (infix(infix(x, "|", node(Listing, *parents)) if parents else x, "~", self._law(found)),)
+        if table := choice_table(x, found):
+            self._tables.append(table)
+            return (x, " has the probabilities in its table")
+        cases: list[Text] = []
+        points = {branch[0] for branch in found.args if type(branch[0]) is Law and branch[0].family == "Point"}
+        for own, event in (branch.args for branch in found.args):
+            stated = self._law(own) if cases and not points else infix(x, "~", self._law(own))
+            stated = compare(x, "=", *own.arguments) if own in points else stated
+            cases.append((stated, " otherwise") if event is S.true else (stated, " if ", event))
+        return (*(part for case in cases[:-1] for part in (*case, ", ")), "and ", *cases[-1])
+
+    def _law(self, found: Expr) -> Expr:
+        return self._book_law(found) if type(found) is Law else found
+
+
+def _for_each(plate: Plate, text: Text, is_independent: bool = False) -> Text:
+    span = plates.range_of(plate)
+    joint = ", independently for " if is_independent else ", for " if text[1:] else " for "
+    return text if span is None else (*text, joint, span)
+
+
+def _branch(found: Law, choice: Expr, branch: Expr) -> Expr:
+    return node(type(branch), substitute(found, {choice: branch[0]}), branch[1])
+
+
+def state_indexed_data(
+    board: Board, observations: Sequence[Observation], is_whole: bool
+) -> tuple[list[Text], list[Table], list[Observation]]:
+    """The words and tables for the data of indexed variables, and the observations that those leave."""
+    model = board.graph.model
+    data, rest = plates.indexed_data(model, observations)
+    if len(data) == 1 and not rest and len(observations) == len(model.observations):
+        board.notation.setdefault(DATA, Symbol(data[0].name))
+    return (*plates.data_statement(model, data, is_whole), rest)
