@@ -7,7 +7,7 @@ from sympy import Expr, S, Tuple
 
 from symbayes.language.scope import Scope
 from symbayes.model.families import FAMILIES
-from symbayes.steps.nodes import Cases, Label, Law, Weighted, law, node, number, subtract, vector
+from symbayes.steps.nodes import Cases, Label, Law, Weighted, add, law, node, number, subtract, vector
 
 _BY_PARAMETERS = ("Point", "Triangular", "Categorical", "Dirichlet", "Multinomial")
 _MOST_LISTED = 100
@@ -50,7 +50,7 @@ def listed_weights(found: Law, scope: Scope) -> dict[Expr, Expr] | None:
             entries = [entry.args for entry in found.arguments]
         case "Point":
             entries = [(found.arguments[0], S.One)]
-        case "Categorical":
+        case "Categorical" if scope.size(add(*found.arguments[0])).value == 1:  # any other total is refused later
             entries = [(number(at), weight) for at, weight in enumerate(found.arguments[0], 1)]
         case "Bernoulli":
             entries = [(S.Zero, subtract(S.One, found.arguments[0])), (S.One, found.arguments[0])]

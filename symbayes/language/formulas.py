@@ -125,6 +125,9 @@ class FormulaReader(PhraseReader):
         if sorts == (EVENT,) and expr in self.scope.owners and self.scope.owners[expr].law.family == "Bernoulli":
             return nodes.compare(expr, "=", S.One)
         advice = _ADVICE.get((sorts[0], sort), "")
+        if inner.kind == "name" and (items := self.scope.indexed.get(inner.word)):
+            each = f"{inner.word}[i] and end the line with: for i in {min(items)}..{max(items)}"
+            advice = f"Pick one item, as in {inner.word}[{min(items)}]. For each in turn, write {each}"
         raise self.error(f"{self.typed(phrase)} is {sort}, but {sorts[0]} is needed here. {advice}".strip(), phrase)
 
     def _single(self, expr: Expr, at: Phrase) -> Expr:
@@ -451,7 +454,9 @@ class FormulaReader(PhraseReader):
         if self._pattern and isinstance(items := scope.look_up(name), Tuple) and name not in scope.variables:
             self._write_out(whole, items)  # only the items that are picked need be there, or be counted
         elif self.sort(items := self._part(whole)) != LIST:
-            raise self.error(f"{self.typed(whole)} is not a list, so it has no items. Group with ( ).", at)
+            is_drawn = name in scope.variables and not scope.declared_on  # a further question, on a finished model
+            advice = "To ask about an item of a sample, ask in the model itself." if is_drawn else "Group with ( )."
+            raise self.error(f"{self.typed(whole)} is not a list, so it has no items. {advice}", at)
         return dict(enumerate(items, 1))
 
     def _pick(self, name: str, items: Items, index: Expr, when: str, at: Phrase) -> Expr:

@@ -219,6 +219,7 @@ def test_a_template_varies_a_range_and_a_list():
         ("y[i] ~ Poisson(i) for i in 1..3; observe y", "Give the values"),
         ("y[i] ~ Poisson(i) for i in 1..3; observe y[1] = ?", "only in a list"),
         ("y ~ Poisson(1); observe y = 1 for i in 1..3", "Nothing here uses i"),
+        ("y[i] ~ Poisson(i) for i in 1..3; ask mean(y)", r"y\[i\] and end the line with: for i in 1..3"),
         ("y ~ Poisson(1); ask mean(sum(y))", "takes a list"),
         ("M = [1, 2]; z[i] ~ Bernoulli(1/2) for i in 1..2; y[i] ~ Poisson(M[z[i]])", "when z_1 is 0"),
     ],

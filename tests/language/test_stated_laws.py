@@ -58,8 +58,8 @@ def test_a_joint_table_may_have_unknown_weights():
     ("first", "second", "seen", "chances"),
     [
         ("Binomial(2, 1/2)", "Binomial(3, 1/3)", "1", (Rational(1, 2), Rational(4, 9))),
-        ("Categorical([1, 3])", "DiscreteUniform(1, 6)", "2", (Rational(3, 4), Rational(1, 6))),
-        ("Categorical([1, 3])", "Categorical([1, 1, 1])", "2", (Rational(3, 4), Rational(1, 3))),
+        ("Categorical([1/4, 3/4])", "DiscreteUniform(1, 6)", "2", (Rational(3, 4), Rational(1, 6))),
+        ("Categorical([1/4, 3/4])", "Categorical([1/3, 1/3, 1/3])", "2", (Rational(3, 4), Rational(1, 3))),
         ('Table("r": 3, "b": 1)', 'Table("r": 1, "g": 9)', '"r"', (Rational(3, 4), Rational(1, 10))),
         ("Table(1: 1, 1: 1, 2: 1)", "Bernoulli(1/5)", "1", (Rational(2, 3), Rational(1, 5))),
         ("Point(0)", "Poisson(2)", "0", (1, exp(-2))),
@@ -73,6 +73,14 @@ def test_a_choice_between_distributions(first, second, seen, chances):
     text = f"c ~ Bernoulli(1/2); y ~ if c then {first} else {second}; observe y = {seen}; ask P(c = 1)"
     assert f"y ~ if c then {first} else {second}" in model_text(parsed(text))
     assert (answers(text)[0] - chances[0] / Rational(1) / sum(chances)).equals(0)
+
+
+@pytest.mark.parametrize(
+    "first", ["Categorical([1, 3])", "Bernoulli(2)", "Table(1: -1, 2: 2)", "DiscreteUniform(2, 1)"]
+)
+def test_a_choice_does_not_mend_a_bad_distribution(first):
+    with pytest.raises(InputError):
+        answers(f"c ~ Bernoulli(1/2); y ~ if c then {first} else Point(1); observe y = 1; ask P(c = 1)")
 
 
 def test_a_flat_prior():

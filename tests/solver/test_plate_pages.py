@@ -13,7 +13,16 @@ EXPOSURE = "r ~ Gamma(2, rate=1); x = [1, 3, 5]; y[i] ~ Poisson(r x[i]); "
 PAGES = {
     "exposures": (
         EXPOSURE + "observe y = [2, 4, 7]",
-        ["y_i | r ~ Poisson(rx_i)", "i = 1, 2, 3", "x_i 1 3 5", "y_i 2 4 7", "∑y_i = 13", "∑x_i = 9", "2 + 13", "1 + 9"],
+        [
+            "y_i | r ~ Poisson(rx_i)",
+            "i = 1, 2, 3",
+            "x_i 1 3 5",
+            "y_i 2 4 7",
+            "∑y_i = 13",
+            "∑x_i = 9",
+            "2 + 13",
+            "1 + 9",
+        ],
     ),
     "a missing value is in no total": (EXPOSURE + "observe y = [2, ?, 7]", ["y_i 2 ? 7", "∑y_i = 9", "∑x_i = 6"]),
     "data in two stages still have their covariates": (
@@ -37,9 +46,9 @@ PAGES = {
         ["∑1/s_i² = 1.25", "∑y_i/s_i² = 5", "N(4,"],
     ),
     "a matrix and a list": (
-        "M = [[9, 1], [2, 8]]; c = [1, 6]; z[1] ~ Point(1); z[t] ~ Categorical(M[z[t-1]]); y[t] ~ Poisson(c[z[t]]);"
+        "M = [[0.9, 0.1], [0.2, 0.8]]; c = [1, 6]; z[1] ~ Point(1); z[t] ~ Categorical(M[z[t-1]]); y[t] ~ Poisson(c[z[t]]);"
         "observe y = [0, 7]; ask P(z[2] = 2)",
-        ["c = (1, 6)", "M₁ 9 1", "M₂ 2 8", "y = (0, 7)"],
+        ["c = (1, 6)", "M₁ 0.9 0.1", "M₂ 0.2 0.8", "y = (0, 7)"],
     ),
     "a joint table of counts": (
         '(sex, smokes) ~ Table(("f", 1): 12, ("f", 0): 38, ("m", 1): 20, ("m", 0): 30); ask P(sex = "f" | smokes)',

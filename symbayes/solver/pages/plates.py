@@ -109,7 +109,9 @@ def data_statement(model: Model, data: Sequence[IndexedData], is_whole: bool = F
     index, columns = data[0].index, [*beside, *tabled]
     grid: list[tuple[Text, ...]] = [((index,), *((indexed(Symbol(each.name), index),) for each in columns))]
     for at in _abridged(list(data[0].values), is_whole, _MOST_ROWS):
-        grid.append(((node(Dots),),) * len(grid[0]) if at is None else ((S(at),), *(_cell(each.values[at]) for each in columns)))
+        grid.append(
+            ((node(Dots),),) * len(grid[0]) if at is None else ((S(at),), *(_cell(each.values[at]) for each in columns))
+        )
     header, *rows = zip(*grid, strict=True) if len(grid) <= _MOST_ACROSS + 1 else grid
     names = [part for each in tabled for part in (" and ", indexed(Symbol(each.name), index))][1:]
     texts.append(("the values of ", *names, " in the table", *_gaps(tabled)))
