@@ -439,7 +439,9 @@ class FormulaReader(PhraseReader):
             item = self._pick(name, items, nodes.substitute(index, {selector: value}), when, position)
             cases.append((item, S.true if value is values[-1] else nodes.compare(selector, "=", value)))
         chosen = self._choice(cases, phrase)
-        if pattern and len(cases) > 1 and whole.kind == "name":
+        if pattern and len(cases) == 1:
+            pattern.is_general = False
+        elif pattern and whole.kind == "name":
             self.lowered[chosen] = shown
         return chosen
 

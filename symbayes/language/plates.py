@@ -24,7 +24,6 @@ class _Reading(NamedTuple):
     fill: Callable[[Values], Expr] | None
     parts: int
     is_alike: bool
-    shown: Expr
 
 
 class PlateReader:
@@ -38,6 +37,7 @@ class PlateReader:
         self._own = Symbol(self.name)
         self._place: Place = formulas.place(statement.phrases[0])
         self._reading: _Reading | None = None
+        self._shown: dict[tuple[Expr | None, bool], None] = {}  # each reading for a page, and if it suits any item
         self._support: DeclaredValues | None = None
         self._items = self._open()
 
@@ -49,11 +49,12 @@ class PlateReader:
             raise type(error)(when + error.message, error.place or self._place) from None
 
     def finish(self) -> Plate:
-        assert self._reading is not None
         self.scope.name_items(self.name)
-        pattern = self._reading.pattern
-        formula = self._reading.shown
-        is_shown = pattern.reusable and not any(type(x) is Word and x.name[:1] == "[" for x in walk(formula))
+        general = [shown for shown, is_general in self._shown if is_general]
+        formula, *others = dict.fromkeys(general or (shown for shown, _ in self._shown))
+        is_shown = (
+            formula is not None and not others and not any(type(x) is Word and "[" in x.name for x in walk(formula))
+        )
         items = tuple(self._items[at] for at in self.span)
         return Plate(self.name, self._symbol, self.span[0], items, formula if is_shown else None)
 
@@ -113,8 +114,8 @@ class PlateReader:
         scope.count_items(0, max(0, parts - before) * (self.span.stop - at))
         is_alike = all(x in scope.owners for x in mentioned & pattern.values.keys())
         pattern.close()
-        shown = formulas.as_typed(formula, pattern.shown)
-        self._reading = _Reading(pattern, formula, filler(formula, pattern.values), max(parts, before), is_alike, shown)
+        self._shown[formulas.as_typed(formula, pattern.shown) if pattern.reusable else None, pattern.is_general] = None
+        self._reading = _Reading(pattern, formula, filler(formula, pattern.values), max(parts, before), is_alike)
         return self._reading
 
 

@@ -42,6 +42,8 @@ class StandIns:
         self.shown: Values = {}
         """Each stand-in as a book writes it."""
         self.reusable = True
+        self.is_general = True
+        """False if a random position had only one value, so that the formula shows only that item."""
         self._lookups: dict[tuple[str, Expr], _Mention] = {}
 
     def stand_in(self, name: str, items: Items, position: Expr, value: Expr) -> Expr:

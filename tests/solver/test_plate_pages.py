@@ -46,9 +46,14 @@ PAGES = {
         ["∑1/s_i² = 1.25", "∑y_i/s_i² = 5", "N(4,"],
     ),
     "a matrix and a list": (
-        "M = [[0.9, 0.1], [0.2, 0.8]]; c = [1, 6]; z[1] ~ Point(1); z[t] ~ Categorical(M[z[t-1]]); y[t] ~ Poisson(c[z[t]]);"
-        "observe y = [0, 7]; ask P(z[2] = 2)",
-        ["c = (1, 6)", "M₁ 0.9 0.1", "M₂ 0.2 0.8", "y = (0, 7)"],
+        "M = [[0.9, 0.1], [0.2, 0.8]]; c = [1, 6]; z[1] ~ Point(1); z[t] ~ Categorical(M[z[t-1]]);"
+        "y[t] ~ Poisson(c[z[t]]); observe y = [0, 7, 1]; ask P(z[2] = 2)",
+        ["c = (1, 6)", "M₁ 0.9 0.1", "M₂ 0.2 0.8", "y = (0, 7, 1)"],
+    ),
+    "the last item's position has one value": (
+        "M = [[0.9, 0.1], [0.2, 0.8]]; n = [2, 1]; k ~ DiscreteUniform(1, n); z[i] ~ Categorical(M[k[i]]);"
+        "ask P(z[1] = 1)",
+        ["z_i | k_i ~ Categorical(M_(k_i))"],
     ),
     "a joint table of counts": (
         '(sex, smokes) ~ Table(("f", 1): 12, ("f", 0): 38, ("m", 1): 20, ("m", 0): 30); ask P(sex = "f" | smokes)',
