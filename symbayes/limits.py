@@ -45,6 +45,15 @@ INDEXED_PARTS = 5_000_000
 LISTED_VALUES = 1_000_000
 """Values in the lists of one model, with the different values in its columns."""
 
+NETWORK_CELLS = 5_000_000
+"""Probabilities in one network file."""
+
+TABLE_CELLS = 4_000_000
+"""Cells of the largest table in variable elimination, before a variable is summed out of it."""
+
+TIED_PATHS = 20
+"""Paths listed for a joint mode, where several tie."""
+
 NESTING = 100
 """Depth to which a formula nests, with its definitions written out."""
 

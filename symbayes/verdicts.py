@@ -14,9 +14,9 @@ from symbayes.model.compound import is_compound
 from symbayes.model.model import Model
 from symbayes.model.parts import InParts
 from symbayes.notation import write_exact
-from symbayes.steps.derivation import Checked, Derivation, Lemma, Problem, Several
+from symbayes.steps.derivation import Checked, Derivation, Lemma, Several
 from symbayes.steps.outline import Unshown, Working
-from symbayes.steps.step import Step, Verdict
+from symbayes.steps.step import ON_FACTORS, Rule, Step, Verdict
 from symbayes.values.region import Undecided
 from symbayes.values.value import Undefined
 
@@ -36,8 +36,18 @@ class StepRefuted(CheckFailed):
         return str(self.args[0])
 
 
-def premises_of(problem: Problem) -> Premises:
+def is_by_elimination(derivation: Derivation) -> bool:
+    """Such a derivation opens by naming the model's factors."""
+    return isinstance(derivation.problem, Model) and any(step.rule in ON_FACTORS for step in derivation.steps[:1])
+
+
+def premises_of(derivation: Derivation) -> Premises:
     """Each kind of problem loads only its own rules."""
+    problem = derivation.problem
+    if is_by_elimination(derivation):
+        from symbayes.checker.elimination.premises import EliminationPremises
+
+        return EliminationPremises(problem)
     if isinstance(problem, Model):
         from symbayes.checker.models.premises import ModelPremises
 
@@ -76,8 +86,14 @@ def check(
             parts.append(check(part, sum(len(done.verdicts) for done in parts), audit=audit))
         return joined(derivation, parts)
     if isinstance(derivation.problem, InParts):
-        return _check_in_parts(derivation, first, premises or premises_of(derivation.problem), audit)
-    if isinstance(derivation.problem, Model) and any(map(is_compound, derivation.problem.questions)):
+        return _check_in_parts(derivation, first, premises or premises_of(derivation), audit)
+    premises = premises or premises_of(derivation)
+    has_conditions = Rule.ELIMINATE in premises.rules  # elimination takes any condition in with the data
+    if (
+        isinstance(derivation.problem, Model)
+        and not has_conditions
+        and any(map(is_compound, derivation.problem.questions))
+    ):
         raise StepRefuted("The steps do not give the stated answer: its question needs a part of its own.", None)
     return _check_steps(derivation, first, premises, audit)
 
@@ -91,7 +107,7 @@ def _check_in_parts(derivation: Derivation, first: int, premises: Any, audit: Au
     steps, parts = iter(derivation.steps), list[Checked]()
     for part, model in models:
         own = Derivation("", model, (Unshown(tuple(islice(steps, part.steps))),), part.answers)
-        parts.append(check(own, first, known := premises_of(model), audit))
+        parts.append(check(own, first, known := premises_of(own), audit))
         premises.take(part, known, parts[-1])
         first += part.steps
     last = _check_steps(replace(derivation, outline=(Unshown(tuple(steps)),)), first, premises, audit)
@@ -101,7 +117,7 @@ def _check_in_parts(derivation: Derivation, first: int, premises: Any, audit: Au
 
 
 def _check_steps(derivation: Derivation, first: int, premises: Premises | None, audit: Audit) -> Checked:
-    checker, steps = Checker(premises or premises_of(derivation.problem), is_strict=bool(audit)), derivation.steps
+    checker, steps = Checker(premises or premises_of(derivation), is_strict=bool(audit)), derivation.steps
     instances = {id(b.steps[0]): b.instance for b in derivation.outline if type(b) is Working and b.instance}
     faults = Exception if audit else _FALSE
     try:

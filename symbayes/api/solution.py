@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from symbayes import limits
 from symbayes.api.answers import Answer
@@ -13,7 +14,7 @@ from symbayes.errors import InputError, LimitExceeded
 from symbayes.files import FilePath
 from symbayes.lock import exclusive, exclusive_property
 from symbayes.model.events import unknowns
-from symbayes.model.model import Model
+from symbayes.model.model import Model, Question
 from symbayes.solver.inference.structure import Structure
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.wording import Wording
@@ -21,7 +22,10 @@ from symbayes.solver.parts.solve import solve_model
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
 from symbayes.steps.charts import Chart
-from symbayes.verdicts import check, premises_of
+from symbayes.verdicts import check, is_by_elimination, premises_of
+
+if TYPE_CHECKING:
+    from symbayes.api.further import FurtherQuestions
 
 JSON_DIGITS = 15
 
@@ -49,7 +53,7 @@ class Solution(Document):
         self.model, self._digits = model, digits
         self._options: dict[str, Any] = {"steps": steps, "digits": digits, "working": working, "numbers": numbers}
         self._solved = solve_model(model, steps, digits or 4, self.wording, working, numbers)
-        self._premises = premises_of(self._solved.derivation.problem)
+        self._premises = premises_of(self._solved.derivation)
         super().__init__(check(self._solved.derivation, premises=self._premises), self._charts, self._extras)
 
     def _charts(self) -> Sequence[Chart]:
@@ -81,7 +85,21 @@ class Solution(Document):
     @exclusive_property
     def answers(self) -> tuple[Answer, ...]:
         """One for each question, in order."""
-        return tuple(self._answer(index) for index in range(len(self.checked.derivation.answers)))
+        stated = self.checked.derivation.answers
+        if not is_by_elimination(self._solved.derivation):
+            return tuple(map(self._answer, range(len(stated))))
+        from symbayes.api.further import DeferredAnswer
+
+        def again(index: int, is_exact: bool) -> Answer:
+            question = self._premises.questions[index]  # type: ignore[attr-defined]
+            return self._alone(question, self._digits, is_exact) if is_exact else self._answer(index)
+
+        verdicts = enumerate(self.checked.answer_verdicts)
+        return tuple(DeferredAnswer(stated[index], verdict, partial(again, index)) for index, verdict in verdicts)
+
+    def _alone(self, question: Question, digits: int | None, is_exact: bool) -> Answer:
+        options = dict[str, Any](self._options, digits=digits, **{"numbers": "fractions"} if is_exact else {})
+        return Solution(replace(self.model, questions=(question,), claims=()), **options)._answer(0)
 
     def _answer(self, index: int) -> Answer:
         """One answer as a document of its own. It keeps every step, but shows only its own."""
@@ -99,7 +117,16 @@ class Solution(Document):
         11/16
         """
         digits = digits or self._digits or JSON_DIGITS
-        return self._asking(question, digits).answers[0]
+        further = self._further and self._further.ask(question, digits, self._alone)
+        return further or self._asking(question, digits).answers[0]
+
+    @exclusive_property
+    def _further(self) -> "FurtherQuestions | None":
+        if not is_by_elimination(self._solved.derivation):
+            return None
+        from symbayes.api.further import FurtherQuestions
+
+        return FurtherQuestions(self.model, self._solved.engine, self._premises)  # type: ignore[attr-defined, arg-type]
 
     def _asking(self, question: str, digits: int) -> "Solution":
         return Solution(

@@ -10,7 +10,7 @@ from symbayes.checker.rules import RELATIONS, RULES
 from symbayes.model.facts import Fact
 from symbayes.steps.nodes import Law, Listing, Named, Span, SpanUnion, walk
 from symbayes.steps.patterns import Instance
-from symbayes.steps.step import QUESTIONS, Relation, Rule, StatedAnswer, Step, Verdict, worst
+from symbayes.steps.step import ON_FACTORS, QUESTIONS, Relation, Rule, StatedAnswer, Step, Verdict, worst
 from symbayes.values.region import Undecided
 
 _UNDECIDED = (Unproved, Undecided, NotImplementedError)
@@ -98,7 +98,7 @@ class Checker:
     def _open_line(self, step: Step) -> None:
         self._close_line()
         if step.rule in self.premises.rules:
-            self._name = step.before if type(step.before) is Named else None
+            self._name = step.before if type(step.before) is Named and step.rule not in ON_FACTORS else None
         elif step.rule is not Rule.INEQUALITY:
             require(any(type(part) is Named for part in walk(step.before)), "it does not follow on from the last step")
         self._region = self.premises.region(step)

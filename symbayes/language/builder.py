@@ -36,7 +36,7 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
         with formulas.pointing_at(statement.head):
             if any_sample.takes(statement):
                 lines += [seen] if (seen := any_sample.read(statement)) else []
-            elif statement.kind in ("~", "=", "P", "joint"):
+            elif statement.kind in ("~", "=", "P", "joint", "network"):
                 declarations.read(position)
             elif statement.kind == "observe":
                 lines.append([seen for _ in each_index(formulas, statement) for seen in samples.observed(statement)])
@@ -89,6 +89,8 @@ def _assume(formulas: FormulaReader, statement: ModelStatement) -> None:
 def _has_decimals(formulas: FormulaReader, statement: ModelStatement) -> bool:
     """Whether a statement gives the problem a number as a decimal. A level such as 0.95 does not count."""
     texts = (formulas.source.text[phrase.start : phrase.end] for phrase in statement.phrases[:1])
+    if statement.kind == "network":
+        return True
     return statement.kind != "claim" and any(_DECIMAL.search(text) and not _HAS_A_LEVEL.match(text) for text in texts)
 
 

@@ -42,6 +42,10 @@ class DeclarationReader:
         if statement.kind == "P":
             if statement is self._chances.get(statement.head.value, [None])[-1]:
                 self._event([statement.head.value])
+        elif statement.kind == "network":
+            from symbayes.language.networks import declare_network
+
+            self.lines.add(declare_network(self.scope, statement.head))
         elif statement.kind == "joint":
             self.stated.append(read_joint_table(self.formulas, statement.names, statement.phrases[0]))
             self.lines.add_joint(statement)

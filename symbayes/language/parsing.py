@@ -1,5 +1,6 @@
 """Parses a model, a template or one question."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,10 +48,20 @@ def parse_question(text: str, model: Model, *, saved: bool = False) -> Question:
     >>> parse_question("hdi(h, 95%)", parse_model("h ~ Beta(2, 2)")).arguments
     (h, 19/20)
     """
-    formulas = FormulaReader(SourceText(text, numbered=False), Scope.of(model, saved))
-    tokens = only_statement(formulas.source, "question")
-    phrase = parse(formulas.source, tokens, formulas.scope.meanings, call_first=True)
-    return read_question(formulas, phrase, tokens)
+    return question_reader(model, saved)(text)
+
+
+def question_reader(model: Model, saved: bool = False) -> Callable[[str], Question]:
+    """`parse_question` for one model, whose names are gathered only once."""
+    scope = Scope.of(model, saved)
+
+    def read(text: str) -> Question:
+        formulas = FormulaReader(SourceText(text, numbered=False), scope)
+        tokens = only_statement(formulas.source, "question")
+        with scope.uncounted():
+            return read_question(formulas, parse(formulas.source, tokens, scope.meanings, call_first=True), tokens)
+
+    return read
 
 
 def with_question(model: Model, text: str) -> Model:

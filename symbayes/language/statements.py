@@ -21,6 +21,7 @@ _EXAMPLES = {
     "vary": "vary n in 5..20, or vary p in [1/4, 1/3]",
     "title": 'title "Which die?"',
     "text": 'text "A coin is tossed {n} times."',
+    "network": 'network "asia.bif"',
     "~": "x ~ Beta(1, 1)",
     "=": "p = 1/2",
     "P": "P(T | D) = 0.9",
@@ -166,6 +167,10 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
     head, *rest = tokens
     if head.type in ("TEXT", "TITLE"):
         return ModelStatement(head.type.lower(), head, [])
+    if head.type == "NETWORK" and not rest:
+        return ModelStatement("network", head, [])
+    if head.value.casefold() == "network" and [token.type for token in rest] == ["LABEL"]:
+        return ModelStatement("network", rest[0], [])
     signs = [token.value for token in rest]
     keyword = head.value.casefold()
     if head.type == "(" and signs[_closer(tokens, 0) :][:1] == ["~"]:
@@ -196,7 +201,7 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
         named = signs[1:2] == ["in"] and rest[0].type == "NAME"
         statement = ModelStatement(keyword, rest[0] if named else head, _split(rest[2:], "..") if named else [])
     elif keyword in _KEYWORDS:
-        statement = ModelStatement(keyword, head, [] if keyword in ("text", "title") else [rest])
+        statement = ModelStatement(keyword, head, [] if keyword in ("text", "title", "network") else [rest])
     else:
         raise _unknown(source, tokens)
     if not statement.clauses or not all(statement.clauses) or (statement.kind == "claim" and not statement.clauses[1:]):

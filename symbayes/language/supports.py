@@ -11,6 +11,7 @@ from sympy import Add, Expr, Mul, Pow, Symbol
 
 from symbayes import limits
 from symbayes.language.sizes import Size
+from symbayes.model import built_laws
 from symbayes.model.families import FAMILIES
 from symbayes.steps.nodes import Cases, Label, Law, Phi, Ratio, number, substitute, walk
 
@@ -46,6 +47,8 @@ def support_of(law: Law, scope: Declarations) -> DeclaredValues:
             return DeclaredValues(True, length=len(arguments[-1]))
         case "Categorical":
             return DeclaredValues(True, range(1, len(arguments[0]) + 1))
+        case built_laws.CONDITIONAL:
+            return DeclaredValues(False, arguments[0].args)
         case "Point":
             return of_value(arguments[0], scope)
         case "Table":

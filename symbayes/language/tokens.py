@@ -67,6 +67,7 @@ DATA_VALUE, DATA_ENTRY = re.compile(_VALUE), re.compile(_ENTRY)
 # A long list of plain values is one DATA token, because the grammar would take seconds over 10⁵ of them.
 _TOKEN = re.compile(
     rf"""(?P<TEXT>^[ \t]*+(?P<keyword>text|title)[ \t]*+["“](?P<wording>.*?)["”](?=[ \t]*+(?:\#.*)?$))
+    |(?P<NETWORK>^network[ \t]*+\{{\n(?P<tables>(?:[ \t].*+\n)*+)\}})
     |(?P<skip>(?:[^\S\n]++|[{_INVISIBLE}])++|\#.*)
     |(?P<newline>\n(?:[^\S\n]*+(?:\#.*)?\n)*+)
     |(?P<DATA>\[\s*+(?:{_PLAIN_ENTRY.replace(" ", "[ ]")}\s*+(?:,\s*+|(?=\]))){{20,}}+\])
@@ -96,6 +97,16 @@ def lowered(text: str) -> str:
     'n-1/2'
     """
     return text.translate(_LOWERED)
+
+
+def plain_name(text: str) -> str:
+    """The name that a model can type for a name from a file: each other sign becomes _.
+
+    >>> [plain_name(text) for text in ("family-out", "2nd", "if", "rain")]
+    ['family_out', '_2nd', 'if_', 'rain']
+    """
+    name = "".join(c if f"_{c}".isidentifier() else "_" for c in unicodedata.normalize("NFKC", text))
+    return f"{name}_" if name in _KEYWORDS or name in _KINDS else name if name.isidentifier() else f"_{name}"
 
 
 def _exponent(run: re.Match[str]) -> Iterator[Token]:
@@ -194,6 +205,8 @@ class SourceText:
             kind = text if text in _KEYWORDS else kind
         elif kind == "TEXT":
             return Token(match["keyword"].upper(), match["wording"], *match.span("wording"))
+        elif kind == "NETWORK":
+            text = match["tables"]
         elif kind == "stray":
             raise self._stray(match.start())
         return Token(kind, text, *match.span())

@@ -16,7 +16,7 @@ from symbayes.model.facts import Facts
 from symbayes.model.model import Model, Question
 from symbayes.steps.derivation import Checked
 from symbayes.steps.nodes import Law, symbols_in
-from symbayes.steps.step import Verdict
+from symbayes.steps.step import Rule, Verdict
 from symbayes.values.value import Value
 from symbayes.verdicts import check, premises_of
 
@@ -34,6 +34,7 @@ class Truth:
         if isinstance(premises, JoiningPremises) and name in premises.sources:
             premises, checked, index = premises.sources[name]
         self._premises, self._index = premises, index
+        self._is_by_elimination = Rule.ELIMINATE in premises.rules
         self._facts: Facts = premises.facts
         self.answer, self.read = checked.derivation.answers[index], self._facts.reader()
 
@@ -52,7 +53,7 @@ class Truth:
         solved = solve_model(
             with_observations(replace(model, questions=(question,), claims=()), seen), steps="none", digits=digits
         )
-        premises = premises_of(solved.derivation.problem)
+        premises = premises_of(solved.derivation)
         return cls(premises, check(solved.derivation, premises=premises))
 
     @property
@@ -69,6 +70,8 @@ class Truth:
     @cached_property
     def is_discrete(self) -> bool:
         """Whether the question's first argument, which may be a formula, has only point masses."""
+        if self._is_by_elimination:
+            return bool(self._premises.is_discrete(self._index))
         subject = self._premises.model.questions[self._index].arguments[0]
         if len(components_of(subject, self.model)) > 1:
             return False
@@ -84,6 +87,12 @@ class Truth:
     def heights(self) -> Iterator[Height]:
         """The parts of a posterior: its points, then its ranges from low to high. A vector has one, its simplex."""
         x = self.question.arguments[0]
+        if self._is_by_elimination:
+            if self.answer.exact is None:
+                raise NotImplementedError("a posterior that is known only by its decimals")
+            pairs = (map(self.read, entry.args) for entry in self._facts.find(self.answer.name).written.arguments)
+            yield from (Height(self.read.region.pinned(x, at), mass, True) for at, mass in pairs)
+            return
         if len(components_of(x, self.model)) > 1:
             yield Height(*self._marginals.on_simplex(x)[1:], False)
             return

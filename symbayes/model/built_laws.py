@@ -17,3 +17,6 @@ BUILT_LAWS: Mapping[str, tuple[str, ...]] = {
     "Mixture": (),
 }
 """Each with its arguments. Table and Mixture take any number of `value: weight` entries."""
+
+CONDITIONAL = "Conditional"
+"""The law of a variable from a network file. It has the states, the parents and the `Cells` of the weights."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sympy import Expr, S, Symbol
 
 from symbayes.errors import Place
-from symbayes.model.model import Draw, Model, Observation, Variable
+from symbayes.model.model import Draw, Model, Observation, Question, Variable
 from symbayes.steps.nodes import EVENTS, AllOf, Cases, all_of, compare, law, node, symbols_in, vector
 
 
@@ -123,3 +123,11 @@ class Mentions:
             if x in self.owner and not self(value):
                 return x, value
         return None
+
+
+def or_every_posterior(model: Model) -> list[Question]:
+    """The questions that elimination answers. With none, it gives the posterior of each unknown, or the evidence."""
+    if model.questions:
+        return list(model.questions)
+    posteriors = [Question("posterior", (v.symbol,), text=f"posterior({v.symbol.name})") for v in unknowns(model)]
+    return posteriors or [Question("evidence", (), text="evidence()")]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Symbol
 
-from symbayes.steps import nodes
+from symbayes.steps import nodes, tables
 from symbayes.steps.nodes import add, mul, node, power, ratio, symbols_in, walk
 
 
@@ -37,6 +37,9 @@ CALLS: dict[str, tuple[type, int | None]] = {
     "SpanUnion": (nodes.SpanUnion, None),
     "Listing": (nodes.Listing, None),
     "Weighted": (nodes.Weighted, 2),
+    "Cells": (tables.Cells, 2),
+    "SumOver": (tables.SumOver, None),
+    "MaxOver": (tables.MaxOver, None),
 }
 """The nodes that are written as a call: their name, kind and number of arguments."""
 

@@ -1,10 +1,9 @@
 """Marks a saved model's claims again, against the answers that the checker has just confirmed."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from symbayes.checker.claims import Unproved, require
-from symbayes.checker.models.premises import ModelPremises
-from symbayes.checker.parts import JoiningPremises
 from symbayes.language.source import question_text
 from symbayes.marking.judging import mark_claim
 from symbayes.marking.marks import Mark
@@ -18,7 +17,7 @@ CLAIM_KEYS = {"ask", "claimed", "verdict", "correct"}
 
 
 def confirm_claims(
-    premises: ModelPremises | JoiningPremises, checked: Checked, entries: Sequence[Data], on_claim: Callable[[], None]
+    premises: Any, checked: Checked, entries: Sequence[Data], on_claim: Callable[[], None]
 ) -> Iterator[dict[str, str]]:
     """Each claim with its verdict. Raises `Refuted` at the first entry that says anything else."""
     model = premises.model

@@ -21,7 +21,7 @@ from symbayes.saved.writing import FORMAT_VERSION
 from symbayes.steps.derivation import Checked, Derivation, Problem
 from symbayes.steps.step import StatedAnswer, Verdict
 from symbayes.values.region import Undecided
-from symbayes.verdicts import StepRefuted, check, joined, premises_of, split, with_lemmas
+from symbayes.verdicts import StepRefuted, check, is_by_elimination, joined, premises_of, split, with_lemmas
 
 _CORE_KEYS = {"format_version", "status", "problem", "symbols", "answers", "identities", "steps", "lemmas"}
 _RESULT_KEYS = {
@@ -63,12 +63,12 @@ def confirm(data: Data, derivation: Derivation, on_step: Callable[[int | None], 
     parts, asks, confirmed = list[Checked](), list[str](), set(_CORE_KEYS)
     claims = list[dict[str, str]]()
     for part in split(replace(derivation, lemmas=())):
-        first, premises = sum(len(done.verdicts) for done in parts), premises_of(part.problem)
+        first, premises = sum(len(done.verdicts) for done in parts), premises_of(part)
         parts.append(check(_up_to_date(part, data["format_version"], first, on_step), first, premises, on_step))
         stated = data if part.problem is derivation.problem else {}
         with _stated_results():
             words, keys = _confirm_part(premises, part, stated)
-            if isinstance(premises, ModelPremises | JoiningPremises) and "claims" in stated:
+            if isinstance(part.problem, Model | InParts) and "claims" in stated:
                 claims = list(confirm_claims(premises, parts[-1], stated["claims"], lambda: on_step(None)))
                 keys.add("claims")
         asks += words
@@ -103,6 +103,8 @@ def _up_to_date(part: Derivation, version: int, first: int, on_step: Callable[[i
 def _confirm_part(premises: Premises, part: Derivation, data: Data) -> tuple[list[str], set[str]]:
     if isinstance(premises, ModelPremises):
         return list(models.confirm_asks(premises, part.answers)), models.confirm_results(premises, data)
+    if is_by_elimination(part):
+        return list(models.confirm_asks(premises, part.answers)), set()
     if isinstance(premises, JoiningPremises):
         whole = premises.of_the_data
         keys = models.confirm_results(whole, data) if isinstance(whole, ModelPremises) else set()

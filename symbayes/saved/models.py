@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from sympy import Add, Expr, S, Symbol
 
 from symbayes.checker.claims import require, require_equal
 from symbayes.checker.models.answers import require_cases, require_spike
 from symbayes.checker.models.premises import ModelPremises
-from symbayes.checker.parts import JoiningPremises
 from symbayes.checker.semantics.bayes import BayesStep
-from symbayes.language.parsing import parse_question
+from symbayes.language.parsing import parse_question, question_reader
 from symbayes.language.source import model_text, question_text
 from symbayes.model.model import Draw, Model, Observation, Question
 from symbayes.model.tallies import tally
@@ -32,11 +32,12 @@ def problem_lines(model: Model) -> list[str]:
     return model_text(replace(model, observations=tuple(map(short, model.observations)), claims=())).split("\n")[:-1]
 
 
-def confirm_asks(premises: ModelPremises | JoiningPremises, answers: Sequence[StatedAnswer]) -> Iterator[str]:
+def confirm_asks(premises: Any, answers: Sequence[StatedAnswer]) -> Iterator[str]:
     """Each question in the model's own words, if the answer's label asks the same."""
+    read = question_reader(premises.model, saved=True)
     for question, answer in zip(premises.questions, answers, strict=True):
         text = question_text(question)
-        is_same = is_wording_of(answer.ask, question, premises.model)
+        is_same = answer.ask == text or question_text(read(answer.ask)) == text
         require(is_same, f"the answer to {text} is labelled with another question")
         yield text
 

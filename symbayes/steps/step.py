@@ -31,6 +31,9 @@ class Rule(StrEnum):
     PARTS = "parts"
     INDUCTION = "induction"
     LEMMA = "lemma"
+    FACTORISATION = "factorisation"
+    ELIMINATE = "eliminate"
+    TABLE = "table"
 
 
 class Relation(StrEnum):
@@ -57,6 +60,7 @@ class Role(StrEnum):
     SUPPORT = "support"
     SUMMARY = "summary"
     CONSTANT = "constant"
+    MESSAGE = "message"
 
 
 class Quantity(NamedTuple):
@@ -72,6 +76,7 @@ class Quantity(NamedTuple):
     case: int = 0
 
 
+ON_FACTORS = (Rule.FACTORISATION, Rule.ELIMINATE, Rule.TABLE)
 SUMMARY = Quantity(Role.SUMMARY)
 QUESTIONS = (Role.SUMMARY, Role.SUPPORT)
 

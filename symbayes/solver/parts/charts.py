@@ -21,12 +21,12 @@ from symbayes.steps.nodes import all_of
 
 def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
     if not isinstance(solved, SolvedInParts):
-        return charts.charts_of(solved, wording)
+        return _of_one_model(solved, wording)
     problem, found, refusals = solved.derivation.problem, list[Chart](), list[InputError]()
     plain = list(Breakdown(problem.model).plain.values())
     for part, own in zip(problem.parts, solved.parts, strict=True):
         try:
-            drawn = charts.charts_of(own, wording)
+            drawn = _of_one_model(own, wording)
         except InputError as error:
             refusals.append(error)
             continue
@@ -37,6 +37,14 @@ def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
     if refusals and not found:
         raise refusals[0]
     return found[: charts.MOST_CHARTS]
+
+
+def _of_one_model(solved: Solved, wording: Wording) -> list[Chart]:
+    if not hasattr(solved, "records"):
+        return charts.charts_of(solved, wording)
+    from symbayes.solver.elimination.charts import elimination_charts  # which needs NumPy
+
+    return elimination_charts(solved.records)
 
 
 def _given(chart: DensityChart, part: ModelPart, model: Model, question: Question) -> DensityChart:

@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 
 from symbayes.errors import InputError
 from symbayes.language.source import formula_text
+from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import Mentions, declared
 from symbayes.model.families import FAMILIES
 from symbayes.model.model import Model, Question
@@ -26,7 +27,8 @@ class Planner:
 
     def __init__(self, model: Model) -> None:
         self._model, self._mentions = model, Mentions(model)
-        self._is_small = not model.plates and len(declared(model)) <= _FEW_VARIABLES
+        has_tables = any(variable.law.family == CONDITIONAL for variable in model.variables)
+        self._is_small = not (model.plates or has_tables) and len(declared(model)) <= _FEW_VARIABLES
         self._to_put_in = cache(self._values_to_put_in)
 
     def parts(self, plain: Sequence[Question]) -> list[ModelPart]:

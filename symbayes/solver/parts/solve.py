@@ -6,7 +6,7 @@ from functools import partial
 
 from symbayes.errors import InputError
 from symbayes.language.source import formula_text, question_text
-from symbayes.model.compound import Breakdown
+from symbayes.model.compound import FORMULA, Breakdown
 from symbayes.model.model import Model, Question
 from symbayes.model.parts import InParts, ModelPart, model_of
 from symbayes.solver.inference.factor_graph import FactorGraph
@@ -18,6 +18,7 @@ from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.parts import arithmetic
 from symbayes.solver.parts.page import joined_views
 from symbayes.solver.parts.plan import Planner
+from symbayes.solver.routes import routed
 from symbayes.solver.short.numerals import Numbers, NumberStyle
 from symbayes.solver.solve import Solved, solve
 from symbayes.solver.views import Level
@@ -41,7 +42,17 @@ def solve_model(
     working: Level = "full",
     numbers: Numbers = "auto",
 ) -> Solved:
-    solve_part = partial(solve, steps=steps, digits=digits, wording=wording, working=working, numbers=numbers)
+    by_formulas = partial(solve, steps=steps, digits=digits, wording=wording, working=working, numbers=numbers)
+    in_parts = partial(_in_parts, digits=digits, working=working, numbers=numbers)
+    either = partial(routed, digits=digits, working=working, numbers=numbers)
+    if any(question.kind == FORMULA for question in model.questions):  # arithmetic needs each part's exact answer
+        return in_parts(model, partial(either, by_formulas=by_formulas, is_exact=True))
+    return either(model, partial(in_parts, solve_part=by_formulas), is_exact=False)
+
+
+def _in_parts(
+    model: Model, solve_part: Callable[[Model], Solved], digits: int, working: Level, numbers: Numbers
+) -> Solved:
     planner = Planner(model)
     whole = _with_questions(model, planner)
     breakdown = Breakdown(whole)

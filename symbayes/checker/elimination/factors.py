@@ -1,0 +1,357 @@
+"""The factors that a model has, given some of its data: the checker's own table for each name that a step cites."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
+from math import lcm, prod
+from typing import NamedTuple
+
+import numpy as np
+import sympy
+from sympy import Expr, S, Symbol
+
+from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, raised, shape_of
+from symbayes.algebra.reading import Reader
+from symbayes.budget import check_time
+from symbayes.checker.claims import Refuted, require
+from symbayes.checker.elimination.arithmetic import Array, array_of
+from symbayes.checker.elimination.laws import Given, LawReading, Measure, require_size
+from symbayes.model.built_laws import CONDITIONAL
+from symbayes.model.events import conjuncts, declared
+from symbayes.model.facts import assumed_region
+from symbayes.model.model import Model
+from symbayes.model.tallies import tally
+from symbayes.steps.nodes import EVENTS, AllOf, AnyOf, Cases, Label, Law, Named, compare, law, node, substitute, vector
+from symbayes.values.region import Range, Region, span
+from symbayes.values.value import INFINITY, Undefined, Value, lift, variable
+
+Draws = tuple[tuple[Expr, Expr], ...]
+Bound = tuple[int, Value, Value]
+_LISTED_FROM = 2_000
+
+
+@dataclass(eq=False, slots=True)
+class Factor:
+    """The product of the `used` factors of a model, with the variables that are `gone` summed out or `maximised`.
+
+    Those sets, its remaining variables (`scope`) and the variables whose `priors` it uses are bits of an integer.
+    `extras` names what it is multiplied by that is no factor of the model. It is 0 outside each of its `bounds`.
+    """
+
+    network: "Network"
+    scope: int
+    axes: tuple[int, ...]
+    array: Array | None
+    used: int
+    priors: int = 0
+    gone: int = 0
+    maximised: int = 0
+    extras: tuple[Named, ...] = ()
+    bounds: tuple[Bound, ...] = ()
+    inputs: Sequence["Factor"] = ()
+    removed: Sequence[int] = ()
+    balls: dict[int, Array] = field(default_factory=dict)
+
+
+class Table(NamedTuple):
+    """A law's cells, by its parents and then by its own `values`. A density has `ends` instead."""
+
+    array: Array
+    invalid_rows: Collection[int] = ()
+    values: tuple[Cell, ...] | None = None
+    ends: tuple[Value, Value] | None = None
+
+
+class Variables:
+    """A model's variables by number, with those that steps add for the partial results of long sums."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.everywhere = model, assumed_region(model.assumptions)
+        self.symbols = [v.symbol for v in declared(model)]
+        self.laws = [v.law for v in declared(model)]
+        self.number = {x: position for position, x in enumerate(self.symbols)}
+        self.tables: dict[Hashable, Table] = {}
+        self.domains: dict[tuple[Cell, ...], tuple[Cell, ...]] = {}
+        self.law_reading = cache(lambda ranges: LawReading(Reader(Region({**self.everywhere.ranges, **dict(ranges)}))))
+        self._defined, self._short = dict(model.definitions).keys(), dict[Expr, Expr]()
+        components = (x for v in model.variables for x in (v.symbol, *v.components))
+        self._taken = {x.name for x in (*components, *self._defined, *self.everywhere.ranges)}
+
+    def read(self, expr: Expr) -> tuple[Expr, Hashable, list[Symbol]]:
+        """A law or formula in full, but for its long sums; its shape; and its symbols."""
+        shape, symbols = shape_of(expr)
+        if not self._defined.isdisjoint(symbols):
+            shape, symbols = shape_of(expr := self.model.unfold(expr))
+        if self._short and len(symbols) > 2:
+            shape, symbols = shape_of(expr := substitute(expr, self._short))
+        require(all(x in self.number or x in self.everywhere.ranges for x in symbols), "a symbol has no values")
+        return expr, shape, symbols
+
+    def add_partial_results(self, symbols: Sequence[Symbol], formula: Expr) -> None:
+        """Each new variable is the last one joined with the next term, so that the final one is the whole formula."""
+        kind, is_event = type(formula), type(formula) in (AllOf, AnyOf)
+        require(is_event or kind in (sympy.Add, sympy.Mul, sympy.Min, sympy.Max), "its terms cannot be regrouped")
+        require(len(symbols) == len(formula.args) - 1, "it needs one variable for each term after the first")
+        so_far, *terms = (self.read(term)[0] for term in formula.args)
+        for x, term in zip(symbols, terms, strict=True):
+            require(type(x) is Symbol and x.name not in self._taken, "it redefines a name")
+            joined = node(kind, so_far, term)
+            point = node(Cases, vector((S.One, joined)), vector((S.Zero, S.true))) if is_event else joined
+            self._taken.add(x.name)
+            self.number[x], so_far = len(self.symbols), compare(x, "=", S.One) if is_event else x
+            self.symbols.append(x)
+            self.laws.append(law("Point", [point]))
+        self._short[formula] = so_far
+
+
+class Network:
+    """The model given its first `observed` observations, and a condition.
+
+    An event that gives a variable one value is taken in by putting that value in every factor, its own included.
+    `required` has the factors of the evidence, but for the `unread`, and `doubted` those that have invalid rows.
+    """
+
+    def __init__(self, variables: Variables, observed: int, condition: Expr | None) -> None:
+        self.variables, self.factors = variables, dict[Named, Factor]()
+        self.fixed, self.values, self.sizes = dict[int, Expr](), dict[int, tuple[Cell, ...]](), dict[int, int]()
+        self.ranges, self._declared = dict[int, Range](), set[int]()
+        self.required = self.doubted = 0
+        self.invalid: dict[Symbol, tuple[int, Sequence[int], Collection[int]]] = {}
+        self.unread: set[tuple[str, object]] = set()
+        self._seen = variables.model.observations[:observed]
+        self.unread.update(("L", n) for n, seen in enumerate(self._seen, 1) if seen.event is None)
+        events = [event for event in (*(seen.event for seen in self._seen), condition) if event is not None]
+        for event in dict.fromkeys(part for whole in events for part in conjuncts(variables.model.unfold(whole))):
+            sides = (event.args, event.args[::-1]) if type(event) is sympy.Eq else ()
+            pairs = [(variables.number.get(x), at) for x, at in sides if at.is_Rational or type(at) is Label]
+            x, at = next(((x, at) for x, at in pairs if x is not None and x not in self.fixed), (None, None))
+            if x is not None:
+                self.fixed[x], self.values[x] = at, (self.reader(()).constant(at),)
+            self.unread.add(("I", event) if x is None else ("P", x))
+
+    def reader(self, variables: Iterable[int]) -> LawReading:
+        symbols = self.variables.symbols
+        return self.variables.law_reading(tuple([(symbols[x], self.ranges[x]) for x in variables if x in self.ranges]))
+
+    def variables_in(self, symbols: Iterable[Symbol]) -> list[int]:
+        found = [self.variables.number[x] for x in symbols if x in self.variables.number]
+        require(self._declared.issuperset(found), "it uses a variable before that variable's own factor")
+        return found
+
+    def declare(self, name: Named) -> None:
+        """Reads the factor that a name stands for."""
+        require(type(name) is Named, "a factor is not a name")
+        if name in self.factors:
+            return
+        head, bit, number = name.head, 1 << len(self.factors), self.variables.number
+        key: tuple[str, object] | None
+        if head in ("P", "f"):
+            (subject,) = name.arguments
+            factor, key = self._prior(name, number[subject.args[0] if subject.args else subject], bit)
+        elif head == "L":
+            factor, key = self._likelihood(name, bit), ("L", name.subscripts[0].p)
+        elif head == "invalid":
+            _, parents, rows = self.invalid[name.arguments[0]]
+            cells = [int(row in rows) for row in range(prod(self._shape(parents)))]
+            factor, key = self._factor(parents, array_of((), self._shape(parents), cells), bit), None
+        else:
+            (formula,) = name.arguments
+            factor, key = self._formula(formula, bit), (head, formula)
+        if key in self.unread:
+            self.unread.remove(key)
+            self.required |= bit
+        elif not factor.priors:
+            factor.extras = (name,)
+        self.factors[name] = factor
+
+    def _mentions(self, variables: Iterable[int]) -> tuple[Expr, ...]:
+        symbols, fixed = self.variables.symbols, self.fixed
+        return tuple([compare(symbols[x], "=", fixed[x]) if x in fixed else symbols[x] for x in variables])
+
+    def _shape(self, variables: Iterable[int]) -> list[int]:
+        return [self.sizes[x] for x in variables if x in self.sizes]
+
+    def _factor(self, variables: Sequence[int], array: Array, bit: int) -> Factor:
+        axes, scope = tuple([x for x in variables if x in self.sizes]), 0
+        for x in variables:
+            scope |= 0 if x in self.fixed else 1 << x
+        return Factor(self, scope, axes, Array(axes, *array[1:]), bit)
+
+    def _prior(self, name: Named, x: int, bit: int) -> tuple[Factor, tuple[str, int]]:
+        require(x not in self._declared, "a variable has two factors")
+        parents, table = self._table(x, ((self.fixed[x], S.One),) if x in self.fixed else None, bit)
+        is_named = (*name.given, *name.arguments) == self._mentions((*parents, x)) and not name.subscripts
+        require(is_named and (name.head == "f") == bool(table.ends), "the model gives that factor another name")
+        self._declared.add(x)
+        if table.ends:
+            self.ranges[x] = span(*table.ends)
+        elif table.values:
+            self.values[x], self.sizes[x] = table.values, len(table.values)
+        factor = self._factor([*parents, x], table.array, bit)
+        factor.priors = 0 if x in self.fixed else 1 << x
+        factor.bounds = ((x, *table.ends),) if table.ends else ()
+        return factor, ("P", x)
+
+    def _likelihood(self, name: Named, bit: int) -> Factor:
+        require(("L", name.subscripts[0].p) in self.unread, "the data have no such observation")
+        seen, unfold = self._seen[name.subscripts[0].p - 1], self.variables.model.unfold
+        counts = tally(seen.draws).items() if seen.draws[1:] else seen.draws
+        draws = tuple((unfold(outcome), unfold(count)) for outcome, count in counts)
+        parents, table = self._table(self.variables.number[seen.variable.symbol], draws, bit)
+        require(name.arguments == self._mentions(parents), "the model gives that factor another name")
+        return self._factor(parents, table.array, bit)
+
+    def _table(self, x: int, draws: Draws | None, bit: int) -> tuple[list[int], Table]:
+        """The parents of a variable, and its table: of its own values, or else of the chance of some draws."""
+        variables, symbol, written = self.variables, self.variables.symbols[x], self.variables.laws[x]
+        if written.family == CONDITIONAL:
+            parents = self.variables_in(written.arguments[1].args)
+            return parents, self._from_a_file(x, written, parents, draws)
+        written, shape, symbols = variables.read(written)
+        parents = self.variables_in(y for y in symbols if y != symbol)
+        finite, reading = [y for y in parents if y in self.values], self.reader(parents)
+        roles = {variables.symbols[y]: (self.fixed[y],) if y in self.fixed else id(self.values[y]) for y in finite}
+        key = (shape, reading, draws, *[roles.get(y, y) for y in symbols])
+        table = variables.tables.get(key)
+        if table is None:
+            given = reading.of(written, symbol, [variables.symbols[y] for y in finite])
+            rows = _measures(given, [self.values[y] for y in finite])
+            if draws is None:
+                table = _own_table(rows, symbol, self._shape(finite))
+            else:
+                table = Table(array_of((), self._shape(finite), _chances(rows, symbol, draws, reading)))
+            values = table.values and variables.domains.setdefault(table.values, table.values)
+            table = table._replace(invalid_rows={n for n, row in enumerate(rows) if row is None}, values=values)
+            if not table.ends:  # whose cells are in its own symbol
+                variables.tables[key] = table
+        if table.invalid_rows:
+            self.doubted |= bit
+            self.invalid[symbol] = self.invalid.get(symbol, (0,))[0] | bit, parents, table.invalid_rows
+        return parents, table
+
+    def _from_a_file(self, x: int, written: Law, parents: Sequence[int], draws: Draws | None) -> Table:
+        """Each row of weights is divided by its total. There is one for each state of the parents, in their order."""
+        tables, laws = self.variables.tables, self.variables.laws
+        if x not in tables:
+            require(all(laws[y].family == CONDITIONAL for y in parents), "a table has a parent with no states")
+            weights = np.array(written.arguments[2].numerators, object)
+            weights = weights.reshape([len(laws[y].arguments[0]) for y in (*parents, x)])
+            totals = weights.sum(axis=-1, keepdims=True)
+            common = lcm(*set(totals.ravel().tolist()))
+            tables[x] = Table(Array((), weights * (common // totals), common), values=written.arguments[0].args)
+        _, cells, denominator, *_ = tables[x].array
+        states = tables[x].values or ()
+        for axis, y in reversed(list(enumerate(parents))):
+            if y in self.fixed:
+                cells = cells.take(laws[y].arguments[0].args.index(self.fixed[y]), axis)
+        if draws is None:
+            return Table(Array((), cells, denominator), values=states)
+        rows, symbol = cells.reshape(-1, len(states)), self.variables.symbols[x]
+        chances, bottom = np.ones(len(rows), object), 1
+        for outcome, count in draws:
+            event = outcome if type(outcome) in EVENTS else None
+            holds = compiled(event, [symbol], self.reader(()).read) if event else lambda at, seen=outcome: at[0] == seen
+            require(count.is_Integer, "a count is not a number")
+            chances = chances * rows[:, [holds([state]) for state in states]].sum(axis=1) ** count.p
+            bottom *= denominator**count.p
+        return Table(Array((), chances.reshape(cells.shape[:-1]), bottom))
+
+    def _formula(self, formula: Expr, bit: int) -> Factor:
+        """A number, or an event as 1 or 0. A continuous variable is in an event only between bounds."""
+        formula, _, symbols = self.variables.read(formula)
+        mentioned, bounds = self.variables_in(symbols), list[Bound]()
+        finite, reading = [x for x in mentioned if x in self.values], self.reader(mentioned)
+        parts = conjuncts(formula) if type(formula) in EVENTS else [formula]
+        tests = [
+            compiled(part, [self.variables.symbols[x] for x in finite], reading.read)
+            for part in parts
+            if not self._is_bound(part, bounds)
+        ]
+        rows = list(_combinations([self.values[x] for x in finite]))
+        if type(formula) not in EVENTS:
+            array = array_of((), self._shape(finite), list(map(tests[0], rows)))
+        else:
+            cells = np.ones(len(rows), bool)
+            for test in tests:
+                cells &= np.fromiter(map(test, rows), bool)
+            cells = cells.reshape(self._shape(finite))
+            is_listed = cells.size > _LISTED_FROM and cells.ndim > 1
+            array = Array(
+                (), np.argwhere(cells) if is_listed else cells.astype(int).astype(object), is_listed=is_listed
+            )
+        factor = self._factor(mentioned, array, bit)
+        factor.bounds = tuple(bounds)
+        return factor
+
+    def _is_bound(self, event: Expr, bounds: list[Bound]) -> bool:
+        if type(event) not in (sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
+            return False
+        for side, (symbol, end) in enumerate((event.args, event.args[::-1])):
+            if (x := self.variables.number.get(symbol)) in self.ranges and end.is_Rational:
+                at, is_below = Reader()(end), (type(event) in (sympy.Lt, sympy.Le)) == (side == 0)
+                bounds.append((x, -INFINITY, at) if is_below else (x, at, INFINITY))
+                return True
+        return False
+
+
+def _combinations(domains: Sequence[Sequence[Cell]]) -> Iterable[tuple[Cell, ...]]:
+    require_size(prod(map(len, domains)))
+    return product(*domains)
+
+
+def _measures(given: Given, domains: Sequence[Sequence[Cell]]) -> list[Measure | None]:
+    """The law for each combination of the parents' values; None where it is no distribution."""
+    rows = list[Measure | None]()
+    for values in _combinations(domains):
+        check_time()
+        try:
+            rows.append(given(values))
+        except Undefined:
+            rows.append(None)
+    return rows
+
+
+def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) -> Table:
+    """A variable's values are all that any row gives a place to: numbers in rising order, or labels as they come."""
+    measures = [row for row in dict.fromkeys(rows) if row]
+    if any(measure.is_density for measure in measures):
+        ends = {(lift(run.lo), lift(run.hi)) for measure in measures for run in measure.runs}
+        is_fixed = len(ends) == 1 and not any(end.free for end in min(ends))
+        require(is_fixed and all(measure.is_density for measure in measures), "a density has no one range")
+        heights = {measure: added([run.height(variable(x)) for run in measure.runs]) for measure in measures}
+        return Table(array_of((), shape, [heights[row] if row else 0 for row in rows]), ends=ends.pop())
+    masses: Mapping[Measure | None, dict[Cell, Cell]] = {None: {}} | {m: m.listed() for m in measures}
+    found = list(dict.fromkeys(at for measure in measures for at in masses[measure])) or [0]
+    values = tuple(found if type(found[0]) is Label else sorted(found))
+    if len(rows) * len(values) > _LISTED_FROM and all([*masses[m].values()] == [1] for m in measures):
+        place = dict(zip(values, range(len(values)), strict=True))
+        ones = [
+            (*key, place[at]) for key, row in zip(product(*map(range, shape)), rows, strict=True) for at in masses[row]
+        ]
+        return Table(Array((), np.array(ones, int).reshape(-1, len(shape) + 1), is_listed=True), values=values)
+    require_size(len(rows) * len(values))
+    cells = [masses[row].get(at, 0) for row in rows for at in values]
+    return Table(array_of((), [*shape, len(values)], cells), values=values)
+
+
+def _chances(rows: Sequence[Measure | None], x: Symbol, draws: Draws, reading: LawReading) -> list[Cell]:
+    """For each row, the product over the draws of the chance of each, to the power of its count."""
+    chances = {row: 1 for row in rows if row}
+    require(len({measure.is_density for measure in chances}) < 2, "an observation has a mass, and also a density")
+    for outcome, count in draws:
+        chance, times = _chance_of(outcome, x, reading), reading.constant(count)
+        for measure in chances:
+            check_time()
+            one = chance(measure)
+            chances[measure] = multiplied(chances[measure], one if times == 1 else raised(one, times, reading.read))
+    return [chances[row] if row else 0 for row in rows]
+
+
+def _chance_of(outcome: Expr, x: Symbol, reading: LawReading) -> Callable[[Measure], Cell]:
+    if type(outcome) in EVENTS:
+        holds = compiled(outcome, [x], reading.read)
+        return lambda measure: added([mass for at, mass in measure.listed().items() if holds([at])])
+    if type(value := reading.constant(outcome)) is Value:
+        raise Refuted("an observed value is not a fraction or a label")
+    return lambda measure: measure.at(value)

@@ -1,0 +1,113 @@
+"""A model's variables by number, with what every question about it shares: their laws, their tables and the working."""
+
+from collections.abc import Callable, Hashable, Iterable
+from itertools import count
+from typing import NamedTuple
+
+from sympy import Expr, Integer, Symbol
+
+from symbayes.algebra.pointwise import shape_of
+from symbayes.algebra.reading import Reader
+from symbayes.errors import Place, Unsupported
+from symbayes.model.built_laws import CONDITIONAL
+from symbayes.model.events import declared
+from symbayes.model.facts import assumed_region
+from symbayes.model.model import Model
+from symbayes.solver.elimination.partial_sums import FEWEST_VARIABLES, PartialSums
+from symbayes.solver.elimination.route import Outline
+from symbayes.solver.elimination.rows import RowReader
+from symbayes.solver.elimination.tabulation import Domain, Tabulated
+from symbayes.steps.nodes import Law, Named, named
+from symbayes.steps.step import Relation, Rule, Step
+from symbayes.values.region import Range, Region
+
+
+class Reading(NamedTuple):
+    """A law or a formula with definitions written out and long sums named, its shape, and its symbols in order."""
+
+    expr: Expr
+    shape: Hashable
+    symbols: list[Symbol]
+
+
+class Declarations:
+    """`steps` is the working that has not yet been handed over. `partial_sums` has the formula behind each last one."""
+
+    def __init__(self, model: Model, outline: Outline) -> None:
+        self.model, self.everywhere = model, assumed_region(model.assumptions)
+        variables = declared(model)
+        self.symbols = [variable.symbol for variable in variables]
+        self.places: list[Place | None] = [variable.place for variable in variables]
+        self.laws: list[Law] = [variable.law for variable in variables]
+        self.number = {x: index for index, x in enumerate(self.symbols)}
+        self.steps: list[Step] = []
+        self.partial_sums: dict[Symbol, Expr] = {}
+        self._defined = {x for x, _ in model.definitions}
+        self._vectors = {x for v in variables if len(v.components) > 1 for x in (v.symbol, *v.components)}
+        taken = {x.name for x in (*self.symbols, *self._vectors, *self._defined, *self.everywhere.ranges)}
+        letter = next(
+            c for c in ("S", "T", "U", "V", "W", "partial") if not any(n.split("_")[0] == c for n in taken) or c[1:]
+        )
+        names = (Symbol(name) for n in count(1) if (name := f"{letter}_{n}") not in taken)
+        self._sums = PartialSums(outline.is_finite, names, self._declare_partial_sums)
+        self._readings: dict[int, Reading] = {}
+        self._tables: dict[Hashable, Tabulated] = {}
+        self._domains: dict[Domain, Domain] = {}
+        self._readers: dict[tuple[tuple[Symbol, Range], ...], RowReader] = {}
+        self._counts: dict[str, int] = {}
+
+    def new_name(self, head: str, *arguments: Expr) -> Named:
+        self._counts[head] = self._counts.get(head, 0) + 1
+        return named(head, *arguments, sub=[Integer(self._counts[head])])
+
+    def reading(self, expr: Expr) -> Reading:
+        shape, symbols = shape_of(expr)
+        if not self._defined.isdisjoint(symbols):
+            shape, symbols = shape_of(expr := self.model.unfold(expr))
+        if not self._vectors.isdisjoint(symbols):
+            raise Unsupported("A vector variable is unsupported in a model that is solved by elimination.")
+        if len(symbols) >= FEWEST_VARIABLES and (shorter := self._sums.shortened(expr)) is not expr:
+            shape, symbols = shape_of(expr := shorter)
+        return Reading(expr, shape, symbols)
+
+    def law_of(self, x: int) -> Reading:
+        if x not in self._readings:
+            found = self.laws[x]
+            if found.family == CONDITIONAL:
+                self._readings[x] = Reading(found, x, list(found.arguments[1].args))
+            else:
+                self._readings[x] = self.reading(found)
+        return self._readings[x]
+
+    def variables_in(self, reading: Reading, but: int | None = None) -> list[int]:
+        return [x for x in map(self.number.get, reading.symbols) if x is not None and x != but]
+
+    def parents(self, x: int) -> list[int]:
+        return self.variables_in(self.law_of(x), but=x)
+
+    def table(self, key: Hashable, build: Callable[[], Tabulated]) -> Tabulated:
+        """A table is built once for each key. Equal domains are one object, so that a key can hold their ids."""
+        found = self._tables.get(key)
+        if found is None:
+            found = build()
+            values = found.values and self._domains.setdefault(found.values, found.values)
+            found = self._tables[key] = found._replace(values=values)
+        return found
+
+    def row_reader(self, ranges: Iterable[tuple[Symbol, Range]]) -> RowReader:
+        """The reader for laws whose continuous parents have these ranges."""
+        key = tuple(ranges)
+        if key not in self._readers:
+            self._readers[key] = RowReader(Reader(Region({**self.everywhere.ranges, **dict(key)})))
+        return self._readers[key]
+
+    def _declare_partial_sums(self, formula: Expr, partials: list[tuple[Symbol, Law]]) -> None:
+        for x, its_law in partials:
+            self.number[x] = len(self.symbols)
+            self._readings[len(self.symbols)] = Reading(its_law, *shape_of(its_law))
+            self.symbols.append(x)
+            self.laws.append(its_law)
+            self.places.append(None)
+        self.partial_sums[partials[-1][0]] = formula
+        name = named("partials", *(x for x, _ in partials))
+        self.steps.append(Step(Rule.FACTORISATION, name, Relation.EQUAL, formula, "one term at a time"))

@@ -1,0 +1,133 @@
+"""Works out the cells of planned messages: exactly, or in ball arithmetic where exact numbers would be huge."""
+
+from collections.abc import Sequence
+from functools import reduce
+from math import prod
+
+import sympy
+from flint import ctx
+
+from symbayes.algebra.integrals import ACCUMULATIONS
+from symbayes.algebra.pointwise import plain
+from symbayes.algebra.signs import direction
+from symbayes.budget import check_time
+from symbayes.errors import Unsupported
+from symbayes.solver.elimination.factors import Factor, with_inputs
+from symbayes.solver.elimination.network import Network
+from symbayes.solver.elimination.tables import Kind, Table, contract, dense, enclosed, table_of
+from symbayes.steps.nodes import Listing, node
+from symbayes.steps.step import Relation, Role, Rule, Step
+from symbayes.steps.tables import Cells
+from symbayes.values.binding import bind, contains
+from symbayes.values.region import Region
+from symbayes.values.value import Base, Value, atom
+from symbayes.writing.lines import Workspace
+
+_STATED_BITS, _STATED_CELL_BITS = 200_000, 1_000
+_LONG_BITS, _MOST_TRAFFIC_BITS = 1_000, 10**9
+_MOST_TERMS = 64
+
+
+class Evaluation:
+    """The tables of one network's messages. Each that is worked out exactly, and is not huge, is stated in a step."""
+
+    def __init__(self, network: Network) -> None:
+        self.network, declarations = network, network.declarations
+        self._sheet = Workspace(everywhere=declarations.everywhere, variables=frozenset(declarations.symbols))
+        self._integrals: dict[Base, Value] = {}
+        self._balls: dict[tuple[Factor, int], Table] = {}
+
+    def exactly(self, factor: Factor) -> Table:
+        self.network.state_factors()
+        for message in with_inputs([factor], only_unknown=True):
+            inputs = [(each.axes, each.table) for each in message.inputs if each.table is not None]
+            table = contract(inputs, message.axes, self.network.sizes, self._greatest if message.is_maximum else None)
+            for x in message.removed:
+                table = self._integrated(table, x, message) if x in self.network.ranges else table
+            message.table, bits = table, table.denominator.bit_length()
+            if table.kind is Kind.WHOLES and bits <= _STATED_CELL_BITS and bits * len(table.cells) <= _STATED_BITS:
+                self.network.declarations.steps.append(self.table_step(message))
+        assert factor.table is not None
+        return dense(factor.table, [self.network.sizes[x] for x in factor.axes])
+
+    def table_step(self, factor: Factor) -> Step:
+        """The step that states a factor's cells, over the axes in `using`. It may be one of the model's own."""
+        table = factor.table if factor.table and not factor.table.ones else self.exactly(factor)
+        if table.kind is Kind.WHOLES:
+            cells = Cells(table.cells.tolist(), table.denominator)
+        else:
+            cells = node(Listing, *map(self._sheet.writer(self._region(factor.scope)), table.values()))
+        axes = tuple([self.network.declarations.symbols[x] for x in factor.axes])
+        return Step(Rule.TABLE, factor.name, Relation.EQUAL, cells, using=axes, quantity=self.network.quantity)
+
+    def in_balls(self, factor: Factor) -> Table:
+        """A factor's table, enclosed at the ambient precision."""
+        known, bits = self._balls, ctx.prec
+        self.network.state_factors()
+        for each in () if (factor, bits) in known else (*with_inputs([factor], only_unknown=True), factor):
+            if (each, bits) in known:
+                continue
+            for part in (each, *each.inputs):
+                if part.table is not None and (part, bits) not in known:
+                    known[part, bits] = enclosed(part.table)
+            if each.table is None:
+                inputs = [(part.axes, known[part, bits]) for part in each.inputs]
+                known[each, bits] = contract(inputs, each.axes, self.network.sizes)
+        return known[factor, bits]
+
+    def is_huge(self, factor: Factor) -> bool:
+        """Whether a factor's exact cells would be too long to be worth their time. Any integrals are done first."""
+        sizes, ranges = self.network.sizes, self.network.ranges
+        for message in with_inputs([factor], only_unknown=True) if ranges else ():
+            if not ranges.keys().isdisjoint(message.removed):
+                self.exactly(message)
+        messages = with_inputs([factor], only_unknown=True)
+        known = {each for message in messages for each in message.inputs} | {factor}
+        tables = {each: each.table for each in known if each.table is not None}
+        formulas = [table for table in tables.values() if table.kind is Kind.VALUES]
+        if self.network.declarations.everywhere.ranges and any(cell.free for table in formulas for cell in table.cells):
+            return False
+        if formulas:
+            return prod(sizes[x] for x in {x for each in tables for x in each.axes}) > _MOST_TERMS
+        bits, traffic = {each: table.denominator.bit_length() for each, table in tables.items()}, 0
+        for message in messages:
+            bits[message] = sum([bits[each] for each in message.inputs])
+            traffic += message.work * bits[message]
+        return bits[factor] > _LONG_BITS and traffic > _MOST_TRAFFIC_BITS
+
+    def _greatest(self, cells: Sequence[Value]) -> Value:
+        everywhere = self.network.declarations.everywhere
+        return reduce(lambda a, b: a if a == b or direction(a - b, everywhere) >= 0 else b, cells)
+
+    def _region(self, variables: Sequence[int]) -> Region:
+        return self.network.reader(variables).read.region
+
+    def _integrated(self, table: Table, x: int, message: Factor) -> Table:
+        """Each cell is a constant times the integral of a kernel, and each kernel has one line of working."""
+        symbol, cells = self.network.declarations.symbols[x], []
+        for cell in table.values():
+            check_time()
+            area = bind(sympy.Integral, cell, symbol, *message.limits[x])
+            for base in [base for base in area.powers if base.kind is sympy.Integral]:
+                area = area / atom(base) * self._integral(base)
+            cells.append(plain(area))
+        return table_of(cells)
+
+    def _integral(self, base: Base) -> Value:
+        from symbayes.solver.calculus.integrator import work_out
+
+        if base not in self._integrals:
+            declarations = self.network.declarations
+            free = sorted(declarations.number[y] for y in base.free if y in declarations.number)
+            name = declarations.new_name("J", *(declarations.symbols[y] for y in free))
+            line = self._sheet.line(name, self._region(free))
+            line.define(self.network.quantity._replace(role=Role.CONSTANT), line.write(atom(base)))
+            work_out(line, [atom(base)])
+            if line.value.is_infinite or contains(line.value, *ACCUMULATIONS):
+                raise Unsupported(
+                    f"{base.args[1].name} cannot be integrated out in closed form, given the other variables. "
+                    "Give it a conjugate prior, or a prior on a few values."
+                )
+            declarations.steps += line.steps
+            self._integrals[base] = line.value
+        return self._integrals[base]

@@ -1,0 +1,54 @@
+"""The order in which variables are removed: greedy min-fill, with the smaller result first among equals."""
+
+from collections.abc import Collection, Iterable, Iterator
+from heapq import heapify, heappop, heappush
+from math import prod
+
+from symbayes.solver.elimination.tables import Axes, Sizes
+
+_CONTINUOUS_SIZE = 1_000  # so that a density is integrated while its cells are products, before they become sums
+_MOST_NEIGHBOURS = 40
+
+
+def min_fill(scopes: Iterable[Axes], removed: Collection[int], sizes: Sizes) -> Iterator[int]:
+    """The variables to remove, each chosen to link the fewest pairs of its neighbours that were not linked.
+
+    >>> list(min_fill([(0, 1), (0, 2), (0, 3)], {0, 1, 2}, dict.fromkeys(range(4), 2)))
+    [1, 2, 0]
+    """
+    if len(removed) < 2:
+        yield from removed
+        return
+    links: dict[int, set[int]] = {}
+    for scope in scopes:
+        for x in scope:
+            links.setdefault(x, set()).update(scope)
+    for x, others in links.items():
+        others.discard(x)
+
+    def cost(x: int) -> tuple[int, int, int]:
+        others = links[x]
+        pairs = len(others) * (len(others) - 1)
+        if len(others) > _MOST_NEIGHBOURS:  # its table would be far too large, so that counting would be time lost
+            return _MOST_NEIGHBOURS**2, len(others), x
+        fill = pairs - sum([len(others & links[y]) for y in others]) if pairs else 0
+        return fill, prod([sizes.get(y, _CONTINUOUS_SIZE) for y in others]), x
+
+    costs = {x: cost(x) for x in removed}
+    queue = list(costs.values())
+    heapify(queue)
+    while costs:
+        fill, _, x = entry = heappop(queue)
+        if costs.get(x) != entry:
+            continue
+        yield x
+        del costs[x]
+        others = links.pop(x)
+        for y in others:
+            links[y] |= others
+            links[y] -= {x, y}
+        near = {z for y in others if len(links[y]) <= _MOST_NEIGHBOURS for z in links[y]} if fill else ()
+        for y in [*others, *(z for z in near if z not in others and len(links[z] & others) > 1)]:
+            if y in costs and (new := cost(y)) != costs[y]:
+                costs[y] = new
+                heappush(queue, new)

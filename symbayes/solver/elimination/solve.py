@@ -1,0 +1,45 @@
+"""A whole derivation by variable elimination."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from symbayes.model.events import or_every_posterior
+from symbayes.model.model import Model, Question
+from symbayes.solver.elimination.answers import Elimination
+from symbayes.solver.elimination.page import elimination_page
+from symbayes.solver.elimination.record import Record
+from symbayes.solver.elimination.route import Outline
+from symbayes.solver.inference.factor_graph import FactorGraph
+from symbayes.solver.pages.worksheet import Worksheet
+from symbayes.solver.short.numerals import Numbers, NumberStyle
+from symbayes.solver.solve import Solved, explained_failures
+from symbayes.solver.views import Level
+from symbayes.steps.derivation import Derivation
+
+
+@dataclass(frozen=True)
+class Eliminated(Solved):
+    """`engine` keeps the tables and messages, for further questions. `sheet` has no working."""
+
+    engine: Elimination
+    records: tuple[Record, ...]
+
+
+def answered(engine: Elimination, question: Question, digits: int) -> Record:
+    with explained_failures(question.place, engine.declarations.model.assumptions):
+        return engine.answer(question, digits)
+
+
+def eliminate(outline: Outline, digits: int, working: Level, numbers: Numbers, is_exact: bool = False) -> Eliminated:
+    """With `numbers` as fractions, or if it `is_exact`, each answer has its fraction however long that is."""
+    model = outline.model
+    engine, numerals = Elimination(model, outline, is_exact or numbers == "fractions"), NumberStyle(model, numbers)
+    records = tuple(answered(engine, question, digits) for question in or_every_posterior(model))
+    view, full = (
+        elimination_page(model, records, numerals, working),
+        partial(elimination_page, model, records, numerals, "full"),
+    )
+    answers = tuple(record.answer for record in records)
+    derivation = Derivation(model.title or "Variable elimination", model, view.outline, answers, numerals.has_decimals)
+    sheet = Worksheet(FactorGraph(Model((), assumptions=model.assumptions)), digits)
+    return Eliminated(derivation, (), view, full, sheet, engine, records)

@@ -1,0 +1,161 @@
+"""Tables in NumPy arrays of Python objects, and the one operation on them: multiply some, and remove some axes."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from enum import IntEnum
+from math import prod
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from symbayes.algebra.pointwise import Cell, over_one_denominator, plain
+from symbayes.balls.enclose import ball
+from symbayes.budget import check_time
+from symbayes.solver.elimination.rows import require_room
+from symbayes.values.value import Value, lift, product, total
+
+Array: TypeAlias = NDArray[Any]
+Axes: TypeAlias = tuple[int, ...]
+"""Variables by their numbers, in rising order."""
+
+Sizes: TypeAlias = Mapping[int, int]
+
+_MOST_AXES = 60  # NumPy's limit is 64
+
+
+class Kind(IntEnum):
+    WHOLES = 0
+    VALUES = 1
+    BALLS = 2
+
+
+class Table(NamedTuple):
+    """`cells` over `denominator`, flat, with the last axis running fastest.
+
+    A sparse table has no cells, but is 1 at the positions in `ones`, which has an array for each axis, and else 0.
+    """
+
+    cells: Array
+    denominator: int = 1
+    kind: Kind = Kind.WHOLES
+    ones: tuple[Array, ...] = ()
+
+    def values(self) -> list[Value]:
+        """Each cell of an exact table that is not sparse, with the denominator taken in."""
+        return [lift(cell) / self.denominator for cell in self.cells]
+
+
+def objects(items: Sequence[Any]) -> Array:
+    return np.fromiter(items, object, len(items))
+
+
+def table_of(cells: Sequence[Cell]) -> Table:
+    """Whole numbers over one denominator if the cells are fractions, and else `Value`s."""
+    if found := over_one_denominator(cells):
+        return Table(objects(found[0]), found[1])
+    return Table(objects([lift(cell) for cell in cells]), kind=Kind.VALUES)
+
+
+def sparse(ones: Sequence[Array]) -> Table:
+    return Table(objects(()), ones=tuple(ones))
+
+
+def dense(table: Table, shape: Sequence[int]) -> Table:
+    if not table.ones:
+        return table
+    require_room(prod(shape), "A table")
+    cells = np.zeros(shape, object)
+    cells[table.ones] = 1
+    return Table(cells.ravel())
+
+
+def transposed(table: Table, axes: Sequence[int], sizes: Sizes) -> Table:
+    """The table with its axes put in rising order."""
+    order = sorted(range(len(axes)), key=axes.__getitem__)
+    if table.ones:
+        return sparse([table.ones[place] for place in order])
+    if order == sorted(order):
+        return table
+    return table._replace(cells=table.cells.reshape([sizes[axis] for axis in axes]).transpose(order).ravel())
+
+
+def enclosed(table: Table) -> Table:
+    """The table as balls, at the ambient precision."""
+    if table.ones:
+        return table
+    bottom, each = arb(table.denominator), ball if table.kind is Kind.VALUES else arb
+    return Table(objects([each(cell) / bottom for cell in table.cells]), kind=Kind.BALLS)
+
+
+def frame_size(inputs: Sequence[tuple[Axes, Table | None]], sizes: Sizes) -> int:
+    """How many products it takes to multiply these tables. Only the ones of a sparse table are visited."""
+    axes = {axis for some, _ in inputs for axis in some}
+    if len(axes) > _MOST_AXES:
+        return max(2 ** len(axes), prod([sizes[axis] for axis in axes]))
+    for some, table in inputs:
+        if table is not None and table.ones:
+            return len(table.ones[0]) * prod([sizes[axis] for axis in axes.difference(some)])
+    return prod([sizes[axis] for axis in axes])
+
+
+def contract(
+    inputs: Sequence[tuple[Axes, Table]], kept: Axes, sizes: Sizes, best: Callable[..., Any] | None = None
+) -> Table:
+    """The product of the tables, summed over all but the `kept` axes; or else the `best`, which is a maximum."""
+    check_time()
+    kind, denominator, frame = Kind.WHOLES, 1, set[int]()
+    for axes, table in inputs:
+        kind, denominator = max(kind, table.kind), denominator * table.denominator
+        frame.update(axes)
+    if kind is Kind.VALUES or any(table.ones for _, table in inputs):
+        found = Table(_scattered(inputs, kept, sizes, kind, best), denominator, kind)
+        is_rational = kind is Kind.VALUES and not any(cell.free for cell in found.cells)
+        return table_of([plain(value) for value in found.values()]) if is_rational else found
+    order = sorted(frame)
+    cells: Any = None if inputs else objects([1])
+    for axes, table in sorted(inputs, key=lambda entry: len(entry[1].cells)):
+        spread = table.cells.reshape([1, *[sizes[axis] if axis in axes else 1 for axis in order]])
+        cells = spread if cells is None else cells * spread
+    if removed := tuple([place for place, axis in enumerate(order, 1) if axis not in kept]):
+        cells = (np.maximum if best else np.add).reduce(cells, removed)
+    return Table(cells.ravel(), denominator, kind)
+
+
+def _scattered(
+    inputs: Sequence[tuple[Axes, Table]], kept: Axes, sizes: Sizes, kind: Kind, best: Callable[..., Any] | None
+) -> Array:
+    """Goes through the ones of a sparse table, if there is one, for every value of the other variables."""
+    others = list(inputs)
+    leader = next((place for place, (_, table) in enumerate(inputs) if table.ones), None)
+    led, ones = ((), ()) if leader is None else (others[leader][0], others.pop(leader)[1].ones)
+    free = sorted({axis for axes, _ in inputs for axis in axes}.difference(led))
+    shape = [len(ones[0]) if ones else 1, *(sizes[axis] for axis in free)]
+    rows, *grids = np.indices(shape, sparse=True)
+    at = dict(zip(free, grids, strict=True)) | {axis: places[rows] for axis, places in zip(led, ones, strict=True)}
+    gathered = [dense(t, [sizes[a] for a in axes]).cells[_positions(axes, at, sizes)] for axes, t in others]
+    targets, count = np.broadcast_to(_positions(kept, at, sizes), shape).ravel(), prod(sizes[axis] for axis in kept)
+    if kind is not Kind.VALUES:
+        cells = np.zeros(count, object)
+        terms = prod(gathered, start=np.ones(1, object))
+        (np.maximum if best else np.add).at(cells, targets, np.broadcast_to(terms, shape).ravel())
+        return cells
+    groups: list[list[Value]] = [[] for _ in range(count)]
+    columns = [np.broadcast_to(cells, shape).ravel().tolist() for cells in gathered]
+    for target, factors in zip(targets.tolist(), zip(*columns, strict=True), strict=True):
+        check_time()
+        groups[target].append(_product(factors))
+    return objects([best(group) if best and group else total(group) for group in groups])
+
+
+def _positions(axes: Axes, at: Mapping[int, Array], sizes: Sizes) -> Array:
+    flat = np.zeros(1, np.intp)
+    for axis in axes:
+        flat = flat * sizes[axis] + at[axis]
+    return flat
+
+
+def _product(factors: Sequence[Cell]) -> Value:
+    """Equal factors, as in a run of observations, are counted and not multiplied."""
+    return product(lift(factor) ** count for factor, count in Counter(factors).items())

@@ -1,0 +1,129 @@
+"""Builds the table of a law or an event, over every combination of the values of the variables in it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from math import lcm, prod
+from typing import NamedTuple
+
+import numpy as np
+from sympy import Expr, Symbol
+
+from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, raised
+from symbayes.algebra.reading import Reader
+from symbayes.budget import check_time
+from symbayes.errors import Unsupported
+from symbayes.solver.elimination.rows import Invalid, Row, RowOf, require_room
+from symbayes.solver.elimination.tables import Table, objects, sparse, table_of
+from symbayes.steps.nodes import EVENTS, Label, Law
+from symbayes.values.value import Undefined, Value, lift, variable
+
+Domain = tuple[Cell, ...]
+"""The values of a variable: numbers in rising order, or labels in the order listed."""
+
+_SPARSE_FROM = 2_000
+
+
+class Tabulated(NamedTuple):
+    """A table over the parents and then, if it has `values`, the variable itself. A continuous one has `limits`.
+
+    `faults` says what is wrong with each row in which the law is invalid. Those rows are 0.
+    """
+
+    table: Table
+    faults: dict[int, str]
+    values: Domain | None = None
+    limits: tuple[Value, Value] | None = None
+
+
+def combinations(domains: Sequence[Domain]) -> Iterator[tuple[Cell, ...]]:
+    require_room(prod(map(len, domains)), "A table")
+    for index, row in enumerate(product(*domains)):
+        if not index & 63:
+            check_time()
+        yield row
+
+
+def _rows(row_of: RowOf, domains: Sequence[Domain]) -> tuple[list[Row | None], dict[int, str]]:
+    rows, faults = list[Row | None](), dict[int, str]()
+    for index, values in enumerate(combinations(domains)):
+        try:
+            rows.append(row_of(values))
+        except (Invalid, Undefined) as fault:
+            rows.append(None)
+            faults[index] = str(fault) if isinstance(fault, Invalid) else f"its distribution involves {fault}"
+    return rows, faults
+
+
+def _distinct(rows: Iterable[Row | None]) -> list[Row]:
+    return [row for row in dict.fromkeys(rows) if row is not None]
+
+
+def drawn(row_of: RowOf, domains: Sequence[Domain], x: Symbol) -> Tabulated:
+    """The table of a variable whose value is not known."""
+    rows, faults = _rows(row_of, domains)
+    distinct = _distinct(rows)
+    if any(row.stretches and row.is_continuous for row in distinct):
+        return _density(rows, faults, x)
+    require_room(sum(int(s.hi - s.lo) for row in distinct for s in row.stretches if type(s.hi) is type(s.lo) is int))
+    masses = {row: row.masses() for row in distinct}
+    listed = dict.fromkeys(at for found in masses.values() for at in found)
+    values = tuple(listed if Label in map(type, listed) else sorted(listed)) or (0,)
+    if len(rows) * len(values) > _SPARSE_FROM and all(len(found) == 1 for found in masses.values()):
+        place = {at: index for index, at in enumerate(values)}
+        valid = [index for index, row in enumerate(rows) if row]
+        own = np.array([place[at] for row in rows if row for at in masses[row]], np.intp)
+        return Tabulated(sparse([*np.unravel_index(valid, [*map(len, domains)]), own]), faults, values)
+    require_room(len(rows) * len(values))
+    lines = {row: [found.get(at, 0) for at in values] for row, found in masses.items()}
+    nothing = [0] * len(values)
+    return Tabulated(table_of([cell for row in rows for cell in (lines[row] if row else nothing)]), faults, values)
+
+
+def _density(rows: Sequence[Row | None], faults: dict[int, str], x: Symbol) -> Tabulated:
+    distinct = _distinct(rows)
+    (lo, hi), *others = {(lift(s.lo), lift(s.hi)) for row in distinct for s in row.stretches}
+    if others or lo.free or hi.free or not all(row.is_continuous for row in distinct):
+        raise Unsupported(f"The range of {x.name} must be between two fixed numbers here.")
+    cells = {row: added([stretch.height(variable(x)) for stretch in row.stretches]) for row in distinct}
+    return Tabulated(table_of([cells[row] if row else 0 for row in rows]), faults, limits=(lo, hi))
+
+
+def observed(
+    row_of: RowOf, domains: Sequence[Domain], x: Symbol, draws: Iterable[tuple[Expr, Expr]], read: Reader
+) -> Tabulated:
+    """The chance of some draws, each a value or an event with its count."""
+    rows, faults = _rows(row_of, domains)
+    cells = dict.fromkeys(_distinct(rows), 1)
+    if len({row.is_continuous for row in cells}) > 1:
+        raise Unsupported(f"An observation of {x.name} has a mass for some values of its parents, and else a density.")
+    for outcome, count in draws:
+        at, times = compiled(outcome, [x], read), compiled(count, [], read)(())
+        if type(outcome) not in EVENTS and type(value := at([None])) is Value:
+            raise Unsupported(f"Each observed value of {x.name} must be a fraction or a label here.")
+        for row, so_far in cells.items():
+            check_time()
+            if type(outcome) in EVENTS:
+                chance = added([mass for point, mass in row.masses().items() if at([point])])
+            else:
+                chance = row.height(value, read)
+            cells[row] = multiplied(so_far, chance if times == 1 else raised(chance, times, read))
+    return Tabulated(table_of([cells[row] if row else 0 for row in rows]), faults)
+
+
+def of_formula(formula: Expr, symbols: Sequence[Symbol], domains: Sequence[Domain], read: Reader) -> Table:
+    """The values of a formula; or 1 where an event holds, and else 0."""
+    cells = list(map(compiled(formula, symbols, read), combinations(domains)))
+    if type(formula) not in EVENTS:
+        return table_of(cells)
+    if len(cells) > _SPARSE_FROM and len(domains) > 1:
+        return sparse(np.nonzero(np.reshape(cells, [*map(len, domains)])))
+    return Table(objects(list(map(int, cells))))
+
+
+def of_network(declared: Law) -> Table:
+    """A table from a network file, with each row divided by its own total."""
+    states, _, given = declared.arguments
+    cells = objects(given.numerators).reshape(-1, len(states))
+    totals = cells.sum(axis=1, keepdims=True)
+    denominator = lcm(*set(totals.flat))
+    return Table((cells * (denominator // totals)).ravel(), denominator)
