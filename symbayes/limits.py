@@ -45,6 +45,9 @@ INDEXED_PARTS = 5_000_000
 LISTED_VALUES = 1_000_000
 """Values in the lists of one model, with the different values in its columns."""
 
+LISTED_CASES = 20_000
+"""Entries of one Table or Categorical distribution."""
+
 NETWORK_CELLS = 5_000_000
 """Probabilities in one network file."""
 

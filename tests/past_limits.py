@@ -20,7 +20,7 @@ from symbayes import limits
 resource = pytest.importorskip("resource")
 
 MEMORY, PROCESSOR_SECONDS = 1024**3, 8
-REFUSE_NOTHING = {"TIE_BITS", "FRACTION_BITS"}
+REFUSE_NOTHING = {"TIE_BITS", "FRACTION_BITS", "TIED_PATHS"}
 COIN = "h ~ Beta(1, 1)\ny ~ Bernoulli(h)\n"
 DERIVE, EXERCISES = "derive input.bayes", "exercises input.bayes --out sheets"
 FIT, VERIFY = "nb fit input.csv --target class", "verify input.json"
@@ -57,6 +57,17 @@ def weights(count):
     return f"Table({', '.join(f'{k}: 1' for k in range(count))})"
 
 
+def many_parents(count):
+    variables = "".join(f"variable x{k} {{ type discrete [2] {{ a, b }}; }}\n" for k in range(count))
+    return variables + f"probability (x0 | {', '.join(f'x{k}' for k in range(1, count))}) {{ default 0.5, 0.5; }}"
+
+
+def all_linked(count):
+    pairs = [(j, k) for k in range(count) for j in range(k)]
+    links = "".join(f"y{j}_{k} ~ Bernoulli((1 + x[{j}] + x[{k}])/4)\nobserve y{j}_{k} = 1\n" for j, k in pairs)
+    return f"x[i] ~ Bernoulli(1/2) for i in 0..{count - 1}\n{links}ask mean(x[0])"
+
+
 def saved(second_step):
     data = json.loads((Path(__file__).parent / "checker" / "format_1" / "coin.json").read_text())
     data["steps"][1]["after"] = second_step
@@ -84,6 +95,8 @@ PAST_A_LIMIT = {
     "LISTED_VALUES in a column": Case(
         ">>> sb.derive(" + repr(COIN + 'observe y = column("input.csv", "x")') + ")", lambda n: table(range(n))
     ),
+    "NETWORK_CELLS": Case(">>> sb.derive('network \"input.bif\"')", lambda n: many_parents(n.bit_length()), far=10**6),
+    "TABLE_CELLS": Case(DERIVE, lambda n: all_linked(n.bit_length()), far=10**6),
     "NESTING": Case(DERIVE, lambda n: COIN + "ask mean(" + "exp(" * n + "h" + ")" * (n + 1), far=300),
     "NESTING of distributions": Case(
         DERIVE,
@@ -92,11 +105,14 @@ PAST_A_LIMIT = {
         far=300,
     ),
     "SYMBOLS": Case(DERIVE, lambda n: "".join(f"assume s{k} > 0\n" for k in range(n)) + COIN, far=90),
-    "CASES": Case(DERIVE, lambda n: f"n ~ {weights(n)}", far=4),
+    "LISTED_CASES": Case(DERIVE, lambda n: f"n ~ {weights(n)}", far=1),
+    "CASES": Case(DERIVE, lambda n: f"n ~ Mixture({', '.join(['Point(1): 1'] * n)})", far=2),
     "CASES in a histogram": Case(DERIVE, lambda n: f"h ~ Histogram({list(range(n + 1))}, {[1] * n})", far=90),
     "CASES linked": Case(
         DERIVE,
-        lambda n: f"a ~ {weights(int(n**0.5) + 1)}\nb ~ {weights(int(n**0.5) + 1)}\ny ~ Poisson(a + b)\nobserve y = 1",
+        lambda n: (
+            f"a ~ {weights(int(n**0.5) + 1)}\nb ~ {weights(int(n**0.5) + 1)}\ny ~ Normal(a + b, sd=1)\nobserve y > 1"
+        ),
         far=100,
     ),
     "SHOWN_UPDATES": Case("coin --file input.txt --steps all", lambda n: "H" * n, far=1000),

@@ -16,7 +16,7 @@ ROUNDING = Fraction(1, 50)
 """The most by which a row may miss 1, however few places its numbers have."""
 
 _QUOTED = r'"[^"\n]*+"'
-_COMMENT = re.compile(rf"({_QUOTED})|(?<![^\s;{{}}(),])//[^\n]*+|/\*.*?\*/", re.DOTALL)
+_COMMENT = re.compile(rf"({_QUOTED})|(?<![^\s;{{}}(),])//[^\n]*+|^#[ ][^\n]*+|/\*.*?\*/", re.DOTALL | re.MULTILINE)
 _INSIDE = rf'(?:[^{{}}"]++|{_QUOTED})'
 _BLOCK = re.compile(rf"(\w++)({_INSIDE}*+)\{{((?:{_INSIDE}|\{{{_INSIDE}*+\}})*+)\}}[\s;]*+")
 _ENTRY = re.compile(rf'\s*+((?:[^;"]++|{_QUOTED})++)')
@@ -27,7 +27,7 @@ _NUMBER = re.compile(r"[^\s,]++")
 
 
 @dataclass(frozen=True)
-class Node:
+class BifVariable:
     """One variable. `cells` are the file's numbers times `denominator`: a row for each case of the parents."""
 
     name: str
@@ -37,16 +37,16 @@ class Node:
     denominator: int
 
 
-def read_bif(text: str, source: str) -> list[Node]:
+def read_bif(text: str, source: str) -> list[BifVariable]:
     """The variables of a network, with parents before their children. `source` names the text in an error.
 
     >>> read_bif("variable a { type discrete [2] { <5, 5+ }; } probability (a) { table 0.25, 0.75; }", "a.bif")
-    [Node(name='a', states=('<5', '5+'), parents=(), cells=(1, 3), denominator=4)]
+    [BifVariable(name='a', states=('<5', '5+'), parents=(), cells=(1, 3), denominator=4)]
     """
     return _Reader(text, source).nodes()
 
 
-def bif_lines(nodes: Sequence[Node]) -> Iterator[str]:
+def bif_lines(nodes: Sequence[BifVariable]) -> Iterator[str]:
     """Text that reads back as these variables."""
     states, written = {node.name: node.states for node in nodes}, cache(lambda *n: number_text(Fraction(*n)))
     for node in nodes:
@@ -74,7 +74,7 @@ def _names(text: str, count: int | None = None) -> list[str]:
 class _Reader:
     def __init__(self, text: str, source: str) -> None:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if "//" in text or "/*" in text:
+        if "//" in text or "/*" in text or "#" in text:
             text = _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
         self.text, self.source = text, source
         self.states: dict[str, tuple[str, ...]] = {}
@@ -85,7 +85,7 @@ class _Reader:
         line = self.text.count("\n", 0, position) + 1
         return kind(f"{self.source}, line {line}: {message}")
 
-    def nodes(self) -> list[Node]:
+    def nodes(self) -> list[BifVariable]:
         tables, places = list[re.Match[str]](), dict[str, int]()
         for block in self._blocks():
             if block[1].casefold() == "variable":
@@ -94,7 +94,7 @@ class _Reader:
                 tables.append(block)
         if not self.states:
             raise InputError(f"{self.source} declares no variable. A BIF file has a variable block for each.")
-        found: dict[str, Node] = {}
+        found: dict[str, BifVariable] = {}
         for block in tables:
             if found.setdefault((node := self._table(block)).name, node) is not node:
                 raise self.error(f"{node.name} has a second probability block. Keep one of the two.", block.start())
@@ -148,7 +148,7 @@ class _Reader:
             raise self.error("A table is for one variable, and names each of its parents once.", block.start())
         return names
 
-    def _table(self, block: re.Match[str]) -> Node:
+    def _table(self, block: re.Match[str]) -> BifVariable:
         name, *parents = self._heading(block)
         states, axes = self.states[name], [self.states[parent] for parent in parents]
         self.cells += len(states) * (count := prod(map(len, axes)))
@@ -175,7 +175,9 @@ class _Reader:
         for key, (row, position) in rows.items():
             if (total := sum(map(wholes.__getitem__, row))) != denominator:
                 self._check_total(Fraction(total, denominator), row, _row_name(name, parents, key), position)
-        return Node(name, states, tuple(parents), tuple(wholes[text] for row, _ in listed for text in row), denominator)
+        return BifVariable(
+            name, states, tuple(parents), tuple(wholes[text] for row, _ in listed for text in row), denominator
+        )
 
     def _rows(
         self, entry: str, name: str, parents: Sequence[str], keys: Sequence[tuple[str, ...]], position: int
@@ -225,9 +227,9 @@ class _Reader:
             shown = number_text(total) if total.denominator < 10**20 else fraction_text(total)[:40]
             raise self.error(f"{what} adds up to {shown}, which is too far from 1 to be rounding.", position)
 
-    def _parents_first(self, nodes: dict[str, Node]) -> list[Node]:
+    def _parents_first(self, nodes: dict[str, BifVariable]) -> list[BifVariable]:
         """The file's own order, but for each parent that has to move up."""
-        placed: dict[str, Node] = {}
+        placed: dict[str, BifVariable] = {}
         for name in self.states:
             path = {} if name in placed else {name: None}
             while path:

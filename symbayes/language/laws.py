@@ -241,7 +241,7 @@ class LawReader:
             refuse_as_count(self.formulas, phrase)
         if parameter in _LISTS:
             refuse_mixed_shares(self.formulas, phrase.entries if phrase.kind == "list" else [])
-            return self._numbers(phrase)
+            return self._numbers(family, phrase)
         if parameter == "x":
             refuse_dashes(self.formulas, self.variable.name, phrase)
             return self.formulas.read(phrase, NUMBER, LABEL)
@@ -260,21 +260,22 @@ class LawReader:
             scope.meanings = outside
         return formula
 
-    def _numbers(self, phrase: Phrase) -> Expr:
+    def _numbers(self, family: str, phrase: Phrase) -> Expr:
         if phrase.kind == "data":  # counted before it is read, which for 10⁶ different numbers takes seconds
-            self._check_count(phrase.word.count(","), phrase)
+            self._check_count(family, phrase.word.count(","), phrase)
         items = self.formulas.read(phrase, LIST)
-        self._check_count(len(items.args), phrase)
+        self._check_count(family, len(items.args), phrase)
         if not items.args or self.formulas.sort(items[0]) != NUMBER or {S.Infinity, S.NegativeInfinity} & set(items):
             raise self.error("A list of finite numbers is needed here, such as [1, 2, 3].", phrase)
         return items
 
-    def _check_count(self, cases: int, at: Phrase) -> None:
-        if cases > limits.CASES + 1:  # a histogram has one more edge than it has bins
-            raise LimitExceeded(f"This is past the limit of {limits.CASES:,} cases.", self.formulas.place(at))
+    def _check_count(self, family: str, cases: int, at: Phrase) -> None:
+        most = limits.LISTED_CASES if family in ("Table", "Categorical") else limits.CASES
+        if cases > most + (family == "Histogram"):  # which has one more edge than it has bins
+            raise LimitExceeded(f"This is past the limit of {most:,} cases.", self.formulas.place(at))
 
     def _entries(self, family: str, phrase: Phrase, depth: int) -> list[Expr]:
-        self._check_count(len(phrase.entries), phrase)
+        self._check_count(family, len(phrase.entries), phrase)
         self.formulas.check_commas(phrase, surplus=len({entry.kind == "entry" for entry in phrase.entries}) > 1)
         refuse_mixed_shares(self.formulas, [entry.parts[2] for entry in phrase.entries if entry.kind == "entry"])
         entries, kinds = [], set()

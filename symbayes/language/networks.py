@@ -12,7 +12,7 @@ from symbayes.language.tokens import Token, plain_name
 from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.model import Variable
 from symbayes.steps.nodes import Label, law, vector
-from symbayes.steps.tables import Cells
+from symbayes.steps.tables import IntegerTable
 
 
 def declare_network(scope: Scope, token: Token) -> str:
@@ -31,6 +31,6 @@ def declare_network(scope: Scope, token: Token) -> str:
             spelt = "" if symbol.name == node.name else f", which a model spells {symbol.name},"
             raise InputError(f"The network's variable {node.name[:60]}{spelt} has a name that is taken. Rename one.")
         parents = vector(symbols[parent] for parent in node.parents)
-        table = law(CONDITIONAL, [vector(map(Label, node.states)), parents, Cells(node.cells, node.denominator)])
+        table = law(CONDITIONAL, [vector(map(Label, node.states)), parents, IntegerTable(node.cells, node.denominator)])
         scope.declare(Variable(symbol, (symbol,), table))
     return "\n".join(["network {", *(f"  {line}" for line in bif_lines(nodes)), "}"])

@@ -91,7 +91,7 @@ def _arithmetic(formulas: FormulaReader, phrase: Phrase) -> Question:
 
 def _one_question(formulas: FormulaReader, phrase: Phrase) -> Question:
     kind, entries, given = _shape(formulas, phrase)
-    arguments = _items(formulas, entries[0]) if kind == "mode" else []
+    arguments = _of_a_mode(formulas, entries) if kind == "mode" else []
     arguments = arguments or [_argument(formulas, kind, *pair) for pair in zip(QUESTIONS[kind], entries, strict=True)]
     if kind == "density":
         meaning = formulas.scope.meanings[arguments[0].name]
@@ -119,6 +119,14 @@ def read_claimed(formulas: FormulaReader, question: Question, phrase: Phrase) ->
     if question.kind != "posterior":
         raise formulas.error(f"Only a posterior is a distribution; {question.kind} has a value.", phrase)
     return LawReader(formulas, question.arguments[0], claimed=True).read(phrase)
+
+
+def _of_a_mode(formulas: FormulaReader, entries: Sequence[Phrase]) -> list[Expr]:
+    """One variable, or the several of a joint mode."""
+    found = [x for entry in entries for x in _items(formulas, entry) or [_argument(formulas, "mode", "x", entry)]]
+    if found[1:] and (len(set(found)) < len(found) or not set(found) <= formulas.scope.supports.keys()):
+        raise formulas.error("A joint mode is of different variables, each declared with ~: mode(a, b).", entries[-1])
+    return found
 
 
 def _items(formulas: FormulaReader, phrase: Phrase) -> list[Expr]:
@@ -149,9 +157,10 @@ def _shape(formulas: FormulaReader, phrase: Phrase) -> tuple[str, list[Phrase], 
     if given and given.kind == "name" and given.word == "data" and "data" not in formulas.scope.variables:
         defined = formulas.scope.meanings.get("data")
         given = given if defined is not None and formulas.sort(defined) == EVENT else None
+    wanted = max(1, len(entries)) if kind == "mode" else len(QUESTIONS[kind])
     if phrase.kind == "call":
-        formulas.check_commas(phrase, surplus=len(entries) > len(QUESTIONS[kind]))
-    if len(entries) != len(QUESTIONS[kind]):
+        formulas.check_commas(phrase, surplus=len(entries) > wanted)
+    if len(entries) != wanted:
         raise formulas.error(f"{kind} is written {_usage(kind)}.{_ADVICE.get(kind, '')}", phrase)
     return kind, entries, given
 

@@ -19,4 +19,4 @@ BUILT_LAWS: Mapping[str, tuple[str, ...]] = {
 """Each with its arguments. Table and Mixture take any number of `value: weight` entries."""
 
 CONDITIONAL = "Conditional"
-"""The law of a variable from a network file. It has the states, the parents and the `Cells` of the weights."""
+"""The law of a variable from a network file. It has the states, the parents and the `IntegerTable` of the weights."""

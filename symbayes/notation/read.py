@@ -17,7 +17,7 @@ from symbayes.errors import InputError, LimitExceeded, Place
 from symbayes.notation.vocabulary import CALLS, CONSTANTS, FAMILY_NAME, NUMBERED_NAME, Subs, restored
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Label, Node, Rounded, Word, add, compare, mul, node, ratio, vector
-from symbayes.steps.tables import Cells
+from symbayes.steps.tables import IntegerTable
 
 _NUMBER = r"[0-9]+\.?[0-9]*(?:e[+-]?[0-9]{1,30})?"
 _ESCAPE = r"\\(?:[\\'nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U(?:000[0-9a-f]|0010)[0-9a-f]{4})"
@@ -177,8 +177,8 @@ class _Parser:
             if len(arguments) != (arity or max(1, len(arguments))) or not _well_formed(kind, arguments):
                 self.fail(f"{name} has the wrong arguments")
             self.unplaced += name in _MARKERS
-            if kind is Cells:
-                return Cells((cell.p for cell in arguments[0].args), arguments[1].p)
+            if kind is IntegerTable:
+                return IntegerTable((cell.p for cell in arguments[0].args), arguments[1].p)
             made = node(kind, *arguments)
             return restored(made) if kind is sympy.betainc_regularized else made
         if name in ("sqrt", "UnevaluatedExpr") and len(arguments) == 1:
@@ -213,7 +213,7 @@ def _well_formed(kind: type, arguments: list[Expr]) -> bool:
     if kind in _BINDERS:
         ranges = arguments[1:]
         return bool(ranges) and all(_is_tuple(item, 3) and type(item.args[0]) is Symbol for item in ranges)
-    if kind is Cells:
+    if kind is IntegerTable:
         return (
             type(arguments[0]) is Tuple
             and all(n.is_Integer for n in (*arguments[0], arguments[1]))

@@ -37,7 +37,7 @@ CALLS: dict[str, tuple[type, int | None]] = {
     "SpanUnion": (nodes.SpanUnion, None),
     "Listing": (nodes.Listing, None),
     "Weighted": (nodes.Weighted, 2),
-    "Cells": (tables.Cells, 2),
+    "IntegerTable": (tables.IntegerTable, 2),
     "SumOver": (tables.SumOver, None),
     "MaxOver": (tables.MaxOver, None),
 }

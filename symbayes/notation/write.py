@@ -13,7 +13,7 @@ from sympy import Add, Basic, Integer, Mul, Pow, Rational, S, Symbol, Tuple
 from symbayes.exact import integer_text
 from symbayes.notation.vocabulary import CALLS, CONSTANTS, FAMILY_NAME, FORMULAS, NUMBERED_NAME, too_large_to_evaluate
 from symbayes.steps.nodes import OPERATORS, Label, Law, Named, Ratio, Rounded, Weighted, Word, symbols_in
-from symbayes.steps.tables import Cells
+from symbayes.steps.tables import IntegerTable
 
 _RELATION, _SUM, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(6)
 _LONGEST_CHAIN = 200  # Python's compiler recurses once for each operator in a row
@@ -158,8 +158,8 @@ class _Printer:
             return self.named(expr)
         if isinstance(expr, Law):
             return self.law(expr)
-        if isinstance(expr, Cells):
-            return f"Cells(({', '.join(map(integer_text, expr.numerators))},), {integer_text(expr.denominator)})"
+        if isinstance(expr, IntegerTable):
+            return f"IntegerTable(({', '.join(map(integer_text, expr.numerators))},), {integer_text(expr.denominator)})"
         if expr is S.Exp1:
             return "exp(1)"
         if expr.is_Atom:

@@ -13,7 +13,7 @@ from symbayes.solver.views import Level
 def routed(
     model: Model, by_formulas: Callable[[Model], Solved], digits: int, working: Level, numbers: Numbers, is_exact: bool
 ) -> Solved:
-    """If both engines refuse, the first one's reason is given."""
+    """If both refuse, the reason is a limit that the first one met, or else that of the formulas, which do more."""
     outline = Outline(model)
 
     def by_elimination(_: Model) -> Solved:
@@ -27,14 +27,11 @@ def routed(
         Route.ELIMINATION_FIRST: [by_elimination, by_formulas],
         Route.ELIMINATION: [by_elimination],
     }
-    first, *others = engines[outline.route()]
-    try:
-        return first(model)
-    except (Unsupported, LimitExceeded) as error:
-        refusal: InputError = error
-    for second in others:
+    refusals = dict[Callable[[Model], Solved], InputError]()
+    for engine in engines[outline.route()]:
         try:
-            return second(model)
-        except (Unsupported, LimitExceeded):
-            pass
-    raise refusal
+            return engine(model)
+        except (Unsupported, LimitExceeded) as refusal:
+            refusals[engine] = refusal
+    first = next(iter(refusals.values()))
+    raise first if isinstance(first, LimitExceeded) else refusals.get(by_formulas, first)

@@ -8,10 +8,10 @@ from sympy import Basic
 from symbayes.steps.nodes import Node
 
 
-class Cells(Node):
+class IntegerTable(Node):
     """Whole numbers over one denominator, as a single leaf. The last axis of the table runs fastest.
 
-    >>> Cells([1, 3], 4) == Cells([1, 3], 4), Cells([1, 3], 4).args
+    >>> IntegerTable([1, 3], 4) == IntegerTable([1, 3], 4), IntegerTable([1, 3], 4).args
     (True, ())
     """
 

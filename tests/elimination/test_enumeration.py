@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symbayes as sb
-from symbayes.solver.elimination.evaluation import Evaluation
+from symbayes.solver.elimination.evaluation import MessageTables
 from tests.elimination.enumeration import (
     as_bif,
     as_model,
@@ -135,7 +135,7 @@ def test_enclosed_answers_have_the_digits_of_the_exact_ones(made):
     text = made[0] + "ask P(z[2] = 1)\nask sd(sum(z))\nask evidence()\nask bayes_factor(z[3] = 1)\nask median(sum(z))"
     exact = eliminated(text).derivation.answers
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Evaluation, "is_huge", lambda *_: True)
+        patch.setattr(MessageTables, "is_huge", lambda *_: True)
         enclosed = eliminated(text)
     assert enclosed.status.value in ("enclosed", "proved")
     assert [float(a.decimal.name) for a in enclosed.derivation.answers] == [float(a.decimal.name) for a in exact]
@@ -154,8 +154,9 @@ def test_a_hundred_dice_are_a_run_of_convolutions():
 
 
 def test_long_extremes_and_events_are_taken_a_term_at_a_time():
-    any_six = " or ".join(f"d[{i}] = 6" for i in range(1, 31))
-    text = f"d[i] ~ DiscreteUniform(1, 6) for i in 1..30\nask P({any_six})\nask P(max(d) = 5)"
+    dice = [f"d[{i}]" for i in range(1, 31)]
+    any_six = " or ".join(f"{die} = 6" for die in dice)
+    text = f"d[i] ~ DiscreteUniform(1, 6) for i in 1..30\nask P({any_six})\nask P(max({', '.join(dice)}) = 5)"
     assert exact_answers(text) == [1 - Fraction(5, 6) ** 30, Fraction(5**30 - 4**30, 6**30)]
 
 
@@ -250,9 +251,7 @@ def test_irrational_likelihoods_along_a_chain_are_enclosed():
     )
 
     def weight(z):
-        moves = (
-            (0.8 if before else 0.3) if now else (0.2 if before else 0.7) for before, now in pairwise(z)
-        )
+        moves = ((0.8 if before else 0.3) if now else (0.2 if before else 0.7) for before, now in pairwise(z))
         return prod(moves) * exp(-sum((y - 2 * state) ** 2 for y, state in zip(seen, z, strict=True)) / 2)
 
     paths = list(product((0, 1), repeat=10))

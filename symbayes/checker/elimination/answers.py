@@ -14,7 +14,7 @@ from symbayes.algebra.signs import holds
 from symbayes.balls.rounding import figures_of
 from symbayes.checker.claims import Obligation, Refuted, require, require_equal
 from symbayes.checker.elimination.arithmetic import Array
-from symbayes.checker.elimination.factors import Factor, Network
+from symbayes.checker.elimination.factors import GivenModel, Product
 from symbayes.checker.elimination.messages import Cellwork, cited
 from symbayes.checker.elimination.summaries import Finite, Overlap, Weight, is_nought, likeliest_paths, sum_of
 from symbayes.checker.rules.enclosure import check_digits
@@ -44,7 +44,7 @@ from symbayes.values.value import HALF, INFINITY, Value, evidently_positive, lif
 _OF_EVENTS = ("P", "odds", "density", "bayes_factor")
 _NUMBERS = (*_OF_EVENTS, "mean", "variance", "sd", "evidence")
 _TRIED_BITS = (128, 512)
-Source = Callable[[Factor], Array]
+Source = Callable[[Product], Array]
 
 
 def name_of(question: Question, everything: int) -> Named:
@@ -62,7 +62,7 @@ def name_of(question: Question, everything: int) -> Named:
     return named(question.kind, *question.arguments, given=given + [data] * (count > 0))
 
 
-def require_whole(message: Factor, extras: Sequence[Named] = (), is_maximum: bool = False) -> None:
+def require_whole(message: Product, extras: Sequence[Named] = (), is_maximum: bool = False) -> None:
     """The message has every factor of the evidence, and that of each variable in it.
 
     So what it leaves out is the factors of variables that nothing in it depends on, which sum to 1.
@@ -80,7 +80,7 @@ def require_whole(message: Factor, extras: Sequence[Named] = (), is_maximum: boo
 class Answering:
     """One step that opens with a question's name. Its `using` has a list of messages for each of the `networks`."""
 
-    def __init__(self, claim: Obligation, question: Question, networks: Sequence[Network], cells: Cellwork) -> None:
+    def __init__(self, claim: Obligation, question: Question, networks: Sequence[GivenModel], cells: Cellwork) -> None:
         self.step, self.read, self.question, self.cells = claim.step, claim.read, question, cells
         is_listed = len(claim.step.using) == len(networks) and all(
             type(n) is Tuple and n.args for n in claim.step.using
@@ -109,7 +109,7 @@ class Answering:
             self._require_same(self.step.after, self._picked())
         return Verdict.PROVED
 
-    def _distribution(self, message: Factor, source: Source) -> tuple[Finite, int]:
+    def _distribution(self, message: Product, source: Source) -> tuple[Finite, int]:
         """That of the question's subject, with the denominator of its weights."""
         require_whole(message)
         network, (subject, _, symbols) = message.network, self.variables.read(self.subject)
@@ -122,7 +122,7 @@ class Answering:
         require(pairs, "what it is given has probability zero")
         return Finite(pairs, self.read.region), array.denominator
 
-    def _sums(self, plan: Sequence[Factor], source: Source) -> list[Any]:
+    def _sums(self, plan: Sequence[Product], source: Source) -> list[Any]:
         """The total weight, that times the mean of the subject, and that for its square or an event's complement."""
         kind = self.question.kind
         if not plan[1:]:
@@ -178,7 +178,7 @@ class Answering:
         else:
             require_equal(value, self.read(after), self.read.region, fault)
 
-    def _only(self) -> Factor:
+    def _only(self) -> Product:
         require(len(self.plans[0]) == 1, "it cites other messages than its question needs")
         return self.plans[0][0]
 

@@ -32,14 +32,14 @@ _LISTED_FROM = 2_000
 
 
 @dataclass(eq=False, slots=True)
-class Factor:
+class Product:
     """The product of the `used` factors of a model, with the variables that are `gone` summed out or `maximised`.
 
     Those sets, its remaining variables (`scope`) and the variables whose `priors` it uses are bits of an integer.
     `extras` names what it is multiplied by that is no factor of the model. It is 0 outside each of its `bounds`.
     """
 
-    network: "Network"
+    network: "GivenModel"
     scope: int
     axes: tuple[int, ...]
     array: Array | None
@@ -49,12 +49,12 @@ class Factor:
     maximised: int = 0
     extras: tuple[Named, ...] = ()
     bounds: tuple[Bound, ...] = ()
-    inputs: Sequence["Factor"] = ()
+    inputs: Sequence["Product"] = ()
     removed: Sequence[int] = ()
     balls: dict[int, Array] = field(default_factory=dict)
 
 
-class Table(NamedTuple):
+class LawTable(NamedTuple):
     """A law's cells, by its parents and then by its own `values`. A density has `ends` instead."""
 
     array: Array
@@ -71,7 +71,7 @@ class Variables:
         self.symbols = [v.symbol for v in declared(model)]
         self.laws = [v.law for v in declared(model)]
         self.number = {x: position for position, x in enumerate(self.symbols)}
-        self.tables: dict[Hashable, Table] = {}
+        self.tables: dict[Hashable, LawTable] = {}
         self.domains: dict[tuple[Cell, ...], tuple[Cell, ...]] = {}
         self.law_reading = cache(lambda ranges: LawReading(Reader(Region({**self.everywhere.ranges, **dict(ranges)}))))
         self._defined, self._short = dict(model.definitions).keys(), dict[Expr, Expr]()
@@ -105,7 +105,7 @@ class Variables:
         self._short[formula] = so_far
 
 
-class Network:
+class GivenModel:
     """The model given its first `observed` observations, and a condition.
 
     An event that gives a variable one value is taken in by putting that value in every factor, its own included.
@@ -113,7 +113,7 @@ class Network:
     """
 
     def __init__(self, variables: Variables, observed: int, condition: Expr | None) -> None:
-        self.variables, self.factors = variables, dict[Named, Factor]()
+        self.variables, self.factors = variables, dict[Named, Product]()
         self.fixed, self.values, self.sizes = dict[int, Expr](), dict[int, tuple[Cell, ...]](), dict[int, int]()
         self.ranges, self._declared = dict[int, Range](), set[int]()
         self.required = self.doubted = 0
@@ -172,13 +172,13 @@ class Network:
     def _shape(self, variables: Iterable[int]) -> list[int]:
         return [self.sizes[x] for x in variables if x in self.sizes]
 
-    def _factor(self, variables: Sequence[int], array: Array, bit: int) -> Factor:
+    def _factor(self, variables: Sequence[int], array: Array, bit: int) -> Product:
         axes, scope = tuple([x for x in variables if x in self.sizes]), 0
         for x in variables:
             scope |= 0 if x in self.fixed else 1 << x
-        return Factor(self, scope, axes, Array(axes, *array[1:]), bit)
+        return Product(self, scope, axes, Array(axes, *array[1:]), bit)
 
-    def _prior(self, name: Named, x: int, bit: int) -> tuple[Factor, tuple[str, int]]:
+    def _prior(self, name: Named, x: int, bit: int) -> tuple[Product, tuple[str, int]]:
         require(x not in self._declared, "a variable has two factors")
         parents, table = self._table(x, ((self.fixed[x], S.One),) if x in self.fixed else None, bit)
         is_named = (*name.given, *name.arguments) == self._mentions((*parents, x)) and not name.subscripts
@@ -193,7 +193,7 @@ class Network:
         factor.bounds = ((x, *table.ends),) if table.ends else ()
         return factor, ("P", x)
 
-    def _likelihood(self, name: Named, bit: int) -> Factor:
+    def _likelihood(self, name: Named, bit: int) -> Product:
         require(("L", name.subscripts[0].p) in self.unread, "the data have no such observation")
         seen, unfold = self._seen[name.subscripts[0].p - 1], self.variables.model.unfold
         counts = tally(seen.draws).items() if seen.draws[1:] else seen.draws
@@ -202,7 +202,7 @@ class Network:
         require(name.arguments == self._mentions(parents), "the model gives that factor another name")
         return self._factor(parents, table.array, bit)
 
-    def _table(self, x: int, draws: Draws | None, bit: int) -> tuple[list[int], Table]:
+    def _table(self, x: int, draws: Draws | None, bit: int) -> tuple[list[int], LawTable]:
         """The parents of a variable, and its table: of its own values, or else of the chance of some draws."""
         variables, symbol, written = self.variables, self.variables.symbols[x], self.variables.laws[x]
         if written.family == CONDITIONAL:
@@ -220,7 +220,7 @@ class Network:
             if draws is None:
                 table = _own_table(rows, symbol, self._shape(finite))
             else:
-                table = Table(array_of((), self._shape(finite), _chances(rows, symbol, draws, reading)))
+                table = LawTable(array_of((), self._shape(finite), _chances(rows, symbol, draws, reading)))
             values = table.values and variables.domains.setdefault(table.values, table.values)
             table = table._replace(invalid_rows={n for n, row in enumerate(rows) if row is None}, values=values)
             if not table.ends:  # whose cells are in its own symbol
@@ -230,7 +230,7 @@ class Network:
             self.invalid[symbol] = self.invalid.get(symbol, (0,))[0] | bit, parents, table.invalid_rows
         return parents, table
 
-    def _from_a_file(self, x: int, written: Law, parents: Sequence[int], draws: Draws | None) -> Table:
+    def _from_a_file(self, x: int, written: Law, parents: Sequence[int], draws: Draws | None) -> LawTable:
         """Each row of weights is divided by its total. There is one for each state of the parents, in their order."""
         tables, laws = self.variables.tables, self.variables.laws
         if x not in tables:
@@ -239,14 +239,14 @@ class Network:
             weights = weights.reshape([len(laws[y].arguments[0]) for y in (*parents, x)])
             totals = weights.sum(axis=-1, keepdims=True)
             common = lcm(*set(totals.ravel().tolist()))
-            tables[x] = Table(Array((), weights * (common // totals), common), values=written.arguments[0].args)
+            tables[x] = LawTable(Array((), weights * (common // totals), common), values=written.arguments[0].args)
         _, cells, denominator, *_ = tables[x].array
         states = tables[x].values or ()
         for axis, y in reversed(list(enumerate(parents))):
             if y in self.fixed:
                 cells = cells.take(laws[y].arguments[0].args.index(self.fixed[y]), axis)
         if draws is None:
-            return Table(Array((), cells, denominator), values=states)
+            return LawTable(Array((), cells, denominator), values=states)
         rows, symbol = cells.reshape(-1, len(states)), self.variables.symbols[x]
         chances, bottom = np.ones(len(rows), object), 1
         for outcome, count in draws:
@@ -255,9 +255,9 @@ class Network:
             require(count.is_Integer, "a count is not a number")
             chances = chances * rows[:, [holds([state]) for state in states]].sum(axis=1) ** count.p
             bottom *= denominator**count.p
-        return Table(Array((), chances.reshape(cells.shape[:-1]), bottom))
+        return LawTable(Array((), chances.reshape(cells.shape[:-1]), bottom))
 
-    def _formula(self, formula: Expr, bit: int) -> Factor:
+    def _formula(self, formula: Expr, bit: int) -> Product:
         """A number, or an event as 1 or 0. A continuous variable is in an event only between bounds."""
         formula, _, symbols = self.variables.read(formula)
         mentioned, bounds = self.variables_in(symbols), list[Bound]()
@@ -312,7 +312,7 @@ def _measures(given: Given, domains: Sequence[Sequence[Cell]]) -> list[Measure |
     return rows
 
 
-def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) -> Table:
+def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) -> LawTable:
     """A variable's values are all that any row gives a place to: numbers in rising order, or labels as they come."""
     measures = [row for row in dict.fromkeys(rows) if row]
     if any(measure.is_density for measure in measures):
@@ -320,7 +320,7 @@ def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) 
         is_fixed = len(ends) == 1 and not any(end.free for end in min(ends))
         require(is_fixed and all(measure.is_density for measure in measures), "a density has no one range")
         heights = {measure: added([run.height(variable(x)) for run in measure.runs]) for measure in measures}
-        return Table(array_of((), shape, [heights[row] if row else 0 for row in rows]), ends=ends.pop())
+        return LawTable(array_of((), shape, [heights[row] if row else 0 for row in rows]), ends=ends.pop())
     masses: Mapping[Measure | None, dict[Cell, Cell]] = {None: {}} | {m: m.listed() for m in measures}
     found = list(dict.fromkeys(at for measure in measures for at in masses[measure])) or [0]
     values = tuple(found if type(found[0]) is Label else sorted(found))
@@ -329,10 +329,10 @@ def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) 
         ones = [
             (*key, place[at]) for key, row in zip(product(*map(range, shape)), rows, strict=True) for at in masses[row]
         ]
-        return Table(Array((), np.array(ones, int).reshape(-1, len(shape) + 1), is_listed=True), values=values)
+        return LawTable(Array((), np.array(ones, int).reshape(-1, len(shape) + 1), is_listed=True), values=values)
     require_size(len(rows) * len(values))
     cells = [masses[row].get(at, 0) for row in rows for at in values]
-    return Table(array_of((), [*shape, len(values)], cells), values=values)
+    return LawTable(array_of((), [*shape, len(values)], cells), values=values)
 
 
 def _chances(rows: Sequence[Measure | None], x: Symbol, draws: Draws, reading: LawReading) -> list[Cell]:

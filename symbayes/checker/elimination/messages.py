@@ -12,16 +12,16 @@ from symbayes.algebra.pointwise import plain
 from symbayes.algebra.signs import direction, gap
 from symbayes.checker.claims import Obligation, Refuted, require, require_equal
 from symbayes.checker.elimination.arithmetic import Array, array_of, as_balls, in_full, reduced
-from symbayes.checker.elimination.factors import Bound, Factor, Network
+from symbayes.checker.elimination.factors import Bound, GivenModel, Product
 from symbayes.model.facts import Facts
 from symbayes.steps.nodes import Listing, Named
-from symbayes.steps.tables import Cells, MaxOver, SumOver
+from symbayes.steps.tables import IntegerTable, MaxOver, SumOver
 from symbayes.values.binding import bind, contains
 from symbayes.values.region import Region
 from symbayes.values.value import Base, Value, atom
 
 
-def eliminate(name: Named, definition: Expr, network: Network) -> None:
+def eliminate(name: Named, definition: Expr, network: GivenModel) -> None:
     """No factor is used twice, and a variable that is gone from one input is in no other.
 
     So the message is the product of the model's factors that it uses, summed over all the variables that are gone.
@@ -53,24 +53,24 @@ def eliminate(name: Named, definition: Expr, network: Network) -> None:
         require(not (maximised and removed), "it sums a maximum")
     axes = tuple([x for x in left if x in network.sizes])
     bounds = tuple([bound for bound in bounds if bound[0] in left]) if bounds else ()
-    network.factors[name] = Factor(
+    network.factors[name] = Product(
         network, staying, axes, None, used, priors, gone | leaving, maximised, extras, bounds, inputs, removed
     )
 
 
-def _numbers(symbols: Sequence[Symbol], network: Network) -> list[int]:
+def _numbers(symbols: Sequence[Symbol], network: GivenModel) -> list[int]:
     found = [network.variables.number.get(x, -1) for x in symbols]
     require(-1 not in found, "it names something that is no variable")
     return found
 
 
-def cited(name: Expr, network: Network) -> Factor:
+def cited(name: Expr, network: GivenModel) -> Product:
     factor = network.factors.get(name)
     require(factor, "it rests on a factor that no earlier step has defined")
     return factor  # type: ignore[return-value]
 
 
-def in_order(factor: Factor, is_known: Callable[[Factor], bool]) -> Iterator[Factor]:
+def in_order(factor: Product, is_known: Callable[[Product], bool]) -> Iterator[Product]:
     """The factor and all that it is made from, each after its inputs, but for what is known by its turn."""
     pending = [factor]
     while pending:
@@ -88,7 +88,7 @@ class Cellwork:
     def __init__(self, facts: Facts) -> None:
         self.facts, self.integrals = facts, dict[tuple[Base, Region], Named]()
 
-    def exactly(self, factor: Factor) -> Array:
+    def exactly(self, factor: Product) -> Array:
         network = factor.network
         for message in in_order(factor, lambda each: each.array is not None):
             is_maximum = bool(message.removed and message.maximised)
@@ -101,11 +101,11 @@ class Cellwork:
         assert factor.array is not None
         return in_full(factor.array, network.sizes)
 
-    def enclosed(self, factor: Factor) -> Array:
+    def enclosed(self, factor: Product) -> Array:
         """Its cells as balls, at the ambient precision. Integrals are still done exactly."""
         bits, network = ctx.prec, factor.network
 
-        def is_known(each: Factor) -> bool:
+        def is_known(each: Product) -> bool:
             if bits not in each.balls:
                 if not network.ranges.keys().isdisjoint(each.removed):
                     self.exactly(each)
@@ -120,7 +120,7 @@ class Cellwork:
     def _greatest(self, values: Sequence[Value]) -> Value:
         return reduce(lambda a, b: b if direction(gap(a, b), self.facts.everywhere) > 0 else a, values)
 
-    def _integrated(self, array: Array, x: int, message: Factor) -> Array:
+    def _integrated(self, array: Array, x: int, message: Product) -> Array:
         network, everywhere = message.network, self.facts.everywhere
         ends = [bound[1:] for each in message.inputs for bound in each.bounds if bound[0] == x]
         lo = self._greatest([lo for lo, _ in ends])
@@ -139,7 +139,7 @@ class Cellwork:
             cells.append(plain(area))
         return array_of(array.axes, array.cells.shape, cells)
 
-    def check_table(self, claim: Obligation, network: Network) -> None:
+    def check_table(self, claim: Obligation, network: GivenModel) -> None:
         """Each cell is the checker's own. `using` has the axes, in the order of the cells."""
         step, fault = claim.step, "a cell of its table is wrong"
         factor, axes = cited(step.before, network), tuple(_numbers(step.using, network))
@@ -147,14 +147,14 @@ class Cellwork:
         if axes != array.axes:
             require(sorted(axes) == sorted(array.axes), "its table has other axes")
             array = array._replace(cells=array.cells.transpose([array.axes.index(x) for x in axes]))
-        if type(step.after) is Cells and not array.has_values:
+        if type(step.after) is IntegerTable and not array.has_values:
             own, stated, bottom = array.cells.ravel().tolist(), step.after.numerators, step.after.denominator
             if bottom != array.denominator:
                 own, stated = [n * bottom for n in own], tuple(n * array.denominator for n in stated)
             return require(bottom > 0 and tuple(own) == stated, fault)
         continuous = [x for x in network.ranges if factor.scope >> x & 1]
         read = network.reader(continuous).read
-        if type(step.after) is Cells:
+        if type(step.after) is IntegerTable:
             values = [Value(fmpq(n, step.after.denominator), {}) for n in step.after.numerators]
         else:
             values = list(map(read, step.after.args)) if type(step.after) is Listing else []

@@ -8,7 +8,7 @@ from sympy import Mul, S
 from symbayes.checker.claims import Obligation, Refuted, RuleCheck, require
 from symbayes.checker.elimination import messages
 from symbayes.checker.elimination.answers import Answering, is_rounded, name_of
-from symbayes.checker.elimination.factors import Network, Variables
+from symbayes.checker.elimination.factors import GivenModel, Variables
 from symbayes.checker.elimination.summaries import is_nought
 from symbayes.checker.rules import enclosure
 from symbayes.model.events import or_every_posterior
@@ -31,8 +31,8 @@ class EliminationPremises:
         self.questions = list(or_every_posterior(model) if questions is None else questions)
         self.facts = Facts(self.variables.everywhere)
         self._cells, self._concluded = messages.Cellwork(self.facts), 0
-        self._networks: dict[tuple[object, int], Network] = {}
-        self._by_quantity: dict[tuple[int, int], Network] = {}
+        self._networks: dict[tuple[object, int], GivenModel] = {}
+        self._by_quantity: dict[tuple[int, int], GivenModel] = {}
         self.rules: Mapping[Rule, RuleCheck] = {
             Rule.FACTORISATION: self._check_factorisation,
             Rule.ELIMINATE: lambda claim: messages.eliminate(claim.step.before, claim.step.after, self._of(claim.step)),
@@ -48,19 +48,19 @@ class EliminationPremises:
         network = self._network(index, len(self.model.observations[: question.observed]))
         return network.ranges.keys().isdisjoint(network.variables_in(self.variables.read(question.arguments[0])[2]))
 
-    def _of(self, step: Step) -> Network:
+    def _of(self, step: Step) -> GivenModel:
         if type(step.before) is not Named or step.quantity is None:
             raise Refuted("it defines no name")
         return self._network(step.quantity.group, step.quantity.draws)
 
-    def _network(self, question: int, observed: int) -> Network:
+    def _network(self, question: int, observed: int) -> GivenModel:
         found = self._by_quantity.get((question, observed))
         if found is None:
             is_known = 0 <= question < len(self.questions) and 0 <= observed <= len(self.model.observations)
             require(is_known, "the model has no such question, or no such data")
             key = self.questions[question].condition, observed
             if key not in self._networks:
-                self._networks[key] = Network(self.variables, observed, key[0])
+                self._networks[key] = GivenModel(self.variables, observed, key[0])
             found = self._by_quantity[question, observed] = self._networks[key]
         return found
 
@@ -102,7 +102,7 @@ class EliminationPremises:
         self._cells.integrals[base, claim.read.region] = step.before
         return None
 
-    def _check_unreached(self, step: Step, network: Network) -> None:
+    def _check_unreached(self, step: Step, network: GivenModel) -> None:
         """The factors that come before a variable's give no weight to the rows in which its law is invalid."""
         require(len(step.using) == 1 and step.after is S.Zero, "it does not say that one message is 0")
         message = messages.cited(step.using[0], network)

@@ -12,7 +12,7 @@ from symbayes.algebra.pointwise import Cell, added, multiplied
 from symbayes.algebra.signs import direction
 from symbayes.balls.enclose import ball
 from symbayes.checker.claims import require
-from symbayes.checker.elimination.factors import Factor
+from symbayes.checker.elimination.factors import Product
 from symbayes.checker.elimination.messages import Cellwork, in_order
 from symbayes.limits import TIED_PATHS
 from symbayes.steps.nodes import Label
@@ -101,12 +101,12 @@ class Finite:
         return spans
 
 
-def likeliest_paths(maximum: Factor, cells: Cellwork) -> list[dict[int, int]]:
+def likeliest_paths(maximum: Product, cells: Cellwork) -> list[dict[int, int]]:
     """The positions of the values on each path that attains the maximum; the first few, if many tie.
 
     A path attains it only if it attains the maximum in every message, given the variables that are removed later.
     """
-    seen, sizes = dict[Factor, None](), maximum.network.sizes
+    seen, sizes = dict[Product, None](), maximum.network.sizes
     for message in in_order(maximum, lambda each: each in seen or not each.maximised):
         seen[message] = None
     rank = {factor: position for position, factor in enumerate(maximum.network.factors.values())}
@@ -114,10 +114,10 @@ def likeliest_paths(maximum: Factor, cells: Cellwork) -> list[dict[int, int]]:
     arrays = {each: cells.exactly(each) for message in messages for each in (message, *message.inputs)}
     path: dict[int, int] = {}
 
-    def at(factor: Factor) -> Value:
+    def at(factor: Product) -> Value:
         return lift(arrays[factor].cells[tuple(path[x] for x in factor.axes)]) / arrays[factor].denominator
 
-    def choices(message: Factor) -> Iterator[bool]:
+    def choices(message: Product) -> Iterator[bool]:
         (x,) = message.removed
         for position in range(sizes[x]):
             path[x] = position

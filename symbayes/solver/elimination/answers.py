@@ -14,17 +14,17 @@ from symbayes.errors import InputError, Unsupported
 from symbayes.language.source import formula_text
 from symbayes.model.model import Model, Question
 from symbayes.solver.elimination import lines
-from symbayes.solver.elimination.declarations import Declarations
-from symbayes.solver.elimination.evaluation import Evaluation
+from symbayes.solver.elimination.declarations import NumberedModel
+from symbayes.solver.elimination.evaluation import MessageTables
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.lines import AnswerLine
 from symbayes.solver.elimination.messages import Messages
 from symbayes.solver.elimination.network import Network
 from symbayes.solver.elimination.paths import best_paths
-from symbayes.solver.elimination.record import Record
+from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.elimination.summaries import Number, TooClose, Weights, is_zero
-from symbayes.solver.elimination.tables import Table
+from symbayes.solver.elimination.tables import CellTable
 from symbayes.solver.pages.refusals import Impossible
 from symbayes.steps.nodes import DATA, Named, compare, named, power, vector
 from symbayes.steps.step import Quantity, Role
@@ -39,7 +39,7 @@ class Inference:
     """One network, with its plan and its tables."""
 
     def __init__(self, network: Network) -> None:
-        self.network, self.messages, self.evaluation = network, Messages(network), Evaluation(network)
+        self.network, self.messages, self.evaluation = network, Messages(network), MessageTables(network)
 
     def rule_out_faults(self) -> None:
         """Shows that the parents of each variable never have values at which its law is invalid."""
@@ -82,11 +82,11 @@ class Elimination:
     """If it `is_exact`, no answer is left as digits alone, however long its fraction."""
 
     def __init__(self, model: Model, outline: Outline | None = None, is_exact: bool = False) -> None:
-        self.declarations, self.is_exact = Declarations(model, outline or Outline(model)), is_exact
+        self.declarations, self.is_exact = NumberedModel(model, outline or Outline(model)), is_exact
         self._inferences: dict[tuple[int, Expr | None], Inference] = {}
         self._asked = 0
 
-    def answer(self, question: Question, digits: int) -> Record:
+    def answer(self, question: Question, digits: int) -> EliminationRecord:
         """Questions are numbered in the order asked, and the checker must be given them in that order."""
         declarations, everything = self.declarations, len(self.declarations.model.observations)
         observed = everything if question.observed is None else question.observed
@@ -97,7 +97,9 @@ class Elimination:
         line = AnswerLine(question, _name(question, observed, everything), quantity, digits, declarations.everywhere)
         results = _Answering(question, inferences, line, self.is_exact).results()
         steps, declarations.steps = (*declarations.steps, *line.steps), []
-        return Record(question, line.answer, inferences[0].evaluation, tuple(results), steps, tuple(line.steps))
+        return EliminationRecord(
+            question, line.answer, inferences[0].evaluation, tuple(results), steps, tuple(line.steps)
+        )
 
     def _given(self, quantity: Quantity, question: Question) -> Inference:
         key = quantity.draws, question.condition
@@ -151,7 +153,7 @@ class _Answering:
             inference.rule_out_faults()
         self.line.cites(plans)
 
-        def summarise(table_of: Callable[[Evaluation, Factor], Table]) -> None:
+        def summarise(table_of: Callable[[MessageTables, Factor], CellTable]) -> None:
             found: list[lines.Tabled | lines.Moments] = []
             for inference, factors in zip(self.inferences, plans, strict=True):
                 tables = [table_of(inference.evaluation, factor) for factor in factors]
@@ -209,7 +211,7 @@ class _Answering:
         return [messages.product(messages.eliminate([*around, *extra], ())) for extra in ([], *([e] for e in extras))]
 
     def _pairs(
-        self, network: Network, factor: Factor, table: Table, subject: Expr, variables: Sequence[int]
+        self, network: Network, factor: Factor, table: CellTable, subject: Expr, variables: Sequence[int]
     ) -> Iterable[tuple[Cell, Number]]:
         """The subject's value and the weight, for each cell that is not 0."""
         order = [*factor.axes, *(x for x in variables if x in network.fixes)]

@@ -8,19 +8,19 @@ from flint import arb, ctx
 from symbayes.errors import InputError
 from symbayes.solver.charts import MOST_CHARTS
 from symbayes.solver.elimination.lines import written
-from symbayes.solver.elimination.record import Record
+from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.steps.charts import Chart, Curve, DensityChart
 
 _BITS = 64
 
 
-def elimination_charts(records: Sequence[Record]) -> list[Chart]:
+def elimination_charts(records: Sequence[EliminationRecord]) -> list[Chart]:
     if assumed := records[0].network.declarations.everywhere.ranges:
         raise InputError(f"A plot needs numbers, but this model has symbols: {', '.join(x.name for x in assumed)}.")
     return list(islice(_charts(records), MOST_CHARTS))
 
 
-def _charts(records: Sequence[Record]) -> Iterator[Chart]:
+def _charts(records: Sequence[EliminationRecord]) -> Iterator[Chart]:
     for factor, record in {record.results[0]: record for record in records}.items():
         network, declarations = record.network, record.network.declarations
         if len(factor.axes) == 1:

@@ -22,7 +22,7 @@ from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.region import Range, Region
 
 
-class Reading(NamedTuple):
+class Unfolded(NamedTuple):
     """A law or a formula with definitions written out and long sums named, its shape, and its symbols in order."""
 
     expr: Expr
@@ -30,7 +30,7 @@ class Reading(NamedTuple):
     symbols: list[Symbol]
 
 
-class Declarations:
+class NumberedModel:
     """`steps` is the working that has not yet been handed over. `partial_sums` has the formula behind each last one."""
 
     def __init__(self, model: Model, outline: Outline) -> None:
@@ -50,7 +50,7 @@ class Declarations:
         )
         names = (Symbol(name) for n in count(1) if (name := f"{letter}_{n}") not in taken)
         self._sums = PartialSums(outline.is_finite, names, self._declare_partial_sums)
-        self._readings: dict[int, Reading] = {}
+        self._readings: dict[int, Unfolded] = {}
         self._tables: dict[Hashable, Tabulated] = {}
         self._domains: dict[Domain, Domain] = {}
         self._readers: dict[tuple[tuple[Symbol, Range], ...], RowReader] = {}
@@ -60,7 +60,7 @@ class Declarations:
         self._counts[head] = self._counts.get(head, 0) + 1
         return named(head, *arguments, sub=[Integer(self._counts[head])])
 
-    def reading(self, expr: Expr) -> Reading:
+    def reading(self, expr: Expr) -> Unfolded:
         shape, symbols = shape_of(expr)
         if not self._defined.isdisjoint(symbols):
             shape, symbols = shape_of(expr := self.model.unfold(expr))
@@ -68,18 +68,18 @@ class Declarations:
             raise Unsupported("A vector variable is unsupported in a model that is solved by elimination.")
         if len(symbols) >= FEWEST_VARIABLES and (shorter := self._sums.shortened(expr)) is not expr:
             shape, symbols = shape_of(expr := shorter)
-        return Reading(expr, shape, symbols)
+        return Unfolded(expr, shape, symbols)
 
-    def law_of(self, x: int) -> Reading:
+    def law_of(self, x: int) -> Unfolded:
         if x not in self._readings:
             found = self.laws[x]
             if found.family == CONDITIONAL:
-                self._readings[x] = Reading(found, x, list(found.arguments[1].args))
+                self._readings[x] = Unfolded(found, x, list(found.arguments[1].args))
             else:
                 self._readings[x] = self.reading(found)
         return self._readings[x]
 
-    def variables_in(self, reading: Reading, but: int | None = None) -> list[int]:
+    def variables_in(self, reading: Unfolded, but: int | None = None) -> list[int]:
         return [x for x in map(self.number.get, reading.symbols) if x is not None and x != but]
 
     def parents(self, x: int) -> list[int]:
@@ -104,7 +104,7 @@ class Declarations:
     def _declare_partial_sums(self, formula: Expr, partials: list[tuple[Symbol, Law]]) -> None:
         for x, its_law in partials:
             self.number[x] = len(self.symbols)
-            self._readings[len(self.symbols)] = Reading(its_law, *shape_of(its_law))
+            self._readings[len(self.symbols)] = Unfolded(its_law, *shape_of(its_law))
             self.symbols.append(x)
             self.laws.append(its_law)
             self.places.append(None)

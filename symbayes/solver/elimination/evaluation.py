@@ -14,10 +14,10 @@ from symbayes.budget import check_time
 from symbayes.errors import Unsupported
 from symbayes.solver.elimination.factors import Factor, with_inputs
 from symbayes.solver.elimination.network import Network
-from symbayes.solver.elimination.tables import Kind, Table, contract, dense, enclosed, table_of
+from symbayes.solver.elimination.tables import CellKind, CellTable, contract, dense, enclosed, table_of
 from symbayes.steps.nodes import Listing, node
 from symbayes.steps.step import Relation, Role, Rule, Step
-from symbayes.steps.tables import Cells
+from symbayes.steps.tables import IntegerTable
 from symbayes.values.binding import bind, contains
 from symbayes.values.region import Region
 from symbayes.values.value import Base, Value, atom
@@ -28,16 +28,16 @@ _LONG_BITS, _MOST_TRAFFIC_BITS = 1_000, 10**9
 _MOST_TERMS = 64
 
 
-class Evaluation:
+class MessageTables:
     """The tables of one network's messages. Each that is worked out exactly, and is not huge, is stated in a step."""
 
     def __init__(self, network: Network) -> None:
         self.network, declarations = network, network.declarations
         self._sheet = Workspace(everywhere=declarations.everywhere, variables=frozenset(declarations.symbols))
         self._integrals: dict[Base, Value] = {}
-        self._balls: dict[tuple[Factor, int], Table] = {}
+        self._balls: dict[tuple[Factor, int], CellTable] = {}
 
-    def exactly(self, factor: Factor) -> Table:
+    def exactly(self, factor: Factor) -> CellTable:
         self.network.state_factors()
         for message in with_inputs([factor], only_unknown=True):
             inputs = [(each.axes, each.table) for each in message.inputs if each.table is not None]
@@ -45,7 +45,7 @@ class Evaluation:
             for x in message.removed:
                 table = self._integrated(table, x, message) if x in self.network.ranges else table
             message.table, bits = table, table.denominator.bit_length()
-            if table.kind is Kind.WHOLES and bits <= _STATED_CELL_BITS and bits * len(table.cells) <= _STATED_BITS:
+            if table.kind is CellKind.WHOLES and bits <= _STATED_CELL_BITS and bits * len(table.cells) <= _STATED_BITS:
                 self.network.declarations.steps.append(self.table_step(message))
         assert factor.table is not None
         return dense(factor.table, [self.network.sizes[x] for x in factor.axes])
@@ -53,14 +53,14 @@ class Evaluation:
     def table_step(self, factor: Factor) -> Step:
         """The step that states a factor's cells, over the axes in `using`. It may be one of the model's own."""
         table = factor.table if factor.table and not factor.table.ones else self.exactly(factor)
-        if table.kind is Kind.WHOLES:
-            cells = Cells(table.cells.tolist(), table.denominator)
+        if table.kind is CellKind.WHOLES:
+            cells = IntegerTable(table.cells.tolist(), table.denominator)
         else:
             cells = node(Listing, *map(self._sheet.writer(self._region(factor.scope)), table.values()))
         axes = tuple([self.network.declarations.symbols[x] for x in factor.axes])
         return Step(Rule.TABLE, factor.name, Relation.EQUAL, cells, using=axes, quantity=self.network.quantity)
 
-    def in_balls(self, factor: Factor) -> Table:
+    def in_balls(self, factor: Factor) -> CellTable:
         """A factor's table, enclosed at the ambient precision."""
         known, bits = self._balls, ctx.prec
         self.network.state_factors()
@@ -84,7 +84,7 @@ class Evaluation:
         messages = with_inputs([factor], only_unknown=True)
         known = {each for message in messages for each in message.inputs} | {factor}
         tables = {each: each.table for each in known if each.table is not None}
-        formulas = [table for table in tables.values() if table.kind is Kind.VALUES]
+        formulas = [table for table in tables.values() if table.kind is CellKind.VALUES]
         if self.network.declarations.everywhere.ranges and any(cell.free for table in formulas for cell in table.cells):
             return False
         if formulas:
@@ -102,7 +102,7 @@ class Evaluation:
     def _region(self, variables: Sequence[int]) -> Region:
         return self.network.reader(variables).read.region
 
-    def _integrated(self, table: Table, x: int, message: Factor) -> Table:
+    def _integrated(self, table: CellTable, x: int, message: Factor) -> CellTable:
         """Each cell is a constant times the integral of a kernel, and each kernel has one line of working."""
         symbol, cells = self.network.declarations.symbols[x], []
         for cell in table.values():

@@ -7,7 +7,7 @@ from itertools import count
 from sympy import Symbol
 
 from symbayes.algebra.signs import holds
-from symbayes.solver.elimination.tables import Axes, Table
+from symbayes.solver.elimination.tables import Axes, CellTable
 from symbayes.steps.nodes import Named
 from symbayes.values.region import NEGATIVE, Region, gap
 from symbayes.values.value import Value
@@ -28,7 +28,7 @@ class Factor:
     name: Named
     scope: Axes
     axes: Axes
-    table: Table | None = None
+    table: CellTable | None = None
     limits: Limits = field(default_factory=dict)
     inputs: tuple["Factor", ...] = ()
     removed: Axes = ()

@@ -10,10 +10,10 @@ from symbayes.algebra.pointwise import Cell, divided, is_rational
 from symbayes.algebra.signs import holds
 from symbayes.errors import InputError, Unsupported
 from symbayes.model.model import Question
-from symbayes.solver.elimination.evaluation import Evaluation
+from symbayes.solver.elimination.evaluation import MessageTables
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.summaries import Number, TooClose, Weights, is_zero, total_of
-from symbayes.solver.elimination.tables import Table
+from symbayes.solver.elimination.tables import CellTable
 from symbayes.solver.elimination.tabulation import Domain
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Cases, Label, Listing, Named, Rounded, Span, SpanUnion, Weighted, node, vector
@@ -50,7 +50,7 @@ class Tabled(NamedTuple):
 
 
 class Moments(NamedTuple):
-    tables: Sequence[Table]
+    tables: Sequence[CellTable]
 
     def sums(self, kind: str) -> Sums:
         total, first, *second = (_over(table.cells[0], table.denominator, table.cells[0]) for table in self.tables)
@@ -77,7 +77,7 @@ def written(cell: Cell, region: Region | None = None) -> Expr:
     return Writer(region).plainly(cell)
 
 
-def state_no_fault(evaluation: Evaluation, chance: Factor) -> None:
+def state_no_fault(evaluation: MessageTables, chance: Factor) -> None:
     """Says that the message, which is the chance of a law's invalid rows, is 0."""
     network = evaluation.network
     quantity = network.quantity._replace(role=Role.SUPPORT)

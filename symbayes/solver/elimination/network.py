@@ -14,10 +14,10 @@ from symbayes.model.events import conjuncts
 from symbayes.model.model import Observation
 from symbayes.model.tallies import tally
 from symbayes.solver.elimination import tabulation
-from symbayes.solver.elimination.declarations import Declarations, Reading
+from symbayes.solver.elimination.declarations import NumberedModel, Unfolded
 from symbayes.solver.elimination.factors import Factor, Limits, narrowed
 from symbayes.solver.elimination.rows import RowReader, require_room
-from symbayes.solver.elimination.tables import Table, objects, transposed
+from symbayes.solver.elimination.tables import CellTable, objects, transposed
 from symbayes.solver.elimination.tabulation import Domain, Tabulated
 from symbayes.steps.nodes import EVENTS, Label, Named, all_of, compare, mul, named
 from symbayes.steps.step import Quantity, Relation, Rule, Step
@@ -35,7 +35,7 @@ class Network:
     `doubts` has each factor whose law is invalid in some rows, with those rows.
     """
 
-    def __init__(self, declarations: Declarations, quantity: Quantity, condition: Expr | None) -> None:
+    def __init__(self, declarations: NumberedModel, quantity: Quantity, condition: Expr | None) -> None:
         self.declarations, self.quantity = declarations, quantity
         self.fixes: dict[int, Expr] = {}
         self.domains: dict[int, Domain] = {}
@@ -125,7 +125,7 @@ class Network:
         factor.variable = seen.variable.symbol
         return factor
 
-    def _factor(self, name: Named, variables: Sequence[int], table: Table, limits: Limits | None = None) -> Factor:
+    def _factor(self, name: Named, variables: Sequence[int], table: CellTable, limits: Limits | None = None) -> Factor:
         axes = [x for x in variables if x in self.sizes]
         scope = tuple(sorted([x for x in variables if x not in self.fixes]))
         factor = Factor(name, scope, tuple(sorted(axes)), transposed(table, axes, self.sizes), limits or {})
@@ -183,7 +183,7 @@ class Network:
             require_room(len(cells) * count.p * whole.table.denominator.bit_length() // 500, "The data's table")
             chances.append(cells[:, seen].sum(axis=1) ** count.p)
             denominator *= whole.table.denominator**count.p
-        return Tabulated(Table(prod(chances, start=np.ones(len(cells), object)), denominator), {})
+        return Tabulated(CellTable(prod(chances, start=np.ones(len(cells), object)), denominator), {})
 
     def of_formula(self, name: Named, formula: Expr) -> Factor:
         """A formula as a factor. An event is 1 where it holds, and may bound continuous variables by numbers."""
@@ -199,7 +199,7 @@ class Network:
             table = table._replace(ones=tuple(p for x, p in zip(finite, table.ones, strict=True) if x in self.sizes))
         return self._factor(name, variables, table, limits)
 
-    def variables_in(self, reading: Reading) -> list[int]:
+    def variables_in(self, reading: Unfolded) -> list[int]:
         """The variables of a formula, each with its prior built."""
         self._declare(variables := self.declarations.variables_in(reading))
         return variables
@@ -221,4 +221,4 @@ class Network:
         parents = self.declarations.parents(x)
         rows = prod(self.sizes.get(parent, 1) for parent in parents)
         cells = objects([int(row in found.faults) for row in range(rows)])
-        return self._factor(named("invalid", self.declarations.symbols[x]), parents, Table(cells))
+        return self._factor(named("invalid", self.declarations.symbols[x]), parents, CellTable(cells))

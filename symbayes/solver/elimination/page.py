@@ -11,7 +11,7 @@ from symbayes.model.events import declared, event_of
 from symbayes.model.model import Model
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.lines import written
-from symbayes.solver.elimination.record import Record
+from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.solver.views import Level, View
@@ -24,7 +24,7 @@ _MOST_NAMED, _MOST_ROWS = 12, 8
 _MOST_MESSAGES = {"none": 0, "short": 12, "full": 300}
 
 
-def elimination_page(model: Model, records: Sequence[Record], numerals: NumberStyle, working: Level) -> View:
+def elimination_page(model: Model, records: Sequence[EliminationRecord], numerals: NumberStyle, working: Level) -> View:
     outline, sections = list(_problem(model)), []
     for record in records:
         start = len(outline)
@@ -64,7 +64,7 @@ def _misses_one(table: Law) -> bool:
     return any(sum(row) != cells.denominator for row in zip(*[iter(cells.numerators)] * len(states), strict=True))
 
 
-def _working(record: Record, numerals: NumberStyle, most: int) -> Iterator[Block]:
+def _working(record: EliminationRecord, numerals: NumberStyle, most: int) -> Iterator[Block]:
     new = {step.before for step in record.steps if step.rule is Rule.ELIMINATE}
     stated = {step.before for step in record.steps if step.rule is Rule.TABLE}
     if not new:
@@ -88,7 +88,7 @@ def _working(record: Record, numerals: NumberStyle, most: int) -> Iterator[Block
         yield Paragraph((f"{len(rest):,} more steps go the same way. The largest has {largest:,} products.",))
 
 
-def _cells(message: Factor, record: Record, numerals: NumberStyle) -> Iterator[Block]:
+def _cells(message: Factor, record: EliminationRecord, numerals: NumberStyle) -> Iterator[Block]:
     """A message's table, while it is small and its numbers are short."""
     table, network = message.table, record.network
     if table is None or len(table.cells) > _MOST_ROWS:
@@ -101,7 +101,7 @@ def _cells(message: Factor, record: Record, numerals: NumberStyle) -> Iterator[B
         yield Table(header, rows, is_recap=True)
 
 
-def _answer(record: Record, numerals: NumberStyle) -> Iterator[Block]:
+def _answer(record: EliminationRecord, numerals: NumberStyle) -> Iterator[Block]:
     """The last line, less any fraction that is too long to read."""
     answer, steps = record.answer, list[Step]()
     if answer.family is not None and not all(numerals.is_short(e.args[1]) for e in answer.family.arguments):

@@ -7,15 +7,15 @@ import numpy as np
 
 from symbayes import limits
 from symbayes.algebra.equality import equal
-from symbayes.solver.elimination.evaluation import Evaluation
+from symbayes.solver.elimination.evaluation import MessageTables
 from symbayes.solver.elimination.factors import Factor, with_inputs
-from symbayes.solver.elimination.tables import Table
+from symbayes.solver.elimination.tables import CellTable
 from symbayes.values.value import Value, lift, product
 
 
-def best_paths(maximum: Factor, evaluation: Evaluation) -> list[dict[int, int]]:
+def best_paths(maximum: Factor, evaluation: MessageTables) -> list[dict[int, int]]:
     """The position of each variable's value on each likeliest path, up to the limit on ties."""
-    sizes, tables = evaluation.network.sizes, dict[Factor, Table]()
+    sizes, tables = evaluation.network.sizes, dict[Factor, CellTable]()
     messages = [message for message in with_inputs([maximum]) if message.is_maximum][::-1]
 
     def cell(factor: Factor, path: Mapping[int, int]) -> Value:

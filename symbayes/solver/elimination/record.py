@@ -6,14 +6,14 @@ from functools import cached_property
 from sympy import Symbol
 
 from symbayes.model.model import Question
-from symbayes.solver.elimination.evaluation import Evaluation
+from symbayes.solver.elimination.evaluation import MessageTables
 from symbayes.solver.elimination.factors import Factor, with_inputs
 from symbayes.solver.elimination.network import Network
 from symbayes.steps.step import StatedAnswer, Step
 
 
 @dataclass(frozen=True)
-class Record:
+class EliminationRecord:
     """`steps` are those that this question added, and `line` is the last of them: from its name to its answer.
 
     `results` are the factors that the answer is read from. The first is the weight of the data with each value of what
@@ -24,7 +24,7 @@ class Record:
 
     question: Question
     answer: StatedAnswer
-    evaluation: Evaluation
+    evaluation: MessageTables
     results: tuple[Factor, ...]
     steps: tuple[Step, ...]
     line: tuple[Step, ...]

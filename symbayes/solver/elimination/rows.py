@@ -35,7 +35,7 @@ class Invalid(Exception):
     """The law's arguments are outside its domain. That is an error only if the parents can have these values."""
 
 
-class Stretch(NamedTuple):
+class RowPart(NamedTuple):
     """A mass function on the whole numbers from `lo` to `hi`, or a density between them."""
 
     lo: Cell
@@ -44,12 +44,12 @@ class Stretch(NamedTuple):
     height: Callable[[Cell], Cell]
 
 
-class Row:
+class LawRow:
     """A distribution, as masses at listed points plus stretches."""
 
     __slots__ = ("points", "stretches")
 
-    def __init__(self, points: dict[Cell, Cell], stretches: Sequence[Stretch] = ()) -> None:
+    def __init__(self, points: dict[Cell, Cell], stretches: Sequence[RowPart] = ()) -> None:
         self.points, self.stretches = points, stretches
 
     @property
@@ -82,7 +82,7 @@ class Row:
         return found[-1] if len(found) == 1 or (len(found) == 2 and not self.points) else added(found)
 
 
-RowOf = Callable[[Sequence[Cell]], Row]
+RowOf = Callable[[Sequence[Cell]], LawRow]
 
 
 def _is_below(left: Cell, right: Cell, read: Reader) -> bool:
@@ -122,7 +122,7 @@ class RowReader:
 
     def __init__(self, read: Reader) -> None:
         self.read = read
-        self._families: dict[tuple[str, tuple[str, ...]], Callable[..., Row]] = {}
+        self._families: dict[tuple[str, tuple[str, ...]], Callable[..., LawRow]] = {}
 
     def rows(self, declared: Law, x: Symbol, parents: Sequence[Symbol]) -> RowOf:
         """The law of `x`, as a function of the parents' values."""
@@ -139,7 +139,7 @@ class RowReader:
             return lambda row: family(*[value(row) for value in values])
         if name == "Point":
             (point,) = formulas(arguments)
-            return lambda row: Row(_gathered([(point(row), 1)]))
+            return lambda row: LawRow(_gathered([(point(row), 1)]))
         if name == "Categorical":
             chances = formulas(arguments[0].args)
             return lambda row: self._categorical([chance(row) for chance in chances])
@@ -160,7 +160,7 @@ class RowReader:
             return lambda row: self._typed(lambda at: mass([*row, at]), lo(row), hi(row))
         raise Unsupported(f"A {name} distribution is unsupported in a model that is solved by elimination.")
 
-    def _family(self, declared: Law) -> Callable[..., Row]:
+    def _family(self, declared: Law) -> Callable[..., LawRow]:
         """A family's row for any arguments. Its formulas are compiled once, and equal rows are one object."""
         key = declared.family, declared.keywords
         if key in self._families:
@@ -176,12 +176,12 @@ class RowReader:
         ]
 
         @cache
-        def row(*arguments: Cell) -> Row:
+        def row(*arguments: Cell) -> LawRow:
             for holds, whole, rule in tests:
                 if not (holds(arguments) and self._is_whole(whole(arguments))):
                     raise Invalid(f"{declared.family} needs {rule if isinstance(rule, str) else formula_text(rule)}")
-            stretch = Stretch(lo(arguments), hi(arguments), extent.discrete, lambda at: height((*arguments, at)))
-            return Row({}, [stretch])
+            stretch = RowPart(lo(arguments), hi(arguments), extent.discrete, lambda at: height((*arguments, at)))
+            return LawRow({}, [stretch])
 
         self._families[key] = row
         return row
@@ -197,46 +197,46 @@ class RowReader:
             raise Invalid(f"{name} needs a weight that is not zero")
         return total
 
-    def _listed(self, name: str, values: Iterable[Cell], weights: Sequence[Cell]) -> Row:
+    def _listed(self, name: str, values: Iterable[Cell], weights: Sequence[Cell]) -> LawRow:
         total = self._total(name, weights)
         shares = weights if total == 1 else [divided(weight, total) for weight in weights]
-        return Row(_gathered(zip(values, shares, strict=True)))
+        return LawRow(_gathered(zip(values, shares, strict=True)))
 
-    def _categorical(self, chances: Sequence[Cell]) -> Row:
+    def _categorical(self, chances: Sequence[Cell]) -> LawRow:
         if self._total("Categorical", chances) != 1:
             raise Invalid("Categorical needs probabilities that add up to 1")
-        return Row(dict(enumerate(chances, start=1)))
+        return LawRow(dict(enumerate(chances, start=1)))
 
-    def _mixture(self, parts: Sequence[RowOf], weights: Sequence[Cell], row: Sequence[Cell]) -> Row:
+    def _mixture(self, parts: Sequence[RowOf], weights: Sequence[Cell], row: Sequence[Cell]) -> LawRow:
         """A part with no weight is not read, so that `if` may choose between laws that are not all valid."""
         total = self._total("Mixture", weights)
         chosen = [(part(row), divided(w, total)) for part, w in zip(parts, weights, strict=True) if w != 0]
         if len(chosen) == 1:
             return chosen[0][0]
 
-        def scaled(stretch: Stretch, share: Cell) -> Stretch:
+        def scaled(stretch: RowPart, share: Cell) -> RowPart:
             return stretch._replace(height=lambda at: multiplied(stretch.height(at), share))
 
         points = ((at, multiplied(mass, share)) for part, share in chosen for at, mass in part.points.items())
-        return Row(_gathered(points), [scaled(s, share) for part, share in chosen for s in part.stretches])
+        return LawRow(_gathered(points), [scaled(s, share) for part, share in chosen for s in part.stretches])
 
-    def _sum(self, count: Cell, each: Row) -> Row:
+    def _sum(self, count: Cell, each: LawRow) -> LawRow:
         if type(count) is Value:
             raise Unsupported("The count of a Sum must be a number, or a variable with finitely many values.")
         if type(count) is not int or count < 0:
             raise Invalid("Sum needs a count that is a whole number, 0 or more")
         masses = each.masses()
         require_room(count * len(masses) * max(1, count // 200), "The table of a Sum")  # its cells are long too
-        return Row(convolved(masses, count))
+        return LawRow(convolved(masses, count))
 
-    def _truncated(self, whole: Row, lo: Cell, hi: Cell) -> Row:
+    def _truncated(self, whole: LawRow, lo: Cell, hi: Cell) -> LawRow:
         masses = whole.masses(lo, hi)
         kept = {at: m for at, m in masses.items() if not (_is_below(at, lo, self.read) or _is_below(hi, at, self.read))}
         if all(mass == 0 for mass in kept.values()):
             raise Unsupported("A truncation that may leave a variable no values is unsupported here. Widen it.")
         return self._listed("Truncated", kept, [*kept.values()])
 
-    def _typed(self, mass: Callable[[Cell], Cell], lo: Cell, hi: Cell) -> Row:
+    def _typed(self, mass: Callable[[Cell], Cell], lo: Cell, hi: Cell) -> LawRow:
         if Value in (type(lo), type(hi)):
             raise Unsupported("A table needs a variable with finitely many values. Give Mass two whole ends.")
         if type(lo) is not int or type(hi) is not int or lo > hi:

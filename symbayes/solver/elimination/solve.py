@@ -7,7 +7,7 @@ from symbayes.model.events import or_every_posterior
 from symbayes.model.model import Model, Question
 from symbayes.solver.elimination.answers import Elimination
 from symbayes.solver.elimination.page import elimination_page
-from symbayes.solver.elimination.record import Record
+from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.pages.worksheet import Worksheet
@@ -22,10 +22,10 @@ class Eliminated(Solved):
     """`engine` keeps the tables and messages, for further questions. `sheet` has no working."""
 
     engine: Elimination
-    records: tuple[Record, ...]
+    records: tuple[EliminationRecord, ...]
 
 
-def answered(engine: Elimination, question: Question, digits: int) -> Record:
+def answered(engine: Elimination, question: Question, digits: int) -> EliminationRecord:
     with explained_failures(question.place, engine.declarations.model.assumptions):
         return engine.answer(question, digits)
 

@@ -25,13 +25,13 @@ Sizes: TypeAlias = Mapping[int, int]
 _MOST_AXES = 60  # NumPy's limit is 64
 
 
-class Kind(IntEnum):
+class CellKind(IntEnum):
     WHOLES = 0
     VALUES = 1
     BALLS = 2
 
 
-class Table(NamedTuple):
+class CellTable(NamedTuple):
     """`cells` over `denominator`, flat, with the last axis running fastest.
 
     A sparse table has no cells, but is 1 at the positions in `ones`, which has an array for each axis, and else 0.
@@ -39,7 +39,7 @@ class Table(NamedTuple):
 
     cells: Array
     denominator: int = 1
-    kind: Kind = Kind.WHOLES
+    kind: CellKind = CellKind.WHOLES
     ones: tuple[Array, ...] = ()
 
     def values(self) -> list[Value]:
@@ -51,27 +51,27 @@ def objects(items: Sequence[Any]) -> Array:
     return np.fromiter(items, object, len(items))
 
 
-def table_of(cells: Sequence[Cell]) -> Table:
+def table_of(cells: Sequence[Cell]) -> CellTable:
     """Whole numbers over one denominator if the cells are fractions, and else `Value`s."""
     if found := over_one_denominator(cells):
-        return Table(objects(found[0]), found[1])
-    return Table(objects([lift(cell) for cell in cells]), kind=Kind.VALUES)
+        return CellTable(objects(found[0]), found[1])
+    return CellTable(objects([lift(cell) for cell in cells]), kind=CellKind.VALUES)
 
 
-def sparse(ones: Sequence[Array]) -> Table:
-    return Table(objects(()), ones=tuple(ones))
+def sparse(ones: Sequence[Array]) -> CellTable:
+    return CellTable(objects(()), ones=tuple(ones))
 
 
-def dense(table: Table, shape: Sequence[int]) -> Table:
+def dense(table: CellTable, shape: Sequence[int]) -> CellTable:
     if not table.ones:
         return table
     require_room(prod(shape), "A table")
     cells = np.zeros(shape, object)
     cells[table.ones] = 1
-    return Table(cells.ravel())
+    return CellTable(cells.ravel())
 
 
-def transposed(table: Table, axes: Sequence[int], sizes: Sizes) -> Table:
+def transposed(table: CellTable, axes: Sequence[int], sizes: Sizes) -> CellTable:
     """The table with its axes put in rising order."""
     order = sorted(range(len(axes)), key=axes.__getitem__)
     if table.ones:
@@ -81,15 +81,15 @@ def transposed(table: Table, axes: Sequence[int], sizes: Sizes) -> Table:
     return table._replace(cells=table.cells.reshape([sizes[axis] for axis in axes]).transpose(order).ravel())
 
 
-def enclosed(table: Table) -> Table:
+def enclosed(table: CellTable) -> CellTable:
     """The table as balls, at the ambient precision."""
     if table.ones:
         return table
-    bottom, each = arb(table.denominator), ball if table.kind is Kind.VALUES else arb
-    return Table(objects([each(cell) / bottom for cell in table.cells]), kind=Kind.BALLS)
+    bottom, each = arb(table.denominator), ball if table.kind is CellKind.VALUES else arb
+    return CellTable(objects([each(cell) / bottom for cell in table.cells]), kind=CellKind.BALLS)
 
 
-def frame_size(inputs: Sequence[tuple[Axes, Table | None]], sizes: Sizes) -> int:
+def frame_size(inputs: Sequence[tuple[Axes, CellTable | None]], sizes: Sizes) -> int:
     """How many products it takes to multiply these tables. Only the ones of a sparse table are visited."""
     axes = {axis for some, _ in inputs for axis in some}
     if len(axes) > _MOST_AXES:
@@ -101,17 +101,17 @@ def frame_size(inputs: Sequence[tuple[Axes, Table | None]], sizes: Sizes) -> int
 
 
 def contract(
-    inputs: Sequence[tuple[Axes, Table]], kept: Axes, sizes: Sizes, best: Callable[..., Any] | None = None
-) -> Table:
+    inputs: Sequence[tuple[Axes, CellTable]], kept: Axes, sizes: Sizes, best: Callable[..., Any] | None = None
+) -> CellTable:
     """The product of the tables, summed over all but the `kept` axes; or else the `best`, which is a maximum."""
     check_time()
-    kind, denominator, frame = Kind.WHOLES, 1, set[int]()
+    kind, denominator, frame = CellKind.WHOLES, 1, set[int]()
     for axes, table in inputs:
         kind, denominator = max(kind, table.kind), denominator * table.denominator
         frame.update(axes)
-    if kind is Kind.VALUES or any(table.ones for _, table in inputs):
-        found = Table(_scattered(inputs, kept, sizes, kind, best), denominator, kind)
-        is_rational = kind is Kind.VALUES and not any(cell.free for cell in found.cells)
+    if kind is CellKind.VALUES or any(table.ones for _, table in inputs):
+        found = CellTable(_scattered(inputs, kept, sizes, kind, best), denominator, kind)
+        is_rational = kind is CellKind.VALUES and not any(cell.free for cell in found.cells)
         return table_of([plain(value) for value in found.values()]) if is_rational else found
     order = sorted(frame)
     cells: Any = None if inputs else objects([1])
@@ -120,11 +120,11 @@ def contract(
         cells = spread if cells is None else cells * spread
     if removed := tuple([place for place, axis in enumerate(order, 1) if axis not in kept]):
         cells = (np.maximum if best else np.add).reduce(cells, removed)
-    return Table(cells.ravel(), denominator, kind)
+    return CellTable(cells.ravel(), denominator, kind)
 
 
 def _scattered(
-    inputs: Sequence[tuple[Axes, Table]], kept: Axes, sizes: Sizes, kind: Kind, best: Callable[..., Any] | None
+    inputs: Sequence[tuple[Axes, CellTable]], kept: Axes, sizes: Sizes, kind: CellKind, best: Callable[..., Any] | None
 ) -> Array:
     """Goes through the ones of a sparse table, if there is one, for every value of the other variables."""
     others = list(inputs)
@@ -136,7 +136,7 @@ def _scattered(
     at = dict(zip(free, grids, strict=True)) | {axis: places[rows] for axis, places in zip(led, ones, strict=True)}
     gathered = [dense(t, [sizes[a] for a in axes]).cells[_positions(axes, at, sizes)] for axes, t in others]
     targets, count = np.broadcast_to(_positions(kept, at, sizes), shape).ravel(), prod(sizes[axis] for axis in kept)
-    if kind is not Kind.VALUES:
+    if kind is not CellKind.VALUES:
         cells = np.zeros(count, object)
         terms = prod(gathered, start=np.ones(1, object))
         (np.maximum if best else np.add).at(cells, targets, np.broadcast_to(terms, shape).ravel())

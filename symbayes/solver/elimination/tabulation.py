@@ -12,8 +12,8 @@ from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, raised
 from symbayes.algebra.reading import Reader
 from symbayes.budget import check_time
 from symbayes.errors import Unsupported
-from symbayes.solver.elimination.rows import Invalid, Row, RowOf, require_room
-from symbayes.solver.elimination.tables import Table, objects, sparse, table_of
+from symbayes.solver.elimination.rows import Invalid, LawRow, RowOf, require_room
+from symbayes.solver.elimination.tables import CellTable, objects, sparse, table_of
 from symbayes.steps.nodes import EVENTS, Label, Law
 from symbayes.values.value import Undefined, Value, lift, variable
 
@@ -29,7 +29,7 @@ class Tabulated(NamedTuple):
     `faults` says what is wrong with each row in which the law is invalid. Those rows are 0.
     """
 
-    table: Table
+    table: CellTable
     faults: dict[int, str]
     values: Domain | None = None
     limits: tuple[Value, Value] | None = None
@@ -43,8 +43,8 @@ def combinations(domains: Sequence[Domain]) -> Iterator[tuple[Cell, ...]]:
         yield row
 
 
-def _rows(row_of: RowOf, domains: Sequence[Domain]) -> tuple[list[Row | None], dict[int, str]]:
-    rows, faults = list[Row | None](), dict[int, str]()
+def _rows(row_of: RowOf, domains: Sequence[Domain]) -> tuple[list[LawRow | None], dict[int, str]]:
+    rows, faults = list[LawRow | None](), dict[int, str]()
     for index, values in enumerate(combinations(domains)):
         try:
             rows.append(row_of(values))
@@ -54,7 +54,7 @@ def _rows(row_of: RowOf, domains: Sequence[Domain]) -> tuple[list[Row | None], d
     return rows, faults
 
 
-def _distinct(rows: Iterable[Row | None]) -> list[Row]:
+def _distinct(rows: Iterable[LawRow | None]) -> list[LawRow]:
     return [row for row in dict.fromkeys(rows) if row is not None]
 
 
@@ -79,7 +79,7 @@ def drawn(row_of: RowOf, domains: Sequence[Domain], x: Symbol) -> Tabulated:
     return Tabulated(table_of([cell for row in rows for cell in (lines[row] if row else nothing)]), faults, values)
 
 
-def _density(rows: Sequence[Row | None], faults: dict[int, str], x: Symbol) -> Tabulated:
+def _density(rows: Sequence[LawRow | None], faults: dict[int, str], x: Symbol) -> Tabulated:
     distinct = _distinct(rows)
     (lo, hi), *others = {(lift(s.lo), lift(s.hi)) for row in distinct for s in row.stretches}
     if others or lo.free or hi.free or not all(row.is_continuous for row in distinct):
@@ -110,20 +110,20 @@ def observed(
     return Tabulated(table_of([cells[row] if row else 0 for row in rows]), faults)
 
 
-def of_formula(formula: Expr, symbols: Sequence[Symbol], domains: Sequence[Domain], read: Reader) -> Table:
+def of_formula(formula: Expr, symbols: Sequence[Symbol], domains: Sequence[Domain], read: Reader) -> CellTable:
     """The values of a formula; or 1 where an event holds, and else 0."""
     cells = list(map(compiled(formula, symbols, read), combinations(domains)))
     if type(formula) not in EVENTS:
         return table_of(cells)
     if len(cells) > _SPARSE_FROM and len(domains) > 1:
         return sparse(np.nonzero(np.reshape(cells, [*map(len, domains)])))
-    return Table(objects(list(map(int, cells))))
+    return CellTable(objects(list(map(int, cells))))
 
 
-def of_network(declared: Law) -> Table:
+def of_network(declared: Law) -> CellTable:
     """A table from a network file, with each row divided by its own total."""
     states, _, given = declared.arguments
     cells = objects(given.numerators).reshape(-1, len(states))
     totals = cells.sum(axis=1, keepdims=True)
     denominator = lcm(*set(totals.flat))
-    return Table((cells * (denominator // totals)).ravel(), denominator)
+    return CellTable((cells * (denominator // totals)).ravel(), denominator)
