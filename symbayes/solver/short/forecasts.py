@@ -35,9 +35,11 @@ def by_a_lemma(board: Board, name: Named) -> None:
         )
     elif x not in structure.owner:
         raise Unfit
-    else:
+    elif general is None or not board.has(rule := (board.printed(general), reason)):  # a second forecast goes alike
         board.say_once("For a new draw, average its distribution over that of the parameter.")
         _show_density(board, name, formulas, reason, has_family=general is not None)
+        if general is not None:
+            board.known[rule] = len(board.blocks) - 1
         reason = "" if formulas else reason
     if general is not None:
         _show_family(board, name, general, reason)
