@@ -1,5 +1,5 @@
 // The page, and the helpers that pdf.py calls.
-#set page(paper: "a4", margin: (x: 2.25cm, y: 2.5cm), numbering: "1")
+#set page(paper: "a4", margin: (x: 2.25cm, top: 2.2cm, bottom: 2.2cm), numbering: "1")
 #set text(font: "New Computer Modern", size: 11pt, hyphenate: false, ligatures: false)
 #set par(spacing: 1em)
 #show heading: set text(size: 11pt)
@@ -58,4 +58,14 @@
 
 // The closing line takes what is above it along, so that it never has a page to itself.
 #let before-closing(body) = block(width: 100%, sticky: true, above: 0.6em, body)
-#let plot(source, width) = block(width: 100%, sticky: true, above: 1.2em, align(center, image(bytes(source), format: "svg", width: width)))
+// A picture that nearly fits under the working, with the closing line, is shrunk so that both do.
+#let plot(source, width) = {
+  block(height: 0pt, above: 0pt, below: 0pt)[#metadata(none)<above-plot>]
+  context {
+    let drawn(share) = image(bytes(source), format: "svg", width: width * share)
+    let top = query(selector(<above-plot>).before(here())).last().location().position().y
+    let share = (page.height - page.margin.bottom - top - 6.5em.to-absolute()) / measure(drawn(1)).height
+    let shown = drawn(if 0.65 < share and share < 1 { share } else { 1 })
+    block(width: 100%, sticky: true, above: 1.2em, align(center, shown))
+  }
+}
