@@ -33,7 +33,9 @@ def tree_of(graph: FactorGraph, has_decimals: bool) -> TreeChart | None:
     model, structure, everything = graph.model, graph.structure, len(graph.model.observations)
     stages = {question: everything if question.observed is None else question.observed for question in model.questions}
     observations = model.observations[: max(stages.values(), default=everything)]
-    question = next((q for q, observed in stages.items() if q.kind == "P" and observed == len(observations)), None)
+    chances = [q for q, observed in stages.items() if q.kind == "P" and observed == len(observations)]
+    # With no data, a condition is what the tree has to show.
+    question = min(chances, key=lambda q: q.condition is None and not observations, default=None)
     variables = [parent for seen in observations for parent in structure.parents[seen.variable.symbol]]
     if question and (question.condition is not None or not observations):
         variables += structure.mentioned(*question.arguments, _condition(question))

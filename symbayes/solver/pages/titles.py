@@ -1,6 +1,5 @@
 """A title that says what the problem is."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -34,8 +33,7 @@ def title_of(graph: FactorGraph, questions: Sequence[Question]) -> str:
     ]
     if not groups:
         title = f"{_what_is_asked(questions)} {_setting(structure)}"
-        if len(title) > _LONGEST:
-            title = re.sub(r"independent .*variables$", "variables", title)
+        title = title.replace("independent ", "") if len(title) > _LONGEST else title
         return title[0].upper() + title[1:]
     (group, prior), data = groups[0], family_in_words(groups[0][0].draws[0][0].variable.law.family)
     data = f"{data} data" if group.draws[0][0].variable.law.family in (*FAMILIES, "Multinomial") else "data"
@@ -70,6 +68,8 @@ def _of_hypotheses(group: Group, count: int) -> str:
     if len(group.variables) > 1:
         observed = {seen.variable.symbol for seen, _ in group.draws}
         return f"Bayes' rule in a network of {_in_words(len(group.variables) + len(observed))} variables"
+    if count == 1:
+        return "Bayes' rule"
     return "Bayes' rule for two hypotheses" if count == 2 else f"A Bayes table for {_in_words(count)} hypotheses"
 
 

@@ -1,12 +1,9 @@
 """A probability by the law of total probability, over a few cases."""
 
-from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from sympy import Expr, S, Symbol
 
-from symbayes.model.model import Variable
 from symbayes.solver.calculus.simplify import simplest
 from symbayes.solver.inference.expectation import Query, expectation
 from symbayes.solver.inference.pieces import Piece, extended
@@ -15,77 +12,23 @@ from symbayes.solver.short.board import Board, Unfit, size
 from symbayes.solver.short.combining import of_independent_events, within_its_condition
 from symbayes.solver.short.counting import count_outcomes, out_of, say_how_many
 from symbayes.solver.short.samples import chain_rule
+from symbayes.solver.short.splits import PivotCase, Split, labels_of, pivot_choices, split_by
 from symbayes.solver.short.tabulating import (
-    by_pivots,
     column,
     confirm_cell,
     mass_formula,
     plain_number,
     show_rows,
     summed,
-    terms_over,
-    yes_first,
 )
 from symbayes.steps import nodes
 from symbayes.steps.display import over
-from symbayes.steps.nodes import Named, add, all_of, compare, mul, named, ratio, substitute, walk
-from symbayes.steps.outline import Cell, Text
+from symbayes.steps.nodes import Named, add, all_of, compare, mul, named, ratio, substitute
+from symbayes.steps.outline import Text
 from symbayes.values.region import Region, span
 from symbayes.values.value import ONE, Value, total
 
-_MOST_CAUSES = 3
-_SHORT_EVENT, _SHORT_FORMULA = 5, 20
-
-
-class PivotCase(NamedTuple):
-    """One value of the pivots, its probability, and the probability of each event given it."""
-
-    values: tuple[Value, ...]
-    event: Expr
-    weight: Value
-    chances: list[Value]
-
-
-class Split(NamedTuple):
-    """A question's events, case by case: the event alone, or else the condition and then both together.
-
-    `titles` has the events as the page prints them, and `asked` the question's own. Only the cases in which the first
-    event is possible are kept. `rest` has the variables that the events turn on within a case.
-    """
-
-    pivots: list[Expr]
-    events: list[Expr]
-    titles: list[Expr]
-    asked: Expr
-    cases: list[PivotCase]
-    is_whole: bool
-    rest: list[Variable]
-
-    @property
-    def columns(self) -> list[int]:
-        """The events that need a column. One that is certain, or that each case settles, does not."""
-        found = [i for i in range(len(self.events)) if any(case.chances[i] != ONE for case in self.cases)]
-        return found[:-1] if len(found) == 2 and self.is_settled else found
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether each case decides the event, given the condition."""
-        return len(self.events) == 2 and all(c.chances[1].is_zero or c.chances[1] == c.chances[0] for c in self.cases)
-
-
-def _pivot_choices(board: Board, event: Expr, condition: Expr) -> Iterator[list[Expr]]:
-    """What a teacher would split on: the causes, else a sum that the events turn on, else one variable."""
-    structure = board.graph.structure
-    needed = structure.with_ancestors(structure.mentioned(event, condition))
-    roots = [v.symbol for v in needed if not structure.parents[v.symbol] and len(v.components) == 1]
-    causes = [v.symbol for v in needed if any(v in structure.parents[other.symbol] for other in needed)]
-    if len(roots) < len(causes) <= _MOST_CAUSES:
-        yield causes
-    if roots and len(roots) < len(needed):
-        yield roots
-    sides = [side for part in (*walk(condition), *walk(event)) if type(part) in nodes.OPERATORS for side in part.args]
-    yield from ([side] for side in dict.fromkeys(sides) if len(structure.mentioned(side)) > 1)
-    yield from ([x] for x in roots)
+_SHORT_FORMULA = 20
 
 
 def by_cases(board: Board, name: Named, event: Expr, condition: Expr) -> None:
@@ -99,13 +42,13 @@ def by_cases(board: Board, name: Named, event: Expr, condition: Expr) -> None:
         combined = partial(within_its_condition, event=event, condition=condition)
         if board.attempt(partial(of_independent_events if condition is S.true else combined, board, name)):
             return
-    choices = _pivot_choices(board, event, condition)
+    choices = pivot_choices(board, event, condition)
     if not any(board.attempt(partial(_by_split, board, name, event, condition, pivots)) for pivots in choices):
         raise Unfit
 
 
 def _by_split(board: Board, name: Named, event: Expr, condition: Expr, pivots: list[Expr]) -> None:
-    split, structure = _split(board, name, event, condition, pivots), board.graph.structure
+    split, structure = split_by(board, name, event, condition, pivots), board.graph.structure
     owners = structure.with_ancestors(structure.mentioned(event, condition))
     outcomes = None if board.sheet.questions_for(name).data else count_outcomes(board, owners, board.facts.everywhere)
     has_own_variables = type(pivots[0]) is not Symbol and not set(split.rest) & set(structure.mentioned(*pivots))
@@ -113,31 +56,6 @@ def _by_split(board: Board, name: Named, event: Expr, condition: Expr, pivots: l
         return _by_weights(board, name, split)
     say_how_many(board, int(outcomes.coefficient), [owner.symbol for owner in owners])
     return _by_counts(board, name, split, outcomes)
-
-
-def _split(board: Board, name: Named, event: Expr, condition: Expr, pivots: list[Expr]) -> Split:
-    unfold, write = board.graph.model.unfold, board.sheet.writer()
-    groups = by_pivots(board, board.sheet.questions_for(name).joint_of(event, condition).pieces, pivots)
-    events, cases = [event] if condition is S.true else [condition, all_of(event, condition)], []
-    for key, own in sorted(groups.items(), key=lambda pair: yes_first(board, pivots, pair[0])):
-        weight, *shares = (board.worked_out(terms_over(board, own, S.One, unfold(e))) for e in (S.true, *events))
-        row = all_of(*(compare(x, "=", write(at)) for x, at in zip(pivots, key, strict=True)))
-        cases += [] if shares[0].is_zero else [PivotCase(key, row, weight, [share / weight for share in shares])]
-    if not cases or len(groups) < 2:
-        raise Unfit
-    a, b = (
-        own if size(board.printed(own)) <= _SHORT_EVENT and not own.has(nodes.AnyOf) else board.free_symbol(*letters)
-        for own, letters in ((event, "AE"), (condition, "BF"))
-    )
-    if meanings := [(short, " for ", own) for short, own in ((a, event), (b, condition)) if short is not own]:
-        board.say("Write ", *meanings[0], *((", and ", *meanings[1]) if meanings[1:] else ()), ".")
-    within = substitute(unfold(events[-1]), dict.fromkeys(map(unfold, pivots), S.Zero))
-    titles = [a] if condition is S.true else [b, all_of(a, b)]
-    return Split(pivots, events, titles, a, cases, len(cases) == len(groups), board.graph.structure.mentioned(within))
-
-
-def _labels(board: Board, split: Split, case: PivotCase) -> list[Cell]:
-    return [board.label(pivot, value) for pivot, value in zip(split.pivots, case.values, strict=True)]
 
 
 def _by_counts(board: Board, name: Named, split: Split, outcomes: Value) -> None:
@@ -150,7 +68,7 @@ def _by_counts(board: Board, name: Named, split: Split, outcomes: Value) -> None
     board.say("Count the outcomes for each value of ", *listing(split.pivots), ".")
     header: list[Text] = [*((x,) for x in split.pivots), *(("Outcomes with ", split.titles[i]) for i in columns)]
     rows = [
-        [*_labels(board, split, case), *(board.cell(own[i]) for i in columns)]
+        [*labels_of(board, split, case), *(board.cell(own[i]) for i in columns)]
         for case, own in zip(split.cases, counts, strict=True)
     ]
     show_rows(board, header, rows)
@@ -210,10 +128,7 @@ def _weighed(board: Board, pairs: list[tuple[Expr, Expr]]) -> Expr:
         return mul(pairs[0][0], summed(board, [chance for _, chance in pairs]))
     return summed(
         board,
-        [
-            weight if chance is S.One and all(c is S.One for _, c in pairs) else mul(chance, weight)
-            for weight, chance in pairs
-        ],
+        [weight if chance is S.One and len(pairs) != 2 else mul(chance, weight) for weight, chance in pairs],
     )
 
 
@@ -298,7 +213,7 @@ def _show_cases(
         *((named("P", title, given=[pivot, *data]),) for title in titles),
     ]
     rows = [
-        [*_labels(board, split, case), board.cell(*weights[n]), *(board.cell(*chances[i][n]) for i in split.columns)]
+        [*labels_of(board, split, case), board.cell(*weights[n]), *(board.cell(*chances[i][n]) for i in split.columns)]
         for n, case in enumerate(split.cases)
     ]
     board.known[key] = len(board.blocks)

@@ -167,9 +167,11 @@ def by_counting(board: Board, name: Named, event: Expr, condition: Expr) -> None
         values = [[board.sheet.writer()(region.points[x]) for x in variables] for region in regions]
         return listing([nodes.vector(row) if len(row) > 1 else row[0] for row in values])
 
+    if condition is S.true and event.is_Equality and [event.args[0]] == variables and len(wanted) == 1:
+        return board.equation(name, reason=f"one of {outcomes} equally likely values")
     say_how_many(board, outcomes, variables)
     if condition is S.true:
         board.say("The event ", event, " holds for ", *spelt(wanted), ".")
     else:
         board.say("The condition leaves ", *spelt(possible), ". Of these, the event holds for ", *spelt(wanted), ".")
-    board.equation(name, ratio(S(len(wanted)), S(len(possible))))
+    return board.equation(name, ratio(S(len(wanted)), S(len(possible))))

@@ -8,16 +8,18 @@ from itertools import product
 from sympy import Expr, S
 
 from symbayes.algebra.equality import equal
+from symbayes.solver.calculus.simplify import simplest
 from symbayes.solver.inference.likelihood import is_event
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board, Unfit
+from symbayes.solver.short.excerpts import is_readable
 from symbayes.solver.short.samples import GroupUpdate, Sample, by_draws, chance_of
 from symbayes.solver.short.tabulating import mass_formula
 from symbayes.steps import nodes
-from symbayes.steps.nodes import compare, mul, named, power, substitute, subtract, walk
+from symbayes.steps.nodes import compare, mul, named, power, ratio, substitute, subtract, walk
 from symbayes.steps.outline import Text
 from symbayes.values.region import Region, span
-from symbayes.values.value import ONE, ZERO
+from symbayes.values.value import ONE, ZERO, Value
 
 _MOST_FACTORS, _MOST_NAMED, _MOST_LISTED = 8, 3, 5
 
@@ -95,15 +97,19 @@ def _factors(board: Board, update: GroupUpdate, sample: Sample, region: Region) 
 
 
 def _as_typed(board: Board, sample: Sample, regions: Sequence[Region]) -> Expr | None:
-    """A sample's likelihood by the model's own formula, if that needs no rescaling in any of some regions."""
-    owner = sample.owner
+    """A sample's likelihood by the model's own formula, if that has the same total in each of some regions."""
+    owner, totals = sample.owner, set[Value]()
     if owner.law.family not in ("Density", "Mass") or not sample.is_plain or len(sample.counts) > _MOST_NAMED:
         return None
     formula = board.graph.model.unfold(owner.law.arguments[0])
     forms = {at: substitute(formula, {owner.symbol: at}) for at in sample.counts}
     for region, (at, form) in product(regions, forms.items()):
-        if not equal(board.read(form, region), board.worked_out([chance_of(board, owner, at, region)])):
-            return None
+        totals.add(simplest(board.read(form, region) / board.worked_out([chance_of(board, owner, at, region)])))
+    if len(totals) > 1:
+        return None
+    if ONE not in totals:
+        board.say_once("The formula for ", owner.symbol, " must be divided by its total.")
+        forms = {at: ratio(form, board.number(next(iter(totals)))) for at, form in forms.items()}
     return mul(*(power(form, sample.counts[at]) for at, form in forms.items()))
 
 
@@ -122,7 +128,8 @@ def general_likelihood(board: Board, update: GroupUpdate) -> Expr | None:
             ranges[x] = span(next(ends), next(ends), all(value.coefficient.q == 1 for value in values))
         possible = [case.piece.region for case in stage.cases if case.likelihood != ZERO]
         typed = _as_typed(board, update.samples[0], possible) if len(update.samples) == 1 else None
-        return by_draws(board, update, Region(ranges)) if typed is None else typed
+        formula = by_draws(board, update, Region(ranges)) if typed is None else typed
+        return formula if is_readable(board, formula) else None
     return None
 
 

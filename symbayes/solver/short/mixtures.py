@@ -12,9 +12,10 @@ from symbayes.solver.inference.pieces import Piece, random_symbols
 from symbayes.solver.inference.summaries import asked
 from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.worksheet import listing
+from symbayes.solver.short.bayes_tables import bayes_table, cases_to_show
 from symbayes.solver.short.board import GIVING_UP, Board, Unfit
-from symbayes.solver.short.hypotheses import Row, bayes_table, cases_to_show, with_products
 from symbayes.solver.short.parts import NormalSample, as_updated, averaged, family_of_part
+from symbayes.solver.short.rows import Row, with_products
 from symbayes.solver.short.samples import GroupUpdate
 from symbayes.solver.short.statement import book_law
 from symbayes.solver.short.tabulating import column
@@ -55,15 +56,19 @@ def by_components(board: Board, update: GroupUpdate) -> None:
             name, form = averaged(board, update, i, pieces[i].weight / weights[i], parts[i], priors[i])
             number = form if board.read(form).free else number
         rows.append(Row(i, parts[i], prior, number, S.Zero, name=name, law=laws[i]))
-    is_updated = any(laws.values()) and _asks_within_parts(board, list(pieces.values()))
-    for index, found in laws.items():
-        if is_updated and normal is not None and index in worked and found is not None:
-            normal.show_update(index, parts[index], found)
-    # A long table has room for only one example of the sums.
-    cells = {i: as_updated(board, priors[i] if i in worked else None, laws[i]) for i in shown if is_updated}
+    updated = {i: found for i, found in laws.items() if found is not None and i in shown}
+    updated = updated if _asks_within_parts(board, list(pieces.values())) else {}
+    cells = {i: (as_updated(board, priors[i] if i in worked else None, found),) for i, found in updated.items()}
     heads: list[Text] = [(x,) for x in pivots] or [("Part",)]
-    last = (("Updated to",), cells) if is_updated else None
+    last = (("Updated to",), {i: cells.get(i, ()) for i in shown}) if cells and not is_few else None
     bayes_table(board, update, with_products(board, update, rows), heads, labels, pivots, last)
+    if normal is not None and updated:
+        board.say("Each normal part is also updated by itself.")
+        for index in (index for index in worked if index in updated):
+            normal.show_update(index, parts[index], updated[index])
+    elif is_few and cells:
+        within: list[Text] = [(parts[i], " gives ", *cell) for i, cell in cells.items()]
+        board.say("Each part is also updated by itself: ", *joined(within), ".")
 
 
 def _as_normal(board: Board, update: GroupUpdate, priors: dict[int, Law | None]) -> NormalSample | None:

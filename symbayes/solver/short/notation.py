@@ -8,9 +8,9 @@ from sympy import Basic, Expr, S, Symbol, Tuple
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.short import hypotheses
 from symbayes.solver.short.board import Board
+from symbayes.solver.short.chances import is_stated_by_chances
 from symbayes.solver.short.likelihoods import data_of
 from symbayes.solver.short.samples import GroupUpdate
-from symbayes.solver.short.statement import is_stated_by_chances
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.display import phrase
 from symbayes.steps.nodes import DATA, EVENTS, Label, Named, compare

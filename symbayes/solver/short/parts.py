@@ -19,7 +19,6 @@ from symbayes.solver.short.statement import book_law
 from symbayes.solver.short.tabulating import show_worked
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Law, add, law, mul, named, negative, node, power, ratio, subtract
-from symbayes.steps.outline import Cell
 from symbayes.steps.step import Quantity, Role
 from symbayes.values.binding import unabbreviated
 from symbayes.values.value import HALF, Value
@@ -83,18 +82,16 @@ def _likelihood_on(board: Board, update: GroupUpdate, index: int) -> Expr:
     return collected
 
 
-def as_updated(board: Board, prior: Law | None, found: Law | None) -> Cell:
+def as_updated(board: Board, prior: Law | None, found: Law) -> Expr:
     """A part's posterior. Within one family, each parameter is the prior's plus what the data add."""
-    if found is None or prior is None or prior.family != found.family or found.family not in ("Beta", "Gamma"):
-        if found is not None and found.family == "Normal":
-            found = law(found.family, board.decimals(list(map(board.read, found.arguments))), found.keywords)
-        return () if found is None else board.cell(book_law(found))
+    if prior is None or prior.family != found.family or found.family not in ("Beta", "Gamma"):
+        return book_law(found)
     sums = []
     for old, new in zip(prior.arguments, found.arguments, strict=True):
         gain = board.read(new) - board.read(old)
         sums.append(new if gain.is_zero else add(old, board.number(gain)))
         board.line(board.letter(S.One, new), sums[-1], ends=False)
-    return board.cell(law(found.family, sums, found.keywords), found)
+    return nodes.compare(law(found.family, sums, found.keywords), "=", found)
 
 
 class NormalSample:

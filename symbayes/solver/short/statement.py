@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby, product
-from math import prod
+from itertools import groupby
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -12,21 +11,18 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.equality import equal
 from symbayes.model.model import Observation, Variable
 from symbayes.model.tallies import tally
-from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.likelihood import is_event
-from symbayes.solver.inference.questions import Questions
 from symbayes.solver.pages.problem import assumed, joined
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board
-from symbayes.solver.short.samples import chance_of
+from symbayes.solver.short.chances import flattened, in_a_sentence, is_stated_by_chances, rows_of_chances
 from symbayes.steps import nodes
 from symbayes.steps.display import infix, phrase
 from symbayes.steps.nodes import Cases, Law, Listing, all_of, compare, law, named, node, power, ratio, substitute, walk
-from symbayes.steps.outline import Cell, Statement, Statements, Text
+from symbayes.steps.outline import Statement, Statements, Text
 from symbayes.values.binding import bind
-from symbayes.values.region import Region, span
-from symbayes.values.value import ONE, ZERO, Value, total
-from symbayes.writing.regions import describe
+from symbayes.values.region import span
+from symbayes.values.value import ONE, total
 
 _LISTED_DATA, _MANY_DRAWS, _MOST_ROWS, _MOST_SAID = 20, 100, 16, 3
 _OWN = Symbol("·own")
@@ -42,10 +38,10 @@ def state(board: Board) -> None:
     board.say(*(part for index, text in enumerate(parts) for part in (*(("; ",) if index else ()), *text)), ".")
     _say_what_is_independent(board)
     for _, (owner, *_) in groupby(model.variables, _pattern):
-        if rows := _rows_of_chances(board, owner):
+        if rows := rows_of_chances(board, owner):
             board.table(*rows)
     if choices:
-        lines = (Statement(x, "=", board.printed(_flattened(formula))) for x, formula in choices)
+        lines = (Statement(x, "=", board.printed(flattened(formula))) for x, formula in choices)
         board.blocks.append(Statements(tuple(lines)))
 
 
@@ -127,7 +123,7 @@ def _declarations(board: Board) -> Iterator[Text]:
         own = {x: Symbol(f"·{n}") for n, x in enumerate((owner.symbol, *parents))}
         earlier = first.setdefault(substitute(owner.law, own), owner)
         is_long = (
-            any(type(part) is Cases for part in walk(owner.law)) and not _rows_of_chances(board, owner)
+            any(type(part) is Cases for part in walk(owner.law)) and not rows_of_chances(board, owner)
         ) or owner.law.family in ("Density", "Mass")
         if earlier.symbol in texts and is_long and len(variables) == 1 and parents:
             alike[earlier.symbol].append(infix(owner.symbol, "|", node(Listing, *parents)))
@@ -141,10 +137,10 @@ def _declared(board: Board, symbols: list[Symbol], owner: Variable, parents: lis
     x, found, arguments = owner.symbol, owner.law, owner.law.arguments
     independently = (", independently",) if len(symbols) > 1 else ()
     each = (", and likewise for ", *listing(symbols[1:]), *independently) if symbols[1:] else ()
-    if _rows_of_chances(board, owner):
+    if rows_of_chances(board, owner):
         return (infix(x, "|", node(Listing, *parents)), " has the probabilities in the table", *each)
     if is_stated_by_chances(board.graph, owner):
-        return (*_chances(board, owner), *each)
+        return (*in_a_sentence(board, owner), *each)
     left = node(Listing, *symbols) if symbols[1:] else x
     if len(choices := {part for part in found.arguments if type(part) is Cases}) == 1:
         return (*_law_by_cases(left, found, *choices), *independently)
@@ -207,7 +203,7 @@ def _has_total_one(board: Board, owner: Variable) -> bool:
 def _law_by_cases(left: Expr, found: Law, choice: Expr) -> Text:
     """A law with a choice in it, as one law for each case."""
     texts: list[Text] = []
-    for value, event in (branch.args for branch in _flattened(choice).args):
+    for value, event in (branch.args for branch in flattened(choice).args):
         own = book_law(substitute(found, {choice: value}))
         texts.append(
             (own if texts else infix(left, "~", own), *((" otherwise",) if event is S.true else (" if ", event)))
@@ -222,82 +218,6 @@ def _with_points(board: Board, x: Symbol, found: Law) -> Text:
     chances = [board.sheet.writer()(value / total(values)) for value in values]
     stated = (compare(x, "=", *p.arguments) if p.family == "Point" else infix(x, "~", book_law(p)) for p in parts)
     return joined([(part, " with probability ", chance) for part, chance in zip(stated, chances, strict=True)])
-
-
-def is_stated_by_chances(graph: FactorGraph, owner: Variable) -> bool:
-    """Whether a variable says yes or no, with a probability for each of a few cases and no formula."""
-    if owner.law.family != "Bernoulli":
-        return False
-    parents, chance = graph.structure.parents[owner.symbol], owner.law.arguments[0]
-    if not parents or _settings(graph, owner):
-        return True
-    values = [branch.args[0] for branch in _flattened(chance).args] if type(chance) is Cases else []
-    return len(values) == 2 and not graph.structure.mentioned(*values)
-
-
-def _settings(graph: FactorGraph, owner: Variable) -> list[Region]:
-    """Each way that a variable's parents can fall, if they are few and its law is no formula in their values."""
-    parents = graph.structure.parents[owner.symbol]
-    has_choices = any(type(part) is Cases for part in walk(graph.model.unfold(owner.law)))
-    if not parents or not (has_choices or all(parent.law.family == "Bernoulli" for parent in parents)):
-        return []
-    values = [_values(graph, parent) for parent in parents]
-    if not 0 < prod(map(len, values)) <= _MOST_ROWS:
-        return []
-    symbols = [parent.symbol for parent in parents]
-    return [Region(graph.facts.everywhere.ranges, dict(zip(symbols, key, strict=True))) for key in product(*values)]
-
-
-def _values(graph: FactorGraph, owner: Variable) -> list[Value]:
-    """The values that a variable can take, if it has a short list of them."""
-    if owner.law.family == "Bernoulli":
-        return [ONE, ZERO]
-    with suppress(*GIVING_UP, KeyError):  # it may range over an interval
-        return list(dict.fromkeys(p.region.points[owner.symbol] for p in Questions(graph, 0).joint([owner]).pieces))
-    return []
-
-
-def _probabilities(board: Board, owner: Variable, outcomes: Sequence[Expr]) -> Iterator[tuple[Region, list[Expr]]]:
-    """The probabilities of some outcomes, for each way that the parents can fall."""
-    for region in _settings(board.graph, owner):
-        with suppress(*GIVING_UP):  # the law may be undefined where its parents cannot fall together
-            yield region, [board.sheet.writer()(chance_of(board, owner, at, region)) for at in outcomes]
-
-
-def _rows_of_chances(board: Board, owner: Variable) -> tuple[list[Text], list[list[Cell]]] | None:
-    """The header and rows of a conditional probability table, where a sentence would not read well."""
-    found, symbols = owner.law, [parent.symbol for parent in board.graph.structure.parents[owner.symbol]]
-    if found.family == "Bernoulli" and len(_settings(board.graph, owner)) > _MOST_SAID:
-        outcomes = [S.One]
-    elif found.family == "Categorical" and any(type(part) is Cases for part in walk(found)):
-        outcomes = [S(n + 1) for n in range(len(found.arguments[0].args))]
-    else:
-        return None
-    rows: list[list[Cell]] = [
-        [*(board.label(*pair) for pair in region.points.items()), *((chance,) for chance in chances)]
-        for region, chances in _probabilities(board, owner, outcomes)
-    ]
-    names = [(named("P", compare(owner.symbol, "=", at), given=symbols),) for at in outcomes]
-    return ([*((x,) for x in symbols), *names], rows) if rows else None
-
-
-def _chances(board: Board, owner: Variable) -> Text:
-    """A yes-or-no variable, by its probability in each case."""
-    yes, chance = compare(owner.symbol, "=", S.One), owner.law.arguments[0]
-    cases = [
-        (own, all_of(*describe(region, list(region.points))))
-        for region, (own,) in _probabilities(board, owner, [S.One])
-    ]
-    if not cases:
-        cases = [branch.args for branch in _flattened(chance).args] if type(chance) is Cases else [(chance, S.true)]
-    return joined(
-        [
-            (value, " otherwise")
-            if event is S.true and len(cases) > 1
-            else (compare(named("P", yes, given=[] if event is S.true else [event]), "=", value),)
-            for value, event in cases
-        ]
-    )
 
 
 def _table(board: Board, entries: Sequence[Expr]) -> Text:
@@ -333,14 +253,3 @@ def book_law(found: Law) -> Expr:
         case "StudentT", _:
             return law("t", arguments, ["df", "location", "scale"])
     return found
-
-
-def _flattened(choice: Expr) -> Expr:
-    """Choices within choices as one list of cases, of which the first that holds applies."""
-
-    def branches(expr: Expr, outer: tuple[Expr, ...]) -> Iterator[Expr]:
-        for value, event in (branch.args for branch in expr.args):
-            events = outer if event is S.true else (*outer, *(event.args if type(event) is nodes.AllOf else (event,)))
-            yield from branches(value, events) if type(value) is Cases else [nodes.vector((value, all_of(*events)))]
-
-    return node(Cases, *branches(choice, ()))

@@ -23,6 +23,7 @@ from symbayes.steps.nodes import (
     Law,
     Listing,
     Named,
+    Ratio,
     add,
     all_of,
     mul,
@@ -115,7 +116,8 @@ def _over_the_total(
     if not top.is_Add and not board.read(top).is_zero:
         forms.append(ratio(S.One, add(*(write(board.read(row.product) / board.read(top)) for row in table.rows))))
     shortest = min((form for form in forms if form is not None), key=lambda form: size(board.printed(form)))
-    is_shorter = size(board.printed(shortest)) <= _SHORTER * size(board.printed(whole))
+    has_storeys = any(side.has(Ratio) for side in whole.args)
+    is_shorter = size(board.printed(shortest)) <= (1 if has_storeys else _SHORTER) * size(board.printed(whole))
     board.show(board.line(name, *rule, whole, *[shortest] * is_shorter, ends=False).steps, reason=reason)
 
 
