@@ -73,6 +73,10 @@ PAGES = {
         SIDES + "observe roll = 3; ask posterior(sides); observe roll = 7; ask posterior(sides)",
         ["the most probable value of sides is 4", "Given all the data, the most probable value of sides is 8"],
     ),
+    "an infinite Bayes factor": (
+        "a ~ Bernoulli(1/3); b ~ Bernoulli(if a = 1 then 2/7 else 0); observe b = 1; ask bayes_factor(a = 1)",
+        ["P(b | a) P(a)", "The data rule out the alternative to a."],
+    ),
     "what a waiting time counts": ("x ~ Geometric(1/3, start=0); ask mean(x)", ["failures before the first success"]),
 }
 

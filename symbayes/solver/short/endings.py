@@ -214,6 +214,8 @@ def _of_the_data(board: Board, item: Answered) -> Text:
             is_event(d.outcome) or board.graph.density_of(seen.variable).parts[0].is_mass for seen, d in draws
         )
         return ("Before they were seen, ", *data, " had probability " if is_mass else " had density ", *value, ".")
+    if answer.exact is S.Infinity:
+        return ("The data rule out the alternative to ", *in_words(board, question.arguments[0], False), ".")
     direction = sign(board.read(answer.name) - ONE, board.facts.everywhere)
     claim = in_words(board, question.arguments[0])
     odds = ("the odds ", *claim) if str(claim[0]).startswith("that") else ("the odds on ", *claim)

@@ -82,6 +82,8 @@ def needs_no_total(board: Board, update: GroupUpdate, rows: Sequence[Row]) -> bo
     name = answer_name(asked(board.graph)[0], board.sheet.questions)
     if len(rows) != 2 or not asks_only_ratios(board) or not board.sheet.knows(name):
         return False
+    if board.read(name).is_infinite:
+        return False
     first, second = (board.read(_so_far(board, update, row)[0][1]) for row in rows)
     return equal(board.read(name) * first, second) or equal(board.read(name) * second, first)
 
