@@ -1,5 +1,6 @@
 """Each kind of problem takes the short route, and its page holds the numbers that a student would work out."""
 
+import math
 import re
 
 import pytest
@@ -127,3 +128,12 @@ def test_data_take_one_update_unless_each_is_asked_for():
     at_once, singly = (flat(sb.derive(model, steps=steps)) for steps in ("auto", "all"))
     assert [law in at_once for law in ("Beta(3, 5)", "Beta(4, 5)", "Beta(4, 6)")] == [False, False, True]
     assert all(law in singly for law in ("Beta(3, 5)", "Beta(4, 5)", "Beta(4, 6)"))
+
+
+def test_a_later_law_may_pin_a_count_that_was_a_range():
+    model = (
+        "a ~ Poisson(1/2)\nb ~ Bernoulli(if a = 0 then 1/4 else 1/3)\nc ~ Bernoulli(if b = 1 then 2/7 else 1/2)\n"
+        "observe c = 0\nask P(b = 1)"
+    )
+    prior = math.exp(-0.5) / 4 + (1 - math.exp(-0.5)) / 3
+    assert float(sb.derive(model).answers[0]) == pytest.approx(prior * 5 / 7 / (prior * 5 / 7 + (1 - prior) / 2))

@@ -174,10 +174,13 @@ def _weighed(piece: Piece, owner: Variable, part: Part, facts: Facts, region: Re
         with suppress(NotImplementedError):  # raises where the parents make the formula's total infinite
             infinite_sign(reader(part.density), region)
     density = reader(part.density)
-    written = nodes.substitute(resolved(part.density, reader), {x: write(at) for x, at in region.points.items()})
+    pinned = {x: write(at) for x, at in region.points.items()}
+    written = nodes.substitute(resolved(part.density, reader), pinned)
+    is_cut = any(x in piece.region.ranges for x in pinned)  # this variable's law has pinned an earlier one
+    before = nodes.substitute(piece.written, pinned) if is_cut else piece.written
     simplices = (*piece.simplices, part.simplex) if part.simplex else piece.simplices
     weight = weight_on(piece.weight, reader) * density
-    return Piece(region, weight, simplices, written if piece.written is S.One else mul(piece.written, written))
+    return Piece(region, weight, simplices, written if before is S.One else mul(before, written))
 
 
 def placed(part: Part, reader: Reader) -> Region | None:

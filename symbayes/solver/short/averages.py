@@ -224,6 +224,8 @@ def _next_draw(board: Board, name: Named) -> None:
         or not event.args[1].is_Integer
     ):
         raise Unfit
+    if all(part.is_mass for parent in structure.parents[owner.symbol] for part in board.graph.density_of(parent).parts):
+        raise Unfit  # a split by the parents' values says more
     parts = board.graph.density_of(owner).parts
     chances = [part.density for part in parts if not part.points or part.points[0][1] == event.args[1]]
     if len(chances) != 1:

@@ -142,6 +142,8 @@ def _bayes_factor(board: Board, name: Named) -> None:
                     numbers = mul(ratio(wanted.prior, other.prior), board.number(board.read(name)))
                     board.equation(odds_after, numbers, reason="prior odds times the Bayes factor")
                 return
+    if board.read(name).is_infinite:
+        return board.equation(name, reason="only it could have given these data")
     odds = []
     for given in ((), data):
         chance, own = needed(board, named("P", event, given=given)), named("odds", event, given=given)
