@@ -136,4 +136,6 @@ def test_a_later_law_may_pin_a_count_that_was_a_range():
         "observe c = 0\nask P(b = 1)"
     )
     prior = math.exp(-0.5) / 4 + (1 - math.exp(-0.5)) / 3
-    assert float(sb.derive(model).answers[0]) == pytest.approx(prior * 5 / 7 / (prior * 5 / 7 + (1 - prior) / 2))
+    solution = sb.derive(model)
+    assert "P(b | not c)" in solution.text()
+    assert float(solution.answers[0]) == pytest.approx(prior * 5 / 7 / (prior * 5 / 7 + (1 - prior) / 2))

@@ -46,9 +46,14 @@ def _name_data(board: Board) -> None:
         first, *_, last = board.graph.stages[index] * 2
         is_table, is_one = hypotheses.is_table(GroupUpdate(index, first, last, [])), len(draws) == draws[0].count == 1
         kinds = {type(draw.outcome) for seen in model.observations for draw in seen.draws}
-        if is_one and is_table:
+        is_an_event = not observed.isdisjoint(board.events)  # whose name alone would say that it happened
+        if is_one and (is_table or is_an_event):
             board.notation[DATA] = data_of(board, GroupUpdate.of(board, index, first, last))
-        elif (is_one or len(last.cases) == 1) and not is_table and kinds.isdisjoint((*EVENTS, Tuple, Label)):
+        elif (
+            (is_one or len(last.cases) == 1)
+            and not (is_table or is_an_event)
+            and kinds.isdisjoint((*EVENTS, Tuple, Label))
+        ):
             board.notation[DATA] = observed.pop()
 
 
