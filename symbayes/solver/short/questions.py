@@ -143,7 +143,8 @@ def _bayes_factor(board: Board, name: Named) -> None:
                     board.equation(odds_after, numbers, reason="prior odds times the Bayes factor")
                 return
     if board.read(name).is_infinite:
-        return board.equation(name, reason="only it could have given these data")
+        board.equation(name, reason="only it could have given these data")
+        return
     odds = []
     for given in ((), data):
         chance, own = needed(board, named("P", event, given=given)), named("odds", event, given=given)
