@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sympy import Expr
 
 from symbayes.checker.claims import Obligation, Premises, Refuted, RuleCheck, require, require_equal
-from symbayes.model.compound import Breakdown, is_compound
+from symbayes.model.compound import Breakdown
 from symbayes.model.facts import Fact, Facts, assumed_region
 from symbayes.model.model import Model, Question
 from symbayes.model.parts import InParts, ModelPart, model_of
@@ -51,9 +51,7 @@ class JoiningPremises:
         is_each_once = positions == [*range(len(plain))] and all(part.positions for part in self._parts)
         require(plain and is_each_once, "its parts do not answer each question once")
         for part in self._parts:
-            model = model_of(part, self.model, plain)
-            require(not any(map(is_compound, model.questions)), "a part leaves out a question's condition")
-            yield part, model
+            yield part, model_of(part, self.model, plain)
 
     def take(self, part: ModelPart, premises: Premises, checked: Checked) -> None:
         names = list(self.breakdown.plain)

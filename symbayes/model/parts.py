@@ -93,7 +93,9 @@ def _with_values(model: Model, fixed: Sequence[Symbol]) -> Model:
         for question in model.questions
     )
     definitions = tuple((x, put_in(formula, values)) for x, formula in model.definitions)
-    changed = replace(model, variables=(*variables.values(),), definitions=definitions, questions=(*questions,))
+    changed = replace(
+        model, variables=(*variables.values(),), definitions=definitions, questions=(*questions,), stated=(), plates=()
+    )
     return with_observations(changed, observations)
 
 

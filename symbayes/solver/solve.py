@@ -85,6 +85,7 @@ def _in_full(
     answers, sections = dict[int, StatedAnswer](), dict[int, tuple[int, int]]()
     with explained_failures(assumptions=model.assumptions):
         sheet = Worksheet(FactorGraph(model), digits, numerals.is_short)
+        sheet.within = wording.within
         normalise(sheet)
     updates, everything, questions = list[Update](), len(model.observations), asked(sheet.graph)
     seen = [everything if question.observed is None else question.observed for question in questions]

@@ -14,7 +14,7 @@ from symbayes.solver.inference.pieces import Piece, extended
 from symbayes.solver.short.notation import event_notation, events_of
 from symbayes.solver.solve import explained_failures
 from symbayes.steps.charts import Branch, TreeChart, TreeLevel
-from symbayes.steps.nodes import substitute
+from symbayes.steps.nodes import all_of, substitute
 from symbayes.steps.outline import Text
 from symbayes.values.region import Region
 from symbayes.values.value import ONE, Value
@@ -28,21 +28,21 @@ class _TooLarge(Exception):
     """The problem has too many outcomes for a tree, or its numbers are too long."""
 
 
-def tree_of(graph: FactorGraph, has_decimals: bool) -> TreeChart | None:
+def tree_of(graph: FactorGraph, has_decimals: bool, questions: Sequence[Question] = ()) -> TreeChart | None:
     """The tree for the last data that a question is asked of, and the first probability asked then."""
     model, structure, everything = graph.model, graph.structure, len(graph.model.observations)
     if any(type(left) is Tuple for left, _ in model.stated):  # a joint table is its own picture
         return None
-    stages = {question: everything if question.observed is None else question.observed for question in model.questions}
+    stages = {q: everything if q.observed is None else q.observed for q in questions or model.questions}
     observations = model.observations[: max(stages.values(), default=everything)]
     chances = [q for q, observed in stages.items() if q.kind == "P" and observed == len(observations)]
     # With no data, a condition is what the tree has to show.
     question = min(chances, key=lambda q: q.condition is None and not observations, default=None)
     variables = [parent for seen in observations for parent in structure.parents[seen.variable.symbol]]
-    if question and (question.condition is not None or not observations):
+    if question and (question.condition is not None or all(seen.event is not None for seen in observations)):
         variables += structure.mentioned(*question.arguments, _condition(question))
-    hidden = structure.with_ancestors(variables)
-    levels: list[Variable | Observation] = [*hidden, *observations]
+    hidden, known = structure.with_ancestors(variables), [seen.event for seen in observations if seen.event is not None]
+    levels: list[Variable | Observation] = [*hidden, *(seen for seen in observations if seen.event is None)]
     if not hidden or not 2 <= len(levels) <= _MOST_LEVELS:
         return None
     if question and any(variable not in hidden for variable in structure.mentioned(*question.arguments)):
@@ -50,7 +50,7 @@ def tree_of(graph: FactorGraph, has_decimals: bool) -> TreeChart | None:
     events = events_of(graph)
     try:
         with explained_failures():
-            branches = _Grower(graph, question, events).branches(levels, graph.facts.everywhere, Fraction(1))
+            branches = _Grower(graph, question, known, events).branches(levels, graph.facts.everywhere, Fraction(1))
     except (_TooLarge, InputError):
         return None
     notation, condition = event_notation(events), _condition(question)
@@ -74,9 +74,11 @@ def _fraction(value: Value) -> Fraction:
 class _Grower:
     """Grows a tree from the root. A branch that contradicts the data ends there."""
 
-    def __init__(self, graph: FactorGraph, question: Question | None, events: Sequence[Symbol]) -> None:
+    def __init__(
+        self, graph: FactorGraph, question: Question | None, known: Sequence[Expr], events: Sequence[Symbol]
+    ) -> None:
         self.graph, self.events, self.leaves = graph, events, 0
-        self.condition = graph.model.unfold(_condition(question))
+        self.condition = graph.model.unfold(all_of(*known, *(e for e in [_condition(question)] if e is not S.true)))
         self.event = graph.model.unfold(question.arguments[0]) if question else S.false
 
     def branches(self, levels: Sequence[Variable | Observation], path: Region, so_far: Fraction) -> tuple[Branch, ...]:

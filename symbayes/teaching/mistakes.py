@@ -116,7 +116,9 @@ class Diagnosis:
         question = self._question
         if question.kind == "posterior":
             yield from self._times(lambda: ANY_FACTOR)
-        if question.condition is not None:
+        if question.condition is not None and question.kind == "mean":
+            yield from self._times(partial(self._value, self._model, Question("P", (question.condition,))))
+        if question.condition is not None and question.kind == "P":
             yield self._answering(self._model, Question("P", (all_of(question.arguments[0], question.condition),)))
         if self._model.observations and question.kind in _AVERAGES:
             for model in (self._model, *misreadings.as_sequence(self._model)):
@@ -128,8 +130,8 @@ class Diagnosis:
 
     def transposed(self) -> Iterator[Trial]:
         model, question = self._model, self._question
-        if question.condition is not None:
-            yield self._answering(model, Question("P", (question.condition,), question.arguments[0]))
+        if question.condition is not None and question.kind in ("P", "odds"):
+            yield self._answering(model, Question(question.kind, (question.condition,), question.arguments[0]))
         elif question.kind == "P" and model.observations:
             before = replace(model, observations=())
             yield from self._times(lambda: self._value(model, _EVIDENCE) / self._value(before, question))
@@ -141,6 +143,10 @@ class Diagnosis:
         if question.kind == "quantile":
             subject, level = question.arguments
             yield self._answering(self._model, Question("quantile", (subject, subtract(S.One, level))))
+
+    def probability_for_odds(self) -> Iterator[Trial]:
+        if self._question.kind == "odds":
+            yield from self._giving(lambda value: value / (ONE + value))
 
     def reciprocal(self) -> Iterator[Trial]:
         yield from self._giving(lambda value: ONE / value)
@@ -245,6 +251,7 @@ MISTAKES = (
         Diagnosis.transposed,
     ),
     Mistake("the complement", "The claim is for the opposite event.", Diagnosis.complement),
+    Mistake("probability for odds", "The odds are p/(1 − p), and the claim is p.", Diagnosis.probability_for_odds),
     Mistake("the reciprocal", "The claim multiplies where it should divide, or the reverse.", Diagnosis.reciprocal),
     Mistake(
         "estimate plugged in",

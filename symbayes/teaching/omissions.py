@@ -26,10 +26,11 @@ def with_less_data(model: Model) -> Iterator[tuple[Model, Text]]:
         is_alone = all(other.variable != observation.variable for other in others)
         if is_alone or [count for _, count in observation.draws] != [1]:
             left_out = x if is_alone else f"batch {index + 1} of the data"
+            left_out = left_out if observation.event is None else observation.event
             yield replace(model, observations=others), ("takes no account of ", left_out)
     for index, observation in enumerate(seen if len(seen) <= _FEW else ()):
         counts = tally(observation.draws)
-        for outcome, count in counts.items() if len(counts) <= _FEW else ():
+        for outcome, count in counts.items() if len(counts) <= _FEW and observation.event is None else ():
             fewer = {**counts, outcome: count - 1 if count.is_Integer else subtract(count, S.One)}
             rest = replace(observation, draws=tuple(Draw(*pair) for pair in fewer.items() if pair[1] != 0))
             event = outcome if is_event(outcome) else compare(observation.variable.symbol, "=", outcome)

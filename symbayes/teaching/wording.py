@@ -7,13 +7,15 @@ from functools import partial
 from sympy import Expr, S, Tuple
 
 from symbayes.api.solution import Solution
+from symbayes.model.compound import FORMULA, terms_of
 from symbayes.model.model import Question
 from symbayes.solver.inference.summaries import answer_name, asked
 from symbayes.solver.pages.glossary import functions_in
 from symbayes.solver.pages.problem import joined
+from symbayes.solver.parts.solve import SolvedInParts
 from symbayes.solver.short import questions
 from symbayes.solver.short.board import Board, size
-from symbayes.solver.short.notation import choose_notation
+from symbayes.solver.short.notation import choose_notation, name_events
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.solver.short.statement import book_law
 from symbayes.steps.decimals import short_decimal
@@ -25,7 +27,7 @@ from symbayes.steps.step import StatedAnswer
 from symbayes.verdicts import check
 from symbayes.writing.lines import Workspace
 
-from symbayes.steps.nodes import Weighted, add, compare, law, mul, named, power, vector  # isort: skip
+from symbayes.steps.nodes import Weighted, add, compare, law, mul, named, power, substitute, vector  # isort: skip
 
 _NOUNS = {"posterior": "distribution", "sd": "standard deviation"}
 _COLLECTIONS = (Listing, Span, SpanUnion, Tuple)
@@ -43,8 +45,13 @@ class Narrator:
         self._view, self._checked_blocks = solved.view, len(solved.sheet.outline)
         numerals = NumberStyle(self.model, solution._options["numbers"])
         self.board = Board(solved.sheet, numerals, questions.answer, questions.routes)
-        self.is_short = solved.view.cites is not None
-        choose_notation(self.board, (), set(map(self.observed_by, asked(self.board.graph))))
+        self.is_short = solved.view.cites is not None and solution._options["working"] != "full"
+        self._is_in_parts = isinstance(solved, SolvedInParts)
+        if isinstance(solved, SolvedInParts):
+            name_events(self.board, self.model)
+            self.board.notation |= solved.notation
+        else:
+            choose_notation(self.board, (), set(map(self.observed_by, asked(self.board.graph))))
 
     @property
     def roundings(self) -> list[Block]:
@@ -70,15 +77,19 @@ class Narrator:
         seen, structure = self.observed_by(question), board.graph.structure
         is_partway = 0 < seen < len(self.model.observations)
         data = [Word("data so far") if is_partway else DATA] if seen else []
-        if kind == "P":
-            condition = [] if question.condition is None else [question.condition]
-            return board.text([named("P", *arguments, given=[*condition, *data])])
-        if kind == "density" and answer_name(question, board.sheet.given(seen)).head == "p":
-            return board.text([named("P", compare(arguments[0], "=", arguments[1]), given=data)])
+        condition = [] if question.condition is None else [question.condition]
+        if kind == FORMULA:
+            terms = {term: _in_symbols(own, data) for term, own in terms_of(question).items()}
+            return board.text([substitute(arguments[0], terms)])
+        if kind in ("P", "odds"):
+            return board.text([_in_symbols(question, data)])
+        if kind == "density" and self._asks_for_a_mass(question):
+            return board.text([named("P", compare(arguments[0], "=", arguments[1]), given=[*condition, *data])])
         if kind == "evidence":
-            return board.text(["the evidence ", named("P", *data or [DATA])])
+            return board.text(["the evidence ", _in_symbols(question, data)])
         is_forecast = any(variable in structure.predicted for variable in structure.mentioned(arguments[0]))
         when = ("predictive " if is_forecast else "posterior ") if seen else "prior " * bool(self.model.observations)
+        when = "" if condition and not seen else when
         text: Text = (f"the {when}{_NOUNS.get(kind, kind)} of ", arguments[0])
         if kind == "bayes_factor":
             text = ("the Bayes factor in favour of ", arguments[0])
@@ -90,7 +101,14 @@ class Narrator:
             text = ("the central ", *_percentage(arguments[1]), f" {when}interval for ", arguments[0])
         elif kind == "hdi":
             text = ("the ", *_percentage(arguments[1]), f" highest-density {when}region for ", arguments[0])
-        return board.text([*text, " so far"] if is_partway else text)
+        return board.text([*text, *[" so far"] * is_partway, *([" given ", *condition] if condition else [])])
+
+    def _asks_for_a_mass(self, question: Question) -> bool:
+        graph = self.board.graph
+        if not self._is_in_parts:
+            return answer_name(question, self.board.sheet.given(self.observed_by(question))).head == "p"
+        owners = graph.structure.mentioned(question.arguments[0])
+        return all(part.is_mass for owner in owners for part in graph.density_of(owner).parts)
 
     def answered(self, question: Question, answer: StatedAnswer, digits: int = 0) -> Text:
         """A sentence that gives the answer, or nothing if it is long. A law's decimals have at least `digits`."""
@@ -155,6 +173,13 @@ class Narrator:
             return ("about ", rounded(found))
         blocks, decimals = len(board.sheet.outline), rounded(found)
         return (infix(book_law(found), "≈", decimals) if board.sheet.outline[blocks:] else book_law(found),)
+
+
+def _in_symbols(question: Question, data: list[Expr]) -> Expr:
+    condition = [] if question.condition is None else [question.condition]
+    if question.kind == "evidence":
+        return named("P", *data or [DATA], given=condition)
+    return named(question.kind, *question.arguments, given=[*condition, *data * (question.kind != "bayes_factor")])
 
 
 def _forms(exact: Expr | None, decimal: Expr, numerals: NumberStyle) -> Text:

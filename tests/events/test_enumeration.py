@@ -1,5 +1,6 @@
 """Observed events, conditions and arithmetic on random discrete models, against enumeration in fractions."""
 
+import re
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from symbayes.language.parsing import parse_model
 from symbayes.language.source import model_text
 
 NAMES, VALUES = "abcd", (0, 1, 2)
+HIDDEN = re.compile(r"event ?[₁-₉]|event [1-9](?! [=≠≤≥+·])")
 WEIGHTS = st.tuples(*[st.integers(0, 3)] * 3).filter(any)
 
 
@@ -120,6 +122,7 @@ def test_answers_agree_with_enumeration(nodes, data):
         Rational(sum(p for _, p in both) / sum(p for _, p in worlds(nodes, condition))),
         Rational(sum(p for _, p in after)),
     ]
+    assert not any(HIDDEN.search(page.text()) for page in (solution, solution.full()))
     assert parse_model(model_text(solution.model), saved=True) == solution.model
 
 

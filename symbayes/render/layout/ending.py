@@ -5,6 +5,7 @@ from itertools import islice
 
 from sympy import Expr, Integer
 
+from symbayes.model.parts import InParts
 from symbayes.render.layout import boxes
 from symbayes.render.layout.chains import ABOUT, EQUALS, WIDEST_RESULT, Chain, Link
 from symbayes.render.layout.formulas import Typesetter
@@ -21,6 +22,8 @@ _MOST_PARTS = 5_000  # A larger value is far too wide to show, and can take seco
 def answer_chains(checked: Checked, typesetter: Typesetter) -> list[Chain]:
     """Each answer whose working is on the page, in its shortest forms. A long list or formula would be no summary."""
     derivation = checked.derivation
+    if isinstance(derivation.problem, InParts):  # each part's working has names of its own
+        return []
     steps = list(steps_of(block for block in derivation.outline if not isinstance(block, Unshown)))
     visible = {step.before: step for step in steps if isinstance(step.before, Named)}
     terminating = {(s.before, s.after) for s in steps if isinstance(s.after, Rounded) and s.relation is Relation.EQUAL}

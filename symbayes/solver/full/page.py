@@ -17,6 +17,7 @@ from symbayes.solver.short.endings import conclusion
 from symbayes.solver.short.notation import choose_notation
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.solver.short.statement import state, state_data
+from symbayes.solver.short.supposing import suppose
 from symbayes.solver.views import View
 from symbayes.steps.nodes import node
 from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table, Text, Unshown, Working
@@ -31,14 +32,17 @@ def full_page(
     sheet: Worksheet, working: View, answers: Sequence[StatedAnswer], numerals: NumberStyle, wording: Wording
 ) -> View:
     """The page for some finished `working`. It has the same steps, in the same order."""
-    board, is_coin = Board(sheet, numerals, lambda *_: None, lambda *_: iter(())), isinstance(wording, CoinWording)
+    board, is_coin = Board.plain(sheet, numerals), isinstance(wording, CoinWording)
     observed = len(sheet.graph.model.observations)
     stages = {observed if question.observed is None else question.observed for question in asked(sheet.graph)}
-    if not is_coin:  # its data and tosses have their own words
+    if not is_coin or (sheet.within and sheet.within.is_given_more):  # its data and tosses have their own words
         choose_notation(board, answers, stages)
     names, notes = PageNames(board, working.outline, answers), FamilyNotes(board, is_coin)
-    _state(board, wording, stages)
-    outline: list[Block] = [Heading(("The model",)), *board.blocks, *names.caveats(), *notes.of_the_model()]
+    if sheet.within:
+        suppose(board)
+    outline = [*(board.blocks if sheet.within else opening(board, wording, stages))]
+    of_the_model = notes.of_the_model()
+    outline += [*names.caveats(), *(of_the_model if not sheet.within or sheet.within.is_first else ())]
     starts, waiting = list[int](), list[Block]()
     for block in working.outline:
         if not isinstance(block, Working | Unshown):  # a note does not break into a run of displays
@@ -55,6 +59,12 @@ def full_page(
     sentence = () if is_coin else _conclusion(board, answers, max(stages))
     sections = tuple((starts[start], starts[stop]) for start, stop in working.sections)
     return View((*outline, *([Conclusion(sentence)] if sentence else [])), sections, concludes=bool(sentence))
+
+
+def opening(board: Board, wording: Wording, stages: set[int]) -> list[Block]:
+    """The statement of the problem, under its heading."""
+    _state(board, wording, stages)
+    return [Heading(("The model",)), *board.blocks]
 
 
 def _state(board: Board, wording: Wording, stages: set[int]) -> None:

@@ -1,5 +1,7 @@
 """The opening of a derivation: its assumptions in words, and the totals that normalise its priors."""
 
+from collections.abc import Sequence
+
 from sympy import Add, Expr, Mul, S
 
 from symbayes.algebra.branches import resolved
@@ -19,7 +21,7 @@ from symbayes.writing.orientation import is_difference
 from symbayes.writing.regions import describe
 
 
-def joined(texts: list[Text]) -> Text:
+def joined(texts: Sequence[Text]) -> Text:
     marks = listing(["" for _ in texts])[1::2]
     return tuple(part for text, mark in zip(texts, (*marks, ""), strict=True) for part in (*text, mark))
 

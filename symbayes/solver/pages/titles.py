@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sympy import Symbol
 
+from symbayes.model.events import declared
 from symbayes.model.families import FAMILIES
 from symbayes.model.model import Question
 from symbayes.solver.inference.factor_graph import FactorGraph
@@ -34,11 +35,12 @@ def title_of(graph: FactorGraph, questions: Sequence[Question]) -> str:
         if group.draws and group.variables
     ]
     if not groups:
-        title = f"{_what_is_asked(questions)} {_setting(structure)}"
-        title = title.replace("independent ", "") if len(title) > _LONGEST else title
-        return title[0].upper() + title[1:]
-    (group, prior), data = groups[0], family_in_words(groups[0][0].draws[0][0].variable.law.family)
-    data = f"{data} data" if group.draws[0][0].variable.law.family in (*FAMILIES, "Multinomial") else "data"
+        return title_by_questions(structure, questions)
+    drawn = next((seen.variable for group, _ in groups for seen, _ in group.draws if seen.event is None), None)
+    if drawn is None:
+        return "Conditioning on an event"
+    (group, prior), data = groups[0], family_in_words(drawn.law.family)
+    data = f"{data} data" if drawn.law.family in (*FAMILIES, "Multinomial") else "data"
     if len(groups) > 1:
         return f"Comparing {_in_words(len(groups))} groups with {data}"
     if not any(random_symbols(case.piece.region) for case in prior.cases):
@@ -58,6 +60,12 @@ def title_of(graph: FactorGraph, questions: Sequence[Question]) -> str:
     return f"{'An' if kind[:1] in tuple('aeio') else 'A'} {kind} prior updated by {data}".replace("  ", " ")
 
 
+def title_by_questions(structure: Structure, questions: Sequence[Question]) -> str:
+    title = f"{_what_is_asked(questions)} {_setting(structure)}"
+    title = title.replace("independent ", "") if len(title) > _LONGEST else title
+    return title[0].upper() + title[1:]
+
+
 def _in_words(count: int) -> str:
     return _COUNTS.get(count, f"{count:,}")
 
@@ -68,7 +76,7 @@ def _with_article(words: str) -> str:
 
 def _of_hypotheses(group: Group, count: int) -> str:
     if len(group.variables) > 1:
-        observed = {seen.variable.symbol for seen, _ in group.draws}
+        observed = {seen.variable.symbol for seen, _ in group.draws if seen.event is None}
         return f"Bayes' rule in a network of {_in_words(len(group.variables) + len(observed))} variables"
     if count == 1:
         return "Bayes' rule"
@@ -77,11 +85,10 @@ def _of_hypotheses(group: Group, count: int) -> str:
 
 def _what_is_asked(questions: Sequence[Question]) -> str:
     """Such as "a mean and a variance", or "probabilities"."""
-    has_only_conditions = all(q.condition is not None for q in questions if q.kind == "P")
-    kinds = Counter(
-        "conditional probability" if q.kind == "P" and has_only_conditions else _KINDS.get(q.kind, "distribution")
-        for q in questions
-    )
+    plain = {q.kind for q in questions if q.condition is None}
+    kinds = Counter("conditional " * (q.kind not in plain) + _KINDS.get(q.kind, "distribution") for q in questions)
+    if len(kinds) > 1 and not plain:
+        return "conditioning"
     if len(kinds) > _MOST_KINDS:
         return "probabilities and summaries" if any("probability" in kind for kind in kinds) else "summaries"
     plurals = {kind: f"{kind[:-1]}ies" if kind.endswith("y") else f"{kind}s" for kind in kinds}
@@ -90,7 +97,7 @@ def _what_is_asked(questions: Sequence[Question]) -> str:
 
 def _setting(structure: Structure) -> str:
     """Such as "for a Gamma distribution", or "in a two-stage experiment"."""
-    variables, depth = structure.model.variables, dict[Symbol, int]()
+    variables, depth = declared(structure.model), dict[Symbol, int]()
     for owner in variables:
         depth[owner.symbol] = 1 + max((depth[x.symbol] for x in structure.parents[owner.symbol]), default=0)
     if (stages := max(depth.values(), default=1)) > 1:

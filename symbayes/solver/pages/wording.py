@@ -1,10 +1,11 @@
 """The words for a model's draws: observations in general, tosses for the coin."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
-from symbayes.model.model import Draw, Observation
+from symbayes.model.model import Draw, Model, Observation, Question
 from symbayes.model.tallies import tally
 from symbayes.solver.inference.likelihood import is_any_sample, is_event
 from symbayes.steps.decimals import with_decimals
@@ -28,7 +29,31 @@ def count_of(draws: Draws) -> int | None:
     return sum([count.p for count in counts]) if all(count.is_Integer for count in counts) else None
 
 
+class Surroundings(NamedTuple):
+    """What the page of one part knows of the `whole` model, whose questions are the plain ones of every part.
+
+    The part has the whole's first `observed` observations, and any `condition`; it has put in the `values` of some
+    variables. `asked` words each of its questions, but has None for one that is only a term of a formula.
+    """
+
+    whole: Model
+    observed: int
+    condition: Expr | None
+    values: Mapping[Symbol, Expr]
+    asked: Sequence[Question | None]
+    is_first: bool
+
+    @property
+    def is_given_more(self) -> bool:
+        return self.condition is not None or bool(self.values)
+
+    @property
+    def has_stages(self) -> bool:
+        return any(question.observed is not None for question in self.whole.questions)
+
+
 class Wording:
+    within: Surroundings | None = None
     title: str | None = None
     one, many = "observation", "observations"
     shows_kernels = True
@@ -37,6 +62,8 @@ class Wording:
     def heading(self, draws: Draws, position: int, is_everything: bool) -> Text:
         """`position` counts the draws that came before."""
         count = count_of(draws)
+        if count == 1 and draws[0][0].event is not None:
+            return ("The event ", *self.summary(draws))
         if count == 1:
             label = self.one.capitalize() + ("" if is_everything else f" {position + 1:,}")
             return (f"{label}: ", *self.summary(draws))
@@ -48,6 +75,8 @@ class Wording:
         return (with_decimals(seen(draws[0][0], draws[0][1].outcome), unless_over=(2, 4, 8)),)
 
     def likelihood(self, draws: Draws, variables: Text) -> Text:
+        if all(observation.event is not None for observation, _ in draws):
+            return ("The likelihood of an event is 1 where it holds.",)
         if count_of(draws) == 1:
             return (
                 "The likelihood is the probability, or density, of what was seen, as a function of ",

@@ -13,6 +13,7 @@ from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.inference.questions import Questions
 from symbayes.solver.inference.stages import Stage
 from symbayes.solver.pages.glossary import new_notation
+from symbayes.solver.pages.wording import Surroundings
 from symbayes.steps.nodes import Named, named
 from symbayes.steps.outline import Block, Heading, Paragraph, Unshown, Working
 from symbayes.steps.step import Quantity, Role
@@ -31,6 +32,7 @@ class Worksheet(Workspace):
     def __init__(self, graph: FactorGraph, digits: int, is_short: Callable[[Expr], bool] = lambda _: True) -> None:
         super().__init__(digits, graph.facts.everywhere, frozenset(graph.structure.owner))
         self.graph, self.facts, self.is_short = graph, graph.facts, is_short
+        self.within: Surroundings | None = None  # for one part of a model
         self._questions: dict[int, Questions] = {}
         self.questions = self.given(len(graph.model.observations))
         self.lemmas: dict[Named, Finiteness] = {}

@@ -15,6 +15,7 @@ from symbayes.solver.inference.structure import Structure
 from symbayes.solver.pages.wording import Wording
 from symbayes.solver.parts.solve import SolvedInParts, solve_model
 from symbayes.solver.solve import Solved
+from symbayes.solver.trees import tree_of
 from symbayes.steps.charts import Chart, Curve, DensityChart
 from symbayes.steps.nodes import all_of
 
@@ -30,13 +31,18 @@ def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
         except InputError as error:
             refusals.append(error)
             continue
-        if part.is_conditioned or part.fixed:  # its tree would lack the forks of what it was given
-            question = plain[part.positions[0]]
-            drawn = [_given(c, part, problem.model, question) for c in drawn if isinstance(c, DensityChart)]
-        found += drawn
+        question = plain[part.positions[0]]
+        found += (_given(chart, part, problem.model, question) for chart in drawn if isinstance(chart, DensityChart))
     if refusals and not found:
         raise refusals[0]
-    return found[: charts.MOST_CHARTS]
+    # A part's own tree would lack the forks of what it was given.
+    return [
+        *found[: charts.MOST_CHARTS],
+        *filter(
+            None,
+            [solved.sheet.graph.model.variables and tree_of(solved.sheet.graph, solved.derivation.has_decimals, plain)],
+        ),
+    ]
 
 
 def _of_one_model(solved: Solved, wording: Wording) -> list[Chart]:
@@ -54,6 +60,8 @@ def _given(chart: DensityChart, part: ModelPart, model: Model, question: Questio
         curves = (*_without_condition(chart.variable, model, question), last)
         conditions: list[Expr] = [event for event in (question.condition, chart.condition) if event is not None]
         return replace(chart, curves=curves, condition=all_of(*conditions))
+    if not part.fixed:
+        return chart
     structure = Structure(model)
     behind = structure.with_ancestors(structure.mentioned(chart.variable, *chart.axis[:1]))
     if any(variable.symbol in part.fixed for variable in behind):

@@ -1,18 +1,21 @@
-"""The page of a model in parts: each part's working in turn, and then the arithmetic on their answers."""
+"""The page of a model in parts: the problem, each part's working, the arithmetic, and the answers in words."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from symbayes.model.compound import FORMULA, Breakdown
+from symbayes.model.compound import Breakdown
 from symbayes.model.parts import InParts
-from symbayes.solver.pages.worksheet import Worksheet
+from symbayes.solver.pages.wording import Wording
 from symbayes.solver.parts.arithmetic import terms_in
+from symbayes.solver.parts.equations import Equations
 from symbayes.solver.short.board import Board
-from symbayes.solver.short.numerals import NumberStyle
-from symbayes.solver.solve import Solved
-from symbayes.solver.views import Level, View
-from symbayes.steps.nodes import Named, substitute
-from symbayes.steps.outline import Block, Heading, Unshown, steps_of
+from symbayes.solver.short.notation import name_events
+from symbayes.solver.short.statement import state, state_data
+from symbayes.solver.views import View
+from symbayes.steps.nodes import Named
+from symbayes.steps.outline import Block, Heading, Paragraph, Text, Unshown, steps_of
 from symbayes.steps.step import StatedAnswer
+from symbayes.writing.blocks import BookNotation, Conclusion
 
 
 class JoinedView(View):
@@ -21,61 +24,71 @@ class JoinedView(View):
     def only(self, wanted: Collection[int], answers: Sequence[StatedAnswer]) -> list[Block]:
         cites = self.cites or ()
         hidden = set[int]().union(*cites).difference(*(cites[index] for index in wanted))
-        hidden |= {len(self.outline) - 1} if self.concludes else set()
         return [
             Unshown(tuple(steps_of([block]))) if place in hidden or not wanted else block
-            for place, block in enumerate(self.outline)
+            for place, block in enumerate(self.outline[: -1 if self.concludes else None])
         ]
 
     def alone(self, index: int, answers: Sequence[StatedAnswer]) -> tuple[Block, ...]:
         return tuple(self.only({index}, answers))
 
 
-def joined_views(
-    problem: InParts,
-    breakdown: Breakdown,
-    solved: Sequence[Solved],
-    sheet: Worksheet,
-    numerals: NumberStyle,
-    working: Level,
-) -> tuple[View, Callable[[], View]]:
-    """The page that was asked for, and the full one."""
-    equations = _equations(breakdown, sheet, numerals, has_working=working != "none")
+class JoinedPage:
+    """Makes the short page or the full one. The steps of both are the parts', in order, and then the `equations`'.
 
-    def joined(views: Sequence[View]) -> View:
-        outline, needs, plain = list[Block](), dict[Named, set[int]](), list(breakdown.plain)
-        for part, view in zip(problem.parts, views, strict=True):
-            start = len(outline)
-            if part.is_conditioned:
-                outline.append(Heading(("Given ", breakdown.plain[plain[part.positions[0]]].condition)))
+    It `states` the model once, unless the parts' own pages do.
+    """
+
+    def __init__(
+        self, problem: InParts, breakdown: Breakdown, equations: Equations, wording: Wording, states: bool
+    ) -> None:
+        self._problem, self._breakdown = problem, breakdown
+        self._equations, self._wording, self._states = equations, wording, states
+        self._joining = Unshown(tuple(steps_of(equations.sheet.outline)))
+        self._names, self._plain = list(breakdown.plain), list(breakdown.plain.values())
+        self._stages = {len(problem.model.observations[: question.observed]) for question in self._plain}
+
+    def view(self, views: Sequence[View], is_full: bool, concludes: bool = True) -> View:
+        board = Board.plain(self._equations.sheet, self._equations.numerals)
+        outline, needs, sentences = (
+            self._statement(board, is_full) if self._states else [],
+            dict[Named, set[int]](),
+            list[Text](),
+        )
+        for part, view in zip(self._problem.parts, views, strict=True):
+            start, body = len(outline), view.outline[: -1 if view.concludes else None]
+            if is_under := part.is_conditioned and (is_full or not self._states):
+                outline.append(Heading(board.text(("Given ", self._plain[part.positions[0]].condition))))
             opening = {*range(start, len(outline))}
-            outline += view.outline
+            places = {
+                id(block): place for place, block in enumerate(body, len(outline)) if type(block) is not BookNotation
+            }
+            outline += (replace(b, level=b.level + 1) if is_under and isinstance(b, Heading) else b for b in body)
             for index, position in enumerate(part.positions):
-                kept = set(map(id, view.only({index}, part.answers)))
-                needs[plain[position]] = opening | {n for n in range(start, len(outline)) if id(outline[n]) in kept}
-        outline.append(Unshown(tuple(steps_of(sheet.outline))))
-        for name, blocks in equations.items():
-            own = range(len(outline), len(outline) + len(blocks))
-            needs[name] = set(own).union(*(needs[term] for term in terms_in(breakdown, name)))
+                kept = map(id, view.only({index}, part.answers))
+                needs[self._names[position]] = opening | {places[key] for key in kept if key in places}
+            sentences += [view.outline[-1].text] if view.concludes else []  # type: ignore[union-attr]
+        outline.append(self._joining)
+        start = len(outline)
+        outline += [Heading(("From these answers",))] * bool(self._equations.blocks and (is_full or not self._states))
+        opening = {*range(start, len(outline))}
+        for name, blocks in self._equations.blocks.items():
+            own = opening.union(range(len(outline), len(outline) + len(blocks)))
+            needs[name] = own.union(*(needs[term] for term in terms_in(self._breakdown, name)))
             outline += blocks
-        return JoinedView(tuple(outline), (), tuple(frozenset(needs[name]) for name in breakdown.asked))
+        words = [word for sentence in (*sentences, *self._equations.sentences()) for word in (" ", *sentence)][1:]
+        outline += [(Conclusion if is_full else Paragraph)(tuple(words))] * bool(words and concludes)
+        cites = tuple(frozenset(needs[name]) for name in self._breakdown.asked)
+        return JoinedView(tuple(outline), (), cites, bool(words and concludes))
 
-    return joined([part.view for part in solved]), lambda: joined([part.full() for part in solved])
+    def _statement(self, board: Board, is_full: bool) -> list[Block]:
+        """Where questions stand between the data, each part of a short page says which data it has."""
+        observations = self._problem.model.observations
+        name_events(board, self._problem.model)
+        if is_full:
+            from symbayes.solver.full.page import opening
 
-
-def _equations(
-    breakdown: Breakdown, sheet: Worksheet, numerals: NumberStyle, has_working: bool
-) -> dict[Named, list[Block]]:
-    """Each formula by its rule, then with the numbers put in, and then its value."""
-    board, found = Board(sheet, numerals, lambda *_: None, lambda *_: iter(())), {}
-    for name, formula in breakdown.formulas.items():
-        start, sides = len(board.blocks), []
-        if name.head == FORMULA:
-            board.notation[name] = formula
-        if has_working and not board.read(name).is_infinite:
-            numbers = substitute(formula, {term: board.number(board.read(term)) for term in terms_in(breakdown, name)})
-            sides = [numbers] if name.head == FORMULA else [formula, numbers]
-        if not board.attempt(lambda: board.equation(name, *sides)):  # noqa: B023
-            board.equation(name)
-        found[name] = board.blocks[start:]
-    return found
+            return opening(board, self._wording, self._stages)
+        state(board)
+        state_data(board, observations if self._stages == {len(observations)} else (), is_first=True)
+        return board.blocks

@@ -9,26 +9,23 @@ from sympy import Expr, Symbol
 
 from symbayes.errors import InputError
 from symbayes.language.source import formula_text
-from symbayes.model.built_laws import CONDITIONAL
-from symbayes.model.events import Mentions, declared
+from symbayes.model.compound import JOINT_EVIDENCE
+from symbayes.model.events import Mentions
 from symbayes.model.families import FAMILIES
 from symbayes.model.model import Model, Question
 from symbayes.model.parts import ModelPart
 from symbayes.steps.nodes import Law, law, walk
 
 _CONTINUOUS = ("Density", "Histogram", "Triangular")
-_FEW_VARIABLES = 6
-"""In a model with no more, a value is put in as a book would. A larger one keeps its structure, for elimination."""
 _OF_A_FORMULA = ("mean", "variance", "sd")
 
 
 class Planner:
     """Questions share a part if they are given the same. Those with nothing more than the data share the first."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, is_for_elimination: bool) -> None:
         self._model, self._mentions = model, Mentions(model)
-        has_tables = any(variable.law.family == CONDITIONAL for variable in model.variables)
-        self._is_small = not (model.plates or has_tables) and len(declared(model)) <= _FEW_VARIABLES
+        self._is_for_elimination = is_for_elimination
         self._to_put_in = cache(self._values_to_put_in)
 
     def parts(self, plain: Sequence[Question]) -> list[ModelPart]:
@@ -42,9 +39,14 @@ class Planner:
         return sorted(parts, key=lambda part: part.is_conditioned)
 
     def part_for(self, question: Question) -> ModelPart:
-        """P(A | B) is a ratio within the model itself, unless B is a value that has only a density."""
+        """P(A | B) is a ratio within the model itself, and elimination takes any condition in with the data.
+
+        Neither will do for a value that has only a density. Formulas have every value put in, as a book would.
+        """
         condition = question.condition
-        if condition is not None and question.kind == "P":
+        if condition is not None and (
+            question.kind != JOINT_EVIDENCE if self._is_for_elimination else question.kind == "P"
+        ):
             has_density = any(starmap(self._has_only_a_density, self._mentions.values([condition]).items()))
             condition = condition if has_density else None
         values = self._to_put_in(condition, question.observed)
@@ -56,7 +58,8 @@ class Planner:
 
     def _values_to_put_in(self, condition: Expr | None, observed: int | None) -> dict[Symbol, Expr]:
         values = self._mentions.values([*(seen.event for seen in self._model.observations[:observed]), condition])
-        return {x: value for x, value in values.items() if self._is_small or self._has_only_a_density(x, value)}
+        is_plain = not (self._is_for_elimination or self._model.plates)  # a plate's items are kept alike
+        return {x: value for x, value in values.items() if is_plain or self._has_only_a_density(x, value)}
 
     def _has_only_a_density(self, x: Symbol, value: Expr) -> bool:
         laws = [part for part in walk(self._model.unfold(self._mentions.owner[x].law)) if type(part) is Law]

@@ -1,37 +1,52 @@
 """Solves any model: whole if it can be, and otherwise a part at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
+
+from sympy import Basic, Expr
 
 from symbayes.errors import InputError
 from symbayes.language.source import formula_text, question_text
 from symbayes.model.compound import FORMULA, Breakdown
+from symbayes.model.events import Mentions
 from symbayes.model.model import Model, Question
 from symbayes.model.parts import InParts, ModelPart, model_of
+from symbayes.solver.elimination.route import Outline
 from symbayes.solver.inference.factor_graph import FactorGraph
+from symbayes.solver.inference.structure import Structure
 from symbayes.solver.inference.summaries import asked
+from symbayes.solver.pages.problem import normalise
 from symbayes.solver.pages.refusals import Impossible
+from symbayes.solver.pages.titles import title_by_questions
 from symbayes.solver.pages.updating import Steps
-from symbayes.solver.pages.wording import Wording
+from symbayes.solver.pages.wording import Surroundings, Wording
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.parts import arithmetic
-from symbayes.solver.parts.page import joined_views
+from symbayes.solver.parts.equations import Equations
+from symbayes.solver.parts.page import JoinedPage
 from symbayes.solver.parts.plan import Planner
 from symbayes.solver.routes import routed
+from symbayes.solver.short.board import Board
+from symbayes.solver.short.notation import choose_notation
 from symbayes.solver.short.numerals import Numbers, NumberStyle
-from symbayes.solver.solve import Solved, solve
-from symbayes.solver.views import Level
+from symbayes.solver.solve import Solved, explained_failures, solve
+from symbayes.solver.views import Level, View
 from symbayes.steps.derivation import Derivation
-from symbayes.steps.nodes import Named
+from symbayes.steps.nodes import DATA, Named, named
 from symbayes.steps.step import StatedAnswer
+
+Engine = Callable[[Model, Wording], Solved]
 
 
 @dataclass(frozen=True)
 class SolvedInParts(Solved):
-    """`sheet` has only the arithmetic that joins the `parts`."""
+    """`sheet` has only the arithmetic that joins the `parts`. `notation` is how they print events and the data."""
 
     parts: tuple[Solved, ...]
+    notation: Mapping[Basic, Expr]
 
 
 def solve_model(
@@ -42,36 +57,82 @@ def solve_model(
     working: Level = "full",
     numbers: Numbers = "auto",
 ) -> Solved:
-    by_formulas = partial(solve, steps=steps, digits=digits, wording=wording, working=working, numbers=numbers)
-    in_parts = partial(_in_parts, digits=digits, working=working, numbers=numbers)
-    either = partial(routed, digits=digits, working=working, numbers=numbers)
-    if any(question.kind == FORMULA for question in model.questions):  # arithmetic needs each part's exact answer
-        return in_parts(model, partial(either, by_formulas=by_formulas, is_exact=True))
-    return either(model, partial(in_parts, solve_part=by_formulas), is_exact=False)
+    outline, wording, numerals = Outline(model), wording or Wording(), NumberStyle(model, numbers)
+    has_arithmetic = any(question.kind == FORMULA for question in model.questions)
+
+    def by_formulas(part: Model, own: Wording) -> Solved:
+        return solve(part, steps, digits, own, working, numbers)
+
+    def by_elimination(part: Model, _: Wording) -> Solved:
+        from symbayes.solver.elimination.solve import eliminate  # which alone needs NumPy
+
+        # Arithmetic needs each part's exact answer.
+        return eliminate(outline if part is model else Outline(part), digits, working, numbers, has_arithmetic)
+
+    def by(engine: Engine) -> Solved:
+        is_elimination = engine is by_elimination  # which takes conditions and odds in its stride
+        planner = Planner(model, is_elimination)
+        breakdown = Breakdown(whole := _with_questions(model, planner))
+        plan = planner.parts(list(breakdown.plain.values()))
+        is_beyond_it = has_arithmetic if is_elimination else breakdown.formulas or any(p.is_conditioned for p in plan)
+        if not (is_beyond_it or any(part.fixed for part in plan)):
+            return engine(model, wording)
+        problem, solved = _solve_parts(whole, breakdown, plan, engine, wording)
+        return _joined(problem, breakdown, solved, wording, working, numerals)
+
+    return routed(outline.route(), partial(by, by_formulas), partial(by, by_elimination))
 
 
-def _in_parts(
-    model: Model, solve_part: Callable[[Model], Solved], digits: int, working: Level, numbers: Numbers
-) -> Solved:
-    planner = Planner(model)
-    whole = _with_questions(model, planner)
-    breakdown = Breakdown(whole)
-    plan = planner.parts(list(breakdown.plain.values()))
-    if not breakdown.formulas and not any(part.is_conditioned or part.fixed for part in plan):
-        return solve_part(model)
-    solved = [_solved(part, whole, breakdown, solve_part) for part in plan]
-    sheet = Worksheet(FactorGraph(Model((), assumptions=model.assumptions)), digits)
-    parts = tuple(
-        replace(part, steps=len(found.derivation.steps), answers=found.derivation.answers)
-        for part, found in zip(plan, solved, strict=True)
-    )
-    found, numerals = _answers(sheet, breakdown, parts, solved), NumberStyle(model, numbers)
-    answers = tuple(replace(found[name], ask=q.text) for name, q in zip(breakdown.asked, whole.questions, strict=True))
-    problem = InParts(whole, parts)
-    view, full = joined_views(problem, breakdown, solved, sheet, numerals, working)
+def _solve_parts(
+    model: Model, breakdown: Breakdown, plan: list[ModelPart], engine: Engine, wording: Wording
+) -> tuple[InParts, list[Solved]]:
+    solved, parts = list[Solved](), list[ModelPart]()
+    for part in plan:
+        own = copy(wording)
+        own.within = within = _surroundings(part, model, breakdown, is_first=not solved)
+        with _naming_the_condition(part, within):
+            solved.append(found := engine(model_of(part, model, within.whole.questions), own))
+        parts.append(replace(part, steps=len(found.derivation.steps), answers=found.derivation.answers))
+    return InParts(model, tuple(parts)), solved
+
+
+def _joined(
+    problem: InParts,
+    breakdown: Breakdown,
+    solved: list[Solved],
+    wording: Wording,
+    working: Level,
+    numerals: NumberStyle,
+) -> SolvedInParts:
+    """The pages of elimination state their own model, and have their own notation."""
+    model, first, digits = problem.model, problem.parts[0], solved[0].sheet.digits
+    is_stated_once = solved[0].sheet.within is not None
+    sheet = _sheet_for(model if is_stated_once else Model((), assumptions=model.assumptions), digits)
+    found = _answers(sheet, breakdown, problem.parts, solved)
+    answers = tuple(replace(found[name], ask=q.text) for name, q in zip(breakdown.asked, model.questions, strict=True))
+    notation = _notation(first, solved[0], numerals) if is_stated_once else {}
+    equations = Equations(breakdown, found, sheet, numerals, notation, has_working=working != "none")
+    page = JoinedPage(problem, breakdown, equations, wording, is_stated_once)
+    view = page.view([part.view for part in solved], is_full=working == "full", concludes=working != "none")
     lemmas = tuple(dict.fromkeys(lemma for part in solved for lemma in part.derivation.lemmas))
-    derivation = Derivation(solved[0].derivation.title, problem, view.outline, answers, numerals.has_decimals, lemmas)
-    return SolvedInParts(derivation, (), view, full, sheet, tuple(solved))
+    title = _title(first, solved[0], model, breakdown) if is_stated_once else solved[0].derivation.title
+
+    def full() -> View:
+        return page.view([part.full() for part in solved], is_full=True)
+
+    derivation = Derivation(
+        model.title or wording.title or title, problem, view.outline, answers, numerals.has_decimals, lemmas
+    )
+    return SolvedInParts(derivation, (), view, full, sheet, tuple(solved), notation)
+
+
+def _sheet_for(model: Model, digits: int) -> Worksheet:
+    """A blank sheet that knows the totals of the model's laws, so that a page can state them."""
+    sheet = Worksheet(FactorGraph(model), digits)
+    with explained_failures(assumptions=model.assumptions):
+        normalise(sheet)
+    sheet.outline.clear()
+    return sheet
 
 
 def _with_questions(model: Model, planner: Planner) -> Model:
@@ -81,20 +142,50 @@ def _with_questions(model: Model, planner: Planner) -> Model:
     return replace(model, questions=tuple(asked(FactorGraph(model_of(part, model, ())))))
 
 
-def _solved(part: ModelPart, model: Model, breakdown: Breakdown, solve_part: Callable[[Model], Solved]) -> Solved:
-    plain = [replace(question, text=question.text or question_text(question)) for question in breakdown.plain.values()]
-    question = plain[part.positions[0]]
+def _surroundings(part: ModelPart, model: Model, breakdown: Breakdown, is_first: bool) -> Surroundings:
+    names = list(breakdown.plain)
+    plain = tuple(replace(q, text=q.text or question_text(q)) for q in breakdown.plain.values())
+    observed = max(len(model.observations[: plain[position].observed]) for position in part.positions)
+    condition = plain[part.positions[0]].condition if part.is_conditioned else None
+    values = Mentions(model).values([*(seen.event for seen in model.observations[:observed]), condition])
+    asked = [plain[position] if names[position] in breakdown.asked else None for position in part.positions]
+    whole = replace(model, questions=plain)
+    return Surroundings(whole, observed, condition, {x: values[x] for x in part.fixed}, asked, is_first)
+
+
+@contextmanager
+def _naming_the_condition(part: ModelPart, within: Surroundings) -> Iterator[None]:
     try:
-        return solve_part(model_of(part, model, plain))
+        yield
     except Impossible:
-        if not part.is_conditioned:
+        if within.condition is None:
             raise
-        data = ", together with the data," if model.observations[: question.observed] else ""
+        data = ", together with the data," if within.observed else ""
         raise InputError(
-            f"The condition {formula_text(question.condition)}{data} has probability zero. A condition is an event "
+            f"The condition {formula_text(within.condition)}{data} has probability zero. A condition is an event "
             "of positive probability, or a possible value of a declared variable, as in x = 1.",
-            question.place,
+            within.whole.questions[part.positions[0]].place,
         ) from None
+
+
+def _notation(part: ModelPart, solved: Solved, numerals: NumberStyle) -> dict[Basic, Expr]:
+    """How the first part's page prints yes-or-no variables, and the data if it is given just those."""
+    board, within = Board.plain(solved.sheet, numerals), solved.sheet.within
+    choose_notation(board, (), {len(board.graph.model.observations)})
+    if part.is_conditioned or (within and within.has_stages):
+        board.notation.pop(DATA, None)
+    board.notation.pop(named("P", DATA), None)
+    return board.notation
+
+
+def _title(part: ModelPart, solved: Solved, model: Model, breakdown: Breakdown) -> str:
+    if (
+        model.observations
+        and not part.is_conditioned
+        and any(g.draws and g.variables for g in solved.sheet.graph.structure.groups)
+    ):
+        return solved.derivation.title
+    return title_by_questions(Structure(model), list(breakdown.plain.values()))
 
 
 def _answers(

@@ -22,11 +22,11 @@ _MOST_ROWS, _MOST_KEPT, _LIKELIEST, _FEW = 24, 40, 8, 4
 
 def cases_to_show(board: Board, update: GroupUpdate) -> tuple[list[int], list[int]]:
     """The cases that later lines may use, and those that the table has. A long one has only the likeliest."""
-    stage, cases = update.stage, list(range(len(update.stage.cases)))
+    stage, cases = update.stage, update.cases
     if len(cases) <= _MOST_ROWS:
         return cases, list(cases)
-    shares = [unabbreviated(board.facts.value(stage.name(Role.SHARE, index))) for index in cases]
-    if any(share.free for share in shares):
+    shares = {index: unabbreviated(board.facts.value(stage.name(Role.SHARE, index))) for index in cases}
+    if any(share.free for share in shares.values()):
         raise Unfit
     shown = sorted(sorted(cases, key=lambda index: -ball_at(shares[index], 64).mid())[:_LIKELIEST])
     return cases if len(cases) <= _MOST_KEPT else list(shown), shown
@@ -34,7 +34,7 @@ def cases_to_show(board: Board, update: GroupUpdate) -> tuple[list[int], list[in
 
 def _priors_cancel(board: Board, update: GroupUpdate, rows: Sequence[Row]) -> bool:
     """Whether equal priors are best left out: they would be carried about in symbols, or spoil exact decimals."""
-    if len(rows) < len(update.stage.cases) or len({board.read(row.prior) for row in rows}) > 1:
+    if len(rows) < len(update.cases) or len({board.read(row.prior) for row in rows}) > 1:
         return False
     if len(rows) < 2 or any(question.kind == "evidence" for question in asked(board.graph)):
         return False
@@ -70,10 +70,10 @@ def bayes_table(
         seen = likelihood_name(board, update, *earlier_data(board, update))
         board.notation[evidence] = letter if value.free else seen
     else:
-        is_whole = len(rows) == len(stage.cases)
+        is_whole = len(rows) == len(update.cases)
         value = total(board.read(row.product) for row in rows) if is_whole else value * scale
-    if len(labels) < len(stage.cases):
-        board.say(f"These are the likeliest {len(labels)} of {len(stage.cases):,} rows; the total is of all.")
+    if len(labels) < len(update.cases):
+        board.say(f"These are the likeliest {len(labels)} of {len(update.cases):,} rows; the total is of all.")
     if value.free:
         whole = evidence if scale == ONE else board.letter(letter, value)
         posteriors = [ratio(row.product, whole) for row in rows]

@@ -103,6 +103,11 @@ class Board(CheckedLines):
         self.title: str | None = None
         self.cited: set[int] = set()
 
+    @classmethod
+    def plain(cls, sheet: Worksheet, numerals: NumberStyle) -> "Board":
+        """A board for notation, statements and arithmetic, which has no route to a further quantity."""
+        return cls(sheet, numerals, lambda *_: None, lambda *_: iter(()))
+
     def attempt(self, write: Callable[[], object]) -> bool:
         """Writes a part of the page; or, if the route gives up, leaves the page and the derivation as they were."""
         records: Sequence[dict[Any, Any]] = (

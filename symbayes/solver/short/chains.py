@@ -36,7 +36,7 @@ def _links(board: Board, update: GroupUpdate) -> list[ChainLink]:
     is_chain = all(
         parents[state.symbol] == list(states[max(index - 1, 0) : index]) for index, state in enumerate(states)
     )
-    if len(update.stage.cases) < _LEAST_CASES or len(states) < 3 or update.before.stop or not is_chain:
+    if len(update.stage.cases) < _LEAST_CASES or len(states) < 3 or update.before.stop or update.events or not is_chain:
         raise Unfit
     if any(len(parents[sample.owner.symbol]) != 1 for sample in update.samples) or graph.mixes_kinds(update.group):
         raise Unfit

@@ -8,8 +8,8 @@ from math import prod
 from sympy import Expr, S
 
 from symbayes.model.model import Variable
-from symbayes.solver.inference.factor_graph import FactorGraph
-from symbayes.solver.inference.questions import Questions
+from symbayes.solver.inference.factor_graph import TABLE_ROWS, FactorGraph
+from symbayes.solver.inference.pieces import Piece, extended
 from symbayes.solver.pages.problem import joined
 from symbayes.solver.short.board import GIVING_UP, Board
 from symbayes.solver.short.samples import chance_of
@@ -52,7 +52,10 @@ def _values(graph: FactorGraph, owner: Variable) -> list[Value]:
     if owner.law.family == "Bernoulli":
         return [ONE, ZERO]
     with suppress(*GIVING_UP, KeyError):  # it may range over an interval
-        return list(dict.fromkeys(p.region.points[owner.symbol] for p in Questions(graph, 0).joint([owner]).pieces))
+        pieces = [Piece(graph.facts.everywhere, ONE)]
+        for variable in graph.structure.with_ancestors([owner]):
+            pieces = extended(pieces, variable, graph.density_of(variable), graph.facts, TABLE_ROWS)[0]
+        return list(dict.fromkeys(piece.region.points[owner.symbol] for piece in pieces))
     return []
 
 

@@ -121,7 +121,8 @@ class CheckedLines:
             found = self.notation.get(expr, expr)
             if found is not expr:
                 return found if type(found) is Rounded else self.printed(found)
-        parts = tuple(map(self.printed, expr.args))
+        kept = expr.args[: type(expr) is Named]  # a name's head, which may be the word for the data
+        parts = (*kept, *map(self.printed, expr.args[len(kept) :]))
         if any(new is not old for new, old in zip(parts, expr.args, strict=True)):
             expr = nodes.node(type(expr), *parts)
         if type(expr) is Named and (head := self._heads.get(expr.head, expr.head)) != expr.head:

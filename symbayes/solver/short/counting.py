@@ -70,7 +70,7 @@ def out_of(board: Board, chance: Value, outcomes: Value | None) -> Expr:
 
 def say_how_many(board: Board, outcomes: int, variables: Sequence[Expr]) -> None:
     whole = nodes.vector(variables) if len(variables) > 1 else variables[0]
-    if (key := f"{outcomes} values of {variables}") not in board.explained:
+    if (key := f"{outcomes} values of {list(variables)}") not in board.explained:
         board.explained[key] = None
         board.say(f"There are {outcomes:,} equally likely values of ", whole, ".")
 

@@ -42,9 +42,10 @@ def _as_declared(board: Board, name: Named) -> None:
     """A variable that no datum bears on has the law that the model gives it."""
     (x,), structure = name.arguments, board.graph.structure
     owner = structure.owner.get(x)
-    index = next((i for i, group in enumerate(structure.groups) if group.variables == (owner,)), None)
+    index = next((i for i, group in enumerate(structure.groups) if owner in group.variables), None)
     if (
         owner is None
+        or structure.parents[owner.symbol]
         or index is None
         or x != owner.symbol
         or structure.draws_until(index, board.sheet.questions.observed)

@@ -39,6 +39,10 @@ class Answered(NamedTuple):
 
 def conclusion(board: Board, questions: Sequence[Question], answers: Sequence[StatedAnswer]) -> Text:
     """The first few answers in words. One that is asked again as the data come in is followed through."""
+    if within := board.sheet.within:  # its questions as they were asked, before any value was put in
+        pairs = zip(within.asked, questions, answers, strict=True)
+        kept = [(replace(own, arguments=outer.arguments), answer) for outer, own, answer in pairs if outer]
+        questions, answers = [question for question, _ in kept], [answer for _, answer in kept]
     asked = sorted(map(Answered, questions, answers), key=lambda item: _observed(board, item))
     sentences, stages = list[Text](), {_observed(board, item) for item in asked}
     for first in asked[:_MOST_SAID]:
@@ -70,6 +74,11 @@ def _observed(board: Board, item: Answered) -> int:
 
 
 def _opening(board: Board, observed: int, has_stages: bool) -> Text:
+    within = board.sheet.within
+    if within and within.condition is not None:
+        return ("Given ", *["the data and "] * bool(within.observed), within.condition, ", ")
+    if within and observed == len(board.graph.model.observations) and within.observed < len(within.whole.observations):
+        return ("Given the data so far, " if observed else "Before any data, ",)
     if not observed:
         return ("Before any data, " if board.graph.model.observations else "So ",)
     if observed < len(board.graph.model.observations):
@@ -105,7 +114,7 @@ def _moving(board: Board, same: list[Answered]) -> Text:
     if len({_observed(board, item) for item in same}) < 2 or same[0].question.condition is not None:
         return ()
     noun = _noun(board, same[0])
-    if not noun or not all(values := [_number(board, item.answer) for item in same]):
+    if not noun or not all(values := [as_last_given(board, item.answer) for item in same]):
         return ()
     steps = [(" to ", *value) for value in values[1:]]
     steps = steps if len(steps) < _MOST_STAGES else steps[-1:]
@@ -131,10 +140,10 @@ def _change(board: Board, item: Answered) -> Text:
         if type(seen) in nodes.EVENTS
         else (f"The data {verb} ",)
     )
-    return (*cause, *probability_of(board, event), " from ", prior, " to ", *_number(board, answer), ".")
+    return (*cause, *probability_of(board, event), " from ", prior, " to ", *as_last_given(board, answer), ".")
 
 
-def _number(board: Board, answer: StatedAnswer) -> Text:
+def as_last_given(board: Board, answer: StatedAnswer) -> Text:
     """An answer as the page last gave it, but for a plain fraction, which says more than its decimal."""
     exact, decimal = answer.exact, answer.decimal
     if type(exact) is Listing and all(part.is_Atom for part in exact.args) and len(exact.args) <= _IN_A_SENTENCE:
@@ -178,18 +187,18 @@ def _noun(board: Board, item: Answered) -> Text:
 
 def _clauses(board: Board, asked: list[Answered]) -> Iterator[Text]:
     """A variable's mean, mode and spread go together, and so do two intervals of one level."""
-    summaries = [f for f in asked if f.question.kind in _NOUNS and _number(board, f.answer)]
+    summaries = [f for f in asked if f.question.kind in _NOUNS and as_last_given(board, f.answer)]
     for item in asked:
         question, answer = item
         alike = [other for other in summaries if other.question.arguments == question.arguments]
         if item in alike and len(alike) > 1:
-            values = [(f"{_NOUNS[other.question.kind]} ", *_number(board, other.answer)) for other in alike]
+            values = [(f"{_NOUNS[other.question.kind]} ", *as_last_given(board, other.answer)) for other in alike]
             yield from [(question.arguments[0], " has ", *joined(values))] if item is alike[0] else []
         elif question.kind == "posterior":
             yield from filter(None, [_family(board, item) or _likeliest(board, item)])
         elif question.kind in ("interval", "hdi"):
             yield from _within(item, asked)
-        elif value := _number(board, answer):
+        elif value := as_last_given(board, answer):
             known = () if question.condition is None else ("once we know ", *in_words(board, question.condition), ", ")
             is_chance = question.kind == "P"
             said = (
@@ -200,7 +209,7 @@ def _clauses(board: Board, asked: list[Answered]) -> Iterator[Text]:
 
 def _of_the_data(board: Board, item: Answered) -> Text:
     """The evidence, or a Bayes factor."""
-    (question, answer), value = item, _number(board, item.answer)
+    (question, answer), value = item, as_last_given(board, item.answer)
     data = (
         ("the data",)
         if question.observed in (None, len(board.graph.model.observations))

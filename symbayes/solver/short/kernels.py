@@ -60,7 +60,9 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
     prior, evidence = (kernel if sign(kernel, region) & POSITIVE else -kernel for kernel in kernels)
     _chances_of_ranges(board, update, region)
     board.say_once("The posterior is proportional to likelihood times prior.")
-    if stage.is_reshaped and len(variables) == 1:
+    if update.events:
+        board.say("It is 0 unless ", all_of(*update.events), ".")
+    elif stage.is_reshaped and len(variables) == 1:
         board.say("Only ", all_of(*describe(region, variables)), " could have given these data.")
     write, name = board.sheet.writer(region), density_name(board, stage)
     found = family_of(prior * evidence, case.piece, board)

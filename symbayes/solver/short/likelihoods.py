@@ -32,7 +32,7 @@ def data_of(board: Board, update: GroupUpdate) -> Expr:
 
 
 def is_one_draw(update: GroupUpdate) -> bool:
-    return len(update.samples) == 1 and update.samples[0].size is S.One
+    return len(update.samples) == 1 and not update.events and update.samples[0].size is S.One
 
 
 def _as_an_event(sample: Sample, outcome: Expr) -> Expr:
@@ -50,9 +50,11 @@ def likelihood_name(board: Board, update: GroupUpdate, *given: Expr) -> Expr:
 
 
 def say_why_they_multiply(board: Board, update: GroupUpdate) -> None:
+    if update.events:
+        board.say("Only the hypotheses with ", nodes.all_of(*update.events), " remain.")
     if len(update.samples) > 1:  # the statement of the problem says that they are independent
         board.say_once("The likelihoods of independent observations multiply.")
-    elif not is_one_draw(update):
+    elif update.samples and not is_one_draw(update._replace(events=())):
         board.say_once("Under each hypothesis the observations are independent, so their likelihoods multiply.")
 
 
@@ -135,10 +137,10 @@ def general_likelihood(board: Board, update: GroupUpdate) -> Expr | None:
 
 def where_it_holds(board: Board, update: GroupUpdate, formula: Expr) -> Text:
     """The words for a likelihood's formula that is wrong for the hypotheses that the data rule out."""
-    cases, write = update.stage.cases, board.sheet.writer()
+    cases, write = [update.stage.cases[index] for index in update.cases], board.sheet.writer()
     possible = [case.piece.region for case in cases if case.likelihood != ZERO]
     before = sum(1 for case in update.before.cases if not case.piece.weight.is_zero)
-    if len(possible) >= before > 1:
+    if len(possible) + len(update.ruled_out) >= before > 1:
         return ()
     ruled_out = [case.piece.region for case in cases if case.likelihood == ZERO]
     with suppress(*GIVING_UP):

@@ -5,27 +5,53 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Basic, Expr, S, Symbol, Tuple
 
+from symbayes.model.events import declared, event_of
+from symbayes.model.model import Model, Observation
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.short import hypotheses
-from symbayes.solver.short.board import Board
+from symbayes.solver.short.board import Board, size
 from symbayes.solver.short.chances import is_stated_by_chances
 from symbayes.solver.short.likelihoods import data_of
 from symbayes.solver.short.samples import GroupUpdate
 from symbayes.steps.decimals import short_decimal
 from symbayes.steps.display import phrase
-from symbayes.steps.nodes import DATA, EVENTS, Label, Named, Negation, compare, node
+from symbayes.steps.nodes import DATA, EVENTS, Label, Listing, Named, Negation, all_of, compare, named, node
 from symbayes.steps.step import StatedAnswer
 
+_MOST_NAMED, _LONGEST_NAMED = 2, 16
 _NOUNS = {"interval": "interval for", "hdi": "HDI for", "quantile": "quantile of"}
 
 
 def choose_notation(board: Board, answers: Sequence[StatedAnswer], stages: set[int]) -> None:
-    board.events.update(events := events_of(board.graph))
-    board.notation |= event_notation(events)
-    if stages == {len(board.graph.model.observations)}:
+    within = board.sheet.within
+    name_events(board, within.whole if within else board.graph.model)
+    if within and within.condition is not None:
+        data = _in_brief(within.whole.observations[: within.observed])
+        board.notation[DATA] = node(Listing, within.condition, data) if within.observed else within.condition
+    elif stages == {len(board.graph.model.observations)}:
         _name_data(board)
+    owners = [board.graph.structure.owner[x] for x in within.values] if within else []
+    if not all(part.is_mass for owner in owners for part in board.graph.density_of(owner).parts):
+        board.notation[named("P", DATA)] = named("evidence", DATA)
     for answer in answers:
         name_by_level(board, answer.name)
+
+
+def name_events(board: Board, model: Model) -> None:
+    """Every part of a model prints its yes-or-no variables alike."""
+    if any(owner.law.family == "Bernoulli" for owner in declared(model)):
+        board.events.update(events := events_of(board.graph if model is board.graph.model else FactorGraph(model)))
+        board.notation |= event_notation(events)
+
+
+def _in_brief(observations: Sequence[Observation]) -> Expr:
+    """A few single draws and events as one event; or else a word for the data that no notation replaces."""
+    draws = [(seen, draw) for seen in observations[: _MOST_NAMED + 1] for draw in seen.draws[:2]]
+    drawn = {seen.variable.symbol for seen, _ in draws}
+    if 0 < len(draws) == len(drawn) <= _MOST_NAMED and all(draw.count is S.One for _, draw in draws):
+        event = all_of(*(event_of(seen, draw.outcome) for seen, draw in draws))
+        return event if size(event) <= _LONGEST_NAMED else named(DATA.name)
+    return named(DATA.name)
 
 
 def name_by_level(board: Board, name: Named) -> None:
@@ -41,7 +67,12 @@ def _name_data(board: Board) -> None:
     model = board.graph.model
     observed = {seen.variable.symbol for seen in model.observations}
     draws = [draw for seen in model.observations[:2] for draw in seen.draws[:2]]
-    if len(observed) == 1 and draws:
+    within = board.sheet.within
+    if within and within.values:
+        board.notation[DATA] = _in_brief(within.whole.observations[: within.observed])
+    elif any(seen.event is not None for seen in model.observations):
+        board.notation[DATA] = _in_brief(model.observations)
+    elif len(observed) == 1 and draws:
         index = next(i for i, group in enumerate(board.graph.structure.groups) if group.draws)
         first, *_, last = board.graph.stages[index] * 2
         is_table, is_one = hypotheses.is_table(GroupUpdate(index, first, last, [])), len(draws) == draws[0].count == 1
@@ -66,7 +97,7 @@ def event_notation(events: Sequence[Symbol]) -> dict[Basic, Expr]:
 def events_of(graph: FactorGraph) -> list[Symbol]:
     """The variables that say yes or no, and that the page never needs as numbers: P(D), not P(D = 1)."""
     model, outcomes = graph.model, defaultdict[Symbol, set[Expr]](set)
-    stated = [owner for owner in model.variables if not model.plates and is_stated_by_chances(graph, owner)]
+    stated = [owner for owner in declared(model) if not model.plates and is_stated_by_chances(graph, owner)]
     for seen in model.observations if stated else ():
         outcomes[seen.variable.symbol].update(draw.outcome for draw in seen.draws)
     if any(outcomes[owner.symbol] not in (set(), {S.Zero}, {S.One}) for owner in stated):

@@ -14,6 +14,7 @@ from symbayes.solver.short import (
     mixtures,
     normals,
     questions,
+    restricting,
     results,
     running,
     two_unknowns,
@@ -25,6 +26,7 @@ from symbayes.solver.short.notation import choose_notation
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.solver.short.samples import GroupUpdate
 from symbayes.solver.short.statement import state, state_data
+from symbayes.solver.short.supposing import suppose
 from symbayes.solver.time_limit import time_limit
 from symbayes.solver.views import View
 from symbayes.steps.outline import Paragraph, Unshown, steps_of
@@ -46,10 +48,11 @@ def short_page(
     seen = [len(model.observations) if question.observed is None else question.observed for question in asked]
     sections, cites, reached = dict[int, tuple[int, int]](), dict[int, frozenset[int]](), 0
     choose_notation(board, answers, set(seen))
-    state(board)
+    (suppose if sheet.within else state)(board)
     for observed in sorted(set(seen)):
         sheet.questions = sheet.given(observed)
-        state_data(board, model.observations[reached:observed], is_first=len(set(seen)) == 1)
+        if not sheet.within or (sheet.within.has_stages and not sheet.within.is_given_more):
+            state_data(board, model.observations[reached:observed], is_first=len(set(seen)) == 1)
         if observed and observed < len(model.observations):
             board.say("Call all that has been seen so far ", sheet.questions.evidence, ".")
         board.begin_section()
@@ -87,19 +90,29 @@ def _updated(board: Board, group: int, reached: int) -> bool:
     graph = board.graph
     start = graph.structure.draws_until(group, reached)
     stages = [stage for stage in graph.stages_until(group, board.sheet.questions.observed) if stage.stop >= start]
-    if len(stages) < 2 or not stages[0].symbols:
+    if len(stages) < 2 or not stages[0].symbols or _is_beside_the_point(board, group):
         return True
     updates = [GroupUpdate.of(board, group, *pair) for pair in pairwise(stages)]
     with time_limit(_SECONDS):
         if len(updates) > 1:
             return board.attempt(partial(running.by_rows, board, updates))
         board.attempt(partial(any_sample.state_the_product, board, updates[0]))
-        return not updates[0].samples or any(
+        return not (updates[0].samples or updates[0].events) or any(
             board.attempt(partial(route, board, updates[0])) for route in _routes(updates[0])
         )
 
 
+def _is_beside_the_point(board: Board, group: int) -> bool:
+    """Whether this is the page for a condition, and none of its questions rests on the group."""
+    within, structure, asked = board.sheet.within, board.graph.structure, board.graph.model.questions
+    if not within or within.condition is None or any(question.kind == "evidence" for question in asked):
+        return False
+    needed = structure.with_ancestors(structure.mentioned(*(part for q in asked for part in q.arguments)))
+    return not any(owner in needed for owner in structure.groups[group].variables)
+
+
 def _routes(update: GroupUpdate) -> Iterator[Callable[[Board, GroupUpdate], None]]:
+    yield from restricting.routes(update)
     if hypotheses.is_table(update):
         yield from (chains.forward_table, hypotheses.by_hypotheses)
     elif len(update.stage.cases) > 1:

@@ -60,23 +60,44 @@ class Sample(NamedTuple):
 
 
 class GroupUpdate(NamedTuple):
-    """One use of Bayes' rule on a group."""
+    """One use of Bayes' rule on a group: the `samples` of fresh draws, and the `events` that were observed."""
 
     group: int
     before: Stage
     stage: Stage
     samples: list[Sample]
+    events: tuple[Expr, ...] = ()
+    ruled_out: frozenset[int] = frozenset()
+
+    @property
+    def cases(self) -> list[int]:
+        """Those in which the events hold."""
+        return [index for index in range(len(self.stage.cases)) if index not in self.ruled_out]
 
     @classmethod
     def of(cls, board: Board, group: int, before: Stage, stage: Stage) -> "GroupUpdate":
         draws: dict[Symbol, list[Draw]] = {}
+        events = list[Expr]()
         for seen, draw in board.graph.structure.groups[group].draws[before.stop : stage.stop]:
-            draws.setdefault(seen.variable.symbol, []).append(draw)
+            if seen.event is None:
+                draws.setdefault(seen.variable.symbol, []).append(draw)
+            else:
+                events.append(seen.event)
         unfold, owners = board.graph.model.unfold, board.graph.structure.owner
         tallies = {x: tally(found) for x, found in draws.items()}
         if board.graph.model.definitions:
             tallies = {x: tally(Draw(unfold(at), n) for at, n in counts.items()) for x, counts in tallies.items()}
-        return cls(group, before, stage, [Sample(owners[x], counts) for x, counts in tallies.items() if counts])
+        samples = [Sample(owners[x], counts) for x, counts in tallies.items() if counts]
+        event = unfold(nodes.all_of(*events))
+        unlikely = (index for index, case in enumerate(stage.cases) if events and case.likelihood == ZERO)
+        ruled_out = (i for i in unlikely if not samples or _fails(board, event, stage.cases[i].piece.region))
+        return cls(group, before, stage, samples, tuple(events), frozenset(ruled_out))
+
+
+def _fails(board: Board, event: Expr, region: Region) -> bool:
+    with suppress(*GIVING_UP):
+        return not board.facts.reader(region).holds(event)
+    return False
 
 
 def kernel_in(value: Value, *variables: Symbol) -> Value:

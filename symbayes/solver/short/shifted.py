@@ -7,7 +7,7 @@ from symbayes.solver.short.board import Board, NamedLaw, Unfit
 from symbayes.solver.short.generalising import cite_for
 from symbayes.solver.short.substituting import rule_and_numbers
 from symbayes.steps.display import infix
-from symbayes.steps.nodes import Named, add, substitute
+from symbayes.steps.nodes import Named, add, law, substitute
 from symbayes.values.region import Region, span
 from symbayes.values.value import ZERO, Value, variable
 from symbayes.writing.regions import describe
@@ -23,12 +23,14 @@ def by_shifting(board: Board, density: Named, kernel: Value, region: Region) -> 
     moved = board.read(substitute(board.sheet.writer(region)(kernel), {x: add(x, write(lo))}), from_zero)
     if (match := recognise(moved, x, from_zero, write)) is None:
         raise Unfit
-    excess = write(variable(x) - lo)
-    formula = substitute(declared.formula_of(board, match.law, x), {x: excess})
+    found, excess = match.law, write(variable(x) - lo)
+    if found.family == "Gamma" and found.arguments[0] == 1:
+        found = law("Exponential", found.arguments[1:], found.keywords[1:])
+    formula = substitute(declared.formula_of(board, found, x), {x: excess})
     board.show(board.line(density, formula, region=region, ends=False).steps, given=describe(region, [x]))
     given = board.sheet.questions.data
-    board.say("That is, ", infix(infix(excess, "|", *given), "~", match.law), ".", joins=False)
-    board.laws[board.sheet.questions.name("posterior", excess)] = NamedLaw(match.law, {"excess": x, "start": write(lo)})
+    board.say("That is, ", infix(infix(excess, "|", *given), "~", found), ".", joins=False)
+    board.laws[board.sheet.questions.name("posterior", excess)] = NamedLaw(found, {"excess": x, "start": write(lo)})
 
 
 def from_the_excess(board: Board, name: Named) -> None:

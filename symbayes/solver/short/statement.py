@@ -1,6 +1,6 @@
 """The problem, restated in a book's notation."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
@@ -54,10 +54,10 @@ def state(board: Board, is_whole: bool = False) -> None:
     forms = BookForms(board, book_law, is_whole)
     definitions = [(x, formula) for x, formula in model.definitions if x not in forms.texts]
     choices = [(x, formula) for x, formula in definitions if type(formula) is Cases]
-    parts = list(_declarations(board, forms))
+    parts = list(_declarations(board, declared(model), forms))
     parts += forms.definitions
     parts += [(compare(x, "=", formula),) for x, formula in definitions if type(formula) is not Cases]
-    board.say(*(part for index, text in enumerate(parts) for part in (*(("; ",) if index else ()), *text)), ".")
+    board.say(*_listed(parts))
     if not model.plates:  # each says so itself
         _say_what_is_independent(board)
     for _, (owner, *_) in groupby(declared(model), _pattern):
@@ -72,8 +72,8 @@ def state(board: Board, is_whole: bool = False) -> None:
 def _say_what_is_independent(board: Board) -> None:
     """A model says this only by leaving each variable out of the others' laws."""
     structure = board.graph.structure
-    roots = [owner for owner in board.graph.model.variables if not structure.parents[owner.symbol]]
-    seen = list(dict.fromkeys(observation.variable for observation in board.graph.model.observations)) or roots
+    roots = [owner for owner in declared(board.graph.model) if not structure.parents[owner.symbol]]
+    seen = list(dict.fromkeys(o.variable for o in board.graph.model.observations if o.event is None)) or roots
     if len(set(map(_pattern, seen))) > 1:
         parents = list(dict.fromkeys(x.symbol for owner in seen for x in structure.parents[owner.symbol]))
         names = (
@@ -86,9 +86,21 @@ def _say_what_is_independent(board: Board) -> None:
         board.say("We take ", *names, " to be independent", *(", given ", *known) * bool(parents), ".")
 
 
+def state_laws(board: Board, owners: Sequence[Variable], definitions: Sequence[Text]) -> None:
+    """Some of the model's lines again."""
+    board.say(*_listed([*_declarations(board, owners, BookForms(board, book_law, False)), *definitions]))
+    for _, (owner, *_) in groupby(owners, _pattern):
+        if rows := rows_of_chances(board, owner):
+            board.table(*rows)
+
+
+def _listed(parts: Sequence[Text]) -> Text:
+    return (*(part for index, text in enumerate(parts) for part in (*(("; ",) if index else ()), *text)), ".")
+
+
 def state_data(board: Board, observations: Sequence[Observation], is_first: bool, is_whole: bool = False) -> None:
     seen, tables, rest = state_indexed_data(board, observations, is_whole)
-    seen += [_data(board, observation) for observation in rest if observation.draws]
+    seen += [observed_in_words(board, observation) for observation in rest if observation.draws]
     if seen:
         shown = (
             seen
@@ -97,11 +109,23 @@ def state_data(board: Board, observations: Sequence[Observation], is_first: bool
         )
         later = "First we observe " if observations[0] is board.graph.model.observations[0] else "We then observe "
         board.say("We observe " if is_first else later, *joined(shown), ".", joins=is_first)
+        _say_which_is_meant(board, observations)
     for table in tables:
         board.table(table.header, table.rows)
 
 
-def _data(board: Board, observation: Observation) -> Text:
+def _say_which_is_meant(board: Board, observations: Sequence[Observation]) -> None:
+    """An observed variable is drawn afresh for each line, or else has one value."""
+    single = board.graph.structure.mentioned(*(seen.event for seen in observations if seen.event is not None))
+    lines = Counter(seen.variable.symbol for seen in observations if seen.event is None)
+    if fresh := [x for x, count in lines.items() if count > 1][:_MOST_SAID]:
+        board.say_once("Each observation of ", *listing(fresh, "or"), " is a new draw.")
+    if single:
+        names = listing([owner.symbol for owner in single]) if len(single) <= _MOST_SAID else ("the variables",)
+        board.say_once("Throughout, ", *names, " have one value each." if single[1:] else " has one value.")
+
+
+def observed_in_words(board: Board, observation: Observation) -> Text:
     x, draws = observation.variable.symbol, observation.draws
     if observation.event is not None:
         return (observation.event,)
@@ -155,13 +179,11 @@ def _pattern(owner: Variable) -> Expr:
     return substitute(owner.law, {owner.symbol: _OWN})
 
 
-def _declarations(board: Board, forms: BookForms) -> Iterator[Text]:
+def _declarations(board: Board, owners: Sequence[Variable], forms: BookForms) -> Iterator[Text]:
     """Variables with one law go together, and a long law that recurs is said once."""
     structure, first = board.graph.structure, dict[Expr, Variable]()
     texts, alike = dict[Symbol, Text](), defaultdict[Symbol, list[Expr]](list)
-    for _, run in groupby(
-        declared(board.graph.model), lambda v: (_pattern(v), _for_each(board, v.symbol), v.symbol in forms.texts)
-    ):
+    for _, run in groupby(owners, lambda v: (_pattern(v), _for_each(board, v.symbol), v.symbol in forms.texts)):
         variables = list(run)
         if variables[0].symbol in forms.texts:
             texts |= {v.symbol: forms.texts[v.symbol] for v in variables if forms.texts[v.symbol]}

@@ -206,4 +206,5 @@ def _of_hypotheses(board: Board, name: Named, group: int, table: Hypotheses, row
     products = shortened(board, add(*(row.product for row in rows)))
     if _is_in_symbols(board, table):
         return _over_the_total(board, name, table, rule, products, "Bayes' rule")
-    return board.equation(name, *rule, ratio(products, table.evidence), reason="Bayes' rule")
+    reason = "Bayes' rule" if rows[0].likelihood else ""
+    return board.equation(name, *rule, ratio(products, table.evidence), reason=reason)
