@@ -101,7 +101,7 @@ class Narrator:
             text = ("the central ", *_percentage(arguments[1]), f" {when}interval for ", arguments[0])
         elif kind == "hdi":
             text = ("the ", *_percentage(arguments[1]), f" highest-density {when}region for ", arguments[0])
-        return board.text([*text, *[" so far"] * is_partway, *([" given ", *condition] if condition else [])])
+        return board.text([*text, *[" so far"] * is_partway, *([" given that ", *condition] if condition else [])])
 
     def _asks_for_a_mass(self, question: Question) -> bool:
         graph = self.board.graph

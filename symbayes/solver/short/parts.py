@@ -101,6 +101,8 @@ class NormalSample:
     """
 
     def __init__(self, board: Board, update: GroupUpdate, priors: dict[int, Law | None]) -> None:
+        if not update.samples:
+            raise Unfit
         (sample, *others), (x, *more) = update.samples, update.stage.symbols
         centre, variance = centre_and_variance(board, sample)
         if others or more or centre != x or nodes.symbols_in(variance) or update.before.stop:
