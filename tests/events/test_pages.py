@@ -62,7 +62,7 @@ def test_no_hidden_variable_is_shown(model):
 def test_one_answer_has_only_its_own_working():
     first, second = map(flat, derive(f"{WAIT}; ask mean(x | x > 3); ask 2 mean(x | x < 1)").answers)
     assert "x > 3" in first and "x < 1" not in first
-    assert "2E[x | x < 1]" in second and "x > 3" not in second
+    assert "2 E[x | x < 1]" in second and "x > 3" not in second
 
 
 def test_a_plot_obeys_the_condition():

@@ -105,6 +105,7 @@ MADE = {
         (m.COIN, "posterior(h) = h^2 (1 - h)/12"),
     ],
     "the complement": [(m.POSITIVE, 'P(s = "ill") = 85%'), (m.NORMAL, "quantile(m, 0.975) = 75.4")],
+    "probability for odds": [(m.POSITIVE, 'odds(s = "ill") = 2/13')],
     "P(data | hypothesis) for P(hypothesis | data)": [
         (m.POSITIVE, 'P(s = "ill") = 0.9'),
         (m.PATIENT, 'P(s = "ill" | t = 1) = 90%'),
