@@ -36,13 +36,9 @@ def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
     if refusals and not found:
         raise refusals[0]
     # A part's own tree would lack the forks of what it was given.
-    return [
-        *found[: charts.MOST_CHARTS],
-        *filter(
-            None,
-            [solved.sheet.graph.model.variables and tree_of(solved.sheet.graph, solved.derivation.has_decimals, plain)],
-        ),
-    ]
+    graph = solved.sheet.graph
+    tree = tree_of(graph, solved.derivation.has_decimals, plain) if graph.model.variables else None
+    return [*found[: charts.MOST_CHARTS], *filter(None, [tree])]
 
 
 def _of_one_model(solved: Solved, wording: Wording) -> list[Chart]:
