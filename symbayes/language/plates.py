@@ -20,8 +20,7 @@ class _Reading(NamedTuple):
     """A formula with stand-ins. `is_alike` says that only variables differ from one index to the next."""
 
     pattern: StandIns
-    formula: Expr
-    fill: Callable[[Values], Expr] | None
+    fill: Callable[[Values], Expr]
     parts: int
     is_alike: bool
 
@@ -69,6 +68,7 @@ class PlateReader:
         if (again := next((at for at in self.span if at in items), None)) is not None:
             raise formulas.error(f"{self.name}[{again}] is already declared. Leave it out of this range.", head)
         self.scope.count_items(len(self.span))
+        self.scope.unfinished.add(self.name)
         return items
 
     def _declare(self, at: int) -> None:
@@ -83,7 +83,7 @@ class PlateReader:
         has_formula = self._own in reading.pattern.shown
         if has_formula:
             values[self._own] = Symbol(name)
-        formula = reading.fill(values) if reading.fill else reading.formula
+        formula = reading.fill(values)
         if self.statement.kind == "=":
             self._items[at] = self._define(name, formula)
             return
@@ -115,7 +115,7 @@ class PlateReader:
         is_alike = all(x in scope.owners for x in mentioned & pattern.values.keys())
         pattern.close()
         self._shown[formulas.as_typed(formula, pattern.shown) if pattern.reusable else None, pattern.is_general] = None
-        self._reading = _Reading(pattern, formula, filler(formula, pattern.values), max(parts, before), is_alike)
+        self._reading = _Reading(pattern, filler(formula, pattern.values), max(parts, before), is_alike)
         return self._reading
 
 

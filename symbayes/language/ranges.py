@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Integer, Tuple
 
+from symbayes.language.clauses import Loop
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.reader import NUMBER
 from symbayes.language.samples import Samples
-from symbayes.language.statements import Loop, ModelStatement
+from symbayes.language.statements import ModelStatement
 
 
 def index_of(formulas: FormulaReader, statement: ModelStatement) -> str:

@@ -58,6 +58,11 @@ class PhraseReader:
         if word in scope.used:
             raise self.error(f"{word} is used above with its built-in meaning. Choose another name.", name)
 
+    def _use_builtin(self, name: str, at: Phrase) -> None:
+        if name in self.scope.meanings:
+            raise self.error(f"{at.word} means {name}, which this model uses as a name. Rename the model's {name}.", at)
+        self.scope.used.add(name)
+
     def check_index(self, index: Token) -> None:
         if index.value in self.scope.meanings:
             raise self.error(f"{index.value} is already declared, so it cannot be an index. Rename one.", index)

@@ -34,6 +34,7 @@ class Scope:
         self.folder, self.encoding, self.given = folder, encoding, given or Given({})
         self.columns: dict[tuple[str, str], Column] = {}
         self.indexed: dict[str, dict[int, Expr]] = {}  # the items of each name that has an index
+        self.unfinished: set[str] = set()  # those of them that a statement is adding to
         self.symbolic_lists: dict[str, SymbolicList] = {}  # the names whose index has a symbolic range
         self.meanings: dict[str, Expr] = {}
         self.assumptions: dict[Symbol, Assumption] = {}
@@ -80,6 +81,7 @@ class Scope:
     def name_items(self, name: str) -> None:
         """Lets an indexed name stand for the list of its items."""
         items = self.indexed[name]
+        self.unfinished.discard(name)
         self.meanings[name] = vector(items[at] for at in sorted(items))
 
     def assume(self, assumption: Assumption) -> None:

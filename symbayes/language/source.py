@@ -162,6 +162,7 @@ def _run(
 
 
 def value_seen(seen: Observation, mentions: Mentions) -> tuple[Expr, Expr] | None:
+    """The variable, or a vector's components, and the one value that an observation gives it; if it gives one."""
     if seen.event is not None:
         fixed = mentions.fixed_by(seen.event)
         return fixed if fixed and fixed[0] == seen.event.args[0] else None
@@ -186,9 +187,12 @@ def _item_names(model: Model) -> dict[Expr, Expr]:
         for at, item in enumerate(plate.items, plate.first)
         if type(item) is Symbol and item.name == f"{plate.name}_{at}"
     }
+    symbols = (*(each.symbol for each in (*model.variables, *model.assumptions)), *dict(model.definitions))
+    taken = {*(x.name for x in symbols), *dict(model.lists), *(plate.name for plate in model.plates)}
     for name, items in _indexed(model).items():
         if items[1:] and not isinstance(items[0], Tuple):
-            names |= {add(*items): Symbol(f"sum({name})"), vector(items): Symbol(name)}
+            names[vector(items)] = Symbol(name)
+            names |= {} if "sum" in taken else {add(*items): Symbol(f"sum({name})")}
     return names
 
 

@@ -127,12 +127,32 @@ def _bind(stand_in: Expr, value: Expr, values: Values) -> None:
     values.update(zip(stand_in, value, strict=True) if isinstance(stand_in, Tuple) else [(stand_in, value)])
 
 
-def filler(expr: Expr, holes: Values) -> Callable[[Values], Expr] | None:
-    """A quick `substitute` for the `holes` of `expr`, which shares the parts that have none. None if it has none."""
-    if expr in holes:
-        return lambda values: values[expr]
-    parts = [(filler(part, holes), part) for part in expr.args]
-    if not any(fill for fill, _ in parts):
-        return None
-    kind = type(expr)
-    return lambda values: node(kind, *[fill(values) if fill else part for fill, part in parts])
+def filler(expr: Expr, holes: Values) -> Callable[[Values], Expr]:
+    """A quick `substitute` for the `holes` of `expr`. It builds each part that has one once, and shares the others."""
+    known: list[Expr | None] = []
+    slots: dict[Expr, int] = {}
+    inputs: list[tuple[int, Expr]] = []
+    steps: list[tuple[int, type, list[int]]] = []
+
+    def slot(part: Expr) -> int:
+        if part not in slots:
+            arguments = [] if part in holes else list(map(slot, part.args))
+            slots[part] = len(known)
+            if part in holes:
+                inputs.append((len(known), part))
+            elif any(known[argument] is None for argument in arguments):
+                steps.append((len(known), type(part), arguments))
+            known.append(None if part in holes or (steps and steps[-1][0] == len(known)) else part)
+        return slots[part]
+
+    whole = slot(expr)
+
+    def fill(values: Values) -> Expr:
+        made = known.copy()
+        for at, hole in inputs:
+            made[at] = values[hole]
+        for at, kind, arguments in steps:
+            made[at] = node(kind, *map(made.__getitem__, arguments))
+        return made[whole]
+
+    return fill

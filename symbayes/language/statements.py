@@ -1,12 +1,12 @@
 """Sorts a text's statements by kind, and parses the phrases in each."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import groupby
 from typing import NamedTuple
 
 from symbayes.errors import InputError
 from symbayes.language.claims import as_a_ratio, equal_parts, plain_form
+from symbayes.language.clauses import Loop, closer, split, without_loop
 from symbayes.language.grammar import LAW_NAMES, Phrase, parse
 from symbayes.language.names import FUNCTIONS, QUESTIONS
 from symbayes.language.scope import nearest
@@ -28,15 +28,6 @@ _EXAMPLES = {
     "joint": "(a, b) ~ Table((0, 0): 0.4, (0, 1): 0.1, (1, 0): 0.2, (1, 1): 0.3)",
 }
 _KEYWORDS = [kind for kind in _EXAMPLES if kind not in ("~", "=", "P", "joint")]
-
-
-@dataclass(frozen=True)
-class Loop:
-    """`for i in 1..n`, and the tokens of that clause."""
-
-    index: Token
-    ends: Sequence[Phrase]
-    tokens: Sequence[Token]
 
 
 class ModelStatement(NamedTuple):
@@ -121,23 +112,17 @@ def _parsed(source: SourceText, statement: ModelStatement, values: Container[str
 
 
 def _is_item(tokens: Sequence[Token]) -> bool:
-    return [token.type for token in tokens[:2]] == ["NAME", "["] and _closer(tokens, 1) == len(tokens) - 1
-
-
-def _closer(tokens: Sequence[Token], opener: int) -> int:
-    """Where the bracket at `opener` closes."""
-    depths = accumulate((token.type in ("(", "[")) - (token.type in (")", "]")) for token in tokens[opener:])
-    return opener + next((offset for offset, depth in enumerate(depths) if not depth), 0)
+    return [token.type for token in tokens[:2]] == ["NAME", "["] and closer(tokens, 1) == len(tokens) - 1
 
 
 def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
     """A statement, with any subscript on its left and any `for` on its right set apart."""
-    body, loop = _loop(source, tokens)
+    body, loop = without_loop(source, tokens)
     subscript = None
     if [token.type for token in body[:2]] == ["NAME", "["] and body[0].value.casefold() not in _KEYWORDS:
-        end = _closer(body, 1)
+        end = closer(body, 1)
         inside, after = body[2:end], [token.value for token in body[end + 1 : end + 2]]
-        if after == ["["] or len(_split(inside, ",")) > 1:
+        if after == ["["] or len(split(inside, ",")) > 1:
             raise source.error(
                 "A variable takes one index. Number the pairs in one run, and list each one's row.", body[1]
             )
@@ -150,19 +135,6 @@ def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
     return statement._replace(subscript=subscript, loop=loop, tokens=tokens)
 
 
-def _loop(source: SourceText, tokens: list[Token]) -> tuple[list[Token], Loop | None]:
-    body, *rest = _split(tokens, "for")
-    clause = rest[0] if rest else []
-    if len(body) < 2 or len(clause) < 3 or clause[0].type != "NAME" or clause[1].value not in ("in", "=", ","):
-        return tokens, None
-    ends = _split(clause[2:], "..")
-    if clause[1].value != "in" or len(ends) != 2 or not all(ends) or len(_split(clause, "for")) > 1:
-        message = f"A statement takes one range, written with both its ends: for {clause[0].value} in 1..10"
-        raise InputError(message, source.place(clause[0].start, clause[-1].end))
-    loop = Loop(clause[0], [parse(source, end, ()) for end in ends], tokens[len(body) :])
-    return body[:-1] if body[-1].type == "," else body, loop
-
-
 def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
     head, *rest = tokens
     if head.type in ("TEXT", "TITLE"):
@@ -173,11 +145,11 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
         return ModelStatement("network", rest[0], [])
     signs = [token.value for token in rest]
     keyword = head.value.casefold()
-    if head.type == "(" and signs[_closer(tokens, 0) :][:1] == ["~"]:
+    if head.type == "(" and signs[closer(tokens, 0) :][:1] == ["~"]:
         return _joint(source, tokens)
     if head.type != "NAME":
         raise _unknown(source, tokens)
-    if keyword in ("p", "pr") and signs[:1] == ["("] and signs[_closer(tokens, 1) :][:1] == ["="]:
+    if keyword in ("p", "pr") and signs[:1] == ["("] and signs[closer(tokens, 1) :][:1] == ["="]:
         return _chance(source, tokens)
     if signs[:1] == ["|"] and "~" in signs and all(t.type in _GIVEN for t in rest[1 : signs.index("~")]):
         rest = rest[signs.index("~") :]  # in `y | theta ~ ...` the distribution itself shows what y depends on
@@ -199,7 +171,7 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
         statement = ModelStatement(keyword, head, [rest[:-2]], once=True)
     elif keyword == "vary":
         named = signs[1:2] == ["in"] and rest[0].type == "NAME"
-        statement = ModelStatement(keyword, rest[0] if named else head, _split(rest[2:], "..") if named else [])
+        statement = ModelStatement(keyword, rest[0] if named else head, split(rest[2:], "..") if named else [])
     elif keyword in _KEYWORDS:
         statement = ModelStatement(keyword, head, [] if keyword in ("text", "title", "network") else [rest])
     else:
@@ -212,7 +184,7 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
 
 def _joint(source: SourceText, tokens: list[Token]) -> ModelStatement:
     """`(a, b) ~ Table(…)`, with square brackets in place of the round ones of each row."""
-    end = _closer(tokens, 0)
+    end = closer(tokens, 0)
     names, table = tokens[1:end:2], tokens[end + 2 :]
     if (
         [token.type for token in tokens[1:end]] != ["NAME", *[",", "NAME"] * (len(names) - 1)]
@@ -233,8 +205,8 @@ def _joint(source: SourceText, tokens: list[Token]) -> ModelStatement:
 
 def _chance(source: SourceText, tokens: list[Token]) -> ModelStatement:
     """`P(T | D) = 0.9`. A comma between conditions is read as and."""
-    end = _closer(tokens, 1)
-    event, *given = _split(tokens[2:end], "|")
+    end = closer(tokens, 1)
+    event, *given = split(tokens[2:end], "|")
     words = [token.value if token.type != "NAME" else "" for token in event]
     if words not in ([""], ["not", ""], ["", "=", "1"], ["", "=", "0"]):
         advice = "Give P(A) and P(B | A) in place of P(A and B), and declare a variable of several values by a Table."
@@ -244,8 +216,8 @@ def _chance(source: SourceText, tokens: list[Token]) -> ModelStatement:
         raise source.error(f"This statement is incomplete. Write, for example: {_EXAMPLES['P']}", tokens[end])
     parts: list[Token] = []
     while given:
-        part, *given = _split(given[0], ",")
-        if not part or ((parts[:1] or given) and len(_split(part, "or")) > 1):
+        part, *given = split(given[0], ",")
+        if not part or ((parts[:1] or given) and len(split(part, "or")) > 1):
             raise source.error("Join these conditions with and, and put brackets around any or.", tokens[end])
         parts += [*part, *([Token("and", "and", part[-1].end, given[0][0].start)] if given and given[0] else [])]
     clauses = [tokens[end + 2 :], *([parts] if parts else [])]
@@ -256,16 +228,6 @@ def _question(head: Token, asked: list[Token], claimed: list[Token], forms: list
     counted = len(asked) > 2 and asked[-2].value == "after" and asked[-1].type == "NUMBER"
     clauses = [asked[:-2] if counted else asked, *forms]
     return ModelStatement(head.value.casefold(), head, clauses, claimed=claimed, after=asked[-1] if counted else None)
-
-
-def _split(tokens: list[Token], sign: str) -> list[list[Token]]:
-    """The tokens on either side of the first `sign` outside brackets."""
-    depth = 0
-    for index, token in enumerate(tokens):
-        depth += (token.type in ("(", "[")) - (token.type in (")", "]"))
-        if token.value == sign and not depth:
-            return [tokens[:index], tokens[index + 1 :]]
-    return [tokens]
 
 
 def _unknown(source: SourceText, tokens: list[Token]) -> InputError:

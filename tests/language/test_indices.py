@@ -156,6 +156,18 @@ def test_a_sample_that_nothing_names_is_draws_of_one_variable(declared):
     assert str(sb.derive(indexed.replace(";", "\n"))) == str(sb.derive(plain.replace(";", "\n")))
 
 
+def test_a_running_total_makes_an_urn():
+    urn = (
+        CHAIN + "s[1] = z[1]; z[t] ~ Bernoulli((1 + s[t-1])/(1 + t)) for t in 2..4; s[t] = s[t-1] + z[t] for t in 2..4"
+    )
+    assert parsed(urn) and answers(urn + "; ask P(s[4] = k) for k in 0..4") == [Rational(1, 5)] * 5
+
+
+def test_a_model_may_call_something_sum():
+    model = parsed("d[i] ~ Poisson(i) for i in 1..2; sum = 3; ask P(d[1] + d[2] = sum)")
+    assert "d[1] + d[2] = sum" in model_text(model)
+
+
 def test_an_item_has_one_value():
     model = RATE + "y[i] ~ Poisson(r) for i in 1..2; observe y[1] = 3; "
     assert answers(model + "observe y[1] = 3; ask mean(r); ask mean(y[2])") == [Rational(5, 2)] * 2
@@ -203,6 +215,7 @@ def test_a_template_varies_a_range_and_a_list():
         ("z[t] ~ Poisson(z[t-1]) for t in 1..3", "first step on a line of its own"),
         (CHAIN + "z[t] ~ Poisson(1) for t in 1..3", r"z\[1\] is already declared"),
         (CHAIN + "z[t] ~ Poisson(z[t]) for t in 2..3", r"no z\[2\]"),
+        (CHAIN + "z[t] ~ Poisson(sum(z)) for t in 2..3", "still being declared"),
         (CHAIN + "z ~ Poisson(1)", "already declared"),
         ("y_2 = 1; y[i] ~ Poisson(1) for i in 1..3", "Where i = 2: y_2 is already declared"),
         ("x = [1, 2]; y[i] ~ Poisson(x[i]) for i in 1..3", "Where i = 3: .* from 1 to 2"),
