@@ -187,7 +187,7 @@ def _item_names(model: Model) -> dict[Expr, Expr]:
         for at, item in enumerate(plate.items, plate.first)
         if type(item) is Symbol and item.name == f"{plate.name}_{at}"
     }
-    symbols = (*(each.symbol for each in (*model.variables, *model.assumptions)), *dict(model.definitions))
+    symbols = (*(v.symbol for v in model.variables), *(a.symbol for a in model.assumptions), *dict(model.definitions))
     taken = {*(x.name for x in symbols), *dict(model.lists), *(plate.name for plate in model.plates)}
     for name, items in _indexed(model).items():
         if items[1:] and not isinstance(items[0], Tuple):

@@ -125,7 +125,7 @@ TOO_LARGE = {
     "squaring": "d0 = 9\n" + "".join(f"d{i + 1} = d{i}^2\n" for i in range(60)),
     "chain": "d0 = h\n" + "".join(f"d{i + 1} = d{i} + 1\n" for i in range(300)),
     "symbols": "".join(f"assume b{i}\n" for i in range(limits.SYMBOLS)),
-    "cases": f"x ~ Categorical({[1] * 2 * limits.CASES})",
+    "cases": f"x ~ Categorical({[1] * 2 * limits.LISTED_CASES})",
     "tokens": "x = 1" + "+1" * limits.MODEL_PARTS,
     "values": f"observe y = [{'1,' * limits.LISTED_VALUES}1]",
     "characters": " " * limits.MODEL_CHARACTERS,
