@@ -55,6 +55,11 @@ PAGES = {
         "ask P(z[1] = 1)",
         ["z_i | k_i ~ Categorical(M_(k_i))"],
     ),
+    "a long chain": (
+        "z[1] ~ Bernoulli(0.5); z[t] ~ Bernoulli(if z[t-1] then 0.7 else 0.3);"
+        f"y[t] ~ Bernoulli(if z[t] then 0.9 else 0.2); observe y = {[1, 0] * 25}; ask P(z[50] = 1)",
+        ["Bernoulli(0.7) if z_(t − 1) = 1", "t = 2, …, 50", "y = (1, 0, 1, 0, 1, …, 0), 50 in all"],
+    ),
     "a joint table of counts": (
         '(sex, smokes) ~ Table(("f", 1): 12, ("f", 0): 38, ("m", 1): 20, ("m", 0): 30); ask P(sex = "f" | smokes)',
         ["f 12 38", "m 20 30", "(12 + 20)/100", "12/100", "3/8"],

@@ -12,8 +12,12 @@ from symbayes.model.model import Model
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.lines import written
 from symbayes.solver.elimination.record import EliminationRecord
+from symbayes.solver.pages.plates import data_statement, indexed_data
+from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.worksheet import listing
+from symbayes.solver.short.book_forms import BookForms
 from symbayes.solver.short.numerals import NumberStyle
+from symbayes.solver.short.statement import book_law
 from symbayes.solver.views import Level, View
 from symbayes.steps.display import over
 from symbayes.steps.nodes import Law, Ratio, mul
@@ -50,13 +54,22 @@ def _problem(model: Model) -> Iterator[Block]:
     if rescaled := [v.symbol for v in variables if v.law.family == CONDITIONAL and _misses_one(v.law)]:
         why = " miss 1 by rounding, so each is divided by its total."
         yield Paragraph(("Some rows in the table" + "s" * (len(rescaled) > 1) + " of ", *_some(rescaled), why))
-    if typed:
+    forms = BookForms(model, book_law)
+    stated = [text for v in typed if (text := forms.texts.get(v.symbol))] + forms.definitions + forms.lists
+    if typed := [v for v in typed if v.symbol not in forms.texts]:
         short = [v for v in typed if len(v.law.arguments) <= _MOST_NAMED][:_MOST_NAMED]
         yield Statements(tuple(Statement(v.symbol, "~", v.law) for v in short))
         if len(short) < len(typed):
             yield Paragraph(("The model also declares ", *_some([v.symbol for v in typed if v not in short]), "."))
-    if seen := [event_of(each, outcome) for each in model.observations for outcome, _ in each.draws]:
-        yield Paragraph(("We observe ", *_some(seen), "."))
+    yield from (Paragraph((*text, ".")) for text in stated)
+    yield from forms.tables
+    data, rest = indexed_data(model, model.observations)
+    texts, tables = data_statement(model, data)
+    if seen := [event_of(each, outcome) for each in rest for outcome, _ in each.draws]:
+        texts.append(_some(seen))
+    if texts:
+        yield Paragraph(("We observe ", *joined(texts), "."))
+    yield from tables
 
 
 def _misses_one(table: Law) -> bool:

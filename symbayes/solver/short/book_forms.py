@@ -1,12 +1,12 @@
 """The statements of a short page that follow how the model was typed: plates, joint tables, and choices of law."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from sympy import Expr, S, Symbol
 
-from symbayes.model.model import Observation, Plate
+from symbayes.model.events import Mentions
+from symbayes.model.model import Model, Observation, Plate
 from symbayes.solver.pages import plates
-from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.stated_laws import choice_table, chosen_laws, joint_table, joint_tables
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board
@@ -20,16 +20,18 @@ _MOST_CASES = 4
 class BookForms:
     """`texts` has a statement under the first variable that it covers, and nothing under the other names it covers."""
 
-    def __init__(self, board: Board, book_law: Callable[[Law], Expr], is_whole: bool) -> None:
-        self._board, self._book_law, self._is_whole, model = board, book_law, is_whole, board.graph.model
+    def __init__(
+        self, model: Model, book_law: Callable[[Law], Expr], events: Container[Symbol] = (), is_whole: bool = False
+    ) -> None:
+        self._model, self._mentions, self._book_law = model, Mentions(model), book_law
         self.definitions: list[Text] = []
         self.texts: dict[Symbol, Text] = {}
-        self._tables: list[Table] = []
+        self.tables: list[Table] = []
+        self.lists, matrices = plates.list_statements(model, is_whole)
         for symbols, weights in joint_tables(model):
-            words, table = joint_table(symbols, weights, board.events, is_whole)
+            words, table = joint_table(symbols, weights, events, is_whole)
             self._cover(symbols, (*listing(symbols), *words))
-            self._tables.append(table)
-            board.title = "Probabilities from a joint table" if len(symbols) == len(model.variables) else board.title
+            self.tables.append(table)
         for x, choice in chosen_laws(model).items():
             self._cover([x], self._drawn(x, choice, []))
         needed = {item.head for plate in plates.stated_plates(model) for item in plates.items_in(plate)}
@@ -37,13 +39,7 @@ class BookForms:
         for plate in plates.stated_plates(model):
             if own := plates.variables_of(model, plate):
                 text = self._drawn(*plates.sides_of(plate), self._parents(plate))
-                later = {each.name for each in model.plates[model.plates.index(plate) :]}
-                is_chained = any(
-                    item.head in later
-                    for item in plates.items_in(plate)
-                    if (item.head, *item.subscripts) != (plate.name, plate.index)
-                )
-                self._cover(own, _for_each(plate, text, is_independent=not is_chained))
+                self._cover(own, _for_each(plate, text, is_independent=not _is_chained(model, plate)))
             elif plate.name in needed or not defined.keys().isdisjoint(plate.items):
                 item, formula = plates.sides_of(plate)
                 is_number = type(plate.items[0]) is Symbol
@@ -51,20 +47,13 @@ class BookForms:
                 self.definitions.append(
                     _for_each(plate, (compare(item, "=", formula),) if is_number else (item, " stands for ", formula))
                 )
-
-    def show_tables(self) -> None:
-        """The lists and tables that the statements refer to."""
-        texts, matrices = plates.list_statements(self._board.graph.model, self._is_whole)
-        if texts:
-            self._board.say("Here ", *joined(texts), ".")
-        for table in (*self._tables, *matrices):
-            self._board.table(table.header, table.rows)
+        self.tables += matrices
 
     def _cover(self, symbols: Sequence[Symbol], text: Text) -> None:
         self.texts |= dict.fromkeys(symbols, ()) | {symbols[0]: text}
 
     def _parents(self, plate: Plate) -> list[Expr]:
-        model, mentioned = self._board.graph.model, self._board.graph.structure.mentioned
+        model, mentioned = self._model, self._mentions
         random = {each.name for each in model.plates if mentioned(each.items[0])}
         random |= {name for name, items in model.lists if mentioned(items)}
         parts = (
@@ -93,7 +82,7 @@ class BookForms:
                 )
             return (infix(infix(x, "|", node(Listing, *parents)) if parents else x, "~", self._law(found)),)
         if table := choice_table(x, found):
-            self._tables.append(table)
+            self.tables.append(table)
             return (x, " has the probabilities in its table")
         cases: list[Text] = []
         points = {branch[0] for branch in found.args if type(branch[0]) is Law and branch[0].family == "Point"}
@@ -105,6 +94,16 @@ class BookForms:
 
     def _law(self, found: Expr) -> Expr:
         return self._book_law(found) if type(found) is Law else found
+
+
+def _is_chained(model: Model, plate: Plate) -> bool:
+    """Whether a plate's items may depend on each other: directly, or through a plate that is declared in step."""
+    stated = plates.stated_plates(model)
+    position = stated.index(plate)
+    later, own = {each.name for each in stated[position:]}, named(plate.name, sub=[plate.index])
+    if any(item.head in later and item != own for item in plates.items_in(plate)):
+        return True
+    return any(item.head == plate.name for each in stated[:position] for item in plates.items_in(each))
 
 
 def _for_each(plate: Plate, text: Text, is_independent: bool = False) -> Text:

@@ -38,6 +38,7 @@ def _added(board: Board, name: Named, symbols: tuple[Symbol, ...], weights: dict
     ]
     if len(cells) > _MOST_ADDED or board.graph.structure.mentioned(*weights.values()):
         raise Unfit
+    board.title = "Probabilities from a joint table"
     if is_normalised(weights):
         board.say_once("An event's probability is the sum of the cells in which it holds.")
         return board.equation(name, add(*cells))

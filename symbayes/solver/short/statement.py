@@ -51,7 +51,7 @@ def state(board: Board, is_whole: bool = False) -> None:
         totals = {x for found in model.symbolic_lists for x, *_ in found.totals}
         stated = [(*assumed(a), *_for_each(board, a.symbol)) for a in model.assumptions if a.symbol not in totals]
         board.say("We assume that ", *joined(stated), ".")
-    forms = BookForms(board, book_law, is_whole)
+    forms = BookForms(model, book_law, board.events, is_whole)
     definitions = [(x, formula) for x, formula in model.definitions if x not in forms.texts]
     choices = [(x, formula) for x, formula in definitions if type(formula) is Cases]
     parts = list(_declarations(board, declared(model), forms))
@@ -63,7 +63,10 @@ def state(board: Board, is_whole: bool = False) -> None:
     for _, (owner, *_) in groupby(declared(model), _pattern):
         if owner.symbol not in forms.texts and (rows := rows_of_chances(board, owner)):
             board.table(*rows)
-    forms.show_tables()
+    if forms.lists:
+        board.say("Here ", *joined(forms.lists), ".")
+    for table in forms.tables:
+        board.table(table.header, table.rows)
     if choices:
         lines = (Statement(x, "=", board.printed(flattened(formula))) for x, formula in choices)
         board.blocks.append(Statements(tuple(lines)))
@@ -88,7 +91,9 @@ def _say_what_is_independent(board: Board) -> None:
 
 def state_laws(board: Board, owners: Sequence[Variable], definitions: Sequence[Text]) -> None:
     """Some of the model's lines again."""
-    board.say(*_listed([*_declarations(board, owners, BookForms(board, book_law, False)), *definitions]))
+    board.say(
+        *_listed([*_declarations(board, owners, BookForms(board.graph.model, book_law, board.events)), *definitions])
+    )
     for _, (owner, *_) in groupby(owners, _pattern):
         if rows := rows_of_chances(board, owner):
             board.table(*rows)
