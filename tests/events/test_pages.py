@@ -24,7 +24,10 @@ PAGES = {
     "P(A) = 1/2; P(B) = 1/3; observe A or B; ask P(A and B)": ["Only these outcomes have A or B", "= 1/4"],
     f"{WAIT}; ask mean(x | x > 3)": ["f(x | x > 3) = f(x)/P(x > 3)", "x − 3 | x > 3 ~ Exponential(rate = 2)"],
     f"{WAIT}; y ~ Uniform(0, 4); ask P(x + y > 3 | x = 1)": ["Put 1 in place of x", "P(1 + y > 3 | x = 1)"],
-    f"{URNS}; ask variance(Y | X = 0)": ["P(Y = 1) = 0.6", "Var(Y | X = 0) = p(1 − p) = 0.6 · 0.4 = 0.24"],
+    f"{URNS}; ask variance(Y | X = 0)": [
+        "put in: P(Y = 1 | X = 0) = 0.6",
+        "Var(Y | X = 0) = p(1 − p) = 0.6 · 0.4 = 0.24",
+    ],
     f"{TEST}; ask odds(D | T)": ["odds(D | T) = P(D | T)/(1 − P(D | T))", "are 18 to 49"],
     f"{TEST}; observe not T; ask P(D)": ["We observe not T", "P(D | not T)"],
     f"{TEST}; observe T; observe T; ask P(D)": ["Each observation of T is a new draw"],

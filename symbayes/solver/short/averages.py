@@ -64,6 +64,8 @@ def average_routes(board: Board, name: Named) -> Iterator[Route]:
         yield partial(counting.by_counting, board, name, subject, S.true)
     if not is_forecast(board, subject) or is_mean:
         yield partial(counting.by_values, board, name)
+    if not is_mean and name.given:
+        yield partial(counting.among_those_left, board, name)
     if not is_mean:
         yield partial(conditioning.by_cases, board, name, subject, S.true)
     yield partial(_against_marginals, board, name)

@@ -39,6 +39,7 @@ class CheckedLines:
         self.numbers: dict[Expr, Expr] = {}
         self.notation: dict[Basic, Expr] = {}
         self.events: set[Symbol] = set()
+        self.put_in: dict[Symbol, list[Expr]] = {}  # for each variable, the known values that it depends on
         self._rounded: set[Basic] = set()
         model = self.graph.model
         declared = (*self.graph.structure.owner, *self.facts.everywhere.ranges, *dict(model.definitions))
@@ -121,6 +122,8 @@ class CheckedLines:
             found = self.notation.get(expr, expr)
             if found is not expr:
                 return found if type(found) is Rounded else self.printed(found)
+        if self.put_in and type(expr) is Named:
+            expr = self._with_values_given(expr)
         kept = expr.args[: type(expr) is Named]  # a name's head, which may be the word for the data
         parts = (*kept, *map(self.printed, expr.args[len(kept) :]))
         if any(new is not old for new, old in zip(parts, expr.args, strict=True)):
@@ -128,6 +131,14 @@ class CheckedLines:
         if type(expr) is Named and (head := self._heads.get(expr.head, expr.head)) != expr.head:
             return nodes.named(head, *expr.arguments, given=expr.given, sub=expr.subscripts)
         return expr
+
+    def _with_values_given(self, name: Named) -> Named:
+        """P(y | x = 1) for P(y), where the law of y has had that value put in. The data already say it."""
+        if name.subscripts or any(part == DATA for part in walk(name)):
+            return name
+        behind = (event for x in nodes.symbols_in(nodes.vector(name.arguments)) for event in self.put_in.get(x, ()))
+        events = sorted({event for event in behind if event.args[0] not in nodes.symbols_in(name)}, key=str)
+        return nodes.named(name.head, *name.arguments, given=[*name.given, *events]) if events else name
 
     def label(self, x: Symbol, value: Value) -> Text:
         """A variable's value, in a table."""

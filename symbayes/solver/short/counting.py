@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symbayes.model.model import Variable
 from symbayes.solver.calculus.integrator import work_out
@@ -151,6 +151,24 @@ def by_values(board: Board, name: Named) -> None:
     board.equation(name, *sides)
 
 
+def outcome(board: Board, variables: Sequence[Symbol], region: Region) -> Expr:
+    """The values of some variables, as a sentence lists them."""
+    labels = (board.label(x, region.points[x])[0] for x in variables)
+    values = [nodes.Word(label) if isinstance(label, str) else label for label in labels]
+    return nodes.vector(values) if values[1:] else values[0]
+
+
+def among_those_left(board: Board, name: Named) -> None:
+    """A probability by a count, where the page has said how many equally likely outcomes an event leaves."""
+    pieces = board.sheet.questions_for(name).joint_of(*name.arguments).pieces
+    if f"{len(pieces)} values of {list(pieces[0].region.points)}" not in board.explained or not _equal_outcomes(pieces):
+        raise Unfit
+    event = board.graph.model.unfold(*name.arguments)
+    wanted = sum(board.facts.reader(piece.region).holds(event) for piece in pieces)
+    board.say(f"Of the {len(pieces):,} outcomes, {wanted:,} {'has' if wanted == 1 else 'have'} ", *name.arguments, ".")
+    board.equation(name, ratio(S(wanted), S(len(pieces))))
+
+
 def by_counting(board: Board, name: Named, event: Expr, condition: Expr) -> None:
     """A few equally likely outcomes, listed."""
     unfold = board.graph.model.unfold
@@ -164,8 +182,7 @@ def by_counting(board: Board, name: Named, event: Expr, condition: Expr) -> None
         raise Unfit
 
     def spelt(regions: list[Region]) -> Text:
-        values = [[board.sheet.writer()(region.points[x]) for x in variables] for region in regions]
-        return listing([nodes.vector(row) if len(row) > 1 else row[0] for row in values])
+        return listing([outcome(board, variables, region) for region in regions])
 
     if condition is S.true and event.is_Equality and [event.args[0]] == variables and len(wanted) == 1:
         return board.equation(name, reason=f"one of {outcomes} equally likely values")

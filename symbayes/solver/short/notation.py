@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Basic, Expr, S, Symbol, Tuple
 
-from symbayes.model.events import declared, event_of
+from symbayes.model.events import Mentions, declared, event_of
 from symbayes.model.model import Model, Observation
 from symbayes.solver.inference.factor_graph import FactorGraph
+from symbayes.solver.pages.wording import Surroundings
 from symbayes.solver.short import hypotheses
 from symbayes.solver.short.board import Board, size
 from symbayes.solver.short.chances import is_stated_by_chances
@@ -18,13 +19,14 @@ from symbayes.steps.display import phrase
 from symbayes.steps.nodes import DATA, EVENTS, Label, Listing, Named, Negation, all_of, compare, named, node
 from symbayes.steps.step import StatedAnswer
 
-_MOST_NAMED, _LONGEST_NAMED = 2, 16
+_MOST_NAMED, _LONGEST_NAMED = 2, 12
 _NOUNS = {"interval": "interval for", "hdi": "HDI for", "quantile": "quantile of"}
 
 
 def choose_notation(board: Board, answers: Sequence[StatedAnswer], stages: set[int]) -> None:
     within = board.sheet.within
     name_events(board, within.whole if within else board.graph.model)
+    board.put_in |= _values_behind(within) if within and within.values else {}
     if within and within.condition is not None:
         data = _in_brief(within.whole.observations[: within.observed])
         board.notation[DATA] = node(Listing, within.condition, data) if within.observed else within.condition
@@ -42,6 +44,16 @@ def name_events(board: Board, model: Model) -> None:
     if any(owner.law.family == "Bernoulli" for owner in declared(model)):
         board.events.update(events := events_of(board.graph if model is board.graph.model else FactorGraph(model)))
         board.notation |= event_notation(events)
+
+
+def _values_behind(within: Surroundings) -> dict[Symbol, list[Expr]]:
+    """For each variable, the values that were put into its law, or into that of an unknown behind it."""
+    mentions, found = Mentions(within.whole), dict[Symbol, list[Expr]]()
+    for owner in declared(within.whole):
+        parents = mentions.parents(owner)
+        own = [compare(x, "=", within.values[x]) for x in parents if x in within.values]
+        found[owner.symbol] = [*{*own, *(event for x in parents - within.values.keys() for event in found[x])}]
+    return found
 
 
 def _in_brief(observations: Sequence[Observation]) -> Expr:

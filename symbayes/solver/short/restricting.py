@@ -8,14 +8,14 @@ from symbayes.solver.inference.pieces import Piece, random_symbols
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short import kernels
 from symbayes.solver.short.board import Board, Hypotheses, Hypothesis, NamedLaw, Unfit
-from symbayes.solver.short.counting import say_how_many
+from symbayes.solver.short.counting import outcome, say_how_many
 from symbayes.solver.short.excerpts import is_readable
 from symbayes.solver.short.hypotheses import is_table
 from symbayes.solver.short.needs import needed
 from symbayes.solver.short.samples import GroupUpdate, chain_rule, kernel_in
 from symbayes.solver.short.shifted import by_shifting
 from symbayes.solver.short.tabulating import column, yes_first
-from symbayes.steps.nodes import Listing, Named, Word, all_of, named, node, ratio, vector
+from symbayes.steps.nodes import Listing, Named, all_of, named, node, ratio
 from symbayes.steps.outline import Cell, Text
 from symbayes.steps.step import Role
 from symbayes.values.binding import unabbreviated
@@ -72,8 +72,7 @@ def _by_counting(board: Board, update: GroupUpdate) -> None:
     kept = _in_order(board, update)
     say_how_many(board, len(weights), stage.symbols)
     if len(kept) <= _MOST_LISTED:
-        rows = ([Word(at) if isinstance(at, str) else at for (at,) in _labels(board, update, case)] for case in kept)
-        outcomes = listing([vector(row) if row[1:] else row[0] for row in rows])
+        outcomes = listing([outcome(board, stage.symbols, stage.cases[case].piece.region) for case in kept])
         rest = ", which stay equally likely." if kept[1:] else "."
         board.say("The event ", event, " leaves ", *outcomes, rest)
     else:

@@ -105,5 +105,5 @@ def record(
             numbers = board.read(printed), printed, row.product, row.rule, likelihood, prior
             found.append(Hypothesis(row.event, pieces, *numbers, row.law))
     key = update.group, stage.stop
-    board.tables[key] = Hypotheses(tuple(pivots), found, whole, is_partial=len(rows) < len(stage.cases))
+    board.tables[key] = Hypotheses(tuple(pivots), found, whole, is_partial=len(rows) < len(update.cases))
     board.known[key] = len(board.blocks) - 1
