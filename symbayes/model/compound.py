@@ -82,16 +82,18 @@ class Breakdown:
                 question.arguments[0], defined | {t: self._name(q) for t, q in terms_of(question).items()}
             )
         if question.kind == "odds":
-            chance = self._name(replace(question, kind="P"))
+            chance = self._name(replace(question, kind="P", text=""))
             return ratio(chance, subtract(S.One, chance))
         # The prior odds must know the condition, and must not know a value that an observed event fixes.
         if question.kind == "bayes_factor" and (
             is_given or any(seen.event is not None for seen in self._model.observations)
         ):
-            before, after = (self._name(replace(question, kind="odds", observed=n)) for n in (0, question.observed))
+            before, after = (
+                self._name(replace(question, kind="odds", observed=n, text="")) for n in (0, question.observed)
+            )
             return ratio(after, before)
         if question.kind == "evidence" and is_given:
-            joint = replace(question, kind=JOINT_EVIDENCE)
+            joint = replace(question, kind=JOINT_EVIDENCE, text="evidence()")
             return ratio(self._name(joint), self._name(replace(joint, observed=0)))
         return None
 

@@ -10,7 +10,7 @@ from symbayes.algebra.reading import Reader, Unreadable
 from symbayes.model.compound import JOINT_EVIDENCE
 from symbayes.model.events import Mentions, as_draws, conjuncts, observed_event, with_observations
 from symbayes.model.model import Draw, Model, Observation, Question
-from symbayes.steps.nodes import AllOf, AnyOf, Cases, Negation, all_of, node, substitute, symbols_in, vector
+from symbayes.steps.nodes import AllOf, AnyOf, Cases, Negation, Totals, all_of, node, substitute, symbols_in, vector
 from symbayes.steps.step import StatedAnswer
 from symbayes.values.region import Region, Undecided
 from symbayes.values.value import Undefined
@@ -75,7 +75,11 @@ def _with_values(model: Model, fixed: Sequence[Symbol]) -> Model:
     observations, pending = list[Observation](), dict(values)
     for seen in model.observations:
         if seen.event is None:
-            observations.append(replace(seen, variable=variables[seen.variable.symbol]))
+            # The totals of any sample come with the factors of its density.
+            draws = (
+                d._replace(outcome=put_in(d.outcome, values)) if type(d.outcome) is Totals else d for d in seen.draws
+            )
+            observations.append(replace(seen, variable=variables[seen.variable.symbol], draws=tuple(draws)))
             continue
         rest = []
         for event in conjuncts(seen.event):

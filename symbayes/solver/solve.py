@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from symbayes import limits
 from symbayes.algebra.reading import Unreadable
 from symbayes.errors import InputError, Place
 from symbayes.model.facts import assumed_region
@@ -21,7 +20,7 @@ from symbayes.solver.pages.updating import Steps, Update
 from symbayes.solver.pages.wording import Wording
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short.numerals import Numbers, NumberStyle
-from symbayes.solver.time_limit import time_limit
+from symbayes.solver.time_limit import seconds_for, time_limit
 from symbayes.solver.views import Level, View
 from symbayes.steps.derivation import Derivation
 from symbayes.steps.outline import Unshown, steps_of
@@ -51,7 +50,7 @@ def solve(
 ) -> Solved:
     """A page that is not full takes the data in one update, unless `steps` is "all"."""
     wording, numerals = wording or Wording(), NumberStyle(model, numbers)
-    with time_limit(limits.SOLVE_SECONDS * max(1, digits / 50)):
+    with time_limit(seconds_for(digits), is_shared=wording.within is not None):
         sheet, updates, answers, whole = _in_full(
             model, steps if working == "full" or steps == "all" else "none", digits, wording, numerals
         )

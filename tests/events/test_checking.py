@@ -7,9 +7,11 @@ import pytest
 from sympy import Rational
 
 import symbayes as sb
+from symbayes.budget import allowance
 from symbayes.language.parsing import parse_model
 from symbayes.model import parts
 from symbayes.saved.worker import examine
+from symbayes.solver.pages.problem import normalise
 from symbayes.solver.parts.solve import solve_model
 from symbayes.solver.solve import solve
 from symbayes.steps.nodes import Rounded
@@ -138,3 +140,38 @@ def test_a_solver_that_puts_in_the_wrong_value_is_refuted(monkeypatch):
     monkeypatch.setattr("symbayes.solver.parts.solve.model_of", for_another)
     with pytest.raises(StepRefuted):
         check(solve_model(model).derivation)
+
+
+DICE = "d[i] ~ DiscreteUniform(1, 6) for i in 1..8\nobserve sum(d) = 30\n"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [reworded("d[2] = 6", "d[2] = 5"), in_answer(0, exact="24/7"), wrong_throughout("48/7", "47/7")],
+    ids=["another condition", "no arithmetic", "wrong arithmetic"],
+)
+def test_a_fault_over_elimination_is_refuted(fault):
+    data = json.loads(sb.derive(DICE + "ask 2 mean(d[1] | d[2] = 6)").json())
+    assert any(step["rule"] == "eliminate" for step in data["steps"])
+    assert findings(data)["answers"][0]["exact"] == "48/7"  # the other seven dice share 24 equally
+    fault(data)
+    assert findings(data)["status"] == "refuted"
+
+
+def test_an_evidence_over_elimination_cannot_leave_out_its_condition():
+    data = json.loads(sb.derive(DICE + "ask 2 evidence(| d[2] = 6)").json())
+    assert findings(data)["status"] == "proved"
+    in_part(0, conditioned=False)(data)
+    assert findings(data)["status"] in ("refuted", "unchecked")
+
+
+def test_the_parts_share_one_limit_on_time(monkeypatch):
+    deadlines = []
+
+    def noting(sheet):
+        deadlines.append(allowance.get())
+        normalise(sheet)
+
+    monkeypatch.setattr("symbayes.solver.solve.normalise", noting)
+    sb.derive(URNS, working="full")
+    assert len(deadlines) == 3 and len(set(deadlines)) == 1

@@ -59,3 +59,9 @@ def test_the_first_answer_agrees_with_quadrature(model):
 def test_a_mass_outweighs_a_density_in_a_condition():
     model = "k ~ Bernoulli(1/2)\nx ~ Mixture(Point(k): 1, Uniform(0, 2): 1)\nask mean(k | x = 1)\nask mean(k | x = 1/2)"
     assert [str(answer.exact) for answer in sb.derive(model).answers] == ["1", "1/2"]
+
+
+def test_a_value_is_put_into_any_sample():
+    sample = "assume integer n >= 1\nr ~ Gamma(2, rate=1)\ny[i] ~ Poisson(r) for i in 1..n\nobserve y\nz ~ Poisson(r)\n"
+    solution = sb.derive(sample + "ask mean(z | r = 2)\nask variance(r)/mean(r)")
+    assert (solution.status, [str(answer.exact) for answer in solution.answers]) == ("enclosed", ["2", "1/(n + 1)"])

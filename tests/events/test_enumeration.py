@@ -6,13 +6,14 @@ from itertools import product
 from typing import NamedTuple
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Rational, oo
 
 import symbayes as sb
 from symbayes.language.parsing import parse_model
 from symbayes.language.source import model_text
+from symbayes.solver.elimination.route import Outline, Route
 
 NAMES, VALUES = "abcd", (0, 1, 2)
 HIDDEN = re.compile(r"event ?[₁-₉]|event [1-9](?! [=≠≤≥+·])")
@@ -84,8 +85,12 @@ def median(formula, found):
     return next(v for v in range(5) if mean(f"{formula} <= {v}", found) >= Rational(1, 2))
 
 
+@pytest.fixture(params=[Route.FORMULAS, Route.ELIMINATION], autouse=True)
+def each_engine(request, monkeypatch):
+    monkeypatch.setattr(Outline, "route", lambda _: request.param)
+
+
 @given(networks(), st.data())
-@settings(max_examples=max(60, settings.default.max_examples))
 def test_answers_agree_with_enumeration(nodes, data):
     names = [node.name for node in nodes]
     seen = data.draw(st.lists(events(names), max_size=2))

@@ -33,6 +33,7 @@ from symbayes.solver.short.board import Board
 from symbayes.solver.short.notation import choose_notation
 from symbayes.solver.short.numerals import Numbers, NumberStyle
 from symbayes.solver.solve import Solved, explained_failures, solve
+from symbayes.solver.time_limit import seconds_for, time_limit
 from symbayes.solver.views import Level, View
 from symbayes.steps.derivation import Derivation
 from symbayes.steps.nodes import DATA, Named, named
@@ -77,7 +78,8 @@ def solve_model(
         is_beyond_it = has_arithmetic if is_elimination else breakdown.formulas or any(p.is_conditioned for p in plan)
         if not (is_beyond_it or any(part.fixed for part in plan)):
             return engine(model, wording)
-        problem, solved = _solve_parts(whole, breakdown, plan, engine, wording)
+        with time_limit(seconds_for(digits)):
+            problem, solved = _solve_parts(whole, breakdown, plan, engine, wording)
         return _joined(problem, breakdown, solved, wording, working, numerals)
 
     return routed(outline.route(), partial(by, by_formulas), partial(by, by_elimination))
