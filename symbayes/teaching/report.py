@@ -121,7 +121,8 @@ class Report(Solution):
         if answer.decimal is not None and digits > self._solved.sheet.digits:
             alone = replace(self.model, questions=(claim.question,))
             with suppress(Unsupported):
-                answer = Solution(alone, steps="none", digits=digits, working="full").answers[0].record
+                finer = Solution(alone, steps="none", digits=digits, working="full").answers[0].record
+                answer = replace(answer, decimal=finer.decimal)
         return self._narrator.answered(claim.question, answer, digits)
 
     def _explanation(self, found: Finding) -> Iterator[str | Expr]:
