@@ -9,9 +9,12 @@ from sympy import Expr, S, Tuple
 from symbayes.api.solution import Solution
 from symbayes.model.compound import FORMULA, terms_of
 from symbayes.model.model import Question
+from symbayes.solver.elimination.solve import Eliminated
+from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.summaries import answer_name, asked
 from symbayes.solver.pages.glossary import functions_in
 from symbayes.solver.pages.problem import joined
+from symbayes.solver.pages.worksheet import Worksheet, listing
 from symbayes.solver.parts.solve import SolvedInParts
 from symbayes.solver.short import questions
 from symbayes.solver.short.board import Board, size
@@ -42,15 +45,17 @@ class Narrator:
 
     def __init__(self, solution: Solution) -> None:
         solved, self.model, self._checked = solution._solved, solution.model, solution.checked
-        self._view, self._checked_blocks = solved.view, len(solved.sheet.outline)
+        is_eliminated = isinstance(solved, Eliminated)  # its own sheet knows nothing of the model
+        sheet = Worksheet(FactorGraph(self.model), solved.sheet.digits) if is_eliminated else solved.sheet
+        self._view, self._checked_blocks = solved.view, len(sheet.outline)
         numerals = NumberStyle(self.model, solution._options["numbers"])
-        self.board = Board(solved.sheet, numerals, questions.answer, questions.routes)
+        self.board = Board(sheet, numerals, questions.answer, questions.routes)
         self.is_short = solved.view.cites is not None and solution._options["working"] != "full"
-        self._is_in_parts = isinstance(solved, SolvedInParts)
+        self._is_in_parts = is_eliminated or isinstance(solved, SolvedInParts)
         if isinstance(solved, SolvedInParts):
             name_events(self.board, self.model)
             self.board.notation |= solved.notation
-        else:
+        elif not is_eliminated:
             choose_notation(self.board, (), set(map(self.observed_by, asked(self.board.graph))))
 
     @property
@@ -91,7 +96,9 @@ class Narrator:
         when = ("predictive " if is_forecast else "posterior ") if seen else "prior " * bool(self.model.observations)
         when = "" if condition and not seen else when
         text: Text = (f"the {when}{_NOUNS.get(kind, kind)} of ", arguments[0])
-        if kind == "bayes_factor":
+        if kind == "mode" and arguments[1:]:
+            text = ("the likeliest values, together, of ", *listing(arguments))
+        elif kind == "bayes_factor":
             text = ("the Bayes factor in favour of ", arguments[0])
         elif kind == "density":
             text = (*text, " at ", arguments[1])

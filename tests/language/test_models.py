@@ -48,6 +48,13 @@ LAWS = {
     "Multinomial(2, [1/2, 1/2])": True,
     "Table(-1: 1, 1: 1)": False,
     "Sum(3, Poisson(1))": True,
+    "Hypergeometric(9, 4, 3)": True,
+    "Cauchy(0, 1)": False,
+    "Laplace(0, 1)": False,
+    "ChiSquared(3)": True,
+    "HalfNormal(sd=1)": True,
+    "HalfCauchy(1)": True,
+    "Lomax(shape=2, scale=1)": True,
     "Mixture(Point(0): 1, Density(x, 0, 1): 1)": True,
 }
 

@@ -103,6 +103,16 @@ def test_many_rows_make_no_longer_a_page():
     assert f"∑y_i = {sum(y)}" in flat(solution) and len(solution.text().splitlines()) < 40
 
 
+def test_a_sheet_poses_a_long_chain():
+    seen = [1, 0] * 25
+    template = (
+        "vary p in [0.7, 0.8]\nz[1] ~ Bernoulli(0.5)\nz[t] ~ Bernoulli(if z[t-1] then p else 0.3)\n"
+        f"y[t] ~ Bernoulli(if z[t] then 0.9 else 0.2)\nobserve y = {seen}\nask P(z[50] = 1)"
+    )
+    sheet = flat(sb.exercises(template, 1)[0].sheet)
+    assert "t = 2, …, 50" in sheet and f"y = {tuple(seen)}" in sheet and "Find P(z₅₀ = 1" in sheet
+
+
 def test_a_sheet_has_every_row():
     x, y = list(range(101, 131)), list(range(201, 231))
     template = f"vary a in 1..9\nx = {x}\nr ~ Gamma(a, rate=1)\ny ~ Poisson(r x)\nobserve y = {y}\nask mean(r)"
