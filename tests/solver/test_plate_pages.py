@@ -113,6 +113,23 @@ def test_a_sheet_poses_a_long_chain():
     assert "t = 2, …, 50" in sheet and f"y = {tuple(seen)}" in sheet and "Find P(z₅₀ = 1" in sheet
 
 
+def test_a_sheet_poses_a_sum():
+    template = (
+        "vary n in 3..4\nk ~ DiscreteUniform(1, n)\ns ~ Sum(k, DiscreteUniform(0, 2))\nobserve s = 2\nask mean(k)"
+    )
+    assert "s | k ~ Sum(k, DiscreteUniform(0, 2))" in flat(sb.exercises(template, 1)[0].sheet)
+
+
+def test_a_sheet_has_the_tables_of_a_network(tmp_path):
+    (tmp_path / "n.bif").write_text(
+        "network n {}\nvariable a { type discrete [2] {u, v}; }\nvariable b { type discrete [2] {p, q}; }\n"
+        "probability (a) { table 0.3, 0.7; }\nprobability (b | a) { (v) 0.1, 0.9; (u) 0.8, 0.2; }\n"
+    )
+    (tmp_path / "t.bayes").write_text('vary s in ["p", "q"]\nnetwork "n.bif"\nask P(b = s)')
+    sheet = flat(sb.exercises(tmp_path / "t.bayes", 1)[0].sheet)
+    assert "0.3 0.7" in sheet and "u 0.8 0.2 v 0.1 0.9" in sheet
+
+
 def test_a_sheet_has_every_row():
     x, y = list(range(101, 131)), list(range(201, 231))
     template = f"vary a in 1..9\nx = {x}\nr ~ Gamma(a, rate=1)\ny ~ Poisson(r x)\nobserve y = {y}\nask mean(r)"

@@ -12,6 +12,7 @@ from sympy import Expr, Symbol
 from symbayes.algebra.reading import Unreadable
 from symbayes.algebra.zeros import in_order
 from symbayes.errors import InputError, Unsupported
+from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.facts import Fact, Facts, assumed_region
 from symbayes.model.model import Draw, Model, Variable
 from symbayes.model.tallies import tally
@@ -30,7 +31,7 @@ from symbayes.solver.inference.pieces import (
 )
 from symbayes.solver.inference.stages import Case, Stage
 from symbayes.solver.inference.structure import Structure
-from symbayes.steps.nodes import Named, Ratio, named, node, ratio, walk
+from symbayes.steps.nodes import Law, Named, Ratio, named, node, ratio, walk
 from symbayes.values.region import Region
 from symbayes.values.value import ONE, ZERO, Undefined, Value, product, total
 from symbayes.writing.writer import write
@@ -56,7 +57,9 @@ class FactorGraph:
         self.structure = Structure(model)
         self.facts = Facts(assumed_region(model.assumptions))
         self.constants: dict[Named, tuple[Expr, Variable, bool]] = {}
-        self._as_written = {variable.symbol: self._with_named_totals(variable) for variable in model.variables}
+        # Elimination solves a model with any other law, and uses this graph only to state the problem.
+        formulas = filter(_has_a_formula, model.variables)
+        self._as_written = {variable.symbol: self._with_named_totals(variable) for variable in formulas}
         self._densities: dict[Symbol, Density] = {}
         self._likelihoods: dict[tuple[Region, object], _Cells] = {}
         self.statistics: dict[tuple[int, int, int], list[Named]] = {}
@@ -251,6 +254,10 @@ class FactorGraph:
             message = f"The prior of {owner.symbol.name} is improper, so it has no probabilities of its own. {advice}."
             raise InputError(message, owner.place)
         return stage.pieces()
+
+
+def _has_a_formula(variable: Variable) -> bool:
+    return not any(type(part) is Law and part.family in ("Sum", CONDITIONAL) for part in walk(variable.law))
 
 
 def _without_totals(distribution: Density, names: set[Named]) -> Density:

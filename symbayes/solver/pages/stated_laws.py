@@ -1,13 +1,16 @@
 """Joint tables, and choices between distributions that list their values, as the tables that a book prints."""
 
 from collections.abc import Container, Iterator
+from itertools import islice, product
 
-from sympy import Expr, S, Symbol, Tuple
+from sympy import Expr, Rational, S, Symbol, Tuple
 
 from symbayes.language.choices import listed_weights
 from symbayes.language.scope import Scope
+from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.model import Model
-from symbayes.steps.nodes import Cases, Law, compare
+from symbayes.steps.decimals import with_decimals
+from symbayes.steps.nodes import Cases, Law, compare, named
 from symbayes.steps.outline import Table, Text
 
 _WIDEST, _MOST_ROWS = 8, 64
@@ -59,6 +62,17 @@ def choice_table(x: Expr, choice: Expr) -> Table | None:
     cases = [("otherwise",) if event is S.true else ("if ", event) for event in events]
     cells = ((case, *((row.get(value, S.Zero),) for value in values)) for case, row in zip(cases, rows, strict=True))
     return Table(((x,), *((value,) for value in values)), tuple(cells), is_recap=True)
+
+
+def network_tables(model: Model) -> Iterator[tuple[Symbol, Table]]:
+    """Each variable of a network file, with the probability of each of its states for each case of its parents."""
+    laws = {v.symbol: v.law.arguments for v in model.variables if v.law.family == CONDITIONAL}
+    for x, (states, parents, cells) in laws.items():
+        header = (*((parent,) for parent in parents), *((named("P", compare(x, "=", state)),) for state in states))
+        chances = (Rational(top, cells.denominator) for top in cells.numerators)
+        cases = product(*(laws[parent][0] for parent in parents))
+        rows = (tuple((with_decimals(cell),) for cell in (*case, *islice(chances, len(states)))) for case in cases)
+        yield x, Table(header, tuple(rows), is_recap=True)
 
 
 def chosen_laws(model: Model) -> dict[Symbol, Expr]:

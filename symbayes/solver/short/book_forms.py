@@ -7,7 +7,7 @@ from sympy import Expr, S, Symbol
 from symbayes.model.events import Mentions
 from symbayes.model.model import Model, Observation, Plate
 from symbayes.solver.pages import plates
-from symbayes.solver.pages.stated_laws import choice_table, chosen_laws, joint_table, joint_tables
+from symbayes.solver.pages.stated_laws import choice_table, chosen_laws, joint_table, joint_tables, network_tables
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board
 from symbayes.steps.display import infix
@@ -32,6 +32,9 @@ class BookForms:
             words, table = joint_table(symbols, weights, events, is_whole)
             self._cover(symbols, (*listing(symbols), *words))
             self.tables.append(table)
+        if network := dict(network_tables(model) if is_whole else ()):
+            self._cover(list(network), (*listing(list(network)), " have the probabilities in the tables"))
+            self.tables += network.values()
         for x, choice in chosen_laws(model).items():
             self._cover([x], self._drawn(x, choice, []))
         needed = {item.head for plate in plates.stated_plates(model) for item in plates.items_in(plate)}
