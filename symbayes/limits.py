@@ -124,4 +124,4 @@ MOST_VERIFY_SECONDS = 1_000_000
 """Seconds that `verify --seconds` may give each step."""
 
 SOLVE_SECONDS = 60
-"""Seconds of processor time to solve one model to 50 digits; more digits get more time in proportion."""
+"""Seconds of processor time to solve, check and render one model to 50 digits; more digits get more, in proportion."""

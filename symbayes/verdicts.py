@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from symbayes.algebra.reading import Unreadable
+from symbayes.budget import check_time
 from symbayes.checker.claims import Premises, Refuted, Unproved
 from symbayes.checker.core import Checker
 from symbayes.errors import CheckFailed, InputError
@@ -121,7 +122,7 @@ def _check_steps(derivation: Derivation, first: int, premises: Premises | None, 
     instances = {id(b.steps[0]): b.instance for b in derivation.outline if type(b) is Working and b.instance}
     faults = Exception if audit else _FALSE
     try:
-        checker.take_all(steps, instances, lambda index: audit and audit(first + index))
+        checker.take_all(steps, instances, lambda index: audit(first + index) if audit else check_time())
     except faults as fault:
         index, step, (verdict, why) = first + len(checker.verdicts), steps[len(checker.verdicts)], _diagnosis(fault)
         finding = "is wrong" if verdict is Verdict.REFUTED else "cannot be confirmed"

@@ -1,10 +1,10 @@
 """Formulas evaluated at many points, for the cells of a table. Fractions are quick; the rest goes to a `Reader`."""
 
 import operator
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import sympy
 from flint import fmpq, fmpq_poly, fmpz
@@ -24,6 +24,7 @@ Cell: TypeAlias = Any
 """An `int`, an `fmpq` that is not whole, a `Label`, a truth, or a `Value` that is none of those."""
 
 Formula: TypeAlias = Callable[[Sequence[Cell]], Cell]
+Result = TypeVar("Result")
 
 _LONGEST_POWER_BITS = 200_000
 _LARGEST_FACTORIAL = 20_000
@@ -47,6 +48,19 @@ def plain(value: Cell) -> Cell:
             return value
         value = value.coefficient
     return int(value.p) if type(value) is fmpq and value.q == 1 else value
+
+
+def remembered(function: Callable[..., Result]) -> Callable[..., Result]:
+    """A function of some cells, with a cache. FLINT hashes a fraction slowly, so one is known by its identity."""
+    known: dict[Hashable, tuple[Result, object]] = {}
+
+    def recall(*cells: Cell) -> Result:
+        key = tuple([(id(cell),) if type(cell) is fmpq else cell for cell in cells])
+        if key not in known:
+            known[key] = function(*cells), cells  # holding them keeps their ids unique
+        return known[key][0]
+
+    return recall
 
 
 def is_rational(cell: Cell) -> bool:
@@ -158,6 +172,8 @@ def _quick(expr: Expr, symbols: Sequence[Symbol]) -> Formula:
     if kind not in _OPERATIONS and kind not in (AllOf, AnyOf):
         raise _NotRational
     parts = [_quick(part, symbols) for part in expr.args]
+    if kind is sympy.Mul and expr.args[0] is S.NegativeOne and len(parts) == 2:
+        return lambda row: -parts[1](row)
     if kind in (AllOf, AnyOf):
         join = all if kind is AllOf else any
         return lambda row: join(part(row) for part in parts)
@@ -169,33 +185,27 @@ def _quick(expr: Expr, symbols: Sequence[Symbol]) -> Formula:
     return lambda row: operation(first(row))
 
 
-def _wholes(*numbers: Cell) -> Iterable[int]:
-    """Whole numbers from 0 up, which are all that the quick path takes."""
-    for number in numbers:
-        if type(number := plain(number)) is not int or number < 0:
-            raise _NotRational
-        yield number
+def _count(number: Cell) -> int:
+    """A whole number from 0 up that is not huge, which is all that the quick path takes."""
+    number = number if type(number) is int else plain(number)
+    if type(number) is not int or not 0 <= number <= _LARGEST_FACTORIAL:
+        raise _NotRational
+    return number
 
 
 def _power(base: Cell, exponent: Cell) -> Cell:
-    base, exponent = fmpq(base), plain(exponent)
+    base, exponent = base if type(base) is fmpq else fmpq(base), exponent if type(exponent) is int else plain(exponent)
     if type(exponent) is not int or base.height_bits() * abs(exponent) > _LONGEST_POWER_BITS:
         raise _NotRational
     return base**exponent
 
 
-def _binomial(top: Cell, chosen: Cell) -> int:
-    n, k = _wholes(top, chosen)
-    if n > _LARGEST_FACTORIAL:
-        raise _NotRational
-    return int(fmpz.bin_uiui(n, k)) if k <= n else 0
+def _binomial(top: Cell, chosen: Cell) -> Cell:
+    return fmpq(fmpz.bin_uiui(_count(top), _count(chosen)))
 
 
-def _factorial(number: Cell) -> int:
-    (n,) = _wholes(number)
-    if n > _LARGEST_FACTORIAL:
-        raise _NotRational
-    return int(fmpz.fac_ui(n))
+def _factorial(number: Cell) -> Cell:
+    return fmpq(fmpz.fac_ui(_count(number)))
 
 
 _OPERATIONS: dict[type, Callable[..., Cell]] = {
@@ -209,7 +219,7 @@ _OPERATIONS: dict[type, Callable[..., Cell]] = {
     sympy.floor: lambda number: int(fmpq(number).floor()),
     sympy.binomial: _binomial,
     sympy.factorial: _factorial,
-    sympy.beta: lambda a, b: fmpq(_factorial(a - 1) * _factorial(b - 1), _factorial(a + b - 1)),
+    sympy.beta: lambda a, b: _factorial(a - 1) * _factorial(b - 1) / _factorial(a + b - 1),
     sympy.Eq: operator.eq,
     sympy.Ne: operator.ne,
     sympy.Lt: operator.lt,
@@ -241,7 +251,7 @@ def divided(top: Cell, bottom: Cell) -> Cell:
 
 def is_negative(cell: Cell, region: Region) -> bool:
     """Whether a number is below 0 all over the region, or nowhere. Else raises `Undecided`."""
-    return holds(cell, NEGATIVE, region) if type(cell) is Value else bool(cell < 0)
+    return holds(cell, NEGATIVE, region) if type(cell) is Value else bool(cell.numerator < 0)
 
 
 def raised(base: Cell, count: Cell, read: Reader) -> Cell:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from itertools import islice
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
@@ -30,13 +31,15 @@ class Format(NamedTuple):
     @exclusive
     def fragment(self, page: "Page") -> str:
         """Text to print, or to paste into a document."""
-        text: str = self.module().fragment(page)
+        with _in_time(page):
+            text: str = self.module().fragment(page)
         return text
 
     @exclusive
     def document(self, page: "Page", *options: object) -> bytes:
         """A whole file. `options` are the module's own."""
-        content: str | bytes = self.module().document(page, *options)
+        with _in_time(page):
+            content: str | bytes = self.module().document(page, *options)
         return content.encode("utf-8", "replace") if isinstance(content, str) else content
 
     def files(self, page: "Page", path: FilePath, taken: Iterable[FilePath] = ()) -> dict[FilePath, bytes]:
@@ -54,7 +57,14 @@ class Format(NamedTuple):
 def _pictures(page: "Page", creator: str) -> list["Illustration"]:
     from symbayes.render.illustrations import illustrations
 
-    return illustrations(page, "pdf", creator)
+    with _in_time(page):
+        return illustrations(page, "pdf", creator)
+
+
+def _in_time(page: "Page") -> AbstractContextManager[None]:
+    from symbayes.solver.time_limit import time_limit
+
+    return time_limit(page.seconds, page.spent)
 
 
 def _latex() -> ModuleType:

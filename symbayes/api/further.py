@@ -14,6 +14,7 @@ from symbayes.model.model import Model, Question
 from symbayes.render.page import Page
 from symbayes.solver.elimination.answers import Elimination
 from symbayes.solver.elimination.solve import answered
+from symbayes.solver.time_limit import seconds_for, time_limit
 from symbayes.steps.derivation import Derivation
 from symbayes.steps.nodes import symbols_in, vector
 from symbayes.steps.outline import Unshown
@@ -60,11 +61,13 @@ class FurtherQuestions:
         if question.kind == FORMULA or not self._drawn.isdisjoint(self._symbols(question)):
             return None
         engine, premises = self._work
+        engine.declarations.is_terse = True
         premises.questions.append(question)
         try:
-            record = answered(engine, question, digits)
-            steps = Derivation("", self._model, (Unshown(record.steps),), (record.answer,))
-            (verdict,) = check(steps, premises=premises).answer_verdicts
+            with time_limit(seconds_for(digits)):
+                record = answered(engine, question, digits)
+                steps = Derivation("", self._model, (Unshown(record.steps),), (record.answer,))
+                (verdict,) = check(steps, premises=premises).answer_verdicts
         except BaseException as error:
             self._start_afresh(engine)
             if isinstance(error, Unsupported):

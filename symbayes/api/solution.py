@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import thread_time
 from typing import TYPE_CHECKING, Any, Self, get_args
 
 from symbayes import limits
@@ -20,6 +21,7 @@ from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.wording import Wording
 from symbayes.solver.parts.solve import solve_model
 from symbayes.solver.short.numerals import Numbers
+from symbayes.solver.time_limit import seconds_for, time_limit
 from symbayes.solver.views import Level
 from symbayes.steps.charts import Chart
 from symbayes.verdicts import check, is_by_elimination, premises_of
@@ -46,15 +48,15 @@ class Solution(Document):
         numbers: Numbers = "auto",
     ) -> None:
         require_choices(steps, working, numbers)
-        if digits is not None and (not isinstance(digits, int) or digits < 1):
-            raise InputError(f"digits must be a whole number from 1 up, not {digits!r}.")
-        if digits is not None and digits > limits.DIGITS:
-            raise LimitExceeded(f"{digits} digits is past the limit of {limits.DIGITS:,}.")
+        _require_digits(digits)
         self.model, self._digits = model, digits
         self._options: dict[str, Any] = {"steps": steps, "digits": digits, "working": working, "numbers": numbers}
-        self._solved = solve_model(model, steps, digits or 4, self.wording, working, numbers)
-        self._premises = premises_of(self._solved.derivation)
-        super().__init__(check(self._solved.derivation, premises=self._premises), self._charts, self._extras)
+        started, seconds = thread_time(), seconds_for(digits or 4)
+        with time_limit(seconds):
+            self._solved = solve_model(model, steps, digits or 4, self.wording, working, numbers)
+            self._premises = premises_of(self._solved.derivation)
+            super().__init__(check(self._solved.derivation, premises=self._premises), self._charts, self._extras)
+        self.page = replace(self.page, seconds=seconds, spent=thread_time() - started)
 
     def _charts(self) -> Sequence[Chart]:
         from symbayes.solver.parts.charts import charts_of
@@ -117,6 +119,7 @@ class Solution(Document):
         11/16
         """
         digits = digits or self._digits or JSON_DIGITS
+        _require_digits(digits)
         further = self._further and self._further.ask(question, digits, self._alone)
         return further or self._asking(question, digits).answers[0]
 
@@ -151,6 +154,13 @@ class Solution(Document):
                 f"This model has {len(names)} parameters. Choose one from .posteriors: {', '.join(self.posteriors)}."
             )
         return self.posteriors[names[0]]
+
+
+def _require_digits(digits: int | None) -> None:
+    if digits is not None and (not isinstance(digits, int) or digits < 1):
+        raise InputError(f"digits must be a whole number from 1 up, not {digits!r}.")
+    if digits is not None and digits > limits.DIGITS:
+        raise LimitExceeded(f"{digits} digits is past the limit of {limits.DIGITS:,}.")
 
 
 def require_choices(steps: object, working: object, numbers: object) -> None:

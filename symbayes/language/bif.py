@@ -121,8 +121,11 @@ class _Reader:
 
     def _variable(self, block: re.Match[str]) -> str:
         name = block[2].strip().strip('"')
-        kinds = [_TYPE.match(entry) for entry, _ in self._entries(block)]
-        if not name or len(kinds) != 1 or kinds[0] is None:
+        entries = list(self._entries(block))
+        kinds = [_TYPE.fullmatch(entry.rstrip()) for entry, _ in entries]
+        for entry, position in entries[1:] if kinds and kinds[0] else ():
+            raise self.error(f"Expected property or }} in the block of {name}, not {entry.strip()[:40]!r}.", position)
+        if not name or not kinds or kinds[0] is None:
             example = f"variable {name[:60] or 'rain'} {{ type discrete [ 2 ] {{ yes, no }}; }}"
             raise self.error(f"Only discrete variables are read, each written as: {example}", block.start())
         count, states = int(kinds[0][1]), _names(kinds[0][2], int(kinds[0][1]))

@@ -106,7 +106,8 @@ class DeclarationReader:
             self.lines.add(made)
 
     def _declare(self, statement: ModelStatement, found: Law) -> Variable:
-        variable = self.scope.new_variable(statement.head.value, found, self.formulas.place(statement.phrases[0]))
+        place = self.formulas.place(statement.phrases[0])
+        variable = self.scope.new_variable(statement.head.value, found, place, has_formula=found.family != "Table")
         if (typed := self.formulas.as_typed(found, {})) != found:
             self.stated.append((variable.symbol, substitute(typed, {Symbol(variable.symbol.name): variable.symbol})))
         return variable

@@ -1,6 +1,7 @@
 """Turns the phrases of formulas, events and lists into unevaluated nodes, with every name resolved."""
 
 from collections.abc import Callable, Mapping
+from functools import reduce
 from itertools import pairwise
 from typing import ClassVar
 
@@ -41,7 +42,7 @@ class FormulaReader(ListReader):
 
     def as_typed(self, expr: Expr, shown: Mapping[Expr, Expr]) -> Expr:
         """`expr` with what the reader wrote out put back, and with the parts in `shown` as they are given there."""
-        return nodes.substitute(nodes.substitute(expr, self.lowered), shown)
+        return reduce(nodes.substitute, filter(None, (self.lowered, shown)), expr)
 
     def read(self, phrase: Phrase, *sorts: str, infinite: bool = False) -> Expr:
         """A whole formula of one of the `sorts` (any, if none is given), within the limits on size."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 from sympy import Expr, S, Symbol
 
@@ -16,11 +17,11 @@ from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
 from symbayes.language.scope import nearest
 from symbayes.language.source import formula_text
 from symbayes.language.supports import support_of
-from symbayes.language.tokens import Token
+from symbayes.language.tokens import DATA_VALUE, Token
 from symbayes.model.built_laws import BUILT_LAWS
 from symbayes.model.families import FAMILIES
 from symbayes.steps.decimals import with_decimals
-from symbayes.steps.nodes import Cases, Law, Weighted, law, node, vector
+from symbayes.steps.nodes import Cases, Label, Law, Weighted, law, node, vector
 
 _DEFAULTS = {("StudentT", "location"): S.Zero, ("StudentT", "scale"): S.One}
 _LISTS = ("edges", "weights", "probabilities", "counts")
@@ -275,6 +276,8 @@ class LawReader:
             raise LimitExceeded(f"This is past the limit of {most:,} cases.", self.formulas.place(at))
 
     def _entries(self, family: str, phrase: Phrase, depth: int) -> list[Expr]:
+        if [entry.kind for entry in phrase.entries] == ["data"] and phrase.entries[0].word[0] != "[":
+            return self._plain_entries(phrase.entries[0])
         self._check_count(family, len(phrase.entries), phrase)
         self.formulas.check_commas(phrase, surplus=len({entry.kind == "entry" for entry in phrase.entries}) > 1)
         refuse_mixed_shares(self.formulas, [entry.parts[2] for entry in phrase.entries if entry.kind == "entry"])
@@ -296,6 +299,18 @@ class LawReader:
                 raise self.error(f"A {family} is over only numbers, only labels, or vectors of one length.", value)
             entries.append(node(Weighted, chosen, self._argument(family, "weight", weight, depth)))
         return entries
+
+    def _plain_entries(self, phrase: Phrase) -> list[Expr]:
+        """Those of a long Table, which is one token."""
+        texts = DATA_VALUE.findall(phrase.word)
+        self._check_count("Table", len(texts) // 2, phrase)
+        self.formulas.scope.count_values(len(texts))
+        values, weights = (list(map(cache(literal), texts[side::2])) for side in (0, 1))
+        if not all(weight.is_Rational for weight in weights):
+            raise self.error("Each weight of a Table is a number.", phrase)
+        if not all(value.is_Rational for value in values) and any(type(value) is not Label for value in values):
+            raise self.error("A Table is over only numbers, or only labels.", phrase)
+        return [node(Weighted, *entry) for entry in zip(values, weights, strict=True)]
 
     def _is_bare_word(self, word: str) -> bool:
         scope = self.formulas.scope

@@ -83,8 +83,8 @@ def is_nonnegative(expr: Expr, scope: Declarations) -> bool:
     if type(expr) is Symbol:
         defined = scope.definitions.get(expr)
         return bool(expr.is_nonnegative) if defined is None else is_nonnegative(defined, scope)
-    if not expr.args:
-        return bool(expr.is_extended_nonnegative)
+    if not expr.args:  # SymPy takes long to deduce a fraction's sign
+        return bool(expr.p >= 0 if expr.is_Rational else expr.is_extended_nonnegative)
     if isinstance(value := scope.size(expr).value, Fraction):
         return value >= 0
     if isinstance(expr, Add | Mul | Ratio | sympy.Min):

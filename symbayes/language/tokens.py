@@ -64,10 +64,11 @@ _ENTRY = rf"({_VALUE}|\[{_VALUE}(?:, ?{_VALUE})*+\])(?:: ?([0-9]++))?"
 _PLAIN_ENTRY = re.sub(r"\((?!\?)", "(?:", _ENTRY)
 DATA_VALUE, DATA_ENTRY = re.compile(_VALUE), re.compile(_ENTRY)
 
-# A long list of plain values is one DATA token, because the grammar would take seconds over 10⁵ of them.
+# A long list or Table of plain values is one DATA token, because the grammar would take seconds over 10⁵ of them.
 _TOKEN = re.compile(
     rf"""(?P<TEXT>^[ \t]*+(?P<keyword>text|title)[ \t]*+["“](?P<wording>.*?)["”](?=[ \t]*+(?:\#.*)?$))
     |(?P<NETWORK>^network[ \t]*+\{{\n(?P<tables>(?:[ \t].*+\n)*+)\}})
+    |(?P<ENTRIES>(?<=Table\()\s*+(?:{_VALUE}:[ ]*+{_VALUE}(?:,\s++|\s*+(?=\)))){{200,}}+(?=\)))
     |(?P<skip>(?:[^\S\n]++|[{_INVISIBLE}])++|\#.*)
     |(?P<newline>\n(?:[^\S\n]*+(?:\#.*)?\n)*+)
     |(?P<DATA>\[\s*+(?:{_PLAIN_ENTRY.replace(" ", "[ ]")}\s*+(?:,\s*+|(?=\]))){{20,}}+\])
@@ -205,6 +206,8 @@ class SourceText:
             kind = text if text in _KEYWORDS else kind
         elif kind == "TEXT":
             return Token(match["keyword"].upper(), match["wording"], *match.span("wording"))
+        elif kind == "ENTRIES":
+            kind = "DATA"
         elif kind == "NETWORK":
             text = match["tables"]
         elif kind == "stray":

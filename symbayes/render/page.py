@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from symbayes.steps.charts import Chart
@@ -12,13 +13,16 @@ from symbayes.steps.derivation import Checked
 class Page:
     """A checked derivation, with its charts and title.
 
-    `make_charts` and `extras` (further JSON keys) are called only for formats that show them.
+    `make_charts` and `extras` (further JSON keys) are called only for formats that show them. Of the `seconds`
+    that the whole work may take, solving and checking have `spent` some.
     """
 
     checked: Checked
     make_charts: Callable[[], Sequence[Chart]] = tuple
     extras: Callable[[], Mapping[str, Any]] = dict
     chosen_title: str | None = None
+    seconds: float = inf
+    spent: float = 0
 
     @property
     def title(self) -> str:

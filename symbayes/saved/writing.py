@@ -7,6 +7,7 @@ from typing import Any
 
 from sympy import Basic, Symbol
 
+from symbayes.budget import check_time
 from symbayes.language.source import model_text
 from symbayes.model.model import Model
 from symbayes.model.parts import InParts, ModelPart
@@ -87,6 +88,7 @@ def _answer_json(answer: StatedAnswer, symbols: Collection[str], **status: str) 
 
 def _step_json(step: Step, symbols: Collection[str], **status: str) -> dict[str, Any]:
     """A lemma has no status of its own. A step that defines nothing, or needs no lemma, has no such key."""
+    check_time()
     return {
         "rule": step.rule.value,
         "before": write_exact(step.before, symbols),

@@ -50,7 +50,7 @@ def solve(
 ) -> Solved:
     """A page that is not full takes the data in one update, unless `steps` is "all"."""
     wording, numerals = wording or Wording(), NumberStyle(model, numbers)
-    with time_limit(seconds_for(digits), is_shared=wording.within is not None):
+    with time_limit(seconds_for(digits)):
         sheet, updates, answers, whole = _in_full(
             model, steps if working == "full" or steps == "all" else "none", digits, wording, numerals
         )

@@ -1,4 +1,4 @@
-"""Sets the time that a piece of solving may take."""
+"""Sets the time that a piece of work may take."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,19 +8,20 @@ from symbayes import limits
 from symbayes.budget import allowance
 
 
+def seconds_for(digits: int) -> float:
+    """The time for one model: to solve it, check it and render it."""
+    return limits.SOLVE_SECONDS * max(1, digits / 50)
+
+
 @contextmanager
-def time_limit(seconds: float, is_shared: bool = False) -> Iterator[None]:
+def time_limit(seconds: float, spent: float = 0) -> Iterator[None]:
     """Limits this thread's processor time, so neither a busy machine nor waiting turns an answer into a refusal.
 
-    A limit that `is_shared` gives way to one that is already running, as each part of a model does to the whole's.
+    Earlier work may have `spent` some of it. A limit that is already running is never extended.
     """
-    token = allowance.set((is_shared and allowance.get()) or (thread_time() + seconds, seconds))
+    own = thread_time() + seconds - spent, seconds
+    token = allowance.set(min(own, allowance.get() or own))
     try:
         yield
     finally:
         allowance.reset(token)
-
-
-def seconds_for(digits: int) -> float:
-    """The time that solving a whole model may take."""
-    return limits.SOLVE_SECONDS * max(1, digits / 50)

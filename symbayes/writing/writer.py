@@ -252,7 +252,7 @@ class Writer:
     def _exponentials(self, exponent: Value) -> list[WrittenFactor]:
         """Writes e to a power, with the square completed where the exponent is a quadratic in a variable."""
         ranged = [x for x in reversed(list(self.region.ranges)) if x in self.variables]
-        for x in ranged + sorted(self.variables.difference(ranged), key=str):
+        for x in ranged + sorted((self.variables & exponent.free).difference(ranged), key=str):
             if x in exponent.free and (vertex := vertex_form(exponent, x)):
                 leading, unknown, centre, constant = vertex
                 offset = self(unknown) if centre.is_zero else add(self(unknown), self(-centre))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from math import lcm, prod
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,15 @@ class LawTable(NamedTuple):
     ends: tuple[Value, Value] | None = None
 
 
+class FromFile(NamedTuple):
+    """A factor from a network file. It is the same wherever its `family`, parents first, is `fixed` in the same way."""
+
+    family: list[int]
+    fixed: list[Expr | None]
+    values: tuple[Cell, ...]
+    factor: Product
+
+
 class Variables:
     """A model's variables by number, with those that steps add for the partial results of long sums."""
 
@@ -72,6 +82,7 @@ class Variables:
         self.laws = [v.law for v in declared(model)]
         self.number = {x: position for position, x in enumerate(self.symbols)}
         self.tables: dict[Hashable, LawTable] = {}
+        self.from_files: dict[Named, FromFile] = {}
         self.domains: dict[tuple[Cell, ...], tuple[Cell, ...]] = {}
         self.law_reading = cache(lambda ranges: LawReading(Reader(Region({**self.everywhere.ranges, **dict(ranges)}))))
         self._defined, self._short = dict(model.definitions).keys(), dict[Expr, Expr]()
@@ -146,7 +157,9 @@ class GivenModel:
             return
         head, bit, number = name.head, 1 << len(self.factors), self.variables.number
         key: tuple[str, object] | None
-        if head in ("P", "f"):
+        if (known := self.variables.from_files.get(name)) and known.fixed == [*map(self.fixed.get, known.family)]:
+            factor, key = self._again(known, bit)
+        elif head in ("P", "f"):
             (subject,) = name.arguments
             factor, key = self._prior(name, number[subject.args[0] if subject.args else subject], bit)
         elif head == "L":
@@ -191,7 +204,19 @@ class GivenModel:
         factor = self._factor([*parents, x], table.array, bit)
         factor.priors = 0 if x in self.fixed else 1 << x
         factor.bounds = ((x, *table.ends),) if table.ends else ()
+        if self.variables.laws[x].family == CONDITIONAL:
+            family = [*parents, x]
+            self.variables.from_files[name] = FromFile(family, [*map(self.fixed.get, family)], self.values[x], factor)
         return factor, ("P", x)
+
+    def _again(self, known: FromFile, bit: int) -> tuple[Product, tuple[str, int]]:
+        *parents, x = known.family
+        require(x not in self._declared and self._declared.issuperset(parents), "a variable's factor is out of turn")
+        self._declared.add(x)
+        self.values[x], old = known.values, known.factor
+        if x not in self.fixed:
+            self.sizes[x] = len(known.values)
+        return Product(self, old.scope, old.axes, old.array, bit, old.priors, balls=old.balls), ("P", x)
 
     def _likelihood(self, name: Named, bit: int) -> Product:
         require(("L", name.subscripts[0].p) in self.unread, "the data have no such observation")
@@ -221,7 +246,8 @@ class GivenModel:
                 table = _own_table(rows, symbol, self._shape(finite))
             else:
                 table = LawTable(array_of((), self._shape(finite), _chances(rows, symbol, draws, reading)))
-            values = table.values and variables.domains.setdefault(table.values, table.values)
+            is_short = table.values and len(table.values) <= _LISTED_FROM  # equal values are one object, for the keys
+            values = variables.domains.setdefault(table.values or (), table.values or ()) if is_short else table.values
             table = table._replace(invalid_rows={n for n, row in enumerate(rows) if row is None}, values=values)
             if not table.ends:  # whose cells are in its own symbol
                 variables.tables[key] = table
@@ -322,6 +348,10 @@ def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) 
         heights = {measure: added([run.height(variable(x)) for run in measure.runs]) for measure in measures}
         return LawTable(array_of((), shape, [heights[row] if row else 0 for row in rows]), ends=ends.pop())
     masses: Mapping[Measure | None, dict[Cell, Cell]] = {None: {}} | {m: m.listed() for m in measures}
+    if len(rows) == len(measures) == 1:
+        pairs = list(masses[measures[0]].items())
+        values, cells = zip(*pairs if type(pairs[0][0]) is Label else sorted(pairs, key=itemgetter(0)), strict=True)
+        return LawTable(array_of((), [*shape, len(values)], cells), values=values)
     found = list(dict.fromkeys(at for measure in measures for at in masses[measure])) or [0]
     values = tuple(found if type(found[0]) is Label else sorted(found))
     if len(rows) * len(values) > _LISTED_FROM and all([*masses[m].values()] == [1] for m in measures):
@@ -331,7 +361,7 @@ def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) 
         ]
         return LawTable(Array((), np.array(ones, int).reshape(-1, len(shape) + 1), is_listed=True), values=values)
     require_size(len(rows) * len(values))
-    cells = [masses[row].get(at, 0) for row in rows for at in values]
+    cells = tuple([masses[row].get(at, 0) for row in rows for at in values])
     return LawTable(array_of((), [*shape, len(values)], cells), values=values)
 
 

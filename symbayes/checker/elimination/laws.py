@@ -17,6 +17,7 @@ from symbayes.algebra.pointwise import (
     is_negative,
     is_rational,
     multiplied,
+    remembered,
 )
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import is_integer
@@ -46,11 +47,15 @@ class Measure:
 
     def __init__(self, points: Sequence[tuple[Cell, Cell]], runs: Sequence[Run], read: Reader) -> None:
         self.points, self.runs, self._region = points, runs, read.region
-        self.is_density = any(not run.is_whole for run in runs)
-        require(not self.is_density or not (points or any(run.is_whole for run in runs)), "masses and a density mix")
-        require(all(type(at) is not Value for at, _ in points), "a value is not a fraction or a label")
+        self.is_density = bool(runs) and not runs[0].is_whole
+        if points or runs[1:]:
+            is_mixed = (self.is_density and points) or any(run.is_whole == self.is_density for run in runs)
+            require(not is_mixed, "masses and a density mix")
+            require(all(type(at) is not Value for at, _ in points), "a value is not a fraction or a label")
 
     def lies_between(self, lo: Cell, at: Cell, hi: Cell) -> bool:
+        if type(lo) is type(hi) is type(at) is int:
+            return lo <= at <= hi
         for end, side in ((lo, -1), (hi, 1)):
             if type(end) is Value and end.is_infinite:
                 if end.coefficient * side < 0:
@@ -70,7 +75,9 @@ class Measure:
         """Every value with its mass. The runs go no further than `lo` and `hi`, where those are fractions."""
         found: dict[Cell, Cell] = {}
         for at, mass in (*self.points, *(pair for run in self.runs for pair in _along(run, lo, hi))):
-            found[at] = mass if at not in found else added([found[at], mass])
+            size, before = len(found), found.setdefault(at, mass)
+            if len(found) == size:
+                found[at] = added([before, mass])
         return found
 
 
@@ -147,7 +154,7 @@ class LawReading:
         formula, is_valid = compiled(part.density, [x, *letters], self.read), all_of(*meaning.conditions)
         holds, first, last, *wholes = (compiled(e, letters, self.read) for e in (is_valid, lo, hi, *meaning.wholes))
 
-        @cache
+        @remembered
         def measure(*numbers: Cell) -> Measure:
             counts = (whole(numbers) for whole in wholes)
             _valid(all(is_integer(n, self.read.region) if type(n) is Value else type(n) is int for n in counts))

@@ -1,7 +1,7 @@
 """What each question means for a distribution on finitely many values, whose weights are exact or enclosed."""
 
 from collections.abc import Iterator, Sequence
-from functools import cmp_to_key
+from functools import cached_property, cmp_to_key
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -43,11 +43,14 @@ class Finite:
     """A distribution in proportion to the weight of each value. None of the weights is 0."""
 
     def __init__(self, pairs: Sequence[tuple[Cell, Weight]], region: Region) -> None:
-        self._region, parts = region, dict[Cell, list[Weight]]()
-        for value, weight in pairs:
+        self._pairs, self._region, self.total = pairs, region, sum_of([weight for _, weight in pairs])
+
+    @cached_property
+    def weights(self) -> dict[Cell, Weight]:
+        parts = dict[Cell, list[Weight]]()
+        for value, weight in self._pairs:
             parts.setdefault(value, []).append(weight)
-        self.weights = {value: sum_of(some) if some[1:] else some[0] for value, some in parts.items()}
-        self.total = sum_of([*self.weights.values()])
+        return {value: sum_of(some) if some[1:] else some[0] for value, some in parts.items()}
 
     def _lead(self, left: Weight, right: Weight) -> int:
         if left is right:
@@ -66,7 +69,7 @@ class Finite:
         return sorted(found, key=cmp_to_key(self._lead)) if Value in map(type, found) else sorted(found)
 
     def weighted(self, order: int) -> Weight:
-        return sum_of([times(weight, value**order) for value, weight in self.weights.items()])
+        return sum_of([times(weight, value**order) for value, weight in self._pairs])
 
     def modes(self) -> list[Cell]:
         weights = list(self.weights.values())

@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 from sympy import Basic, Rational, S, Symbol
 
+from symbayes.budget import check_time
 from symbayes.render.layout import arithmetic, boxes
 from symbayes.render.layout.arithmetic import ONE, as_factor, signed
 from symbayes.render.layout.boxes import (
@@ -88,6 +89,8 @@ class Typesetter:
         known = self._known.get(id(expr))
         if known:
             return known[0]
+        if not len(self._known) % 64:
+            check_time()
         shown = self._printed.get(expr.name if type(expr) is Symbol else id(expr), expr)
         box = _LAYOUTS.get(type(shown), Typesetter._other)(self, shown)
         self._known[id(expr)] = box, expr

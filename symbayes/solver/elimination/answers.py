@@ -46,7 +46,7 @@ class Inference:
         network, declarations = self.network, self.network.declarations
         while network.doubts:
             x, found = network.doubts.pop(0)
-            faults, needed, pending = network.of_faults(x, found), set[int](), declarations.parents(x)
+            faults, needed, pending = network.of_faults(x, found), set[int](), [*declarations.parents(x)]
             while pending:
                 if (y := pending.pop()) not in needed:
                     needed.add(y)

@@ -13,6 +13,7 @@ from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import declared
 from symbayes.model.facts import assumed_region
 from symbayes.model.model import Model
+from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.partial_sums import FEWEST_VARIABLES, PartialSums
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.elimination.rows import RowReader
@@ -20,6 +21,8 @@ from symbayes.solver.elimination.tabulation import Domain, Tabulated
 from symbayes.steps.nodes import Law, Named, named
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.region import Range, Region
+
+_MOST_SHARED_VALUES = 1_000
 
 
 class Unfolded(NamedTuple):
@@ -31,7 +34,11 @@ class Unfolded(NamedTuple):
 
 
 class NumberedModel:
-    """`steps` is the working that has not yet been handed over. `partial_sums` has the formula behind each last one."""
+    """`steps` is the working that has not yet been handed over. `partial_sums` has the formula behind each last one.
+
+    While it `is_terse`, which is for answers that no page is written from, small eliminations are joined into one, and
+    no table is stated.
+    """
 
     def __init__(self, model: Model, outline: Outline) -> None:
         self.model, self.everywhere = model, assumed_region(model.assumptions)
@@ -41,6 +48,8 @@ class NumberedModel:
         self.laws: list[Law] = [variable.law for variable in variables]
         self.number = {x: index for index, x in enumerate(self.symbols)}
         self.steps: list[Step] = []
+        self.from_files: dict[Hashable, tuple[Factor, Domain]] = {}
+        self.is_terse = False
         self.partial_sums: dict[Symbol, Expr] = {}
         self._defined = {x for x, _ in model.definitions}
         self._vectors = {x for v in variables if len(v.components) > 1 for x in (v.symbol, *v.components)}
@@ -51,6 +60,7 @@ class NumberedModel:
         names = (Symbol(name) for n in count(1) if (name := f"{letter}_{n}") not in taken)
         self._sums = PartialSums(outline.is_finite, names, self._declare_partial_sums)
         self._readings: dict[int, Unfolded] = {}
+        self._parents: dict[int, list[int]] = {}
         self._tables: dict[Hashable, Tabulated] = {}
         self._domains: dict[Domain, Domain] = {}
         self._readers: dict[tuple[tuple[Symbol, Range], ...], RowReader] = {}
@@ -83,15 +93,18 @@ class NumberedModel:
         return [x for x in map(self.number.get, reading.symbols) if x is not None and x != but]
 
     def parents(self, x: int) -> list[int]:
-        return self.variables_in(self.law_of(x), but=x)
+        if x not in self._parents:
+            self._parents[x] = self.variables_in(self.law_of(x), but=x)
+        return self._parents[x]
 
     def table(self, key: Hashable, build: Callable[[], Tabulated]) -> Tabulated:
         """A table is built once for each key. Equal domains are one object, so that a key can hold their ids."""
         found = self._tables.get(key)
         if found is None:
             found = build()
-            values = found.values and self._domains.setdefault(found.values, found.values)
-            found = self._tables[key] = found._replace(values=values)
+            if found.values and len(found.values) <= _MOST_SHARED_VALUES:
+                found = found._replace(values=self._domains.setdefault(found.values, found.values))
+            self._tables[key] = found
         return found
 
     def row_reader(self, ranges: Iterable[tuple[Symbol, Range]]) -> RowReader:

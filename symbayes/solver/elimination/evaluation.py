@@ -45,7 +45,8 @@ class MessageTables:
             for x in message.removed:
                 table = self._integrated(table, x, message) if x in self.network.ranges else table
             message.table, bits = table, table.denominator.bit_length()
-            if table.kind is CellKind.WHOLES and bits <= _STATED_CELL_BITS and bits * len(table.cells) <= _STATED_BITS:
+            is_short = bits <= _STATED_CELL_BITS and bits * len(table.cells) <= _STATED_BITS
+            if is_short and table.kind is CellKind.WHOLES and not self.network.declarations.is_terse:
                 self.network.declarations.steps.append(self.table_step(message))
         assert factor.table is not None
         return dense(factor.table, [self.network.sizes[x] for x in factor.axes])

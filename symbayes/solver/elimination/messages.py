@@ -9,13 +9,14 @@ from symbayes.solver.elimination.factors import Factor, narrowed
 from symbayes.solver.elimination.network import Network
 from symbayes.solver.elimination.ordering import min_fill
 from symbayes.solver.elimination.rows import require_room
-from symbayes.solver.elimination.tables import frame_size
+from symbayes.solver.elimination.tables import Sizes, frame_size
 from symbayes.steps.nodes import mul, node
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.steps.tables import MaxOver, SumOver
 from symbayes.values.value import Value
 
 TOO_WIDE = "This model is too wide to eliminate: its largest table"
+_JOINED_CELLS, _JOINED_AXES = 200, 10
 
 
 @dataclass(eq=False, slots=True)
@@ -58,9 +59,9 @@ def buckets(factors: Sequence[Factor], removed: Collection[int], network: Networ
             members = list(near)
             gone = [y for y in frame if y in removed and y in sizes and holders[y].keys() <= near.keys()]
             work = frame_size([(leaders[0].axes, leaders[0].table), (tuple(frame & sizes.keys()), None)], sizes)
-            require_room(prod([sizes.get(y, 1) for y in frame.difference(gone)]), TOO_WIDE)
+            require_room(_size(frame.difference(gone), sizes), TOO_WIDE)
         else:
-            work = prod([sizes.get(y, 1) for y in frame])
+            work = _size(frame, sizes)
         require_room(work, TOO_WIDE)
         bucket = _bucket(gone, frame.difference(gone), members)
         for member in members:
@@ -87,6 +88,29 @@ def _bucket(removed: Collection[int], scope: set[int], members: Iterable[Factor 
     return bucket
 
 
+def _size(variables: Iterable[int], sizes: Sizes) -> int:
+    return prod([sizes.get(x, 1) for x in variables])
+
+
+def _joined(tree: Sequence[Bucket], sizes: Sizes) -> list[Bucket]:
+    """The tree with each small bucket merged into its parent, since a step costs more than a few cells do."""
+    kept = dict.fromkeys(tree)
+    for bucket in tree[:-1]:
+        children, bucket.children = bucket.children, []
+        size = _size((*bucket.scope, *bucket.removed), sizes)
+        for child in children:
+            if (larger := size * _size(child.removed, sizes)) > _JOINED_CELLS or len(bucket.removed) > _JOINED_AXES:
+                bucket.children.append(child)
+                continue
+            size, bucket.removed = larger, [*bucket.removed, *child.removed]
+            bucket.factors += child.factors
+            bucket.children += child.children
+            del kept[child]
+        for child in bucket.children:
+            child.parent = bucket
+    return list(kept)
+
+
 class Messages:
     """Plans the messages of one network, each once. Its evidence has a tree of buckets, which all questions share."""
 
@@ -95,10 +119,18 @@ class Messages:
         self._planned: dict[tuple[object, ...], Factor] = {}
         self.relevant = set(network.ancestry(x for factor in network.evidence for x in factor.scope))
         factors = [*(network.priors[x] for x in sorted(self.relevant)), *network.evidence]
-        tree = list(buckets(factors, self.relevant, network, may_join=True))
+        tree = self._tree(factors, self.relevant, may_join=True)
         self._home, self._root = {x: bucket for bucket in tree for x in bucket.removed}, tree[-1]
         self._rank = {bucket: rank for rank, bucket in enumerate(tree)}
         self._root.down = []
+
+    def _tree(self, factors: Sequence[Factor], removed: Collection[int], may_join: bool) -> list[Bucket]:
+        tree = list(buckets(factors, removed, self.network, may_join))
+        return _joined(tree, self.network.sizes) if may_join and self._is_terse else tree
+
+    @property
+    def _is_terse(self) -> bool:
+        return self.network.declarations.is_terse and not self.network.ranges
 
     def marginal(self, kept: Collection[int], extra: Sequence[Factor] = ()) -> Factor:
         """The joint weight of the data and each value of the `kept` variables, times any `extra` factors."""
@@ -130,7 +162,9 @@ class Messages:
             (x,) = removed
             message = self._message([f for f in factors if x in f.scope], removed, is_maximum)
             return [*(factor for factor in factors if x not in factor.scope), message]
-        *tree, rest = buckets(factors, removed, self.network, may_join=not is_maximum)
+        if self._is_terse and not is_maximum and _size(removed.union(kept), self.network.sizes) <= _JOINED_CELLS:
+            return [self._message(factors, removed)]
+        *tree, rest = self._tree(factors, removed, may_join=not is_maximum)
         for bucket in tree:
             bucket.up = [self._message(_members(bucket), bucket.removed, is_maximum)]
         return _members(rest)

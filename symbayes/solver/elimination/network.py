@@ -5,9 +5,10 @@ from math import prod
 
 import numpy as np
 import sympy
+from flint import fmpq
 from sympy import Expr, Integer, S, Symbol
 
-from symbayes.algebra.pointwise import compiled
+from symbayes.algebra.pointwise import compiled, plain
 from symbayes.errors import Unsupported
 from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import conjuncts
@@ -58,7 +59,7 @@ class Network:
             number = self.declarations.number.get(x)
             if number is not None and number not in self.fixes and (value.is_Rational or type(value) is Label):
                 self.fixes[number] = value
-                self.domains[number] = (compiled(value, [], self.reader().read)(()),)
+                self.domains[number] = (value if type(value) is Label else plain(fmpq(value.p, value.q)),)
                 return True
         return False
 
@@ -103,7 +104,21 @@ class Network:
         return compare(symbol, "=", self.fixes[x]) if x in self.fixes else symbol
 
     def _prior(self, x: int) -> Factor:
-        parents = self.declarations.parents(x)
+        """A factor from a file depends only on which of its variables are fixed, so networks share it."""
+        declarations, parents = self.declarations, self.declarations.parents(x)
+        if declarations.laws[x].family != CONDITIONAL:
+            return self._new_prior(x, parents)
+        key = (x, self.fixes.get(x), *map(self.fixes.get, parents))
+        if key not in declarations.from_files:
+            declarations.from_files[key] = self._new_prior(x, parents), self.domains[x]
+            return declarations.from_files[key][0]
+        factor, self.domains[x] = declarations.from_files[key]
+        if x not in self.fixes:
+            self.sizes[x] = len(self.domains[x])
+        self._unstated.append(factor)
+        return factor
+
+    def _new_prior(self, x: int, parents: Sequence[int]) -> Factor:
         found = self._tabulated(x, parents, ((self.fixes[x], S.One),) if x in self.fixes else None)
         if found.limits:
             self.ranges[x] = span(*found.limits)

@@ -1,11 +1,10 @@
 """One row of a variable's table: its law, once each parent has a value."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from flint import fmpq
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from symbayes import limits
 from symbayes.algebra.pointwise import (
@@ -18,6 +17,7 @@ from symbayes.algebra.pointwise import (
     is_negative,
     is_rational,
     multiplied,
+    remembered,
 )
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import is_integer
@@ -90,7 +90,9 @@ def _is_below(left: Cell, right: Cell, read: Reader) -> bool:
         return bool(left.coefficient < 0)
     if type(right) is Value and right.is_infinite:
         return bool(right.coefficient > 0)
-    return is_negative(added([left, -right]), read.region)
+    if Value in (type(left), type(right)):
+        return is_negative(added([left, -right]), read.region)
+    return bool(left < right)
 
 
 def _wholes(lo: Cell, hi: Cell) -> range:
@@ -113,7 +115,9 @@ def _gathered(pairs: Iterable[tuple[Cell, Cell]]) -> dict[Cell, Cell]:
     for at, mass in pairs:
         if type(at) is Value:
             raise Unsupported("A table needs values that are fractions or labels.")
-        masses[at] = added([masses[at], mass]) if at in masses else mass
+        count, earlier = len(masses), masses.setdefault(at, mass)  # one look-up, since a fraction hashes slowly
+        if len(masses) == count:
+            masses[at] = added([earlier, mass])
     return masses
 
 
@@ -171,14 +175,14 @@ class RowReader:
         lo, hi = (compiled(end, letters, self.read) for end in (extent.lo, extent.hi))
         height = compiled(part.density, [*letters, _DRAWN], self.read)
         tests = [
-            (compiled(need.event, letters, self.read), compiled(need.whole, letters, self.read), need.rule)
+            (compiled(need.whole if need.event is S.true else need.event, letters, self.read), need)
             for need in density.requirements
         ]
 
-        @cache
+        @remembered
         def row(*arguments: Cell) -> LawRow:
-            for holds, whole, rule in tests:
-                if not (holds(arguments) and self._is_whole(whole(arguments))):
+            for test, (_, rule, event, _) in tests:
+                if not (self._is_whole(test(arguments)) if event is S.true else test(arguments)):
                     raise Invalid(f"{declared.family} needs {rule if isinstance(rule, str) else formula_text(rule)}")
             stretch = RowPart(lo(arguments), hi(arguments), extent.discrete, lambda at: height((*arguments, at)))
             return LawRow({}, [stretch])

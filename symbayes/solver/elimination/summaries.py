@@ -1,7 +1,7 @@
 """The summaries of a distribution on finitely many values, from weights that are exact or enclosed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cmp_to_key
+from functools import cached_property, cmp_to_key
 from itertools import accumulate, groupby
 from typing import Any, TypeAlias
 
@@ -40,12 +40,15 @@ class Weights:
     """Values with weights that are not 0, to be divided by `total`. Numbers are in rising order."""
 
     def __init__(self, pairs: Iterable[tuple[Cell, Number]], region: Region) -> None:
+        self._pairs, self.region = list(pairs), region
+        self.total = total_of(weight for _, weight in self._pairs)
+
+    @cached_property
+    def of(self) -> dict[Cell, Number]:
         groups: dict[Cell, list[Number]] = {}
-        for value, weight in pairs:
+        for value, weight in self._pairs:
             groups.setdefault(value, []).append(weight)
-        self.region = region
-        self.of = {value: found[0] if len(found) == 1 else total_of(found) for value, found in groups.items()}
-        self.total = total_of(self.of.values())
+        return {value: found[0] if len(found) == 1 else total_of(found) for value, found in groups.items()}
 
     def compare(self, left: Number, right: Number) -> int:
         """1, 0 or −1, as the first is the greater, equal or the less."""
@@ -66,7 +69,7 @@ class Weights:
 
     def moment(self, order: int) -> Number:
         """The sum of each weight times a power of its value."""
-        return total_of(scaled(weight, value**order) for value, weight in self.of.items())
+        return total_of(scaled(weight, value**order) for value, weight in self._pairs)
 
     def modes(self) -> list[Cell]:
         best = self._likeliest_first(self.of, max)

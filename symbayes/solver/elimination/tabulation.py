@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import lcm, prod
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,10 @@ def drawn(row_of: RowOf, domains: Sequence[Domain], x: Symbol) -> Tabulated:
         return _density(rows, faults, x)
     require_room(sum(int(s.hi - s.lo) for row in distinct for s in row.stretches if type(s.hi) is type(s.lo) is int))
     masses = {row: row.masses() for row in distinct}
+    if len(rows) == len(distinct) == 1:  # a prior, which may be long
+        listed = masses[distinct[0]]
+        pairs = listed.items() if Label in map(type, listed) else sorted(listed.items(), key=itemgetter(0))
+        return Tabulated(table_of([mass for _, mass in pairs]), faults, tuple(at for at, _ in pairs))
     listed = dict.fromkeys(at for found in masses.values() for at in found)
     values = tuple(listed if Label in map(type, listed) else sorted(listed)) or (0,)
     if len(rows) * len(values) > _SPARSE_FROM and all(len(found) == 1 for found in masses.values()):
