@@ -33,10 +33,12 @@ class Rows(NamedTuple):
 
 
 def rows_of(board: Board, update: GroupUpdate) -> Rows:
+    if len(update.samples) < 2:
+        raise Unfit
     model, first = board.graph.model, update.samples[0].owner.symbol
     plate = next((plate for plate in stated_plates(model) if first in plate.items), None)
     places = {item: at for at, item in enumerate(plate.items, plate.first)} if plate else {}
-    if plate is None or len(update.samples) < 2 or getattr(plate.formula, "family", "") not in FAMILIES:
+    if plate is None or getattr(plate.formula, "family", "") not in FAMILIES:
         raise Unfit
     if not all(each.owner.symbol in places and each.is_plain and each.size is S.One for each in update.samples):
         raise Unfit
