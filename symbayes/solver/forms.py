@@ -7,7 +7,9 @@ from sympy import Expr, Rational, S
 
 from symbayes.steps.nodes import Named, Ratio, add, mul, node, power, ratio, subtract
 
-_MOST_FACTORS = 10
+Number = Callable[[Expr], Rational | None]
+
+_MOST_FACTORS = 40
 
 
 def factors_of(expr: Expr) -> tuple[list[Expr], list[Expr]]:
@@ -38,13 +40,13 @@ def with_shared_exponents(expr: Expr) -> Expr:
     return expr
 
 
-def without_gammas(expr: Expr, number: Callable[[Expr], Rational | None]) -> Expr | None:
+def without_gammas(expr: Expr, number: Number, run: Callable[[list[Expr]], list[Expr]]) -> Expr | None:
     """(10 · 11)/(17 · 18) for B(7, 12)/B(7, 10); None unless each Γ and B cancels, and leaves few factors.
 
-    `number` gives the value of an argument.
+    `number` gives the value of an argument, and `run` the factors that stand for some consecutive numbers.
     """
     if expr.is_Add:
-        terms = [without_gammas(term, number) if term.has(sympy.beta, sympy.gamma) else term for term in expr.args]
+        terms = [without_gammas(term, number, run) if term.has(sympy.beta, sympy.gamma) else term for term in expr.args]
         return None if None in terms else add(*terms)
     sides, gammas = factors_of(expr), (list[Rational](), list[Rational]())
     for index, side in enumerate(sides):
@@ -61,13 +63,11 @@ def without_gammas(expr: Expr, number: Callable[[Expr], Rational | None]) -> Exp
     if sum(abs(a - b) for a, b in pairs) > _MOST_FACTORS:
         return None
     for above, below in pairs:
-        sides[bool(above < below)].extend(min(above, below) + k for k in range(abs(above - below)))
+        sides[bool(above < below)].extend(run([min(above, below) + k for k in range(abs(above - below))]))
     return with_shared_exponents(quotient(*_without_shared_bases(*sides, number)))
 
 
-def _without_shared_bases(
-    top: list[Expr], bottom: list[Expr], number: Callable[[Expr], Rational | None]
-) -> tuple[list[Expr], list[Expr]]:
+def _without_shared_bases(top: list[Expr], bottom: list[Expr], number: Number) -> tuple[list[Expr], list[Expr]]:
     """5 for 5⁸/5⁷."""
     for above, below in ((a, b) for a in top for b in bottom if a.is_Pow and b.is_Pow and a.args[0] == b.args[0]):
         if (excess := number(subtract(above.args[1], below.args[1]))) is not None:

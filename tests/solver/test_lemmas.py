@@ -10,10 +10,12 @@ from scipy import stats
 import symbayes as sb
 from symbayes.errors import CheckFailed
 from symbayes.language.source import model_text
+from symbayes.notation import to_sympy
 from symbayes.saved.second_opinion import crosscheck
 from symbayes.solver.lemmas import lemma
-from symbayes.steps.nodes import add, ratio
-from symbayes.steps.outline import Unshown
+from symbayes.steps.display import Dots, Infix
+from symbayes.steps.nodes import Law, Named, Span, Word, add, ratio, walk
+from symbayes.steps.outline import Unshown, Working
 from symbayes.steps.step import Verdict
 from symbayes.verdicts import check
 
@@ -40,7 +42,7 @@ CITED = {
     "a forecast beyond the data": (PARETO + "ask P(z > 30)", ["1 − 30/w", "(b/30)^a/(a + 1)", "(27/30)⁴/5"]),
     "a forecast's density": (PARETO + "ask posterior(z)", ["a/(b(a + 1))", "4/(27 · 5)", "ab^a/", "4 · 27⁴"]),
     "a normal forecast": (NORMAL + "ask posterior(z)", ["1/τ₀² + n/σ²", "τ₁² + 9", "3.334²"]),
-    "a t forecast": (BOTH + "ask posterior(z)", ["ν₀ = 2 · 2", "S₀ = 2 · 3", "ν₀ + n", "1 + 1/κ₁", "df = 7"]),
+    "a t forecast": (BOTH + "ask posterior(z)", ["ν₀ = 2a = 2 · 2", "S₀ = 2b = 2 · 3", "ν₀ + n", "1 + 1/κ₁", "df = 7"]),
     "a count that is at least 3": (
         "n ~ Poisson(6)\nk ~ Binomial(n, 0.7)\nobserve k = 3\nask mean(n)",
         ["n − 3 | k ~ Poisson(1.8)", "3 + 1.8", "4.8"],
@@ -119,3 +121,27 @@ def test_verify_checks_the_lemmas_again(model, tmp_path):
     report = sb.verify(path)
     assert report.status == "refuted"
     assert "Lemma 1" in report.fault
+
+
+def on_a_calculator(side):
+    """The value of a printed side that is all numbers."""
+    if any(type(part) in (Named, Law, Word, sympy.Symbol, Span, Infix, Dots) for part in walk(side)):
+        return None
+    return float(to_sympy(side))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(model for model, _ in CITED.values()),
+        "m ~ N(500, 5^2)\nx ~ N(m, 8^2)\nobserve x = [492, 497, 488, 503, 495, 489]\nask P(m < 495)",
+        "m ~ N(10, 2^2)\nx ~ Uniform(m - 1/2, m + 1/2)\nobserve x = [11, 11.7]\nask variance(m)",
+        "p ~ Beta(6, 74)\nz ~ Binomial(10, p)\nask P(z <= 1)",
+    ],
+)
+def test_the_printed_numbers_give_the_next_printed_number(model):
+    blocks = [block for block in sb.derive(model).checked.derivation.outline if type(block) is Working]
+    for block in blocks:
+        values = [value for step in block.steps if (value := on_a_calculator(step.after)) is not None]
+        assert values[:-1] == pytest.approx(values[1:], rel=5e-4)
+    assert blocks

@@ -89,6 +89,8 @@ def _unsigned_product(factors: Sequence[Box]) -> Box:
 
 
 def _between(left: Box, right: Box) -> Box:
+    if "⋯" in (left.text, right.text):
+        return APART
     before, after, first = role_of(left), role_of(right), right
     while first.kind in ("script", "row") and first.parts:
         first = first.parts[0]

@@ -125,7 +125,9 @@ def _against_a_family(board: Board, name: Named) -> None:
 
 def _chances(board: Board, owner: Variable, event: Expr, x: Symbol, region: Region) -> list[tuple[Region, Expr]]:
     """Says how the probability of an event in a new draw depends on its parameter, wherever it is not 0."""
-    found = cases(region, lambda cell: board.worked_out([chance_of(board, owner, event, cell)], cell), [x])
+    found = cases(
+        region, lambda cell: board.worked_out([chance_of(board, owner, event, cell)], cell), {x} & region.ranges.keys()
+    )
     cells = [(cell, board.sheet.writer(cell).plainly(chance)) for cell, chance in found if not chance.is_zero]
     if not cells or not all(is_readable(board, chance) for _, chance in cells):
         raise Unfit
@@ -137,6 +139,16 @@ def _chances(board: Board, owner: Variable, event: Expr, x: Symbol, region: Regi
     board.say("Given ", x, ", ", *joined([(compare(name, "=", first), *where), *others]), ".", joins=False)
     board.say("Average this over ", x, ".")
     return cells
+
+
+def _given_the_shares(board: Board, name: Named, x: Symbol, *others: Symbol) -> None:
+    """Says how the probability of an event in a new draw depends on a Dirichlet vector."""
+    structure, event = board.graph.structure, board.graph.model.unfold(name.arguments[0])
+    group = next(index for index, group in enumerate(structure.groups) if structure.owner[x] in group.variables)
+    (piece, *rest), (owner,) = board.graph.pieces(group, board.sheet.questions.observed), structure.mentioned(event)
+    if others or rest or name.head != "P":
+        raise Unfit
+    _chances(board, owner, event, x, piece.region)
 
 
 def _by_a_lemma(board: Board, name: Named) -> None:
@@ -154,8 +166,8 @@ def _by_a_lemma(board: Board, name: Named) -> None:
         with suppress(*GIVING_UP):
             line = board.sheet.results[name]
             opening = [line.steps[0]._replace(after=integrals.by_name(board, line))]
-    else:
-        board.say_once("Average over the distribution of the parameters.")
+    elif not (is_one_draw and board.attempt(partial(_given_the_shares, board, name, *known))):
+        board.say_once(f"Average over the {'posterior' if name.given else 'prior'}.")
     standard.by_formula(board, name, known, opening)
 
 

@@ -14,6 +14,7 @@ from symbayes.solver.calculus.simplify import exact_form, simplest
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.steps import nodes
+from symbayes.steps.decimals import short_decimal
 from symbayes.steps.nodes import DATA, Named, Rounded, walk
 from symbayes.steps.outline import Text
 from symbayes.steps.step import Quantity, Relation, Role, Rule, Step
@@ -24,7 +25,8 @@ from symbayes.writing.decimals import relation_to, rounded_value
 from symbayes.writing.lines import Line
 from symbayes.writing.regions import describe
 
-_PLAINEST, _LONGEST_BITS, _FINEST = 1000, 4000, 1e12
+_FAMILIAR, _PLAINEST, _LONGEST_BITS, _FINEST = 4, 1000, 4000, 1e12
+_PLAINEST_FORM = 8
 
 
 class Unfit(Exception):
@@ -36,10 +38,11 @@ class CheckedLines:
 
     def __init__(self, sheet: Worksheet, numerals: NumberStyle) -> None:
         self.sheet, self.numerals, self.facts, self.graph = sheet, numerals, sheet.facts, sheet.graph
-        self.numbers: dict[Expr, Expr] = {}
+        self.numbers: dict[Expr | Value, Expr] = {}
         self.notation: dict[Basic, Expr] = {}
         self.events: set[Symbol] = set()
         self.put_in: dict[Symbol, list[Expr]] = {}  # for each variable, the known values that it depends on
+        self._takes_scores = any(question.kind == "P" for question in self.graph.model.questions)
         self._rounded: set[Basic] = set()
         model = self.graph.model
         declared = (*self.graph.structure.owner, *self.facts.everywhere.ranges, *dict(model.definitions))
@@ -92,6 +95,8 @@ class CheckedLines:
 
     def number(self, value: Value, rounded: bool = False, extra_digits: int = 0) -> Expr:
         """A number to calculate with: exact if that is short, and otherwise a name that prints as its decimal."""
+        if not rounded and value in self.numbers:
+            return self.numbers[value]
         exact = (
             None if rounded and not value.free and (value.powers or value.coefficient.q != 1) else self.exactly(value)
         )
@@ -161,7 +166,13 @@ class CheckedLines:
                 return exact
             share = ONE if beside is None or beside.is_zero else unabbreviated(value / beside)
             times = 1.0 if share.free else min(abs(float(ball_at(share, 64))), _FINEST)
-            return self.number(value, rounded=True, extra_digits=int(log10(max(times / 3, 1))))
+            extra = int(log10(max(times * 3 if self._takes_scores else times / 3, 1)))
+            if not value.powers and (short := short_decimal(self.sheet.writer()(value))):
+                extra = max(len(short.name.replace(".", "").lstrip("-0")) - self.sheet.digits, 0)
+            found = self.number(value, rounded=True, extra_digits=extra)
+            if not value.powers and value.coefficient.q > _FAMILIAR:
+                self.numbers[value] = found  # so that it does not come back as a fraction
+            return found
 
         return list(map(decimal, values))
 
@@ -197,10 +208,15 @@ class CheckedLines:
         exact = self.exactly(line.value, is_answer=True) if ends else None
         if exact is not None and self.is_rounded(line.last) and not (exact.is_Rational and exact.q <= _PLAINEST):
             exact = None  # the working has already gone over to decimals
+        if (
+            exact is not None
+            and not exact.is_Integer
+            and any(part in self.numbers.values() for part in walk(line.last))
+        ):
+            exact = exact if line.value.free or not self.printed(line.last).has(Rounded) else None
         if exact is not None and sides and not (line.value.free or exact.is_Rational or line.value.is_infinite):
-            is_plainer = 2 * size(exact) <= size(self.printed(line.last)) + 1 and not (
-                exact.is_Pow and line.last.is_Pow
-            )
+            is_plainer = size(exact) <= _PLAINEST_FORM and size(exact) < size(self.printed(line.last))
+            is_plainer &= not (exact.is_Pow and line.last.is_Pow)
             exact = exact if is_plainer else None
         if exact is not None and not (
             sides and line.value.free and size(exact) == size(self.printed(line.last)) and not line.last.has(Named)

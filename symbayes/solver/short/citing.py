@@ -43,9 +43,9 @@ class General(NamedTuple):
 def cite(board: Board, general: General, *forms: Expr) -> tuple[Expr, ...]:
     """The results of a lemma, in the page's letters. Any `forms` are the book's, which the lemma must confirm.
 
-    Where the result turns on a sign, as a mode does on a > 1, it is proved on the side where the page's numbers lie.
+    Where the result turns on a sign, it is proved on the side where the page's numbers lie, and the domains say so.
     """
-    domains = dict(general.domains)
+    domains = general.domains
     for _ in range(_MOST_CONDITIONS):
         symbols = dict(zip(domains, _symbols(board, general, domains), strict=True))
         formulas = (*general.laws.values(), *general.observed.values(), *general.question.arguments, *forms)
@@ -79,7 +79,11 @@ def _symbols(board: Board, general: General, letters: Mapping[Named, Domain]) ->
 def _model(board: Board, general: General, domains: Mapping[Named, Domain], values: Mapping[Expr, Expr]) -> Model:
     model, owners = board.graph.model, board.graph.structure.owner
     variables = {
-        x: Variable(x, owners[x].components if x in owners else (x,), substitute(model.unfold(found), values))
+        x: Variable(
+            x,
+            owners[x].components if x in owners and owners[x].symbol == x else (x,),
+            substitute(model.unfold(found), values),
+        )
         for x, found in general.laws.items()
     }
     observations = [

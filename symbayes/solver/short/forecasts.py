@@ -36,7 +36,7 @@ def by_a_lemma(board: Board, name: Named) -> None:
     elif x not in structure.owner:
         raise Unfit
     elif general is None or not board.has(rule := (board.printed(general), reason)):  # a second forecast goes alike
-        board.say_once("For a new draw, average its distribution over that of the parameter.")
+        board.say_once(f"For a new draw, average its distribution over the {'posterior' if name.given else 'prior'}.")
         _show_density(board, name, formulas, reason, has_family=general is not None)
         if general is not None:
             board.known[rule] = len(board.blocks) - 1

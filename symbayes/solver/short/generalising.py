@@ -12,6 +12,7 @@ from symbayes.solver.pages.titles import family_in_words
 from symbayes.solver.short.board import Board, NamedLaw, Unfit, as_printed
 from symbayes.solver.short.citing import POSITIVE, REAL, Domain, General, cite
 from symbayes.steps import nodes
+from symbayes.steps.decimals import short_decimal
 from symbayes.steps.nodes import Law, Named, law, substitute
 from symbayes.values.value import HALF, ONE
 
@@ -45,7 +46,7 @@ def cite_for(board: Board, question: Question, known: dict[Symbol, NamedLaw]) ->
     drawn = dict[Symbol, Law]()
     while pending:
         owner = pending.pop()
-        if owner.symbol not in needed:
+        if needed.keys().isdisjoint((owner.symbol, *owner.components)):
             drawn[owner.symbol] = owner.law
             pending += structure.parents[owner.symbol]
     drawn = {owner.symbol: owner.law for owner in board.graph.model.variables if owner.symbol in drawn}
@@ -57,13 +58,24 @@ def cite_for(board: Board, question: Question, known: dict[Symbol, NamedLaw]) ->
         own = (part for argument in question.arguments for part in nodes.walk(argument) if type(part) is Named)
         domains |= dict.fromkeys(own, Domain(S.Zero, S.One) if question.kind == "quantile" else REAL)
         general = General({x: found.law for x, found in lettered.items()} | drawn, question, domains, {})
+        before = dict(domains)
         try:
             results = cite(board, general)
         except Unfit:
             continue
         words = " and ".join(found.words for found in lettered.values() if found.words)
+        narrowed = [_condition(board, letter, old, domains.get(letter)) for letter, old in before.items()]
+        words += "".join(f", with {condition}" for condition in narrowed if condition and words)
         return Citation(results, f"for {words}" if words else "")
     raise Unfit
+
+
+def _condition(board: Board, letter: Named, old: Domain, new: Domain | None) -> str:
+    """What a lemma had to assume of a letter, beyond what its family requires."""
+    value = board.sheet.writer()(board.read(letter))
+    sign, end = ("=", value) if new is None else (">", new.lo) if new.lo != old.lo else ("<", new.hi)
+    is_plain = new != old and type(board.printed(letter)) is Symbol and board.printed(end).is_Atom
+    return f"{_spelt(board, letter)} {sign} {_spelt(board, end)}" if is_plain else ""
 
 
 def in_letters(board: Board, laws: Sequence[NamedLaw], is_special: bool = False) -> Iterator[Lettered]:
@@ -106,7 +118,7 @@ def in_letters(board: Board, laws: Sequence[NamedLaw], is_special: bool = False)
 
 def _spelt(board: Board, letter: Expr) -> str:
     printed = board.printed(letter)
-    return as_printed(printed.name) if type(printed) is Symbol else str(printed)
+    return as_printed(printed.name) if type(printed) is Symbol else str(short_decimal(printed) or printed)
 
 
 def bell_in_letters(board: Board, known: NamedLaw) -> Lettered:

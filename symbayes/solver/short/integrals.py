@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sympy import Expr
+from sympy import Expr, Sum
 
 from symbayes.algebra.equality import equal
 from symbayes.algebra.integrals import holds_accumulation
@@ -36,7 +36,8 @@ def integral_line(board: Board, printed: Expr, terms: Sequence[Value]) -> None:
 
 def show_abridged(board: Board, line: Line, opening: Expr | None = None) -> None:
     with board.explaining_functions():
-        steps = abridged(board, line, opening)
+        first, *rest = abridged(board, line, opening)
+        steps = [first, *(step for step in rest if line.value.free or not step.after.has(Sum))]
         takes_calculus = any(step.rule in (Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.EVALUATION) for step in line.steps)
         is_plain = not line.value.powers and line.value.coefficient.q < _PLAIN_DENOMINATOR
         is_bare = (

@@ -184,9 +184,8 @@ def _likelihood_forms(board: Board, update: GroupUpdate, kernel: Value, region: 
         with suppress(*GIVING_UP):
             if not forms and is_proportional(board, factors := way(), kernel, region, *variables):
                 forms.append(factors)
-    return _with_plainer(
-        forms, board.sheet.writer(region)(kernel) if length(kernel) <= _LONGEST_KERNEL else None, has_family
-    )
+    plain = board.sheet.writer(region)(kernel) if length(kernel) <= _LONGEST_KERNEL else None
+    return _with_plainer(forms, plain, is_needed=has_family or any(form.has(Named) for form in forms))
 
 
 def _with_plainer(forms: list[Expr], last: Expr | None, is_needed: bool) -> list[Expr]:

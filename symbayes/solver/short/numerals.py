@@ -10,7 +10,7 @@ from symbayes.steps.nodes import power, walk
 
 Numbers = Literal["auto", "fractions", "decimals"]
 
-_SHORT, _LONGEST = 10**5, 10**40
+_SHORT, _LONGEST = 10**4, 10**40
 _SHORT_AMONG_DECIMALS, _SHORT_IN_A_FORMULA = 200, 200
 _MOST_PARTS = 16
 
@@ -43,6 +43,6 @@ class NumberStyle:
             is_mixed = self.has_decimals and self.numbers == "auto" and exact.q > _SHORT_AMONG_DECIMALS
             return bool(max(abs(exact.p) // 100, exact.q) < most) and not is_mixed
         parts = [part for part, _ in zip(walk(exact), range(_MOST_PARTS + 1), strict=False)]
-        most = _SHORT // 10 if self.numbers == "fractions" else _SHORT_IN_A_FORMULA
+        most = _SHORT if self.numbers == "fractions" else _SHORT_IN_A_FORMULA
         are_small = all(max(abs(part.p), part.q) < most for part in parts if part.is_Rational)
         return len(parts) <= (_MOST_PARTS if is_answer else _MOST_PARTS // 4) and are_small

@@ -18,7 +18,7 @@ from symbayes.solver.short.results import result
 from symbayes.solver.short.substituting import in_numbers, rule_and_numbers
 from symbayes.steps import nodes
 from symbayes.steps.decimals import short_decimal
-from symbayes.steps.nodes import Named, Span, compare, named, node, substitute
+from symbayes.steps.nodes import Named, Root, Span, compare, named, node, substitute
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.derivatives import derivative, log_derivative
 
@@ -46,7 +46,9 @@ def position_routes(board: Board, name: Named) -> Iterator[Route]:
             is_plain = x in board.graph.structure.owner or name.head in ("mode", "hdi")
             any(map(board.attempt, board.routes(posterior) if is_plain else ()))
         if name.head == "mode":
-            return result(board, name, "the largest probability" if is_tabled else "where it is highest")
+            is_found = board.sheet.results[name].steps[0].after.has(Root)
+            reason = "the largest probability" if is_tabled else "where it is highest" + ", by computer" * is_found
+            return result(board, name, reason)
         if name.head == "hdi":
             return result(board, name, "the densest values that hold this much" + ", by computer" * (not is_tabled))
         return _from_the_cdf(board, name)

@@ -29,7 +29,9 @@ def formula_for(board: Board, name: Named, known: dict[Symbol, NamedLaw]) -> Cit
     if name.given[: -len(board.sheet.questions.data) or None]:
         raise Unfit
     found = cite_for(board, Question(kind, arguments), known)
-    if any(size(board.printed(result)) > _LONGEST_RULE or result.has(nodes.Root) for result in found.results):
+    if any(
+        size(board.printed(result)) > _LONGEST_RULE or result.has(nodes.Root, sympy.Sum) for result in found.results
+    ):
         raise Unfit
     if name.head != "sd":
         return found
@@ -54,6 +56,7 @@ def by_formula(
         if all(found.law.family in BELLS for found in known.values()):
             return board.show(board.line(name, *sides, board.decimal_of(rule), ends=False).steps)
     line = board.line(name, *sides, probability=name.head == "P")
+    reason += ", by computer" * (rule.has(*TAIL_AREAS) and not line.value.free)
     with board.explaining_functions():
         board.show([*(step._replace(before=name) for step in opening), *line.steps], reason=reason, at=len(opening))
     return None

@@ -7,7 +7,10 @@ from sympy import Expr, Symbol
 
 from symbayes.solver.forms import without_gammas
 from symbayes.solver.short.board import Board
-from symbayes.steps.nodes import Named, Phi, Rounded, StudentCDF, node, substitute, walk
+from symbayes.steps.display import Dots
+from symbayes.steps.nodes import Named, Phi, Rounded, StudentCDF, mul, node, substitute, walk
+
+_WRITTEN_OUT = 5
 
 
 def in_numbers(board: Board, rule: Expr, adds_up: bool = False, kept: Collection[Expr] = ()) -> Expr:
@@ -53,9 +56,14 @@ def with_arithmetic(board: Board, sides: Sequence[Expr]) -> list[Expr]:
         value = board.read(argument)
         return None if value.powers else board.sheet.writer()(value)
 
+    def run(factors: list[Expr]) -> list[Expr]:
+        if len(factors) <= _WRITTEN_OUT:
+            return factors
+        return [board.letter(mul(*factors[:2], node(Dots), factors[-1]), mul(*factors))]
+
     last = sides[-1]
     scores = [part.args[-1] for part in walk(last) if type(part) in (Phi, StudentCDF) and part.args[-1].args]
     if scores and not board.read(last).free:
         return [*sides, substitute(last, dict(zip(scores, board.decimals([*map(board.read, scores)]), strict=True)))]
-    plain = without_gammas(last, number) if last.has(sympy.beta, sympy.gamma) else None
+    plain = without_gammas(last, number, run) if last.has(sympy.beta, sympy.gamma) else None
     return [*sides, *([] if plain is None else [plain])]

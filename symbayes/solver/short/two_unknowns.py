@@ -5,12 +5,12 @@ from typing import NamedTuple
 from sympy import Expr, S, Symbol, exp, oo
 
 from symbayes.algebra.equality import equal
-from symbayes.model.families import FAMILIES, family_arguments
 from symbayes.model.model import Question
 from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, NamedLaw, Unfit
 from symbayes.solver.short.citing import POSITIVE, REAL, Domain, General, cite
+from symbayes.solver.short.generalising import Lettered, in_letters
 from symbayes.solver.short.kernels import density_name, named_law, show_law
 from symbayes.solver.short.normals import FLAT, centre_and_variance, sample_mean
 from symbayes.solver.short.samples import GroupUpdate, Sample, kernel_in
@@ -59,9 +59,12 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
         scales = power(ratio(after.squares, mul(after.df, after.weight)), S.Half), power(wider, S.Half)
     _cite_the_update(board, before, data)
     bell = node(exp, _exponent(after, x, variance))
-    rest = board.sheet.writer(region)(kernel_in(update.stage.joint(0) / board.read(bell, region), x, *others))
-    board.say("Likelihood times prior is then", joins=False)
-    board.show(board.proportion(density_name(board, update.stage), mul(rest, bell), region=region).steps)
+    drawn = power(variance, negative(ratio(n, _TWO)))
+    rest = board.sheet.writer(region)(
+        kernel_in(update.stage.joint(0) / board.read(mul(drawn, bell), region), x, *others)
+    )
+    board.say("The likelihood's power of ", others[0], ", the prior's, and their joint exponent give", joins=False)
+    board.show(board.proportion(density_name(board, update.stage), mul(drawn, rest, bell), region=region).steps)
     board.say("Integrating out ", others[0], " leaves a t distribution.", joins=False)
     _show_t(board, x, _general(board, after), [after.df, after.centre, scales[0]], **after._asdict(), wider=scales[1])
 
@@ -107,16 +110,16 @@ def _letters(board: Board, values: list[Value], index: int) -> Summary:
 def _prior_summary(board: Board, values: list[Value], x: Symbol, other: Symbol, variance: Expr) -> Summary:
     """The prior counts as some earlier draws. An inverse Gamma's shape and scale are half of ν₀ and of S₀."""
     before, declared = _letters(board, values, 0), board.graph.model.unfold(board.graph.structure.owner[other].law)
-    family = FAMILIES.get(declared.family)
-    halves = list(family_arguments(family, declared).values()) if family and "Gamma" in family.name else []
-    doubled = dict(zip((before.df, before.squares), (mul(_TWO, half) for half in halves), strict=False))
+    is_gamma = declared.family in ("Gamma", "InverseGamma")
+    (lettered,) = in_letters(board, [NamedLaw(declared)]) if is_gamma else [Lettered(law("", []), {})]
+    doubled = dict(zip((before.df, before.squares), (mul(_TWO, half) for half in lettered.law.arguments), strict=False))
     doubled = {letter: side for letter, side in doubled.items() if equal(board.read(letter), board.read(side))}
     given = [compare(letter, "=", board.number(board.read(letter))) for letter in before[:3] if letter not in doubled]
     board.say(
         "The prior has the exponent ", _exponent(before, x, variance), ", with ", *listing(given), ".", joins=False
     )
     for letter, side in doubled.items():
-        board.equation(letter, side, reason="its degrees of freedom" * (letter is before.df))
+        board.equation(letter, side, in_numbers(board, side), reason=f"for {lettered.words}")
     if before.df not in doubled:
         df = compare(before.df, "=", board.number(board.read(before.df)))
         board.say("Its power of ", other, " is worth ", df, " degrees of freedom.")
