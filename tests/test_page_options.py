@@ -138,7 +138,7 @@ def test_the_command_and_the_magic_take_the_form_of_numbers(run, magic):
 @pytest.mark.parametrize("working", LEVELS)
 def test_the_full_working_is_had_without_solving_again(working, monkeypatch):
     solution, expected = sb.derive(MODEL, working=working), sb.derive(MODEL, working="full", steps="none")
-    for name in ("solve", "check"):
+    for name in ("solve_model", "check"):
         monkeypatch.setattr(solving, name, lambda *_, name=name, **__: pytest.fail(f"It called {name}."))
     full = solution.titled("Mine").full()
     page, _, _ = full.text().partition("Checked by")
