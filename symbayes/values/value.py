@@ -9,6 +9,7 @@ adds exponents, and a sum takes out common powers.
 
 from __future__ import annotations
 
+import atexit
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -65,6 +66,8 @@ def _text(argument: object) -> str:
 
 
 _BASES: WeakValueDictionary[tuple[Any, ...], Base] = WeakValueDictionary()
+# Dropping an entry hashes its fractions, which FLINT cannot do once Python is shutting down.
+atexit.register(lambda: vars(_BASES).update(kept=[*_BASES.values()]))
 
 
 def base_of(kind: Any, args: tuple[Any, ...], nonnegative: bool, free: frozenset[Symbol] | None = None) -> Base:
