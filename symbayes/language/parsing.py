@@ -11,7 +11,7 @@ from symbayes.language.evidence import settled
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.given import Given
 from symbayes.language.grammar import parse
-from symbayes.language.questions import read_question
+from symbayes.language.questions import given_states, read_question
 from symbayes.language.scope import Scope
 from symbayes.language.statements import only_statement, read_statements
 from symbayes.language.template import Template, parse_template
@@ -58,8 +58,10 @@ def question_reader(model: Model, saved: bool = False) -> Callable[[str], Questi
     def read(text: str) -> Question:
         formulas = FormulaReader(SourceText(text, numbered=False), scope)
         tokens = only_statement(formulas.source, "question")
+        rest, states = given_states(scope, tokens)
         with scope.uncounted():
-            return read_question(formulas, parse(formulas.source, tokens, scope.meanings, call_first=True), tokens)
+            question = read_question(formulas, parse(formulas.source, rest, scope.meanings, call_first=True), tokens)
+        return question if states is None else replace(question, condition=states)
 
     return read
 

@@ -11,13 +11,13 @@ from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.laws import LawReader, names_a_law
 from symbayes.language.names import FUNCTIONS, QUESTIONS, SYNONYMS
-from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER
-from symbayes.language.scope import nearest
+from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
+from symbayes.language.scope import Scope, nearest
 from symbayes.language.sizes import too_deep
 from symbayes.language.tokens import Token
 from symbayes.model.compound import FORMULA, as_a_term
 from symbayes.model.model import Question
-from symbayes.steps.nodes import substitute, vector
+from symbayes.steps.nodes import all_of, compare, substitute, vector
 
 _KINDS = {kind.casefold(): kind for kind in QUESTIONS} | {"pr": "P", "prob": "P", "e": "mean", "var": "variance"}
 _OTHER_NAMES = {
@@ -46,6 +46,27 @@ def read_question(formulas: FormulaReader, phrase: Phrase, tokens: Sequence[Toke
     is_one = is_bare or _is_question(formulas, inner) or not _holds_question(formulas, inner)
     question = _one_question(formulas, inner) if is_one else _arithmetic(formulas, inner)
     return replace(question, text=formulas.spelled(tokens), place=formulas.place(phrase))
+
+
+def given_states(scope: Scope, tokens: Sequence[Token]) -> tuple[Sequence[Token], Expr | None]:
+    """The tokens of `P(A | x = "a" and y = "b")` less its condition, and that condition; or else all, and None.
+
+    The grammar would take as long over such a list as a network takes to answer.
+    """
+    kinds = [token.type for token in tokens]
+    bar = kinds.index("|") if kinds.count("|") == kinds.count("(") == 1 else 0
+    names, signs, labels = (tokens[bar + n : -1 : 4] for n in (1, 2, 3))
+    is_listed = kinds[bar + 1 :] == [*(["NAME", "COMPARE", "LABEL", "and"] * len(names))[:-1], ")"]
+    if not (bar and names and is_listed and tokens[0].value in ("P", "posterior", "mode") and kinds[1] == "("):
+        return tokens, None
+    events = []
+    for name, sign, label in zip(names, signs, labels, strict=True):
+        x, state = scope.meanings.get(name.value), literal(label.value)
+        support = scope.supports.get(x)
+        if sign.value != "=" or not (support and support.labelled and state in (support.values or ())):
+            return tokens, None
+        events.append(compare(x, "=", state))
+    return [*tokens[:bar], tokens[-1]], all_of(*events)
 
 
 def _is_question(formulas: FormulaReader, phrase: Phrase) -> bool:

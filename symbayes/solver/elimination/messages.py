@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import prod
 
 from symbayes.budget import check_time
+from symbayes.errors import LimitExceeded
 from symbayes.solver.elimination.factors import Factor, narrowed
 from symbayes.solver.elimination.network import Network
 from symbayes.solver.elimination.ordering import min_fill
@@ -16,6 +18,7 @@ from symbayes.steps.tables import MaxOver, SumOver
 from symbayes.values.value import Value
 
 TOO_WIDE = "This model is too wide to eliminate: its largest table"
+_CELLS_FOR_EACH_BUCKET, _FEW_FACTORS = 5_000, 80
 _JOINED_CELLS, _JOINED_AXES = 200, 10
 
 
@@ -30,12 +33,15 @@ class Bucket:
     scope: set[int]
     factors: list[Factor]
     children: list["Bucket"]
+    work: int = 0
     parent: "Bucket | None" = None
     up: list[Factor] | None = field(default=None, repr=False)
     down: list[Factor] | None = field(default=None, repr=False)
 
 
-def buckets(factors: Sequence[Factor], removed: Collection[int], network: Network, may_join: bool) -> Iterator[Bucket]:
+def buckets(
+    factors: Sequence[Factor], removed: Collection[int], network: Network, may_join: bool, by_size: bool
+) -> Iterator[Bucket]:
     """Each variable with what mentions it when its turn comes, and last a bucket of all that is left.
 
     If it `may_join`, a sparse table takes in all that is about its variables, and removes them together. That makes
@@ -47,7 +53,7 @@ def buckets(factors: Sequence[Factor], removed: Collection[int], network: Networ
         for x in factor.scope:
             holders.setdefault(x, {})[factor] = None
     sparse, sizes = [f for f in factors if f.table is not None and f.table.ones], network.sizes
-    for x in min_fill([factor.scope for factor in factors], removed, sizes):
+    for x in min_fill([factor.scope for factor in factors], removed, sizes, by_size):
         if x not in holders:
             continue
         check_time()
@@ -64,6 +70,7 @@ def buckets(factors: Sequence[Factor], removed: Collection[int], network: Networ
             work = _size(frame, sizes)
         require_room(work, TOO_WIDE)
         bucket = _bucket(gone, frame.difference(gone), members)
+        bucket.work = work
         for member in members:
             del live[member]
             for y in member.scope:
@@ -86,6 +93,10 @@ def _bucket(removed: Collection[int], scope: set[int], members: Iterable[Factor 
             bucket.children.append(member)
             member.parent = bucket
     return bucket
+
+
+def _work(tree: Iterable[Bucket]) -> int:
+    return sum([bucket.work for bucket in tree])
 
 
 def _size(variables: Iterable[int], sizes: Sizes) -> int:
@@ -118,14 +129,38 @@ class Messages:
         self.network = network
         self._planned: dict[tuple[object, ...], Factor] = {}
         self.relevant = set(network.ancestry(x for factor in network.evidence for x in factor.scope))
-        factors = [*(network.priors[x] for x in sorted(self.relevant)), *network.evidence]
-        tree = self._tree(factors, self.relevant, may_join=True)
-        self._home, self._root = {x: bucket for bucket in tree for x in bucket.removed}, tree[-1]
-        self._rank = {bucket: rank for rank, bucket in enumerate(tree)}
-        self._root.down = []
+        self._factors = [*(network.priors[x] for x in sorted(self.relevant)), *network.evidence]
+        self._is_first = True
+
+    @cached_property
+    def _rank(self) -> dict[Bucket, int]:
+        """The shared tree: each bucket, after its children."""
+        tree = self._tree(self._factors, self.relevant, may_join=True)
+        tree[-1].down = []
+        return {bucket: rank for rank, bucket in enumerate(tree)}
+
+    @cached_property
+    def _home(self) -> dict[int, Bucket]:
+        """Where each variable's weights are read off: where it is removed, unless another place is far cheaper."""
+        homes = {x: bucket for bucket in self._rank for x in bucket.removed}
+        for bucket in self._rank:
+            homes.update((x, bucket) for x in bucket.scope if 0 < 4 * bucket.work < homes[x].work)
+        return homes
 
     def _tree(self, factors: Sequence[Factor], removed: Collection[int], may_join: bool) -> list[Bucket]:
-        tree = list(buckets(factors, removed, self.network, may_join))
+        """Where min-fill leaves much work, or too much, its weighted form is tried as well."""
+        trees, refusals = list[list[Bucket]](), list[LimitExceeded]()
+        for by_size in (False, True):
+            try:
+                trees.append(list(buckets(factors, removed, self.network, may_join, by_size)))
+            except LimitExceeded as refusal:
+                refusals.append(refusal)
+            is_cheap = trees and _work(trees[0]) < _CELLS_FOR_EACH_BUCKET * len(trees[0])
+            if is_cheap or len({self.network.sizes.get(x) for x in removed}) < 2:
+                break
+        if not trees:
+            raise refusals[0]
+        tree = min(trees, key=_work) if trees[1:] else trees[0]
         return _joined(tree, self.network.sizes) if may_join and self._is_terse else tree
 
     @property
@@ -140,12 +175,16 @@ class Messages:
     def around(self, variables: Collection[int]) -> list[Factor]:
         """Factors whose product has the joint weight of the variables, with as much as can be already summed out."""
         priors = [self.network.priors[x] for x in self.network.ancestry(variables, known=self.relevant)]
+        is_alone, self._is_first = self._is_first and self._is_terse and len(self._factors) < _FEW_FACTORS, False
+        if is_alone:  # evidence that comes with a further question is seldom given again, so a small tree would not pay
+            return [*self._factors, *priors]
+        root = next(reversed(self._rank))
         border = {*variables, *(x for prior in priors for x in prior.scope)} & self.relevant
-        ends = {self._home[x] for x in border} or {self._root}
+        ends = {self._home[x] for x in border} or {root}
         inside = dict.fromkeys(sorted(ends, key=self._rank.__getitem__))
         while len(ends) > 1:
             ends.remove(lowest := min(ends, key=self._rank.__getitem__))
-            ends.add(parent := lowest.parent or self._root)
+            ends.add(parent := lowest.parent or root)
             inside[parent] = None
         factors = list(self._down(*ends))
         for bucket in inside:

@@ -7,11 +7,13 @@ from math import prod
 from symbayes.solver.elimination.tables import Axes, Sizes
 
 _CONTINUOUS_SIZE = 1_000  # so that a density is integrated while its cells are products, before they become sums
-_MOST_NEIGHBOURS = 40
+_MOST_NEIGHBOURS, _NEVER = 40, 10**30
 
 
-def min_fill(scopes: Iterable[Axes], removed: Collection[int], sizes: Sizes) -> Iterator[int]:
+def min_fill(scopes: Iterable[Axes], removed: Collection[int], sizes: Sizes, by_size: bool = False) -> Iterator[int]:
     """The variables to remove, each chosen to link the fewest pairs of its neighbours that were not linked.
+
+    `by_size` weighs each such pair by its number of values, which suits variables that differ much in size.
 
     >>> list(min_fill([(0, 1), (0, 2), (0, 3)], {0, 1, 2}, dict.fromkeys(range(4), 2)))
     [1, 2, 0]
@@ -30,8 +32,10 @@ def min_fill(scopes: Iterable[Axes], removed: Collection[int], sizes: Sizes) -> 
         others = links[x]
         pairs = len(others) * (len(others) - 1)
         if len(others) > _MOST_NEIGHBOURS:  # its table would be far too large, so that counting would be time lost
-            return _MOST_NEIGHBOURS**2, len(others), x
+            return _NEVER, len(others), x
         fill = pairs - sum([len(others & links[y]) for y in others]) if pairs else 0
+        if fill and by_size:
+            fill = sum([sizes.get(y, 1) * sizes.get(z, 1) for y in others for z in others - links[y] if z != y])
         return fill, prod([sizes.get(y, _CONTINUOUS_SIZE) for y in others]), x
 
     costs = {x: cost(x) for x in removed}
