@@ -95,6 +95,7 @@ class Workspace:
     ) -> None:
         self.digits, self.everywhere, self.variables = digits, everywhere or Region(), variables
         self.plans: dict[object, object] = {}
+        self.constants: dict[Value, Expr] = {}  # how to write some long factors of densities
         self._writers: dict[Region, Writer] = {}
 
     def line(self, start: Expr, region: Region | None = None, given: tuple[Expr, ...] = ()) -> Line:
@@ -106,7 +107,7 @@ class Workspace:
             from symbayes.writing.writer import Writer  # Naive Bayes and the theorem write their own forms
 
             bound = region.ranges.keys() - self.everywhere.ranges.keys()
-            self._writers[region] = Writer(region, self.variables | bound)
+            self._writers[region] = Writer(region, self.variables | bound, self.constants)
         return self._writers[region]
 
     def record(self, line: Line, value: Value | None) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from itertools import islice
 from math import prod
 from typing import Any
 
@@ -38,6 +39,7 @@ _HALVES = (HALF.coefficient, -HALF.coefficient)
 _LONG_ROOT_BITS = 60
 _PLAIN_TERMS = 6
 _COUNTED = 3
+_KEPT_CONSTANTS, _MOST_OF = 4, 0.55
 _SLOTS: dict[Any, Slot] = {
     PI_BASE.kind: Slot.PI,
     Named: Slot.NAME,
@@ -49,9 +51,18 @@ _SLOTS: dict[Any, Slot] = {
 
 
 class Writer:
-    """Writes values on one region. Constants come before the `variables`, and brackets are turned to be positive."""
+    """Writes values on one region. Constants come before the `variables`, and brackets are turned to be positive.
 
-    def __init__(self, region: Region | None = None, variables: Collection[Symbol] = ()) -> None:
+    `constants` has forms to keep for some long factors of densities.
+    """
+
+    def __init__(
+        self,
+        region: Region | None = None,
+        variables: Collection[Symbol] = (),
+        constants: Mapping[Value, Expr] | None = None,
+    ) -> None:
+        self.constants = {} if constants is None else constants
         self.region = region or Region()
         self.variables = frozenset(variables)
         self._factors: dict[Base, tuple[WrittenFactor, bool]] = {}
@@ -60,10 +71,26 @@ class Writer:
 
     def on(self, region: Region, *bound: Symbol) -> "Writer":
         if region not in self._inner:
-            self._inner[region] = Writer(region, self.variables.union(bound))
+            self._inner[region] = Writer(region, self.variables.union(bound), self.constants)
         return self._inner[region]
 
     def __call__(self, value: Scalar, shown: Shown = None) -> Expr:
+        if self.constants and type(value) is Value and (constant := self._constant_in(value)):
+            rest = value / constant
+            written = self._product(rest if rest.coefficient > 0 else -rest, shown)
+            written = mul(self.constants[constant], *(written.args if written.is_Mul else [written]))
+            return written if rest.coefficient > 0 else negative(written)
+        return self._product(value, shown)
+
+    def _constant_in(self, value: Value) -> Value | None:
+        """The latest constant to keep that a density, or an integral of one, has most of as a factor."""
+        if value.free.isdisjoint(self.variables) and not any(base.kind in INTEGRALS for base in value.powers):
+            return None
+        whole = length(value)
+        latest = islice(reversed(list(self.constants)), _KEPT_CONSTANTS)
+        return next((c for c in latest if whole - length(value / c) > _MOST_OF * length(c)), None)
+
+    def _product(self, value: Scalar, shown: Shown) -> Expr:
         if type(value) is not Value or not value.powers:
             return rational(lift(value).coefficient)
         coefficient = value.coefficient

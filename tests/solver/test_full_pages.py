@@ -150,3 +150,35 @@ def test_the_data_of_an_earlier_question_are_named_in_the_statement():
     page = flat(sb.derive(source(model), working="full"))
     assert "We observe y = 2. Call all that has been seen so far data₁. We then observe y = 0." in page
     assert "E[h | data₁] =" in page
+
+
+def _full(*lines):
+    return " ".join(sb.derive("\n".join(lines), working="full").text().split())
+
+
+def test_a_constant_stays_as_its_family_writes_it_and_a_cdf_is_not_multiplied_out():
+    page = _full(
+        "lambda ~ Gamma(4, scale=0.1)",
+        "t ~ Exponential(rate=lambda)",
+        "observe t = [1.2, 3.5, 0.8, 2.6, 4.4]",
+        "next ~ Exponential(rate=lambda)",
+        "ask median(next)",
+    )
+    assert "22.5⁹/Γ(9) · λ⁸e^(−22.5λ)" in page
+    assert "= 1 − 45⁹/(2u + 45)⁹" in page
+    assert "13620251566406250" not in page and "UNCHECKED" not in page
+
+
+def test_a_bayes_table_has_its_formula_and_a_sum_over_it_has_its_numbers():
+    page = _full(
+        "p ~ Table(0.01: 0.6, 0.05: 0.3, 0.10: 0.1)",
+        "y ~ Binomial(20, p)",
+        "observe y = 2",
+        "next ~ Bernoulli(p)",
+        "ask posterior(p)",
+        "ask P(next = 1)",
+    )
+    assert "The likelihood is C(20, 2) p²(1 − p)^(20 − 2)." in page
+    assert "≈ 0.01 · 0.1005 + 0.05 · 0.5981 + 0.1 · 0.3013 ≈ 0.06105" in page
+    assert "These values of p are possible" not in page
+    assert "the most probable value of p is 0.05" in page

@@ -11,7 +11,7 @@ from symbayes.render.layout.chains import ABOUT, EQUALS, WIDEST_RESULT, Chain, L
 from symbayes.render.layout.formulas import Typesetter
 from symbayes.steps.derivation import Checked
 from symbayes.steps.nodes import Named, Rounded, walk
-from symbayes.steps.outline import Unshown, steps_of
+from symbayes.steps.outline import Unshown, Working, steps_of
 from symbayes.steps.step import Relation, StatedAnswer, Step, Verdict
 
 _WIDEST_EXACT = 14
@@ -24,7 +24,9 @@ def answer_chains(checked: Checked, typesetter: Typesetter) -> list[Chain]:
     derivation = checked.derivation
     if isinstance(derivation.problem, InParts):  # each part's working has names of its own
         return []
-    steps = list(steps_of(block for block in derivation.outline if not isinstance(block, Unshown)))
+    repeated = {id(block.steps[0]) for block in derivation.outline if type(block) is Working and block.is_recap}
+    shown = (b for b in derivation.outline if not isinstance(b, Unshown) or (b.steps and id(b.steps[0]) in repeated))
+    steps = list(steps_of(shown))
     visible = {step.before: step for step in steps if isinstance(step.before, Named)}
     terminating = {(s.before, s.after) for s in steps if isinstance(s.after, Rounded) and s.relation is Relation.EQUAL}
     chains = []

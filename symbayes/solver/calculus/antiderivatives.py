@@ -12,12 +12,13 @@ from symbayes.algebra.integrals import region_under
 from symbayes.algebra.signs import direction, is_continuous, sign
 from symbayes.solver.calculus.kernels import Kernel, Plan
 from symbayes.solver.calculus.partial_fractions import partial_fractions
-from symbayes.steps.nodes import Bracket, Phi, StudentCDF, add, integral, node, subtract
+from symbayes.steps.nodes import Bracket, Phi, StudentCDF, add, integral, node, substitute, subtract
 from symbayes.steps.step import Rule
 from symbayes.values.derivatives import base_derivative, derivative
 from symbayes.values.functions import apply, exp, logarithm
 from symbayes.values.polynomials import coefficients, mentions, separate, vertex_form
 from symbayes.values.region import POSITIVE, Undecided
+from symbayes.values.size import length
 from symbayes.values.value import (
     HALF,
     ONE,
@@ -38,6 +39,7 @@ SHORT_TERMS = 5
 """An antiderivative with more terms than this would not fit a line or two."""
 
 _MOST_DEGREE = 8
+_LONG_NUMBER = 8
 
 Method = Callable[[Kernel], list[Value] | None]
 
@@ -87,12 +89,16 @@ def _planned(kernel: Kernel, parts: list[Value], was_expanded: bool) -> Plan | N
         else None
     )
 
-    def written(values: list[Value]) -> Expr:
+    def written(values: list[Value], end: Expr) -> Expr:
+        is_a_power = len(parts) == 1 and len(parts[0].powers) == 1 and end.is_Rational
+        if is_a_power and not values[0].powers and length(values[0]) > _LONG_NUMBER:  # 55⁹ is not multiplied out
+            return substitute(inner(parts[0]), {x: end})
         return add(*[write(value) for value in values if not value.is_zero])
 
     value = total([*ends[0], *(-value for value in ends[1])])
     bracket = node(Bracket, inner.sum(parts), x, lo, hi)
-    return Plan(Rule.ANTIDERIVATIVE, value, bracket, "antiderivative", None, expanded, subtract(*map(written, ends)))
+    evaluated = subtract(*map(written, ends, (hi, lo)))
+    return Plan(Rule.ANTIDERIVATIVE, value, bracket, "antiderivative", None, expanded, evaluated)
 
 
 def _power_rule(base: Value, exponent: Value, kernel: Kernel) -> Value:

@@ -8,6 +8,7 @@ import sympy
 
 from symbayes.solver.full.families import FamilyNotes
 from symbayes.solver.full.names import PageNames
+from symbayes.solver.full.numbers import decimals_in, with_numbers
 from symbayes.solver.inference.summaries import asked
 from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.wording import CoinWording, Wording
@@ -44,12 +45,13 @@ def full_page(
     of_the_model = notes.of_the_model()
     outline += [*names.caveats(), *(of_the_model if not sheet.within or sheet.within.is_first else ())]
     starts, waiting = list[int](), list[Block]()
+    decimals = {} if is_coin else decimals_in(sheet, working.outline)
     for block in working.outline:
         if not isinstance(block, Working | Unshown):  # a note does not break into a run of displays
             outline += waiting
             waiting.clear()
         starts.append(len(outline))
-        outline.append(_worded(board, _with_total_named(block, names)))
+        outline += with_numbers(_worded(board, _with_total_named(block, names)), decimals)
         waiting += [_BETA] if names.shows_beta_first(block) and not is_coin else []
         waiting += notes.after(block)
     outline += waiting

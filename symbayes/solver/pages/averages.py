@@ -49,6 +49,7 @@ _SHOWN_HYPOTHESES = 12
 _ROWS_WITH_ZEROS = 3
 _LONG_FACTOR = 24
 _MOST_COUNTED = 30
+_LONG_CDF = 24
 _LONG_LINE = 1_500
 _REASONS = {"mean": "definition of the mean", "P": "total over the event", "f": "", "p": ""}
 
@@ -74,8 +75,20 @@ def average(
         line = opposite if is_as_good or not ball_at(value, _AFFORDABLE_BITS) < 1 else line
     if others is not None and not equal(line.value + others, ONE) and not _is_tiny(value):
         line = _best_line(sheet, name, region, given, ((*hints, COMPLEMENT) for hints in _routes(sheet, name)))
+    if keep and name.head == "P":
+        _as_one_less(line)
     line.is_trial = not keep
     return line.close(line.value)
+
+
+def _as_one_less(line: Line) -> None:
+    """Ends a CDF as 1 less its tail, where the common denominator would multiply that out."""
+    value, last = line.value, line.steps[-1]
+    is_a_ratio = all(base.kind in (Symbol, sympy.Add) for base in bases_in(value)) and length(value) > _LONG_CDF
+    is_a_cdf = not value.free.isdisjoint(line.write.variables)
+    if is_a_ratio and is_a_cdf and last.rule is Rule.ALGEBRA and 2 * length(tail := ONE - value) < length(value):
+        line.last = nodes.subtract(S.One, line.write(tail))
+        line.steps[-1] = last._replace(after=line.last)
 
 
 def _is_tiny(value: Value) -> bool:

@@ -9,6 +9,7 @@ from symbayes.algebra.signs import sign
 from symbayes.solver.calculus.recognition import Match, recognise, recognise_vector
 from symbayes.solver.calculus.simplify import simplest
 from symbayes.solver.inference.pieces import random_symbols
+from symbayes.solver.inference.stages import Stage
 from symbayes.solver.inference.summaries import density_name, is_vector, mass_name, vector_density
 from symbayes.solver.inference.supports import Support
 from symbayes.solver.pages import moments
@@ -57,7 +58,11 @@ def marginal(sheet: Worksheet, x: Symbol, to_name: bool = False) -> Support:
         lines = [line.with_decimal(probability=True, always=True) for line in lines]
         sheet.results.update((line.start, line) for line in lines)
         sheet.hide(*lines)
-    if to_name or (missing and not any(table.symbols == (x,) for table in sheet.tables())):
+    own = [table for table in sheet.tables() if table.symbols == (x,)]
+    is_last = own and len(sheet.graph.stages) == 1 and own[0] is sheet.graph.stages[0][-1]
+    if to_name and is_last and len(own[0].cases) <= _RESTATED_VALUES and _is_by_value(own[0], x):
+        sheet.say("The last Bayes table above has it, in the column Posterior.")
+    elif to_name or (missing and not own):
         _tabulate(sheet, x, support)
     if support.regions and not sheet.knows(name):
         lines = [average(sheet, name, region, describe(region, [x])) for region in support.regions]
@@ -67,6 +72,10 @@ def marginal(sheet: Worksheet, x: Symbol, to_name: bool = False) -> Support:
         sheet.show(*lines)
         sheet.results[name] = lines[0]
     return support
+
+
+def _is_by_value(table: Stage, x: Symbol) -> bool:
+    return len({case.piece.region.points[x] for case in table.cases}) == len(table.cases)
 
 
 def _tabulate(sheet: Worksheet, x: Symbol, support: Support) -> None:

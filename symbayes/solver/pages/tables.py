@@ -13,6 +13,7 @@ from symbayes.writing.lines import Line, steps_in
 
 _SHOWN_ROWS = 100
 _SHORT_CELL = 16
+_EXPLAINED_TABLES = 12
 
 
 def show_table(sheet: Worksheet, table: Table) -> None:
@@ -69,6 +70,8 @@ def bayes_table(sheet: Worksheet, updater: Updater, earlier: int) -> None:
             "Each row is one hypothesis. Its product is its prior times the likelihood that it gives to what was seen. "
             "The products add up to the evidence, and dividing by that gives the posterior."
         )
+    if earlier < _EXPLAINED_TABLES and (formula := updater.formula_of_rows()):
+        sheet.say(*formula)
     if len(cases) == 1:
         sheet.say(
             "Here one value has all the prior probability. Its product is the whole evidence, so no data can move it."

@@ -22,6 +22,7 @@ from symbayes.solver.inference.stages import Definition, Stage
 from symbayes.solver.inference.summaries import unused_symbols
 from symbayes.solver.pages import refusals
 from symbayes.solver.pages.averages import require_computable
+from symbayes.solver.pages.constants import keep_coefficient, keep_constant
 from symbayes.solver.pages.glossary import TAIL_AREA
 from symbayes.solver.pages.tail_areas import SHOWN_OUTCOMES, with_tail_areas
 from symbayes.solver.pages.wording import Draws, Wording, count_of
@@ -29,12 +30,14 @@ from symbayes.solver.pages.worksheet import Worksheet, listing
 from symbayes.steps import nodes
 from symbayes.steps.display import indexed
 from symbayes.steps.nodes import add, mul, power, ratio, subtract
+from symbayes.steps.outline import Text
 from symbayes.steps.step import Quantity, Role, Rule
 from symbayes.values.binding import contains, pull_constant
 from symbayes.values.region import Undecided
 from symbayes.values.size import is_long, length
 from symbayes.values.value import ONE, E, Undefined, Value, aligned, is_gamma
 from symbayes.writing.lines import Line
+from symbayes.writing.regions import describe
 
 Steps = Literal["all", "auto", "none"]
 
@@ -44,6 +47,7 @@ SHOWN_FIRST = 3
 _SPELT_DRAWS = 3
 _PLAIN_FACTORS = 10
 _LONG_FRACTION = 16
+_KEPT_CASES = 4
 
 
 class Update(NamedTuple):
@@ -94,6 +98,8 @@ class Updater:
     def prior(self, index: int) -> Line:
         definition, piece = self.stage.prior(index), self.stage.cases[index].piece
         line = self.opened(Role.PRIOR, definition, index, piece.written if self.stage.stop == 0 else None)
+        if self.wording.shows_kernels and self.stage.stop == 0 and len(self.stage.cases) == 1:
+            keep_constant(self.sheet, piece.weight, piece)
         work_out(line, definition.terms)
         return line
 
@@ -117,6 +123,8 @@ class Updater:
         value, lines = self.sheet.with_short_constant(value, self.wording.longest_constant)
         short = definition._replace(terms=[value])
         declared = self._as_declared(index, self.draws) if self.wording.shows_kernels else None
+        if declared is not None:
+            keep_coefficient(self.sheet, value, declared, self.stage.cases[index].piece)
         line = self.opened(Role.LIKELIHOOD, short, index, declared)
         return [*lines, line.then(Rule.ALGEBRA, line.write(value)).close(value)]
 
@@ -149,8 +157,8 @@ class Updater:
                     return found, "value by value" if is_inside else "1 less the other values"
         return None, ""
 
-    def _as_declared(self, index: int, draws: Draws) -> Expr | None:
-        """For a few draws, the families' own formulas with the data put in."""
+    def _as_declared(self, index: int, draws: Draws, in_letters: bool = False) -> Expr | None:
+        """For a few draws, the families' own formulas with the data put in; `in_letters`, for any case."""
         graph, region, factors = self.sheet.graph, self.stage.cases[index].piece.region, []
         if len(draws) > _SPELT_DRAWS or self.stage.cases[index].likelihood == ONE * 0:
             return None
@@ -161,23 +169,38 @@ class Updater:
             if len(parts) != 1 or owner.law.family in ("Bernoulli", "Density", "Mass", "Truncated") or count is S.Zero:
                 return None
             values = dict(zip(owner.components, outcome.args if len(owner.components) > 1 else [outcome], strict=True))
-            values |= {x: self.sheet.writer()(at) for x, at in region.points.items()}
-            density = resolved(parts[0].density, self.sheet.facts.reader(region))
+            values |= {x: self.sheet.writer()(at) for x, at in region.points.items() if not in_letters}
+            density = parts[0].density if in_letters else resolved(parts[0].density, self.sheet.facts.reader(region))
             factors.append(power(graph.model.unfold(nodes.substitute(density, values)), count))
         return mul(*factors)
 
-    def factor_of_each(self) -> tuple[Expr, Expr] | None:
+    def formula_of_rows(self) -> Text:
+        """Says how the likelihoods of a table are found, and puts in the numbers of its first row that has any."""
+        index = next((i for i, case in enumerate(self.stage.cases) if case.likelihood != ONE * 0), 0)
+        if not self.wording.shows_kernels or any(is_event(draw.outcome) for _, draw in self.draws[:_SPELT_DRAWS]):
+            return ()
+        if factor := self.factor_of_each(in_letters=True):
+            is_plain = not factor[1].has(*nodes.CHOICES)
+            return ("In the likelihood, each draw ", factor[0], " gives the factor ", factor[1], ".") * is_plain
+        formula, numbers = (self._as_declared(index, self.draws, in_letters) for in_letters in (True, False))
+        if formula is None or numbers is None or numbers.is_Atom or formula == numbers:
+            return ()
+        row = nodes.all_of(*describe(self.stage.cases[index].piece.region, self.stage.symbols))
+        rule = ("The likelihood is ", formula, ". ") * (not formula.has(*nodes.CHOICES))
+        return (*rule, "For ", row, ", it is " if rule else ", the likelihood is ", numbers, ".")
+
+    def factor_of_each(self, in_letters: bool = False) -> tuple[Expr, Expr] | None:
         """For many draws of one variable: a typical draw, and its family's formula there."""
         observation = self.draws[0][0]
         x = observation.variable.symbol
         if len(self.draws) == 1 and is_any_sample([self.draws[0][1].outcome]):
-            formula = self._as_declared(0, [(observation, Draw(x, S.One))])
+            formula = self._as_declared(0, [(observation, Draw(x, S.One))], in_letters)
             return None if formula is None else (x, formula)
         is_plain = all(seen.variable.symbol is x and not is_event(draw.outcome) for seen, draw in self.draws)
         if len(self.draws) <= _SPELT_DRAWS or not is_plain or observation.variable.law.family not in FAMILIES:
             return None
         draw = indexed(x, next(iter(unused_symbols(self.sheet.questions, "ijk"))))
-        formula = self._as_declared(0, [(observation, Draw(x, S.One))])
+        formula = self._as_declared(0, [(observation, Draw(x, S.One))], in_letters)
         return None if formula is None else (draw, nodes.substitute(formula, {x: draw}))
 
     def product(self, index: int) -> Expr:
@@ -236,6 +259,9 @@ class Updater:
             value = min((by_kernel, value), key=_size) if not contains(by_kernel, *ACCUMULATIONS) else value
         value = simplest(value, has_variables) if _is_worth_tidying(value) else value
         value, lines = self.sheet.with_short_constant(value, self.wording.longest_constant)
+        if has_variables and self.wording.shows_kernels and not lines and len(stage.cases) <= _KEPT_CASES:
+            weight = ONE if len(stage.cases) == 1 else facts.value(stage.name(Role.WEIGHT, index))
+            keep_constant(self.sheet, value, stage.cases[index].piece, weight)
         is_named = self.wording.shows_kernels and has_variables and length(divisor) > _LONG_FRACTION
         spelt = ratio(self.product(index), evidence if is_named else self.sheet.writer()(divisor))
         first = ratio(self.named_product(), evidence) if with_names else spelt

@@ -261,11 +261,14 @@ def _likeliest(board: Board, item: Answered) -> Text:
     (x,), structure = item.question.arguments, board.graph.structure
     keys = [(index, structure.draws_until(index, _observed(board, item))) for index in range(len(structure.groups))]
     table = next((board.tables[key] for key in keys if key in board.tables and board.tables[key].pivots == (x,)), None)
-    if table is None or type(x) is not Symbol or any(row.probability.free for row in table.rows):
+    rows = [(row.pieces[0].region.points[x], row.probability) for row in table.rows] if table else []
+    if not rows and (family := item.answer.family) is not None and family.family == "Table" and item.answer.name.given:
+        rows = [(board.read(entry.args[0]), board.read(entry.args[1])) for entry in family.arguments]
+    if not rows or type(x) is not Symbol or any(chance.free for _, chance in rows):
         return ()
-    best = max(table.rows, key=lambda row: ball_at(unabbreviated(row.probability), 64).mid())
-    values = [row.pieces[0].region.points[x] for row in table.rows if row.probability == best.probability]
-    if len(values) > 2 or len(values) == len(table.rows) > 1:
+    best = max((chance for _, chance in rows), key=lambda chance: ball_at(unabbreviated(chance), 64).mid())
+    values = [at for at, chance in rows if chance == best]
+    if len(values) > 2 or len(values) == len(rows) > 1:
         return ()
     return ("the most probable value of ", x, " is ", *listing([board.label(x, at)[0] for at in values], "or"))
 
