@@ -124,3 +124,24 @@ def test_a_plot_between_observations_has_only_the_data_above_it():
     # Beta(9, 6) and Beta(13, 12).
     assert [sympy.degree(height, earlier.variable) for height in heights] == [13, 23]
     assert earlier.shadings and not last.shadings
+
+
+def _short(*lines):
+    return " ".join(sb.derive("\n".join(lines)).text().split())
+
+
+def test_the_opposite_of_an_event_that_has_its_table_is_one_less_that():
+    page = _short(
+        'machine ~ Table("A": 0.25, "B": 0.35, "C": 0.40)',
+        'bad ~ Bernoulli(if machine = "A" then 0.05 else if machine = "B" then 0.04 else 0.02)',
+        "ask P(bad = 1)",
+        'ask P(machine = "C" | bad = 0)',
+    )
+    assert page.count("Take each value") == 1
+    assert "P(not bad) = 1 − P(bad) = 1 − 0.0345" in page
+    assert "(1 − 0.02) · 0.4" in page
+
+
+def test_many_shares_keep_their_common_denominator():
+    page = _short("K ~ DiscreteUniform(1, 5)", "y ~ Bernoulli(K/5)", "observe y = 1", "ask mean(K)")
+    assert "3/15" in page and "5/15" in page

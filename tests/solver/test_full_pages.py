@@ -17,7 +17,7 @@ PAGES = {
     "a prior table": (
         'coin ~ Table("fair": 1, "trick": 1); y ~ Bernoulli(if coin = "trick" then 1 else 1/2); observe y = 1; '
         'ask P(coin = "trick"); ask posterior(coin)',
-        ["coin is fair or trick, equally likely", "P(coin = trick | y) = 2/3", "fair 1/3 ≈ 0.3333 trick 2/3 ≈ 0.6667"],
+        ["coin is fair or trick, equally likely", "P(coin = trick | y) = 2/3", "in the column Posterior"],
         ["Table(", "Normalising", "mass function", "K₁"],
     ),
     "a cell that is cited": (

@@ -1,4 +1,4 @@
-"""How names are set: `theta` as θ, `p1` as p₁, `rate` as an italic word."""
+"""How names are set: `theta` as θ, `p1` as p₁, `xbar` as x̄, `rate` as an italic word."""
 
 import re
 import unicodedata
@@ -27,6 +27,8 @@ def symbol_box(name: str) -> Box:
 
 def _plain_box(name: str) -> Box:
     name = GREEK.get(name, name)
+    if name.endswith("bar") and len(under := GREEK.get(name[:-3], name[:-3])) == 1 and under.isalpha():
+        return boxes.letter(under + boxes.MACRON)
     return boxes.letter(name) if len(name) == 1 and name.isalpha() else boxes.name(name)
 
 

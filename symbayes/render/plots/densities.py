@@ -20,6 +20,7 @@ from symbayes.steps.nodes import Label, symbols_in
 
 _MOST_STEMS = 80
 _MOST_ENTRIES = 16
+_FAINT = 0.15  # a shading lower than this share of its curve has its ends marked
 _LEAST_SHARE = 0.14  # of the plot's width that the posterior must fill
 
 
@@ -183,8 +184,13 @@ def _draw_densities(
         heights = heights.clip(max=1e3 * max(tops[shape.role]))
         legend[index] = ax.plot(points, heights, **shape.style)[0], shape.label
         for order, shading in enumerate(shadings if shape.role == "posterior" else ()):
-            fill = ax.fill_between(points, heights, where=_within(points, shading), linewidth=0, **_filling(order))
-            legend[len(shapes) + order] = fill, shading.label
+            inside = _within(points, shading)
+            fill = ax.fill_between(points, heights, where=inside, linewidth=0, **_filling(order))
+            if inside.sum() > 1:  # or else it holds only point masses, whose rings are in the legend
+                legend[len(shapes) + order] = fill, shading.label
+            if inside.sum() > 1 and heights[inside].max() < _FAINT * tops[shape.role][-1]:
+                for edge in (end for span in shading.spans for end in span if lo < end < hi):
+                    ax.axvline(edge, ymax=0.3, color=COLOURS[order % len(COLOURS)], linewidth=1)
     top = max(height for heights in tops.values() for height in heights)
     ax.set_ylim(0, 1.08 * (min(top, 4 * max(tops["posterior"], default=0)) or top or 1))
     return legend

@@ -90,7 +90,7 @@ class TreeLayout:
             given = tuple(part for item in chart.given for part in (" and ", item))[1:]
             yield _GIVEN, _line(("agrees with ", *given), _KEY_LETTERS, has_decimals)
         if chart.asked is not None and any(leaf.is_asked for leaf in leaves):
-            yield _ASKED, _line(("and has " if chart.given else "has ", chart.asked), _KEY_LETTERS, has_decimals)
+            yield _ASKED, _line(("and also " if chart.given else "where ", chart.asked), _KEY_LETTERS, has_decimals)
 
 
 def draw_tree(layout: TreeLayout, ax: Axes) -> None:

@@ -17,7 +17,7 @@ from symbayes.values.region import Undecided
 from symbayes.values.size import length
 from symbayes.values.value import ONE, Undefined, Value
 
-_PLAIN = 5  # the length of a constant that reads well enough as a number
+_PLAIN = 5  # the length of a coefficient that reads well enough as a number
 
 
 def keep_constant(sheet: Worksheet, density: Value, piece: Piece, weight: Value = ONE) -> None:
@@ -42,7 +42,8 @@ def keep_coefficient(sheet: Worksheet, likelihood: Value, declared: Expr, piece:
 def _long_constant(value: Value, variables: list[Symbol]) -> Value | None:
     for x in variables:
         value = pull_constant(value, x)[0]
-    return value if variables and not value.free and length(value) > _PLAIN else None
+    is_long = length(value.coefficient) > _PLAIN or any(type(e) is int and abs(e) > 1 for e in value.powers.values())
+    return value if variables and not value.free and is_long else None
 
 
 def _of_family(sheet: Worksheet, density: Value, piece: Piece, variables: list[Symbol]) -> tuple[Expr, Value] | None:

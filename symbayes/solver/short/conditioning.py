@@ -23,7 +23,7 @@ from symbayes.solver.short.tabulating import (
 )
 from symbayes.steps import nodes
 from symbayes.steps.display import over
-from symbayes.steps.nodes import Named, add, all_of, compare, mul, named, ratio, substitute
+from symbayes.steps.nodes import Named, add, all_of, compare, mul, named, ratio, substitute, subtract
 from symbayes.steps.outline import Text
 from symbayes.values.region import Region, span
 from symbayes.values.value import ONE, Value, total
@@ -94,7 +94,9 @@ def _by_weights(board: Board, name: Named, split: Split) -> None:
     for i in split.columns:
         for case, forms in zip(split.cases, chances[i], strict=True):
             confirm_cell(board, questions.data, forms[-1], case.event, split.events[i])
-    if is_in_line and not board.has(questions.name("P", split.events[0])):
+    if _from_the_opposite(board, name, split):
+        chances = [[[_one_less(board, forms[-1])] for forms in found] for found in chances]
+    elif is_in_line and not board.has(questions.name("P", split.events[0])):
         board.say_once("Use the law of total probability.")
     elif not is_in_line:
         _show_cases(board, name, split, weights, chances)
@@ -116,6 +118,24 @@ def _by_weights(board: Board, name: Named, split: Split) -> None:
         values = ratio(*(board.number(board.read(own)) for own in reversed(sums)))
         board.equation(name, ratio(*reversed(sums)), values, left=_as_asked(board, name, split))
     return None
+
+
+def _from_the_opposite(board: Board, name: Named, split: Split) -> bool:
+    """Shows P(not A) as 1 − P(A), if the page has that and its table of the same cases."""
+    event, questions = split.events[0], board.sheet.questions_for(name)
+    if not (split.is_settled and split.columns == [0] and event.is_Equality and event.args[0] in board.events):
+        return False
+    opposite, pivot = compare(event.args[0], "=", S.One - event.args[1]), nodes.node(nodes.Listing, *split.pivots)
+    own, other = questions.name("P", event), questions.name("P", opposite)
+    if not (board.has(other) and board.has(named("cases", pivot, opposite, opposite, given=questions.data))):
+        return False
+    if not board.has(own):
+        board.equation(own, subtract(S.One, other), subtract(S.One, board.number(board.read(other))))
+    return True
+
+
+def _one_less(board: Board, chance: Expr) -> Expr:
+    return chance if chance.is_Integer else subtract(S.One, board.number(ONE - board.read(chance)))
 
 
 def _as_asked(board: Board, name: Named, split: Split) -> Named:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from sympy import Expr, S, Symbol
@@ -102,9 +102,10 @@ def _in_sentences(board: Board, asked: list[Answered]) -> list[list[Text]]:
 
 
 def _together(clauses: list[Text]) -> Text:
-    """Clauses that have their own commas or "and" are parted by semicolons."""
+    """Clauses that have their own commas or "and" are parted by semicolons, and so are formulas that would meet."""
     words = [part for clause in clauses for part in clause if isinstance(part, str)]
-    if not any("," in word or " and " in word for word in words):
+    run_on = any(isinstance(one[-1], Expr) and isinstance(other[0], Expr) for one, other in pairwise(clauses[:-1]))
+    if not run_on and not any("," in word or " and " in word for word in words):
         return joined(clauses)
     return tuple(part for clause in clauses for part in ("; ", *clause))[1:]
 
@@ -174,7 +175,7 @@ def _noun(board: Board, item: Answered) -> Text:
         return probability_of(board, arguments[0])
     if kind == "bayes_factor":
         return ("the Bayes factor for ", *in_words(board, arguments[0], False))
-    if kind == "mode":
+    if kind == "mode" and _is_discrete(board, arguments[0]):
         return ("the most probable value of ", arguments[0])
     if kind in _NOUNS:
         return (f"the {_NOUNS[kind]} of ", arguments[0])
@@ -183,6 +184,11 @@ def _noun(board: Board, item: Answered) -> Text:
     if kind == "density" and item.answer.name.head == "f":
         return ("the density of ", arguments[0], " at ", arguments[1])
     return probability_of(board, nodes.compare(arguments[0], "=", arguments[1])) if kind == "density" else ()
+
+
+def _is_discrete(board: Board, x: Expr) -> bool:
+    owner = board.graph.structure.owner.get(x)
+    return owner is not None and all(part.is_mass for part in board.graph.density_of(owner).parts)
 
 
 def _clauses(board: Board, asked: list[Answered]) -> Iterator[Text]:
@@ -248,6 +254,10 @@ def _family(board: Board, item: Answered) -> Text:
         found = block.steps[-1].after
         if size(found) <= _LONGEST_LAW:
             is_rounded = any(step.relation is Relation.APPROXIMATE or step.reason == "rounded" for step in block.steps)
+            if found.is_Add and all(part.is_Mul and len(part.args) == 2 for part in found.args):
+                chance = " with probability about " if is_rounded else " with probability "
+                parts: list[Text] = [(part.args[1], chance, part.args[0]) for part in found.args]
+                return (subject, " has a mixture distribution: ", *joined(parts))
             return (subject, " is roughly " if is_rounded else " has the distribution ", found)
     if name not in board.laws:
         return ()

@@ -6,7 +6,7 @@ from functools import partial
 from sympy import Expr, S
 
 from symbayes.solver.inference.definitions import evidences
-from symbayes.solver.inference.summaries import component_names, is_vector
+from symbayes.solver.inference.summaries import asked, component_names, is_vector
 from symbayes.solver.pages import moments, quantiles
 from symbayes.solver.short import cells, conditioning, counting, declared, distributions, integrals, kernels
 from symbayes.solver.short.averages import average_routes
@@ -138,7 +138,9 @@ def _bayes_factor(board: Board, name: Named) -> None:
         for wanted, other in (rows, rows[::-1]) if len(rows) == 2 else ():
             sides = (ratio(wanted.likelihood[side], other.likelihood[side]) for side in (0, 1))
             if board.attempt(partial(board.equation, name, *sides, reason="the Bayes factor")):
-                if wanted.prior is not None and other.prior is not None and not board.read(name).free:
+                # Where the probability is asked too, Bayes' rule gives that, and the odds would lead nowhere.
+                is_needless = any(q.kind == "P" and q.arguments == (event,) for q in asked(board.graph))
+                if None not in (wanted.prior, other.prior) and not (board.read(name).free or is_needless):
                     odds_after = board.letter(phrase("posterior odds"), wanted.probability / other.probability)
                     numbers = mul(ratio(wanted.prior, other.prior), board.number(board.read(name)))
                     board.equation(odds_after, numbers, reason="prior odds times the Bayes factor")

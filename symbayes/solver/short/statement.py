@@ -314,6 +314,8 @@ def book_law(found: Law) -> Expr:
             return law("N", [arguments[0], power(arguments[1], S(2))])
         case "Normal", (_, keyword):
             return law("N", arguments, ["", keyword])
+        case "LogNormal", (_, keyword):
+            return law("LogNormal", arguments, ["mean of log", f"{keyword} of log"])
         case "Mixture", _:
             weights = [entry.args[1] for entry in arguments]
             if all(weight.is_Rational for weight in weights):

@@ -84,13 +84,21 @@ def column(board: Board, values: Sequence[Value]) -> list[Expr]:
     # Many fractions with no small common denominator cannot be compared by eye.
     is_motley = False in kinds and len(exact) > _FEW and lcm(*(form.q for form in exact)) > _COMMON
     if len(exact) == len(forms) and len(kinds) < 2 and (not is_motley or board.numerals.numbers == "fractions"):
-        return exact
+        return _over_one_denominator(exact) if False in kinds else exact
     if len(exact) == len(forms) and all(max(abs(form.p), form.q) <= _PLAIN for form in exact):
         return [form if form.is_Integer else ratio(S(form.p), S(form.q)) for form in exact]
     return [
         form if form is not None and form.is_Integer else board.number(value, rounded=True)
         for form, value in zip(forms, values, strict=True)
     ]
+
+
+def _over_one_denominator(fractions: list[Expr]) -> list[Expr]:
+    """Many shares of a whole stay as counts, 60/265 beside 63/265, if one of them already has that denominator."""
+    common = lcm(*(form.q for form in fractions))
+    if len(fractions) <= _FEW or sum(fractions) != 1 or all(form.q != common for form in fractions):
+        return fractions
+    return [form if form.q in (1, common) else ratio(form * common, S(common)) for form in fractions]
 
 
 def mass_formula(board: Board, event: Expr, region: Region) -> Expr | None:

@@ -199,7 +199,7 @@ def _of_hypotheses(board: Board, name: Named, group: int, table: Hypotheses, row
         return board.equation(
             name,
             *([shortened(board, add(*(row.printed for row in rows)))] if rows else []),
-            reason="its rows of the table" if len(rows) > 1 else "",
+            reason="add the rows where it holds" if len(rows) > 1 else "",
         )
     stage = board.graph.stages_until(group, board.sheet.questions_for(name).observed)[-1]
     rule = [ratio(rows[0].rule, stage.name(Role.EVIDENCE))] if len(rows) == 1 and rows[0].rule is not None else []
