@@ -33,6 +33,7 @@ Rewrite = Callable[[Law], Law]
 _SINGLY = 6
 _CHANCE_AT = {"Bernoulli": 0, "Binomial": 1, "Geometric": 0, "NegativeBinomial": 1}
 _OTHER_RATE = {"Gamma": {"rate": "scale", "scale": "rate"}, "Exponential": {"rate": "mean", "mean": "rate"}}
+_MEAN_FIRST = ("Normal", "Poisson")
 _OTHER_SPREAD = {"sd": "variance", "variance": "sd"}
 
 
@@ -194,6 +195,24 @@ def as_sequence(model: Model, less: int = 0) -> Iterator[Model]:
 def as_count(model: Model) -> Iterator[Model]:
     """The trials in any order, so with a binomial coefficient."""
     return _recounted(model, lambda chance, won, lost: (law("Binomial", [add(won, lost), chance]), (Draw(won, S.One),)))
+
+
+def with_trials_as_failures(model: Model) -> Iterator[Model]:
+    """Every trial counted as a failure, the successes too."""
+    yield from _recounted(
+        model, lambda chance, won, lost: (law("Bernoulli", [chance]), (Draw(S.One, won), Draw(S.Zero, add(won, lost))))
+    )
+    waits = [variable for variable in observed(model) if variable.law.family == "Geometric"]
+    yield from rewritten(model, lambda found: _with_argument(found, 1, S.Zero), waits)
+
+
+def means_of_forecasts(question: Question, model: Model) -> Iterator[tuple[Symbol, Symbol]]:
+    """Each new draw that a question is about, with the unknown that is its mean."""
+    structure = Structure(model)
+    for variable in structure.mentioned(*question.arguments) if question.kind != "mean" else ():
+        is_about_a_mean = variable in structure.predicted and variable.law.family in _MEAN_FIRST
+        if is_about_a_mean and (mean := variable.law.arguments[0]) in structure.owner:
+            yield variable.symbol, mean
 
 
 def coefficient_in(event: Expr, model: Model) -> Expr | None:

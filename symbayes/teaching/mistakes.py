@@ -11,13 +11,13 @@ from sympy import Expr, S
 from symbayes.errors import CheckFailed, InputError
 from symbayes.marking.distributions import ANY_FACTOR, WEIGHTED, mark_multiple, mark_overlap
 from symbayes.marking.judging import claimed_value, mark_claim
-from symbayes.marking.marks import Mark
+from symbayes.marking.marks import Mark, best
 from symbayes.marking.numbers import attempted, mark_number
 from symbayes.marking.numerals import Numerals
 from symbayes.marking.truth import Truth
 from symbayes.model.model import Claim, Model, Question
 from symbayes.solver.pages.worksheet import listing
-from symbayes.steps.nodes import AllOf, Law, all_of, subtract
+from symbayes.steps.nodes import AllOf, Law, all_of, substitute, subtract
 from symbayes.steps.outline import Text
 from symbayes.teaching import misreadings, omissions
 from symbayes.teaching.misreadings import Rewrite, nested, rewritten
@@ -65,12 +65,16 @@ class Diagnosis:
         self._solve = cache(Truth.of)
 
     def mistakes(self) -> tuple[Mistake, ...]:
-        found: list[Mistake] = []
+        """Those that reproduce the claim. If any does so exactly, those that need rounding are left out."""
+        found: list[tuple[Mistake, Mark]] = []
         for mistake in MISTAKES:
             trials = () if found and mistake.is_last_resort else mistake.trials(self)
-            if trial := next(filter(_reproduces, trials), None):
-                found.append(mistake._replace(detail=trial.detail) if isinstance(trial, _Described) else mistake)
-        return tuple(found)
+            for trial in trials:
+                if (mark := _marked(trial)).passes:
+                    found.append((mistake._replace(detail=trial.detail if isinstance(trial, _Described) else ()), mark))
+                    break
+        closest = best(mark for _, mark in found)
+        return tuple(mistake for mistake, mark in found if mark is closest)
 
     def _answering(self, model: Model, question: Question | None = None) -> Trial:
         return lambda: mark_claim(self._claim, self._solve(model, question or self._question))
@@ -160,6 +164,15 @@ class Diagnosis:
         yield from map(self._answering, rewritten(self._model, misreadings.swapped, misreadings.observed(self._model)))
         yield from self._misreading_the_posterior(misreadings.mirrored)
 
+    def trials_as_failures(self) -> Iterator[Trial]:
+        return map(self._answering, misreadings.with_trials_as_failures(self._model))
+
+    def parameter_for_forecast(self) -> Iterator[Trial]:
+        for forecast, mean in misreadings.means_of_forecasts(self._question, self._model):
+            arguments = tuple(substitute(part, {forecast: mean}) for part in self._question.arguments)
+            trial = self._answering(self._model, replace(self._question, arguments=arguments))
+            yield _Described(trial, ("The claim is the answer for ", mean, ", not for ", forecast, "."))
+
     def one_short(self) -> Iterator[Trial]:
         yield from self._misreading_the_posterior(misreadings.one_short)
         if self._question.kind == "evidence":
@@ -228,10 +241,10 @@ class Diagnosis:
             yield _Described(self._answering(self._model, others), ("The claim takes no account of ", event, "."))
 
 
-def _reproduces(trial: Trial) -> bool:
+def _marked(trial: Trial) -> Mark:
     with suppress(InputError, CheckFailed):  # a mistaken model may have no answer
-        return attempted(trial).passes
-    return False
+        return attempted(trial)
+    return Mark.WRONG
 
 
 MISTAKES = (
@@ -258,8 +271,18 @@ MISTAKES = (
         "The answer must be averaged over every value that an unknown may have.",
         Diagnosis.plugged_in,
     ),
+    Mistake(
+        "the parameter for a new draw",
+        "A new draw adds its own variance to that of its mean.",
+        Diagnosis.parameter_for_forecast,
+    ),
     Mistake("prior ignored", "The claim is what the data give with a flat prior.", Diagnosis.without_prior),
     Mistake("successes and failures swapped", "The claim counts each as the other.", Diagnosis.swapped),
+    Mistake(
+        "trials counted as failures",
+        "The failures are the trials less the successes.",
+        Diagnosis.trials_as_failures,
+    ),
     Mistake(
         "Beta(H, T) for Beta(H+1, T+1)",
         "Each parameter of a Beta distribution is one more than its exponent.",

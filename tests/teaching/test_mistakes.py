@@ -90,6 +90,11 @@ MADE = {
         (WAITS, "mean(1/r) = 23/5"),
         (f"{m.DIE}\nnew ~ DiscreteUniform(1, n)", "P(new = 1) = 1/4"),
     ],
+    "the parameter for a new draw": [(f"{m.NORMAL}\nnew ~ Normal(m, sd=4)", "interval(new, 0.95) = [75.4, 88.4]")],
+    "trials counted as failures": [
+        ("h ~ Beta(2, 5)\nx ~ Geometric(h, start=1)\nobserve x = [4, 7, 2, 5]", "mean(h) = 6/29"),
+        (m.COUNT, "posterior(h) = Beta(9, 15)"),
+    ],
     "data ignored": [(m.COUNT, "mean(h) = 2/7"), (m.PATIENT, 'P(s = "ill" | t = 1) = 0.01')],
     "an observation ignored": [
         (RETESTED, 'P(s = "ill") = 2/13'),
@@ -167,3 +172,9 @@ def test_the_report_says_how_the_mistake_was_made(model, claim, words):
 
 def test_data_are_left_out_only_where_nothing_else_fits():
     assert finding(m.COIN, "posterior(h) = Beta(2, 1)").mistake == "Beta(H, T) for Beta(H+1, T+1)"
+
+
+def test_a_mistake_that_fits_exactly_displaces_one_that_needs_rounding():
+    model = "mu ~ Normal(500, sd=5)\nx ~ Normal(mu, sd=8)\nobserve x = [492, 497, 488, 503, 495, 489]"
+    page = " ".join(sb.check(f"{model}\nclaim mean(mu) = 494").text().split())
+    assert "prior ignored" in page and "sd for variance" not in page
