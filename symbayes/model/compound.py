@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from sympy import Expr, Integer, S
 
+from symbayes.algebra.equality import equal
 from symbayes.algebra.formulas import require_defined
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import holds
 from symbayes.model.model import Model, Question
 from symbayes.steps.nodes import DATA, Named, named, ratio, substitute, subtract, symbols_in, walk
-from symbayes.values.region import NIL, POSITIVE
+from symbayes.values.region import POSITIVE
 from symbayes.values.value import INFINITY, ONE, Undefined, Value
 
 FORMULA = "formula"
@@ -100,7 +101,7 @@ class Breakdown:
     def value(self, name: Named, read: Reader) -> Value:
         """That of a formula. Raises `Undefined` where it has none. Only odds and Bayes factors may be infinite."""
         formula, kind = self.formulas[name], self.questions[name].kind
-        if kind == "odds" and holds(read(formula.args[0]) - ONE, NIL, read.region):
+        if kind == "odds" and equal(read(formula.args[0]), ONE):
             return INFINITY
         if kind == "bayes_factor":
             after, before = map(read, formula.args)

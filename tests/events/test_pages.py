@@ -36,6 +36,8 @@ PAGES = {
     "h ~ Beta(2, 2); y ~ Bernoulli(h); observe y = [1, 1]; ask mean(h | h > 1/2)": ["E[h | h > 1/2, data]"],
     "n ~ DiscreteUniform(1, 6); y ~ Binomial(n, 1/2); observe y = 2; observe n > 2": ["Only the hypotheses with n > 2"],
     "h ~ Mixture(Point(1/2): 1, Beta(1, 1): 1); ask mean(h | h > 1/3)": ["17/30"],
+    "t ~ Beta(2, 1); y ~ Binomial(9, t); observe y = 4; ask mean(t); observe t < 1/2; ask mean(t)": ["unless t < 1/2"],
+    "x ~ Beta(1, 1); y ~ Bernoulli(x); ask posterior(x); ask odds(y)": ["are 1 to 1"],
     "x ~ Poisson(2); ask mean(x | x > 0)": ["p(x | x > 0) = p(x)/P(x > 0)"],
 }
 

@@ -13,6 +13,8 @@ from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.solve import explained_failures
 from symbayes.steps.nodes import Label, Listing, Named, Span, SpanUnion, walk
 from symbayes.steps.step import SUMMARY, Rule, StatedAnswer
+from symbayes.values.binding import unabbreviated
+from symbayes.values.region import Undecided
 from symbayes.values.value import Undefined
 
 
@@ -33,6 +35,8 @@ def work_out(sheet: Worksheet, breakdown: Breakdown, name: Named) -> StatedAnswe
     with explained_failures(question.place, sheet.graph.model.assumptions):
         try:
             value = breakdown.value(name, sheet.facts.reader())
+        except Undecided as error:  # a long answer goes by a name, which means nothing to a reader
+            raise Undecided(unabbreviated(error.difference)) from None
         except (Undefined, Unreadable) as error:
             raise InputError(f"{question.text or question_text(question)} has no value: it involves {error}.") from None
         form = exact_form(value)

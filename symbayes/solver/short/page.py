@@ -117,6 +117,8 @@ def _routes(update: GroupUpdate) -> Iterator[Callable[[Board, GroupUpdate], None
         yield from (chains.forward_table, hypotheses.by_hypotheses)
     elif len(update.stage.cases) > 1:
         yield mixtures.by_components
+    elif update.events:  # the other routes take the whole range of a family
+        yield kernels.by_kernel
     else:
         yield weighted_rows.by_weighted_rows
         yield normals.by_precisions if len(update.stage.symbols) == 1 else two_unknowns.with_unknown_variance

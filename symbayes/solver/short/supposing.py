@@ -9,13 +9,14 @@ from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.statement import observed_in_words, state_laws
 from symbayes.steps.nodes import compare, symbols_in, vector
-from symbayes.steps.outline import Text
+from symbayes.steps.outline import Text, Unshown
 
 _LISTED_DATA, _MOST_RESTATED = 20, 4
 
 
 def suppose(board: Board) -> None:
     within = board.sheet.within
+    board.blocks.append(Unshown(()))  # stands for the statement of the model, which later lines may cite
     if within is None or not within.is_given_more:
         return
     if within.has_stages and within.observed:
