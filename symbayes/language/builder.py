@@ -71,6 +71,7 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
         scope.given.has_decimals or any(_has_decimals(formulas, statement) for statement in statements),
         plates=tuple(declarations.plates),
         symbolic_lists=any_sample.finish(),
+        missing=tuple((+scope.missing).items()),
         lists=tuple(declarations.lines.lists.items()),
         stated=tuple(declarations.stated),
         typed=declarations.lines.finished(),

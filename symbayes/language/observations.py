@@ -35,7 +35,9 @@ def read_observation(formulas: FormulaReader, phrase: Phrase, once: bool = False
     data = rest[1]
     with formulas.pointing_at(data):
         if data.kind == "call" and data.word == "column":
-            draws = _singly(column_values(formulas, variable, data, formulas.check_labels))
+            draws = _singly(
+                _present(formulas, variable, column_values(formulas, variable, data, formulas.check_labels))
+            )
         else:
             draws = _draws(formulas, variable, data)
     _check_outcomes(formulas, variable, draws, data)
@@ -44,7 +46,7 @@ def read_observation(formulas: FormulaReader, phrase: Phrase, once: bool = False
 
 def observed_values(formulas: FormulaReader, variable: Variable, values: Sequence[Expr], at: Phrase) -> Observation:
     """One draw for each of the values that are not missing."""
-    draws = _singly(values)
+    draws = _singly(_present(formulas, variable, values))
     _check_outcomes(formulas, variable, draws, at)
     return Observation(variable, tuple(draws), formulas.place(at))
 
@@ -148,6 +150,7 @@ def _draws(formulas: FormulaReader, variable: Variable, data: Phrase) -> list[Dr
     else:
         value = _outcome(formulas, variable, data)
         values, counts = list(value) if isinstance(value, Tuple) else [value], []
+    present = _present(formulas, variable, values)
     if any(count is not None for count in counts):
         tally = zip(values, counts, strict=True)
         draws = [
@@ -157,7 +160,7 @@ def _draws(formulas: FormulaReader, variable: Variable, data: Phrase) -> list[Dr
         ]
         return draws if any(draw.count is not S.One for draw in draws) else _singly([draw.outcome for draw in draws])
     one_vector = not single and values and not isinstance(values[0], Tuple)
-    return _singly([vector(values)] if one_vector else values)
+    return _singly([vector(values)] if one_vector else present)
 
 
 def _outcome(formulas: FormulaReader, variable: Variable, phrase: Phrase) -> Expr:
@@ -170,9 +173,15 @@ def _outcome(formulas: FormulaReader, variable: Variable, phrase: Phrase) -> Exp
     return formulas.read_data(phrase, NUMBER, LABEL, LIST)
 
 
+def _present(formulas: FormulaReader, variable: Variable, values: Sequence[Expr]) -> list[Expr]:
+    """The values that are not missing. The others are counted, for the page."""
+    present = [value for value in values if value is not MISSING]
+    formulas.scope.missing[variable.symbol] += len(values) - len(present)
+    return present
+
+
 def _singly(values: Sequence[Expr]) -> list[Draw]:
     """One draw for each value. Where there are too many to show one by one, all but the first few are tallied."""
-    values = [value for value in values if value is not MISSING]
     kept = len(values) if len(values) <= limits.SHOWN_UPDATES else _KEPT_IN_ORDER
     rest = values[kept:]
     shared = dict(zip(map(id, rest), rest, strict=True))

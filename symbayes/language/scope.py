@@ -1,5 +1,6 @@
 """The names that a model has declared so far, and what each stands for."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -44,6 +45,7 @@ class Scope:
         self.owners: dict[Symbol, Variable] = {}
         self.supports: dict[Symbol, DeclaredValues] = {}
         self.used: set[str] = set()
+        self.missing: Counter[Symbol] = Counter()
         self.saved = saved
         self.declared_on: dict[str, int | None] = {}
         self._sizes: dict[Symbol, Size] = {}

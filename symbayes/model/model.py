@@ -113,6 +113,7 @@ class Model:
     has_decimals: bool = field(default=False, compare=False)
     plates: tuple[Plate, ...] = field(default=(), compare=False)
     symbolic_lists: tuple[SymbolicList, ...] = field(default=(), compare=False)
+    missing: tuple[tuple[Symbol, int], ...] = field(default=(), compare=False)  # draws that had no value
     lists: tuple[tuple[str, Expr], ...] = field(default=(), compare=False)  # those that the plates name
     stated: tuple[tuple[Expr, Expr], ...] = field(default=(), compare=False)  # laws as a book gives them, for a page
     typed: tuple[tuple[Symbol | None, str], ...] = field(default=(), compare=False)  # see `language.typed`

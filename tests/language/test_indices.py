@@ -150,7 +150,7 @@ ask mode(z)
 
 @pytest.mark.parametrize("declared", ["y[i] ~ Poisson(r) for i in 1..4", "y[i] ~ Poisson(r)"])
 def test_a_sample_that_nothing_names_is_draws_of_one_variable(declared):
-    plain = RATE + "y ~ Poisson(r); observe y = [2, 7, 1]; ask mean(r)"
+    plain = RATE + "y ~ Poisson(r); observe y = [2, ?, 7, 1]; ask mean(r)"
     indexed = RATE + f"{declared}; observe y = [2, ?, 7, 1]; ask mean(r)"
     assert parsed(indexed) == parsed(plain)
     assert str(sb.derive(indexed.replace(";", "\n"))) == str(sb.derive(plain.replace(";", "\n")))

@@ -139,3 +139,8 @@ def test_a_later_law_may_pin_a_count_that_was_a_range():
     solution = sb.derive(model)
     assert "P(b | not c)" in solution.text()
     assert float(solution.answers[0]) == pytest.approx(prior * 5 / 7 / (prior * 5 / 7 + (1 - prior) / 2))
+
+
+def test_a_page_counts_the_values_that_are_missing():
+    page = sb.derive("r ~ Gamma(2, rate=1)\ny ~ Poisson(r)\nobserve y = [3, ?, ?, 5]").text()
+    assert "2 more values of y are missing" in " ".join(page.split())

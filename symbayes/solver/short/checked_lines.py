@@ -25,7 +25,7 @@ from symbayes.writing.decimals import relation_to, rounded_value
 from symbayes.writing.lines import Line
 from symbayes.writing.regions import describe
 
-_FAMILIAR, _PLAINEST, _LONGEST_BITS, _FINEST = 4, 1000, 4000, 1e12
+_FAMILIAR, _PLAINEST, _LONGEST_BITS, _FINEST = 4, 12, 4000, 1e12
 _PLAINEST_FORM = 8
 
 

@@ -1,6 +1,7 @@
 """Questions that are answered by counting outcomes, or from a table of a formula's values."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sympy import Expr, S, Symbol
 
@@ -20,6 +21,7 @@ from symbayes.values.region import Region
 from symbayes.values.value import HALF, ONE, ZERO, Value, total
 
 _NAMED_OUTCOMES, _BY_HAND = 8, 250
+_WEIGHED = 3
 
 
 def _confirm_counts(
@@ -89,13 +91,18 @@ def distribution_of(board: Board, formula: Expr, given: tuple[Expr, ...]) -> Hyp
     key = named("values", formula, given=given)
     if not board.has(key):
         pieces = board.sheet.questions_for(key).joint_of(formula).pieces
-        groups, outcomes, rows = by_pivots(board, pieces, [formula]), _equal_outcomes(pieces), []
+        groups, outcomes, rows = by_pivots(board, pieces, [formula]), _equal_outcomes(pieces), list[Hypothesis]()
         is_counted = outcomes is not None and outcomes > len(groups)
+        is_weighed = not is_counted and len(groups) <= _WEIGHED and board.graph.structure.parents.get(formula)
         for (value,), own in groups.items():
             probability, event = (
                 board.worked_out(terms_over(board, own, S.One, S.true)),
                 compare(formula, "=", board.sheet.writer()(value)),
             )
+            if is_weighed and (len(groups) > 2 or rows):  # of two values, the other takes what is left
+                board.attempt(partial(board.ask, named("P", event, given=given)))
+                if board.has(key):  # that took this very table
+                    return board.values[key]
             printed = S(len(own)) if is_counted else board.number(probability)
             rows.append(Hypothesis(event, own, probability, printed, printed))
         if (

@@ -43,10 +43,10 @@ from symbayes.steps.step import Quantity, Relation, Role, Rule, Step
 from symbayes.values.binding import unabbreviated
 from symbayes.values.region import NEGATIVE, POSITIVE, Region
 from symbayes.values.size import length
-from symbayes.values.value import ONE, Value
+from symbayes.values.value import ONE, Value, lift, terms
 from symbayes.writing.regions import describe
 
-_LONGEST_KERNEL, _RESTATED, _MOST_RANGES = 150, 12, 3
+_LONGEST_KERNEL, _RESTATED, _MOST_RANGES, _LONGEST_DENOMINATOR = 150, 12, 3, 1000
 
 
 def by_kernel(board: Board, update: GroupUpdate) -> None:
@@ -71,6 +71,8 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
     kernel = (
         _less_constants(write(prior * evidence), variables) if length(prior * evidence) <= _LONGEST_KERNEL else None
     )
+    if len(forms) > 1 and _has_a_long_fraction(board, evidence):  # the totals have been given as decimals
+        forms, kernel = forms[:-1], None
     if not forms:
         return _as_a_product(board, update, name)
     is_bare = prior == ONE and (found is None or size(forms[-1]) > _RESTATED)
@@ -88,6 +90,11 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
         return _divide_by_total(board, name, sides[-1], case.piece, total)
     (owner,) = board.graph.structure.groups[update.group].variables
     return _name_family(board, owner.symbol, before)
+
+
+def _has_a_long_fraction(board: Board, kernel: Value) -> bool:
+    multiples = (term.coefficient for exponent in kernel.powers.values() for term in terms(lift(exponent)))
+    return any(board.exactly(lift(multiple)) is None for multiple in multiples if multiple.q > _LONGEST_DENOMINATOR)
 
 
 def _prior_family(board: Board, update: GroupUpdate, posterior: Law) -> Law | None:
@@ -233,7 +240,9 @@ def show_law(board: Board, x: Symbol, *forms: Expr, reason: str = "") -> None:
     first, *rest = board.links(steps, infix(x, "|", *name.given) if name.given else x, reason)
     board.known[name] = len(board.blocks)
     is_rounded = first.relation is Relation.APPROXIMATE
-    first = first._replace(relation=Relation.DISTRIBUTED, reason=reason or ("rounded" if is_rounded else ""))
+    first = first._replace(
+        relation=Relation.DISTRIBUTED, reason=", ".join(filter(None, (reason, "rounded" * is_rounded)))
+    )
     board.blocks.append(Working((first, *rest), is_recap=True))
 
 

@@ -115,6 +115,11 @@ def state_data(board: Board, observations: Sequence[Observation], is_first: bool
         later = "First we observe " if observations[0] is board.graph.model.observations[0] else "We then observe "
         board.say("We observe " if is_first else later, *joined(shown), ".", joins=is_first)
         _say_which_is_meant(board, observations)
+    for x, count in board.graph.model.missing:
+        if any(observation.variable.symbol == x for observation in observations):
+            board.say_once(
+                f"{count:,} more value{'s' * (count > 1)} of ", x, f" {'are' if count > 1 else 'is'} missing."
+            )
     for table in tables:
         board.table(table.header, table.rows)
 
