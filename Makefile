@@ -15,7 +15,7 @@ faults:
 
 # The two OpenBLAS settings slow the peers on some machines.
 bench:
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE uv run python -m benchmarks $(AREA)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE uv run --group bench python -m benchmarks $(AREA)
 
 derivations:
 	uv run python derivations/build.py

@@ -6,6 +6,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 SYMBAYES = str(Path(sys.executable).with_name("symbayes"))
 HEADER = ("Work", "symbayes", "Peer", "Its time", "Ratio", "Goal")
@@ -46,13 +49,15 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
+def timed(work: Callable[..., T], *arguments: object, **keywords: object) -> tuple[float, T]:
+    """The wall time of one call, and its result."""
+    start = time.perf_counter()
+    result = work(*arguments, **keywords)
+    return time.perf_counter() - start, result
+
+
 def best_time(work: Callable[[], object], repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(timed(work)[0] for _ in range(repeats))
 
 
 def process_time(*command: str, repeats: int = 3) -> float:
