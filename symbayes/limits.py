@@ -123,5 +123,8 @@ VERIFY_MEGABYTES = 500
 MOST_VERIFY_SECONDS = 1_000_000
 """Seconds that `verify --seconds` may give each step."""
 
+DIAGNOSIS_SECONDS = 30
+"""Seconds of processor time that `check` spends on the likely mistakes behind all the wrong claims of one model."""
+
 SOLVE_SECONDS = 60
 """Seconds of processor time to solve, check and render one model to 50 digits; more digits get more, in proportion."""

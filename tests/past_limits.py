@@ -20,7 +20,7 @@ from symbayes import limits
 resource = pytest.importorskip("resource")
 
 MEMORY, PROCESSOR_SECONDS = 1024**3, 8
-REFUSE_NOTHING = {"TIE_BITS", "FRACTION_BITS", "TIED_PATHS"}
+REFUSE_NOTHING = {"DIAGNOSIS_SECONDS", "TIE_BITS", "FRACTION_BITS", "TIED_PATHS"}
 COIN = "h ~ Beta(1, 1)\ny ~ Bernoulli(h)\n"
 DERIVE, EXERCISES = "derive input.bayes", "exercises input.bayes --out sheets"
 FIT, VERIFY = "nb fit input.csv --target class", "verify input.json"

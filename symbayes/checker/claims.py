@@ -109,7 +109,7 @@ def _sample(region: Region, symbols: frozenset[Symbol], share: fmpq) -> dict[Sym
         within = region.range_of(x)
         lo, hi = substitute(within.lo, at), substitute(within.hi, at)
         if lo.is_infinite or hi.is_infinite:
-            at[x] = number_between(lo, hi) + (-share if lo.is_infinite else share) * (index + 2)
+            at[x] = number_between(lo, hi) + (-share if lo.is_infinite else share) * (index + 2) ** 2
         else:
             at[x] = lo + (hi - lo) * (share * (index + 2) / (index + 3))
         if within.integer:

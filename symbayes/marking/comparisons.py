@@ -20,6 +20,7 @@ from symbayes.marking.laws import Height, LawParts, LawRange, each_value
 from symbayes.marking.numbers import NOT_DECIDED, is_label, is_number
 from symbayes.marking.numerals import Decimal
 from symbayes.marking.truth import Truth, components_of, parts_of
+from symbayes.model.built_laws import CONDITIONAL
 from symbayes.steps.nodes import (
     CHOICES,
     Cases,
@@ -73,7 +74,7 @@ class TrueDistribution:
         if masses and len(values) < len(claimed):
             values = self._declared_values()
         if masses and len(values) != len(claimed) and len(masses) < len(claimed):
-            prior = Truth.of(truth.model, replace(truth.question, observed=0))
+            prior = Truth.of(truth.model, replace(truth.question, observed=0, condition=None))
             values = list(TrueDistribution(prior)._masses())
         if not masses or len(values) != len(claimed):
             return _ANOTHER_KIND
@@ -201,6 +202,8 @@ class TrueDistribution:
     def _declared_values(self) -> list[Value]:
         """Every value that the variable's own table lists, whatever its weight."""
         law = next((v.law for v in self._truth.model.variables if v.symbol == self._x), None)
+        if type(law) is Law and law.family == CONDITIONAL:
+            return list(map(self._truth.read, law.arguments[0]))
         if type(law) is not Law or law.family not in ("Table", "Categorical"):
             return []
         places = [self._truth.model.unfold(at) for at, _ in parts_of(law, [self._x]).points]

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from sympy import Expr
 
 from symbayes.marking.distributions import mark_posterior, notes_on_posterior
+from symbayes.marking.enclosed import mark_masses
 from symbayes.marking.marks import Mark, best, worst
 from symbayes.marking.numbers import NO_VALUE, NOT_DECIDED, attempted
-from symbayes.marking.numerals import Numerals
+from symbayes.marking.numerals import SPARE_DIGITS, Numerals
 from symbayes.marking.truth import Truth
 from symbayes.marking.values import mark_value, notes_on_value
 from symbayes.model.model import Claim, Model
@@ -38,8 +40,22 @@ def mark_claim(claim: Claim, truth: Truth) -> Mark:
 
 
 def _mark_form(claim: Claim, truth: Truth) -> Mark:
-    mark = mark_posterior if truth.question.kind == "posterior" else mark_value
-    return attempted(lambda: mark(claimed_value(claim, truth.model), Numerals(claim.text), truth))
+    """Decimals that do not settle a claim are taken further, and then the exact answer is worked out."""
+    numerals = Numerals(claim.text)
+
+    def against(true: Truth) -> Mark:
+        whole = mark_masses if true.is_in_decimals else mark_posterior
+        mark = whole if true.question.kind == "posterior" else mark_value
+        return mark(claimed_value(claim, true.model), numerals, true)
+
+    def against_sharper(digits: int | None) -> Mark:
+        return against(truth.sharper(digits))
+
+    found = attempted(partial(against, truth))
+    for digits in (numerals.digits + SPARE_DIGITS, None) if truth.is_in_decimals else ():
+        if found is Mark.UNDECIDED:
+            found = attempted(partial(against_sharper, digits))
+    return found
 
 
 def notes_on(claim: Claim, truth: Truth) -> list[str]:

@@ -1,15 +1,18 @@
 """The checked answer to a question, and what a written distribution means. Marking knows them only through this."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from sympy import Expr, S, Symbol
 
+from symbayes import limits
 from symbayes.checker.models.marginals import Marginals
 from symbayes.checker.parts import JoiningPremises
 from symbayes.checker.semantics.laws import Distribution
+from symbayes.errors import LimitExceeded
 from symbayes.marking.laws import Height, LawParts, LawRange
 from symbayes.model.events import with_observations
 from symbayes.model.facts import Facts
@@ -36,6 +39,7 @@ class Truth:
         self._premises, self._index = premises, index
         self._is_by_elimination = Rule.ELIMINATE in premises.rules
         self._facts: Facts = premises.facts
+        self._sharper: dict[int | None, Truth] = {}
         self.answer, self.read = checked.derivation.answers[index], self._facts.reader()
 
     @cached_property
@@ -44,17 +48,34 @@ class Truth:
         return found
 
     @classmethod
-    def of(cls, model: Model, question: Question, digits: int = 4) -> "Truth":
-        """Solves and checks a model afresh."""
+    def of(cls, model: Model, question: Question, digits: int = 4, is_exact: bool = False) -> "Truth":
+        """Solves and checks a model afresh. If it `is_exact`, the answer has its fraction however long that is."""
         # Most claims need no further model, and `verify` then loads no solver.
         from symbayes.solver.parts.solve import solve_model
 
         seen, question = model.observations[: question.observed], replace(question, observed=None)
-        solved = solve_model(
-            with_observations(replace(model, questions=(question,), claims=()), seen), steps="none", digits=digits
-        )
+        alone = with_observations(replace(model, questions=(question,), claims=()), seen)
+        solved = solve_model(alone, steps="none", digits=digits, numbers="fractions" if is_exact else "auto")
         premises = premises_of(solved.derivation)
         return cls(premises, check(solved.derivation, premises=premises))
+
+    @property
+    def is_in_decimals(self) -> bool:
+        """Whether the answer is known only by its checked decimals: it is huge, or a highest-density region."""
+        if self._is_by_elimination:
+            return self.answer.exact is None
+        return self.question.kind != "posterior" and self.written is None
+
+    def sharper(self, digits: int | None) -> "Truth":
+        """The same answer to more digits; or for None, exactly. Raises `NotImplementedError` if it is out of reach."""
+        from symbayes.solver.time_limit import time_limit
+
+        if digits not in self._sharper and (digits or self._is_by_elimination):
+            with time_limit(limits.SOLVE_SECONDS / 3), suppress(LimitExceeded):
+                self._sharper[digits] = Truth.of(self.model, self.question, min(digits or 4, limits.DIGITS), not digits)
+        if digits not in self._sharper or not self._sharper[digits].is_checked:
+            raise NotImplementedError("this answer, more precisely")
+        return self._sharper[digits]
 
     @property
     def written(self) -> Expr | None:

@@ -8,10 +8,11 @@ from sympy import Add, Expr, Tuple
 from symbayes import limits
 from symbayes.algebra.reading import Reader
 from symbayes.balls.enclose import ball
+from symbayes.marking.enclosed import is_far, known
 from symbayes.marking.fitting import Assertions, Pair, mark_fitted
 from symbayes.marking.marks import Mark, best, in_any_order, in_order
 from symbayes.marking.numbers import mark_number, near_misses
-from symbayes.marking.numerals import SPARE_DIGITS, Decimal, Known, Numerals
+from symbayes.marking.numerals import SPARE_DIGITS, Known, Numerals
 from symbayes.marking.truth import Truth
 from symbayes.marking.unknowns import Unknowns, Wholes
 from symbayes.steps.nodes import Listing, Rounded, Span, SpanUnion
@@ -22,24 +23,19 @@ Spans = Sequence[Sequence[Known]]
 _VALUES_OF_THE_SUBJECT = ("mode", "median", "quantile", "interval", "hdi")
 
 
-def mark_value(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
-    found = _mark_against(claimed, numerals, truth)
-    if found is Mark.UNDECIDED and _is_in_decimals(truth):
-        return _mark_against(claimed, numerals, _sharper(truth, numerals))
-    return found
-
-
 def notes_on_value(claimed: Expr, numerals: Numerals, truth: Truth) -> list[str]:
     """What to say of a wrong number or interval, if each end that is wrong is close."""
-    truth = _sharper(truth, numerals) if _is_in_decimals(truth) else truth
+    if is_far(claimed, truth):
+        return []
+    truth = truth.sharper(numerals.digits + SPARE_DIGITS) if truth.is_in_decimals else truth
     items, spans = claimed.args if isinstance(claimed, Tuple) else (claimed,), _true_spans(truth)
-    ends = spans[0] if truth.value is None else [truth.value]
+    ends = spans[0][:1] if _is_one_number(truth) else spans[0]
     if len(spans) != 1 or len(items) != len(ends):
         return []
     return near_misses(zip(items, ends, strict=True), numerals, truth.read)
 
 
-def _mark_against(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
+def mark_value(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
     kind, read = truth.question.kind, truth.read
 
     def mark(item: Expr, true: Known) -> Mark:
@@ -61,6 +57,8 @@ def _mark_against(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
             parts = [item.args * 2 if len(item) == 1 else item.args for item in items]
             return in_any_order(parts, spans, lambda ends, span: in_order(ends, span, mark))
         items = tuple(value for item in items for value in item)
+    if truth.is_in_decimals and _is_one_number(truth):
+        return in_order(items, spans[0][:1], mark)
     may_be_ends = not is_listed or kind == "interval" or (kind == "hdi" and not truth.is_discrete)
     readings = []
     if may_be_ends and len(spans) == 1 and truth.value is None:
@@ -88,33 +86,18 @@ def _centre_and_half_width(lo: Known, hi: Known) -> Sequence[Known]:
         return (low + high) / 2, (high - low) / 2
 
 
-def _is_in_decimals(truth: Truth) -> bool:
-    """Whether the answer is known only by its checked decimals, as the ends of a highest-density region may be."""
-    return truth.written is None
-
-
-def _sharper(truth: Truth, numerals: Numerals) -> Truth:
-    found = Truth.of(truth.model, truth.question, min(numerals.digits + SPARE_DIGITS, limits.DIGITS))
-    if not found.is_checked:
-        raise NotImplementedError("this highest-density region")
-    return found
+def _is_one_number(truth: Truth) -> bool:
+    return truth.value is not None or (truth.is_in_decimals and type(truth.answer.decimal) in (Rounded, Add))
 
 
 def _true_spans(truth: Truth) -> Spans:
     """The answer as closed intervals. A single value is both ends of its own."""
     if (value := truth.value) is not None:
         return [(value, value)]
-
-    def known(end: Expr) -> Known:
-        if type(end) is not Rounded:
-            return truth.read(end)
-        with ctx.workprec(4 * (len(end.name) + SPARE_DIGITS)):
-            return arb(end.name) + arb(0, 1) * ball(lift(10) ** Decimal(end.name).place / 2)
-
-    written = truth.answer.decimal if _is_in_decimals(truth) else truth.written
+    written = truth.answer.decimal if truth.is_in_decimals else truth.written
     assert written is not None
     parts = written.args if type(written) in (SpanUnion, Listing) else (written,)
-    return [[known(end) for end in (part.args if type(part) is Span else (part, part))] for part in parts]
+    return [[known(end, truth.read) for end in (part.args if type(part) is Span else (part, part))] for part in parts]
 
 
 def _points(spans: Spans, truth: Truth) -> list[Value] | None:

@@ -7,7 +7,9 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.marking.truth import parts_of
-from symbayes.model.model import Draw, Model, Observation, Question, Variable
+from symbayes.model.built_laws import CONDITIONAL
+from symbayes.model.events import declared
+from symbayes.model.model import Assumption, Draw, Model, Observation, Question, Variable
 from symbayes.model.tallies import tally
 from symbayes.solver.inference.likelihood import is_event
 from symbayes.solver.inference.structure import Structure
@@ -27,6 +29,7 @@ from symbayes.steps.nodes import (
     vector,
     walk,
 )
+from symbayes.steps.tables import IntegerTable
 
 Rewrite = Callable[[Law], Law]
 
@@ -53,12 +56,13 @@ def rewritten(model: Model, rewrite: Rewrite, among: Collection[Variable]) -> It
 
 
 def observed(model: Model) -> list[Variable]:
-    return list(dict.fromkeys(observation.variable for observation in model.observations))
+    """The variables that are drawn afresh. An event's hidden variable has no law that a student could misread."""
+    return list(dict.fromkeys(seen.variable for seen in model.observations if seen.event is None))
 
 
 def priors(model: Model) -> list[Variable]:
-    parents, seen = Structure(model).parents, observed(model)
-    return [variable for variable in model.variables if not parents[variable.symbol] and variable not in seen]
+    parents, seen = Structure(model).parents, set(observed(model))
+    return [variable for variable in declared(model) if not parents[variable.symbol] and variable not in seen]
 
 
 def parameters_behind(question: Question, model: Model) -> list[Variable]:
@@ -85,8 +89,11 @@ def flat(prior: Law) -> Law:
     """Equal weight on all that the prior allows."""
     if prior.family == "Dirichlet":
         return law("Dirichlet", [vector([S.One] * len(prior.arguments[0]))])
-    if prior.family == "Multinomial":
+    if prior.family == "Multinomial" or any(type(part) is Law and part.family == "Sum" for part in walk(prior)):
         return prior
+    if prior.family == CONDITIONAL:
+        states, parents, _ = prior.arguments
+        return law(CONDITIONAL, [states, parents, IntegerTable([1] * len(states), len(states))])
     if prior.family in ("Table", "Mixture"):
         return law(prior.family, [node(Weighted, entry.args[0], S.One) for entry in prior.arguments])
     points, stretches, *_ = parts_of(prior, [Symbol("x")])
@@ -132,12 +139,13 @@ def from_posterior(model: Model, x: Symbol, posterior: Law) -> Model:
 
 
 def with_room(model: Model) -> Model:
-    """Assumed counts are taken above their least, so that one fewer still makes sense."""
-    assumptions = (
-        replace(found, lo=add(found.lo, S.One)) if found.integer and found.lo.is_finite else found
-        for found in model.assumptions
-    )
-    return replace(model, assumptions=tuple(assumptions))
+    """Assumed counts are kept off their ends, so that one fewer of them, or of the rest, still makes sense."""
+
+    def inside(found: Assumption) -> Assumption:
+        lo = add(found.lo, S.One) if found.lo.is_finite else found.lo
+        return replace(found, lo=lo, hi=subtract(found.hi, S.One) if symbols_in(found.hi) else found.hi)
+
+    return replace(model, assumptions=tuple(inside(found) if found.integer else found for found in model.assumptions))
 
 
 def with_points(model: Model, values: Mapping[Symbol, Expr]) -> Model:

@@ -1,18 +1,17 @@
 """Finds the usual mistakes that reproduce a wrong claim, by making each and marking the claim against the result."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from sympy import Expr, S
 
-from symbayes.errors import CheckFailed, InputError
 from symbayes.marking.distributions import ANY_FACTOR, WEIGHTED, mark_multiple, mark_overlap
+from symbayes.marking.enclosed import approximately, is_far
 from symbayes.marking.judging import claimed_value, mark_claim
 from symbayes.marking.marks import Mark, best
-from symbayes.marking.numbers import attempted, mark_number
+from symbayes.marking.numbers import mark_number
 from symbayes.marking.numerals import Numerals
 from symbayes.marking.truth import Truth
 from symbayes.model.model import Claim, Model, Question
@@ -21,10 +20,8 @@ from symbayes.steps.nodes import AllOf, Law, all_of, substitute, subtract
 from symbayes.steps.outline import Text
 from symbayes.teaching import misreadings, omissions
 from symbayes.teaching.misreadings import Rewrite, nested, rewritten
+from symbayes.teaching.retrying import Retrier, Trial
 from symbayes.values.value import ONE, Value
-
-Trial = Callable[[], Mark]
-"""Makes one mistake in one way, and marks the claim against what comes out."""
 
 _EVIDENCE = Question("evidence", ())
 _AVERAGES = ("P", "mean", "density")
@@ -57,50 +54,55 @@ class _Described:
 class Diagnosis:
     """One wrong claim. Each public method lists the ways of making one mistake."""
 
-    def __init__(self, claim: Claim, truth: Truth) -> None:
+    def __init__(self, claim: Claim, truth: Truth, retrier: Retrier) -> None:
         self._claim, self._truth = claim, truth
-        self._model = replace(truth.model, observations=truth.model.observations[: claim.question.observed])
+        seen = truth.model.observations[: claim.question.observed]
+        self._model = replace(truth.model, observations=seen, questions=(), claims=())
         self._question = replace(claim.question, observed=None)
         self._claimed, self._numerals = claimed_value(claim, truth.model), Numerals(claim.text)
-        self._solve = cache(Truth.of)
+        self._retrier, self._solve = retrier, retrier.solve
 
     def mistakes(self) -> tuple[Mistake, ...]:
         """Those that reproduce the claim. If any does so exactly, those that need rounding are left out."""
         found: list[tuple[Mistake, Mark]] = []
+        self._retrier.begin_claim()
         for mistake in MISTAKES:
             trials = () if found and mistake.is_last_resort else mistake.trials(self)
             for trial in trials:
-                if (mark := _marked(trial)).passes:
+                if (mark := self._retrier.marked(trial)).passes:
                     found.append((mistake._replace(detail=trial.detail if isinstance(trial, _Described) else ()), mark))
                     break
         closest = best(mark for _, mark in found)
         return tuple(mistake for mistake, mark in found if mark is closest)
 
     def _answering(self, model: Model, question: Question | None = None) -> Trial:
-        return lambda: mark_claim(self._claim, self._solve(model, question or self._question))
+        def trial() -> Mark:
+            truth = self._solve(model, question or self._question)
+            return Mark.WRONG if is_far(self._claimed, truth) else mark_claim(self._claim, truth)
+
+        return trial
 
     def _value(self, model: Model, question: Question) -> Value:
-        value = self._solve(model, question).value
-        assert value is not None
+        if (value := approximately(self._solve(model, question))) is None:
+            raise NotImplementedError("an answer that is not one number")
         return value
 
     def _giving(self, change: Callable[[Value], Value]) -> Iterator[Trial]:
         """The right value, changed."""
-        if (value := self._truth.value) is not None and not value.is_infinite:
-            yield lambda: mark_number(self._claimed, change(value), self._numerals, self._truth.read)
+
+        def trial() -> Mark:
+            if (value := approximately(self._truth)) is None or value.is_infinite:
+                return Mark.WRONG
+            return mark_number(self._claimed, change(value), self._numerals, self._truth.read)
+
+        yield trial
 
     def _times(self, factor: Callable[[], Value]) -> Iterator[Trial]:
         """The right value or density, multiplied."""
-
-        def trial() -> Mark:
-            found, truth = factor(), self._truth
-            if truth.value is None:
-                return mark_multiple(self._claimed, self._numerals, truth, found)
-            return mark_number(self._claimed, truth.value * found, self._numerals, truth.read)
-
-        is_as_typed = type(self._claimed) is not Law or self._claimed.family in WEIGHTED
-        if self._truth.value is not None or (self._question.kind == "posterior" and is_as_typed):
-            yield trial
+        if self._question.kind != "posterior":
+            yield from self._giving(lambda value: value * factor())
+        elif type(self._claimed) is not Law or self._claimed.family in WEIGHTED:
+            yield lambda: mark_multiple(self._claimed, self._numerals, self._truth, factor())
 
     def _misreading_the_model(self, rewrite: Rewrite) -> Iterator[Trial]:
         return map(self._answering, rewritten(self._model, nested(rewrite), self._model.variables))
@@ -239,12 +241,6 @@ class Diagnosis:
         for event in events:
             others = replace(question, condition=all_of(*(other for other in events if other is not event)))
             yield _Described(self._answering(self._model, others), ("The claim takes no account of ", event, "."))
-
-
-def _marked(trial: Trial) -> Mark:
-    with suppress(InputError, CheckFailed):  # a mistaken model may have no answer
-        return attempted(trial)
-    return Mark.WRONG
 
 
 MISTAKES = (

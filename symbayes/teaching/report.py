@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from time import thread_time
 from typing import Any
 
 from sympy import Expr
@@ -23,9 +24,11 @@ from symbayes.model.model import Claim, Model
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.numerals import Numbers
+from symbayes.solver.time_limit import time_limit
 from symbayes.solver.views import Level
 from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text
 from symbayes.teaching.mistakes import Diagnosis, Mistake
+from symbayes.teaching.retrying import Retrier
 from symbayes.teaching.wording import Narrator
 
 _LONGEST_CLAIM = 200
@@ -60,7 +63,11 @@ class Report(Solution):
             raise InputError("There is no claim to check. Add a line such as: claim mean(h) = 3/5")
         questions = tuple(dict.fromkeys([*(claim.question for claim in model.claims), *model.questions]))
         super().__init__(replace(model, questions=questions), **options)
-        self.claims = tuple(self._finding(claim, questions.index(claim.question)) for claim in model.claims)
+        started, seconds, spent = thread_time(), self.page.seconds, self.page.spent
+        self._retrier = Retrier(spent)
+        with time_limit(seconds, spent):
+            self.claims = tuple(self._finding(claim, questions.index(claim.question)) for claim in model.claims)
+        self.page = replace(self.page, spent=spent + thread_time() - started)
         self._narrator = Narrator(self)
         outline, wanted, said = list(self._verdicts()), set[int](), set[Text]()
         for number, (found, claim) in enumerate(zip(self.claims, model.claims, strict=True), start=1):
@@ -93,7 +100,9 @@ class Report(Solution):
             else [f"Of the forms that the claim joins, {_cut(wrong[0].text)} is wrong."]
         )
         notes += notes_on(wrong[0], truth)
-        return replace(found, mistakes=Diagnosis(wrong[0], truth).mistakes(), note=" ".join(notes) or None)
+        mistakes = Diagnosis(wrong[0], truth, self._retrier).mistakes()
+        notes += ["There was not time to try every usual mistake."] * (self._retrier.is_cut_short and not mistakes)
+        return replace(found, mistakes=mistakes, note=" ".join(notes) or None)
 
     def _verdicts(self) -> Iterator[Block]:
         counts = Counter(found.verdict for found in self.claims)

@@ -97,7 +97,7 @@ class Narrator:
         when = "" if condition and not seen else when
         text: Text = (f"the {when}{_NOUNS.get(kind, kind)} of ", arguments[0])
         if kind == "mode" and arguments[1:]:
-            text = ("the likeliest values, together, of ", *listing(arguments))
+            text = ("the likeliest values, together, of ", *_several(arguments))
         elif kind == "bayes_factor":
             text = ("the Bayes factor in favour of ", arguments[0])
         elif kind == "density":
@@ -122,7 +122,8 @@ class Narrator:
         value = self._distribution(answer, digits) if question.kind == "posterior" else self._value(answer)
         first, *rest = self.sought(question)
         opening = first[0].upper() + first[1:] if isinstance(first, str) else first
-        return (opening, *rest, " is ", *self.board.text(value), ".") if value else ()
+        verb = " are " if question.kind == "mode" and question.arguments[1:] else " is "
+        return (opening, *rest, verb, *self.board.text(value), ".") if value else ()
 
     def _value(self, answer: StatedAnswer) -> Text:
         exact, decimal = answer.exact, answer.decimal
@@ -172,7 +173,10 @@ class Narrator:
             if found.family != "Table" or len(found.arguments) > _MOST_ENTRIES:
                 return ()
             x, entries = answer.name.arguments[0], [entry.args for entry in found.arguments]
-            chances = [_forms(self._short(p), rounded(p), board.numerals) for _, p in entries]
+            is_exact = answer.exact is not None
+            chances = [
+                _forms(*(self._short(p), rounded(p)) if is_exact else (None, p), board.numerals) for _, p in entries
+            ]
             return joined([(*p, " for ", compare(x, "=", at)) for (at, _), p in zip(entries, chances, strict=True)])
         if any(board.read(number).free for number in _scalars(found)):
             return (book_law(found),) if size(found) <= 2 * _LONGEST_FORMULA else ()
@@ -180,6 +184,13 @@ class Narrator:
             return ("about ", rounded(found))
         blocks, decimals = len(board.sheet.outline), rounded(found)
         return (infix(book_law(found), "≈", decimals) if board.sheet.outline[blocks:] else book_law(found),)
+
+
+def _several(variables: Sequence[Expr]) -> Text:
+    """A list of variables, or the ends of a long run such as z₁, …, z₁₂."""
+    stem, _, first = str(variables[0]).rpartition("_")
+    is_run = first.isdecimal() and all(str(x) == f"{stem}_{n}" for n, x in enumerate(variables, int(first)))
+    return (variables[0], ", …, ", variables[-1]) if is_run and len(variables) > _MOST_ENTRIES else listing(variables)
 
 
 def _in_symbols(question: Question, data: list[Expr]) -> Expr:

@@ -96,6 +96,9 @@ class EliminationPremises:
             return None
         require(role is Role.CONSTANT, "the model has no such quantity")
         value = claim.read(step.after)
+        if step.before.head == "C":  # a number that the page goes on to round
+            require(value.free <= self.facts.everywhere.ranges.keys(), "it is not a constant")
+            return None
         base = next(iter(value.powers), None)
         if base is None or base.kind is not sympy.Integral or value != atom(base):
             raise Refuted("it is not an integral")
