@@ -24,6 +24,7 @@ from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.time_limit import seconds_for, time_limit
 from symbayes.solver.views import Level
 from symbayes.steps.charts import Chart
+from symbayes.steps.step import Rule
 from symbayes.verdicts import check, is_by_elimination, premises_of
 
 if TYPE_CHECKING:
@@ -72,7 +73,12 @@ class Solution(Document):
 
     @exclusive
     def full(self) -> Document:
-        """The same result with its whole working, from first principles. Nothing is solved or checked again."""
+        """The same result with its whole working, from first principles.
+
+        Nothing is solved or checked again, but for elimination, whose full page quotes more numbers.
+        """
+        if any(step.rule is Rule.FACTORISATION for step in self.steps):
+            return type(self)(self.model, **dict[str, Any](self._options, working="full")).titled(self.page.title)
         derivation = replace(self.checked.derivation, outline=self._solved.full().outline)
         whole = Document(replace(self.checked, derivation=derivation), self._charts, self._extras)
         return whole.titled(self.page.title)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.errors import InputError
 from symbayes.render.page import Page
-from symbayes.steps.charts import Chart, Curve, DensityChart, TreeChart
+from symbayes.steps.charts import Chart, Curve, DensityChart, Diagram, TreeChart
 
 if TYPE_CHECKING:
     from symbayes.render.plots.pages import Illustration
@@ -13,17 +13,19 @@ _FEW_VALUES = 6
 
 
 def illustrations(page: Page, kind: str, creator: str | None = None) -> list["Illustration"]:
-    """A document's pictures, as "png", "svg" or "pdf": its tree, or else the charts that are worth their room."""
+    """A document's pictures, as "png", "svg" or "pdf": its diagrams, and then its tree or else the charts that are
+    worth their room."""
+    diagrams = [block for block in page.checked.derivation.outline if isinstance(block, Diagram)]
     try:
         charts = list(filter(_is_worth_showing, page.charts()))
     except InputError:
-        return []
+        charts = []
     charts = [chart for chart in charts if isinstance(chart, TreeChart)] or charts
-    if not charts:
+    if not charts and not diagrams:
         return []
     from symbayes.render.plots.pages import illustrated
 
-    return illustrated(charts, kind, creator)
+    return illustrated([*diagrams, *charts], kind, creator)
 
 
 def _is_worth_showing(chart: Chart) -> bool:

@@ -70,9 +70,8 @@ def document(page: Page, pictures: Sequence[tuple[str, float]] = ()) -> str:
     """`pictures` has the name of each file to show, which must need no escapes, and its width in inches."""
     title = f"\\begin{{center}}\\LARGE {_text(page.title)}\\end{{center}}\n\n" if page.title else ""
     writer = _LatexWriter()
-    figure = "\n".join(_PICTURE.format(name=name, width=width) for name, width in pictures)
-    parts = compose(page.checked, _HANDOUT, figure=bool(pictures))
-    body = title + _joined((part, figure if isinstance(part, Figure) else writer.part(part)) for part in parts)
+    parts = compose(page.checked, _HANDOUT, pictures=[_PICTURE.format(name=n, width=width) for n, width in pictures])
+    body = title + _joined((p, "\n".join(p.pictures) if isinstance(p, Figure) else writer.part(p)) for p in parts)
     engine = _LUALATEX if _BEYOND_PDFLATEX.search(body) else _PDFLATEX
     return (
         f"{engine}{_PREAMBLE}{_GRAPHICS * bool(pictures)}{_SPACING}\\begin{{document}}\n\n{body}\n\\end{{document}}\n"

@@ -65,13 +65,13 @@ document = fragment
 
 
 def blocks(
-    page: Page, writer: "MarkdownWriter", figure: str = "", outline: Sequence[Block] | None = None
+    page: Page, writer: "MarkdownWriter", pictures: Sequence[str] = (), outline: Sequence[Block] | None = None
 ) -> Iterator[str]:
-    """The title and each part of the page. `figure` is the Markdown that shows its plots."""
+    """The title and each part of the page. `pictures` has the Markdown that shows each of its pictures."""
     if page.title:
         yield f"# {escaped(printable(page.title))}"
-    for part in compose(page.checked, writer.medium, outline, bool(figure)):
-        yield writer.part(part) or figure
+    for part in compose(page.checked, writer.medium, outline, pictures):
+        yield writer.part(part)
 
 
 def brief(page: Page) -> str:
@@ -150,7 +150,7 @@ class MarkdownWriter(TexMath):
                 return self.grid(part)
             case Closing(text):
                 return f"*{escaped(text)}*"
-        return ""
+        return "\n\n".join(part.pictures)
 
     def run(self, run: Run, tall: str = "") -> str:
         text, after_maths = "", False

@@ -17,13 +17,16 @@ def document(page: Page) -> str:
         f"plot-{number}.png": {"image/png": base64.b64encode(picture.content).decode()}
         for number, picture in enumerate(illustrations(page, "png"), 1)
     }
-    figure = "\n\n".join(f"![Plot](attachment:{name})" for name in pictures)
+    links = {name: f"![Plot](attachment:{name})" for name in pictures}
     sections: list[list[str]] = []
-    for block in markdown.blocks(page, markdown.MarkdownWriter(), figure):
-        if not sections or block.startswith("#") or block == figure:
+    for block in markdown.blocks(page, markdown.MarkdownWriter(), list(links.values())):
+        if not sections or block.startswith(("#", "![")):
             sections.append([])
         sections[-1].append(block)
-    cells = [_cell(number, blocks, pictures if figure in blocks else {}) for number, blocks in enumerate(sections, 1)]
+    cells = [
+        _cell(number, blocks, {name: pictures[name] for name, link in links.items() if link in blocks[0]})
+        for number, blocks in enumerate(sections, 1)
+    ]
     notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 

@@ -66,11 +66,11 @@ def converted(page: Page, writer: PandocWriter, pictures: str, *options: str) ->
             "This format needs pandoc. Install it with: sudo apt install pandoc, brew install pandoc"
             " or winget install JohnMacFarlane.Pandoc"
         )
-    figure = "\n\n".join(
+    shown = [
         f"![Plot](data:{_MEDIA_TYPES[pictures]};base64,{base64.b64encode(content).decode()}){{width={width}in}}"
         for content, width in illustrations(page, pictures)
-    )
-    text = "\n\n".join(markdown.blocks(page, writer, figure))
+    ]
+    text = "\n\n".join(markdown.blocks(page, writer, shown))
     command = [program, "--from", _READER, "--output", "-", *options]
     undated = {"SOURCE_DATE_EPOCH": "0", **os.environ}
     done = subprocess.run(command, input=text.encode("utf-8", "replace"), capture_output=True, env=undated)

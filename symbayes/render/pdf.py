@@ -73,14 +73,14 @@ def source(page: Page) -> str:
     title = printable(page.title)
     lines = [files(__package__).joinpath("page.typ").read_text("utf-8"), f"#set document(title: {_string(title)})"]
     lines += [f"#title-line({_run((title,))})"] if title else []
-    plots = "\n".join(f"#plot({_string(svg.decode())}, {width}in)" for svg, width in illustrations(page, "svg"))
-    parts = list(compose(page.checked, _PAPER, figure=bool(plots)))
+    plots = [f"#plot({_string(svg.decode())}, {width}in)" for svg, width in illustrations(page, "svg")]
+    parts = list(compose(page.checked, _PAPER, pictures=plots))
     last = last_working(parts)
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         written = _part(part, isinstance(following, Display | Grid | Closing))
         if part is last:
             written = f"#before-closing[{written}]"
-        lines.append(written or plots)
+        lines.append(written)
     return "\n\n".join(lines)
 
 
@@ -108,7 +108,7 @@ def _part(part: Part, introduces: bool) -> str:
             return _grid(part)
         case Closing(text):
             return f"#closing({_run((text,))})"
-    return ""
+    return "\n".join(part.pictures)
 
 
 def _grid(grid: Grid) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from sympy import Expr, Symbol
 
-from symbayes.steps.outline import Text
+from symbayes.steps.outline import Text, Unshown
 
 
 @dataclass(frozen=True)
@@ -92,4 +92,33 @@ class TreeChart:
     asked: Expr | None = None
 
 
-Chart = DensityChart | BarChart | TreeChart
+@dataclass(frozen=True)
+class TimeChart:
+    """Probabilities over time: a line for each series, and a `band` that shades some of the times."""
+
+    title: Text
+    times: tuple[int, ...]
+    series: tuple[tuple[Text, tuple[float, ...]], ...]
+    band: tuple[Text, tuple[int, ...]] | None = None
+
+
+Chart = DensityChart | BarChart | TreeChart | TimeChart
+NodeRole = Literal["asked", "observed", "hidden", "dropped", "gap"]
+
+
+@dataclass(frozen=True)
+class GraphNode:
+    """`parents` are the positions of earlier nodes. `place` is a row and a column, if the graph is laid out already."""
+
+    label: Text
+    role: NodeRole
+    parents: tuple[int, ...]
+    place: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Diagram(Unshown):
+    """A model's graph, as a block of its page. A format that has pictures draws it where it stands."""
+
+    nodes: tuple[GraphNode, ...] = ()
+    note: str = ""

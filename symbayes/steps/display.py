@@ -14,7 +14,7 @@ class Worded(Node):
 
 
 class Over(Node):
-    """`Over(sign, body, index…)`: ∑ or ∏ with no limits, over every value of the indices."""
+    """`Over(sign, body, index…)`: ∑, ∏ or max with no limits, over every value of the indices."""
 
 
 class Indexed(Node):

@@ -66,7 +66,10 @@ Cell = Text | Result
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """The checker reads a table's cells column by column if `by_column`, else row by row. `footer` is the totals."""
+    """The checker reads a table's cells column by column if `by_column`, else row by row. `footer` is the totals.
+
+    One that `is_compact` slashes its fractions, however short it is.
+    """
 
     header: tuple[Text, ...]
     rows: tuple[tuple[Cell, ...], ...]
@@ -74,6 +77,7 @@ class Table:
     footer: tuple[Cell, ...] = ()
     by_column: bool = False
     is_recap: bool = False
+    is_compact: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,9 +85,9 @@ def as_model(nodes):
     return "".join(lines)
 
 
-def eliminated(text, digits=15):
+def eliminated(text, digits=15, working="short"):
     """The checked derivation by elimination, whichever route the model would take."""
-    return check(eliminate(Outline(parse_model(text)), digits, "short", "auto").derivation)
+    return check(eliminate(Outline(parse_model(text)), digits, working, "auto").derivation)
 
 
 def exact_answers(text):

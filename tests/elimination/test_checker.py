@@ -175,7 +175,7 @@ def changed_steps(derivation):
 
 
 def test_no_change_to_one_step_is_accepted():
-    derivation = eliminated(RAIN).derivation
+    derivation = eliminated(RAIN, working="none").derivation
     changes = list(changed_steps(derivation))
     assert len(changes) > 15
     for changed in changes:

@@ -8,6 +8,7 @@ from sympy import Mul, S
 from symbayes.checker.claims import Obligation, Refuted, RuleCheck, require
 from symbayes.checker.elimination import messages
 from symbayes.checker.elimination.answers import Answering, is_rounded, name_of
+from symbayes.checker.elimination.entries import check_entries
 from symbayes.checker.elimination.factors import GivenModel, Variables
 from symbayes.checker.elimination.summaries import is_nought
 from symbayes.checker.rules import enclosure
@@ -39,7 +40,7 @@ class EliminationPremises:
             Rule.TABLE: lambda claim: self._cells.check_table(claim, self._of(claim.step)),
             Rule.DEFINITION: self._check_definition,
             Rule.FAMILY: self._check_answer,
-            Rule.ENCLOSURE: lambda claim: self._check_answer(claim) if claim.step.quantity else enclosure.check(claim),
+            Rule.ENCLOSURE: self._check_decimals,
         }
 
     def is_discrete(self, index: int) -> bool:
@@ -84,6 +85,13 @@ class EliminationPremises:
             except (LookupError, AttributeError, TypeError):
                 raise Refuted("the model has no such factor") from None
         return None
+
+    def _check_decimals(self, claim: Obligation) -> Verdict:
+        if claim.step.quantity is None:
+            return enclosure.check(claim)
+        if claim.step.quantity.role is Role.MESSAGE:
+            return check_entries(claim, self._of(claim.step), self._cells)
+        return self._check_answer(claim)
 
     def _check_definition(self, claim: Obligation) -> Verdict | None:
         step, network = claim.step, self._of(claim.step)

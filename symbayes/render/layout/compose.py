@@ -15,6 +15,7 @@ from symbayes.render.layout.grids import Grid, grids_of
 from symbayes.render.layout.medium import Medium
 from symbayes.render.layout.prose import Run, run_of, wrappable
 from symbayes.render.layout.sets import collections_in
+from symbayes.steps.charts import Diagram
 from symbayes.steps.derivation import Checked, Derivation
 from symbayes.steps.display import indexed, over
 from symbayes.steps.nodes import Word, node, vector
@@ -37,7 +38,9 @@ class Prose(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """The place for the plots, in a format that shows them."""
+    """Some pictures, each in the markup of a format that shows them."""
+
+    pictures: Sequence[str]
 
 
 class Closing(NamedTuple):
@@ -75,23 +78,27 @@ def compose(
     checked: Checked,
     medium: Medium,
     outline: Sequence[Block] | None = None,
-    figure: bool = False,
+    pictures: Sequence[str] = (),
     typesetter: Typesetter | None = None,
 ) -> Iterator[Part]:
     """The parts of the whole outline, or of `outline` in its place, and then the ending.
 
+    `pictures` has one for each diagram, and then the plots, which go at the end.
     A `typesetter` that has set the page before has its formulas ready.
     """
     derivation = checked.derivation
     typesetter = typesetter or typesetter_for(derivation, medium)
     verdicts = zip(derivation.steps, checked.verdicts, strict=True)
     unchecked = {id(step) for step, verdict in verdicts if verdict is Verdict.UNCHECKED}
-    blocks = [block for block in (derivation.outline if outline is None else outline) if not isinstance(block, Unshown)]
+    blocks, waiting = list(derivation.outline if outline is None else outline), list(pictures)
+    blocks = [block for block in blocks if not isinstance(block, Unshown) or (pictures and type(block) is Diagram)]
     last = [blocks.pop()] if blocks and isinstance(blocks[-1], Conclusion) else []
     for kind, run in groupby(blocks, type):
         if kind is Working:  # with nothing between them, they share one alignment
             steps = [block.steps for block in run if isinstance(block, Working)]
             yield from displays_of((c for part in steps for c in chains_of(part, typesetter, unchecked)), medium)
+        elif kind is Diagram:
+            yield Figure([waiting.pop(0) for _ in run])
         else:
             yield from (part for block in run for part in _parts(block, typesetter, unchecked, medium))
     shortened = outline is not None
@@ -100,8 +107,8 @@ def compose(
         yield Section(("Answers",), 1)
         yield from displays_of(answers, medium)
     yield from (part for block in last for part in _parts(block, typesetter, unchecked, medium))
-    if figure:
-        yield Figure()
+    if waiting:
+        yield Figure(waiting)
     if closing := closing_line(checked):
         yield Closing(closing)
 

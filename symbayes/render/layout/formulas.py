@@ -305,6 +305,8 @@ class Typesetter:
         sign, body, indices = expr.args[0].name, as_factor(self.box(expr.args[1])), self.small.each(expr.args[2:])
         if not indices:  # over the draws, as in an exponent
             return row((boxes.sign(sign, 1.1), body), "tight")
+        if sign == "max":
+            return row((script(word(sign), joined(indices)), boxes.THIN, body), "operator")
         return row((script(_SUM if sign == "∑" else _PRODUCT, joined(indices)), body), "operator")
 
     def _law(self, expr: nodes.Law) -> Box:

@@ -39,7 +39,7 @@ class Grid(NamedTuple):
 
 
 def grids_of(table: Table, typesetter: Typesetter, unchecked: Container[int], medium: Medium) -> Iterator[Grid]:
-    typesetter = typesetter if len(table.rows) <= SHORT_TABLE else typesetter.small
+    typesetter = typesetter if len(table.rows) <= SHORT_TABLE and not table.is_compact else typesetter.small
     lines = [table.header, *table.rows, table.footer]
     count = max(map(len, lines))
     runs = [[_cell_run(cell, typesetter, unchecked) for cell in line] + [()] * (count - len(line)) for line in lines]

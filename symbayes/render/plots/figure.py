@@ -12,9 +12,10 @@ from matplotlib.figure import Figure
 from symbayes.errors import InputError, Unsupported
 from symbayes.render.plots.bars import bars_height, draw_bars
 from symbayes.render.plots.densities import draw_density, is_numeric
-from symbayes.steps.charts import BarChart, Chart, DensityChart
+from symbayes.render.plots.series import draw_series
+from symbayes.steps.charts import BarChart, Chart, DensityChart, TimeChart
 
-Plot = DensityChart | BarChart
+Plot = DensityChart | BarChart | TimeChart
 
 WIDTH = 6.4
 """Of a figure, in inches."""
@@ -63,7 +64,9 @@ def drawable(charts: Sequence[Chart]) -> list[Plot]:
     return [
         chart
         for chart in charts
-        if (isinstance(chart, BarChart) and chart.categories) or (isinstance(chart, DensityChart) and is_numeric(chart))
+        if isinstance(chart, TimeChart)
+        or (isinstance(chart, BarChart) and chart.categories)
+        or (isinstance(chart, DensityChart) and is_numeric(chart))
     ]
 
 
@@ -81,7 +84,7 @@ def _columns(charts: Sequence[Plot]) -> int:
 def _height(chart: Plot) -> float:
     if isinstance(chart, DensityChart):
         return _DENSITY_HEIGHT + 0.07 * min(16, len(chart.curves) + len(chart.shadings))
-    return bars_height(chart)
+    return _DENSITY_HEIGHT if isinstance(chart, TimeChart) else bars_height(chart)
 
 
 def heights_of(charts: Sequence[Plot]) -> list[float]:
@@ -101,5 +104,7 @@ def _axes(figure: Figure, charts: Sequence[Plot]) -> list[Axes]:
 def _draw(chart: Plot, ax: Axes) -> None:
     if isinstance(chart, BarChart):
         draw_bars(chart, ax)
+    elif isinstance(chart, TimeChart):
+        draw_series(chart, ax)
     else:
         draw_density(chart, ax)

@@ -1,21 +1,25 @@
 """The pictures on a page: small, side by side, and only those that say more than a table does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from symbayes.render.plots.densities import draw_density
 from symbayes.render.plots.figure import WIDTH, drawable, figure_of, heights_of, saved
+from symbayes.render.plots.graphs import GraphLayout, draw_graph
+from symbayes.render.plots.series import draw_series
 from symbayes.render.plots.style import Room
 from symbayes.render.plots.trees import TreeLayout, draw_tree
-from symbayes.steps.charts import BarChart, Chart, DensityChart, TreeChart
+from symbayes.steps.charts import BarChart, Chart, DensityChart, Diagram, TimeChart, TreeChart
 
 # In inches. A figure is drawn larger than it is shown, which makes its type a little smaller than the page's.
 _TEXT_WIDTH, _SCALE = 6.3, 0.8
 _ROW_HEIGHT, _BARS_HEIGHT, _BARS_WIDTH = 2.3, 4, 5.6
 _MOST_IN_A_ROW, _LEGEND_ROWS = 3, 9
+_Layout = TypeVar("_Layout", TreeLayout, GraphLayout)
 
 
 class Illustration(NamedTuple):
@@ -25,13 +29,16 @@ class Illustration(NamedTuple):
     width: float
 
 
-def illustrated(charts: Sequence[Chart], kind: str, creator: str | None = None) -> list[Illustration]:
+def illustrated(charts: Sequence[Chart | Diagram], kind: str, creator: str | None = None) -> list[Illustration]:
     """The charts as files of one `kind`. `creator` is what a PDF says that it was made by."""
     return [Illustration(saved(figure, kind, creator), round(width, 2)) for figure, width in _figures(charts)]
 
 
-def _figures(charts: Sequence[Chart]) -> Iterator[tuple[Figure, float]]:
-    yield from (_tree(chart) for chart in charts if isinstance(chart, TreeChart))
+def _figures(pictures: Sequence[Chart | Diagram]) -> Iterator[tuple[Figure, float]]:
+    charts = [chart for chart in pictures if not isinstance(chart, Diagram)]
+    yield from (_to_scale(GraphLayout(each), draw_graph) for each in pictures if isinstance(each, Diagram))
+    yield from (_to_scale(TreeLayout(chart), draw_tree) for chart in charts if isinstance(chart, TreeChart))
+    yield from (_over_time(chart) for chart in charts if isinstance(chart, TimeChart))
     densities = [chart for chart in drawable(charts) if isinstance(chart, DensityChart)]
     per_row = 2 if len(densities) == 4 else _MOST_IN_A_ROW
     yield from (_row(densities[start : start + per_row]) for start in range(0, len(densities), per_row))
@@ -43,11 +50,16 @@ def _figures(charts: Sequence[Chart]) -> Iterator[tuple[Figure, float]]:
     yield from ((figure_of(group), _BARS_WIDTH) for group in groups)
 
 
-def _tree(chart: TreeChart) -> tuple[Figure, float]:
-    layout = TreeLayout(chart)
+def _over_time(chart: TimeChart) -> tuple[Figure, float]:
+    figure = Figure((_TEXT_WIDTH / _SCALE, _ROW_HEIGHT), layout="constrained")
+    draw_series(chart, figure.add_subplot(), Room(5.5, rows_beside=_LEGEND_ROWS))
+    return figure, _TEXT_WIDTH
+
+
+def _to_scale(layout: _Layout, draw: Callable[[_Layout, Axes], None]) -> tuple[Figure, float]:
     figure = Figure((layout.width, layout.height))
     figure.set_layout_engine("none")
-    draw_tree(layout, figure.add_axes((0, 0, 1, 1)))
+    draw(layout, figure.add_axes((0, 0, 1, 1)))
     return figure, min(_TEXT_WIDTH, layout.width * _SCALE)
 
 

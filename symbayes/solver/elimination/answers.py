@@ -95,10 +95,12 @@ class Elimination:
         counts = {"bayes_factor": (observed, 0), "evidence": (observed, 0)[: 1 + (question.condition is not None)]}
         inferences = [self._given(quantity._replace(draws=n), question) for n in counts.get(question.kind, (observed,))]
         line = AnswerLine(question, _name(question, observed, everything), quantity, digits, declarations.everywhere)
-        results = _Answering(question, inferences, line, self.is_exact).results()
+        answering = _Answering(question, inferences, line, self.is_exact)
+        results = tuple(answering.results())
         steps, declarations.steps = (*declarations.steps, *line.steps), []
+        plans, evaluations = zip(*((each.messages, each.evaluation) for each in inferences), strict=True)
         return EliminationRecord(
-            question, line.answer, inferences[0].evaluation, tuple(results), steps, tuple(line.steps)
+            question, answering.subject, line.answer, plans, evaluations, results, steps, tuple(line.steps)
         )
 
     def _given(self, quantity: Quantity, question: Question) -> Inference:
@@ -129,7 +131,7 @@ class _Answering:
         self.declarations = inferences[0].network.declarations
 
     @cached_property
-    def _subject(self) -> Expr:
+    def subject(self) -> Expr:
         kind, arguments = self.question.kind, self.question.arguments
         if kind == "mode" and len(arguments) > 1:
             return vector(arguments)
@@ -143,7 +145,7 @@ class _Answering:
 
     def results(self) -> list[Factor]:
         """Completes the line. Gives the factors that it cites."""
-        reading = self.declarations.reading(self._subject)
+        reading = self.declarations.reading(self.subject)
         for inference in self.inferences:
             variables = inference.network.variables_in(reading)
         if self.question.kind == "mode" and len(self.question.arguments) > 1:
@@ -198,7 +200,7 @@ class _Answering:
                 f"In a model of this size, {kind} is unsupported for a continuous variable. "
                 "Ask for its mean, variance or sd, or the probability that it lies between two numbers."
             )
-        subject = self.declarations.model.unfold(self._subject)
+        subject = self.declarations.model.unfold(self.subject)
         extras = [network.of_formula(named("g", subject), subject)]
         is_signed = (
             kind == "mean"

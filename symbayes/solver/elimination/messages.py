@@ -212,6 +212,10 @@ class Messages:
         is_ready = len(factors) == 1 and not (factors[0].table and factors[0].table.ones)
         return factors[0] if is_ready else self._message(factors, ())
 
+    def message(self, inputs: Sequence[Factor], gone: Collection[int], is_maximum: bool = False) -> Factor:
+        """One message in a shape of the caller's choosing, as a page needs for a book's recursion."""
+        return self._message(inputs, gone, is_maximum)
+
     def _up(self, top: Bucket) -> list[Factor]:
         """All that lies below a bucket, as one message."""
         pending, order = [top], list[Bucket]()

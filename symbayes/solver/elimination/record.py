@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
+from symbayes.algebra.pointwise import Cell, compiled
 from symbayes.model.model import Question
 from symbayes.solver.elimination.evaluation import MessageTables
 from symbayes.solver.elimination.factors import Factor, with_inputs
+from symbayes.solver.elimination.messages import Messages
 from symbayes.solver.elimination.network import Network
+from symbayes.steps.nodes import Listing
 from symbayes.steps.step import StatedAnswer, Step
 
 
@@ -19,15 +23,52 @@ class EliminationRecord:
     `results` are the factors that the answer is read from. The first is the weight of the data with each value of what
     is asked; its cells, and those of every message, are in `Factor.table` unless the answer is only enclosed. A Bayes
     factor has the same without the data too, and a moment of a continuous variable has the weighted integrals.
-    A page may show any factor's table once `evaluation.table_step(factor)` is among the derivation's steps.
+    `plans` and `evaluations` have one for each network: given the data, and for such a ratio given none.
     """
 
     question: Question
+    formula: Expr
     answer: StatedAnswer
-    evaluation: MessageTables
+    plans: tuple[Messages, ...]
+    evaluations: tuple[MessageTables, ...]
     results: tuple[Factor, ...]
     steps: tuple[Step, ...]
     line: tuple[Step, ...]
+
+    @property
+    def evaluation(self) -> MessageTables:
+        return self.evaluations[0]
+
+    @property
+    def is_joint_mode(self) -> bool:
+        return self.question.kind == "mode" and len(self.question.arguments) > 1
+
+    @cached_property
+    def paths(self) -> list[tuple[Expr, ...]]:
+        """The values of a joint mode, and of each that ties with it."""
+        found = self.line[0].after.args
+        return [path.args for path in found] if type(found[0]) is Listing else [found]
+
+    @cached_property
+    def subject(self) -> Expr:
+        """The `formula` that is asked about, with its long sums named."""
+        return self.network.declarations.reading(self.formula).expr
+
+    @cached_property
+    def variables(self) -> list[int]:
+        declarations = self.network.declarations
+        return declarations.variables_in(declarations.reading(self.formula))
+
+    def results_of(self, network: int) -> tuple[Factor, ...]:
+        each = len(self.results) // len(self.evaluations)
+        return self.results[network * each : (network + 1) * each]
+
+    def values(self, place: int = 0) -> list[Cell]:
+        """The subject's value at each cell of one network's first result."""
+        network = self.evaluations[place].network
+        order = [*self.results_of(place)[0].axes, *(x for x in self.variables if x in network.fixes)]
+        value = compiled(self.subject, [network.declarations.symbols[x] for x in order], network.reader().read)
+        return list(map(value, product(*(network.domains[x] for x in order))))
 
     @property
     def network(self) -> Network:
@@ -41,11 +82,6 @@ class EliminationRecord:
     def factors(self) -> list[Factor]:
         """The model's own factors that were used: the factorisation."""
         return [factor for factor in self._all if factor.name.head != "m"]
-
-    @property
-    def messages(self) -> list[Factor]:
-        """Each elimination, after those that it uses. Earlier questions may have made some of them."""
-        return [factor for factor in self._all if factor.name.head == "m"]
 
     @property
     def dropped(self) -> list[Symbol]:

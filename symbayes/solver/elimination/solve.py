@@ -1,12 +1,11 @@
 """A whole derivation by variable elimination."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from symbayes.model.events import or_every_posterior
 from symbayes.model.model import Model, Question
 from symbayes.solver.elimination.answers import Elimination
-from symbayes.solver.elimination.page import elimination_page
+from symbayes.solver.elimination.pages.page import elimination_page
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.inference.factor_graph import FactorGraph
@@ -19,7 +18,10 @@ from symbayes.steps.derivation import Derivation
 
 @dataclass(frozen=True)
 class Eliminated(Solved):
-    """`engine` keeps the tables and messages, for further questions. `sheet` has no working."""
+    """`engine` keeps the tables and messages, for further questions. `sheet` has no working.
+
+    A fuller page quotes more numbers, and so has more steps: it needs a derivation of its own.
+    """
 
     engine: Elimination
     records: tuple[EliminationRecord, ...]
@@ -35,11 +37,15 @@ def eliminate(outline: Outline, digits: int, working: Level, numbers: Numbers, i
     model = outline.model
     engine, numerals = Elimination(model, outline, is_exact or numbers == "fractions"), NumberStyle(model, numbers)
     records = tuple(answered(engine, question, digits) for question in or_every_posterior(model))
-    view, full = (
-        elimination_page(model, records, numerals, working),
-        partial(elimination_page, model, records, numerals, "full"),
-    )
+    view = elimination_page(model, records, numerals, working, digits)
     answers = tuple(record.answer for record in records)
-    derivation = Derivation(model.title or "Variable elimination", model, view.outline, answers, numerals.has_decimals)
+    derivation = Derivation(
+        model.title or view.title or "Variable elimination",
+        model,
+        view.outline,
+        answers,
+        numerals.has_decimals,
+        view.lemmas,
+    )
     sheet = Worksheet(FactorGraph(Model((), assumptions=model.assumptions)), digits)
-    return Eliminated(derivation, (), view, full, sheet, engine, records)
+    return Eliminated(derivation, (), view, lambda: view, sheet, engine, records)

@@ -196,21 +196,27 @@ def _clauses(board: Board, asked: list[Answered]) -> Iterator[Text]:
     summaries = [f for f in asked if f.question.kind in _NOUNS and as_last_given(board, f.answer)]
     for item in asked:
         question, answer = item
-        alike = [other for other in summaries if other.question.arguments == question.arguments]
+        alike = [other for other in summaries if _is_about(other, question)]
+        known = () if question.condition is None else ("once we know ", *in_words(board, question.condition), ", ")
         if item in alike and len(alike) > 1:
             values = [(f"{_NOUNS[other.question.kind]} ", *as_last_given(board, other.answer)) for other in alike]
-            yield from [(question.arguments[0], " has ", *joined(values))] if item is alike[0] else []
+            yield from [(*known, question.arguments[0], " has ", *joined(values))] if item is alike[0] else []
         elif question.kind == "posterior":
-            yield from filter(None, [_family(board, item) or _likeliest(board, item)])
+            yield from ((*known, *said) for said in [_family(board, item) or _likeliest(board, item)] if said)
         elif question.kind in ("interval", "hdi"):
-            yield from _within(item, asked)
-        elif value := as_last_given(board, answer):
-            known = () if question.condition is None else ("once we know ", *in_words(board, question.condition), ", ")
+            yield from ((*known, *said) for said in _within(item, asked))
+        elif (value := as_last_given(board, answer)) and question.kind == "odds":
+            yield (*known, *_the_odds(board, question.arguments[0]), " are ", *value, " to 1")
+        elif value:
             is_chance = question.kind == "P"
             said = (
                 how_likely(board, question.arguments[0], value) if is_chance else (*_noun(board, item), " is ", *value)
             )
             yield (*known, *said)
+
+
+def _is_about(item: Answered, question: Question) -> bool:
+    return (item.question.arguments, item.question.condition) == (question.arguments, question.condition)
 
 
 def _of_the_data(board: Board, item: Answered) -> Text:
@@ -226,14 +232,19 @@ def _of_the_data(board: Board, item: Answered) -> Text:
     if question.kind == "evidence":
         draws = [(seen, d) for seen in board.graph.model.observations[: question.observed] for d in seen.draws[:1]]
         is_mass = all(
-            is_event(d.outcome) or board.graph.density_of(seen.variable).parts[0].is_mass for seen, d in draws
+            is_event(d.outcome)
+            or type(d.outcome) is nodes.Label
+            or seen.variable.law.family == "Sum"
+            or board.graph.density_of(seen.variable).parts[0].is_mass
+            for seen, d in draws
         )
         return ("Before they were seen, ", *data, " had probability " if is_mass else " had density ", *value, ".")
     if answer.exact is S.Infinity:
         return ("The data rule out the alternative to ", *in_words(board, question.arguments[0], False), ".")
-    direction = sign(board.read(answer.name) - ONE, board.facts.everywhere)
-    claim = in_words(board, question.arguments[0])
-    odds = ("the odds ", *claim) if str(claim[0]).startswith("that") else ("the odds on ", *claim)
+    factor = answer.name if board.sheet.knows(answer.name) else answer.exact
+    direction = 0 if factor is None else sign(board.read(factor) - ONE, board.facts.everywhere)
+    odds = _the_odds(board, question.arguments[0])
+
     verdict = {POSITIVE: ", so they count in its favour", NEGATIVE: ", so they count against it"}.get(direction, "")
     return (
         "The data" if data == ("the data",) else "The data so far",
@@ -244,6 +255,11 @@ def _of_the_data(board: Board, item: Answered) -> Text:
         verdict,
         ".",
     )
+
+
+def _the_odds(board: Board, event: Expr) -> Text:
+    claim = in_words(board, event)
+    return ("the odds ", *claim) if str(claim[0]).startswith("that") else ("the odds on ", *claim)
 
 
 def _family(board: Board, item: Answered) -> Text:
@@ -269,6 +285,8 @@ def _family(board: Board, item: Answered) -> Text:
 def _likeliest(board: Board, item: Answered) -> Text:
     """The top of a table that has one variable's posterior."""
     (x,), structure = item.question.arguments, board.graph.structure
+    if not board.sheet.knows(item.answer.name):
+        return _top_of(x, item.answer.family)
     keys = [(index, structure.draws_until(index, _observed(board, item))) for index in range(len(structure.groups))]
     table = next((board.tables[key] for key in keys if key in board.tables and board.tables[key].pivots == (x,)), None)
     rows = [(row.pieces[0].region.points[x], row.probability) for row in table.rows] if table else []
@@ -283,6 +301,18 @@ def _likeliest(board: Board, item: Answered) -> Text:
     return ("the most probable value of ", x, " is ", *listing([board.label(x, at)[0] for at in values], "or"))
 
 
+def _top_of(x: Expr, table: Expr | None) -> Text:
+    """The same, from an answer's own table of fractions."""
+    pairs = [entry.args for entry in table.arguments] if table is not None and table.family == "Table" else []
+    if len(pairs) < 2 or not all(len(pair) == 2 and pair[1].is_Rational for pair in pairs):
+        return ()
+    best = max(chance for _, chance in pairs)
+    values = [at for at, chance in pairs if chance == best]
+    return (
+        ("the most probable value of ", x, " is ", *listing(values, "or")) if len(values) < min(3, len(pairs)) else ()
+    )
+
+
 def _level(level: Expr) -> Expr:
     return (level.is_Rational and short_decimal(level)) or level
 
@@ -290,7 +320,7 @@ def _level(level: Expr) -> Expr:
 def _within(item: Answered, asked: list[Answered]) -> Iterator[Text]:
     """An interval. The shortest one follows the central one of the same level, where both were asked."""
     (x, level), kind = item.question.arguments, item.question.kind
-    ranges = {f.question.kind: _range(f.answer) for f in asked if f.question.arguments == (x, level)}
+    ranges = {f.question.kind: _range(f.answer) for f in asked if _is_about(f, item.question)}
     central, shortest = ranges.get("interval"), ranges.get("hdi")
     if not ranges[kind] or (kind == "hdi" and central):
         return

@@ -44,7 +44,7 @@ _LISTED_DATA, _MANY_DRAWS, _MOST_ROWS, _MOST_SAID = 20, 100, 16, 3
 _OWN = Symbol("·own")
 
 
-def state(board: Board, is_whole: bool = False) -> None:
+def state(board: Board, is_whole: bool = False, says_independence: bool = True) -> None:
     """The model. Long lists and tables are cut short, unless `is_whole`."""
     model = board.graph.model
     if model.assumptions:
@@ -58,7 +58,7 @@ def state(board: Board, is_whole: bool = False) -> None:
     parts += forms.definitions
     parts += [(compare(x, "=", formula),) for x, formula in definitions if type(formula) is not Cases]
     board.say(*_listed(parts))
-    if not model.plates:  # each says so itself
+    if says_independence and not model.plates:  # each says so itself
         _say_what_is_independent(board)
     for _, (owner, *_) in groupby(declared(model), _pattern):
         if owner.symbol not in forms.texts and (rows := rows_of_chances(board, owner)):

@@ -1,0 +1,1 @@
+"""The pages of a model that is solved by elimination."""
