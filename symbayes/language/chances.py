@@ -51,6 +51,7 @@ def read_chances(formulas: FormulaReader, statements: Sequence[ModelStatement]) 
     chances = [_complement(line.value) if line.statement.is_negated else line.value for line in lines]
     found = law("Bernoulli", [choice(chances, [line.condition for line in lines])])
     x = formulas.scope.new_variable(name.value, found, formulas.place(name)).symbol
+    formulas.scope.events.add(x.name)
     events = (compare(x, "=", S.Zero if line.statement.is_negated else S.One) for line in lines)
     return [
         (named("P", event, given=[] if line.condition is S.true else [line.condition]), line.value)

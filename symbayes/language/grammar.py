@@ -125,10 +125,30 @@ def _parser() -> lark.Lark:
 
 def parse(source: SourceText, tokens: Sequence[Token], values: Container[str], call_first: bool = False) -> Phrase:
     """The phrase that `tokens` spell. `values` are the names that multiply a bracket, where others would call it."""
+    plain = _with_plain_conditions(tokens) if call_first else tokens
     try:
-        return cast(Phrase, _parser().parse(cast(str, _mark_calls(tokens, values, call_first))))
+        return cast(Phrase, _parser().parse(cast(str, _mark_calls(plain, values, call_first))))
     except lark.UnexpectedToken as error:
         raise _syntax_error(source, tokens, error) from None
+
+
+def _with_plain_conditions(tokens: Sequence[Token]) -> list[Token]:
+    """`E[y | a, b]`, as pages print it, as `E(y | a and b)`. Beside an `or`, a comma is left to be refused."""
+    plain, opened = list(tokens), list[list[int]]()
+    for index, token in enumerate(tokens):
+        if token.type in ("(", "["):
+            opened.append([index])
+        elif token.type in (")", "]"):
+            start, *inside = opened.pop()
+            kinds = [tokens[place].type for place in inside]
+            if "|" in kinds and tokens[start - 1].type == "NAME":
+                plain[start], plain[index] = tokens[start]._replace(type="("), token._replace(type=")")
+                for place in inside[kinds.index("|") :] if "or" not in kinds[kinds.index("|") :] else ():
+                    if tokens[place].type == "," and tokens[place + 1].type != "NUMBER":
+                        plain[place] = tokens[place]._replace(type="and")
+        elif opened:
+            opened[-1].append(index)
+    return plain
 
 
 def _mark_calls(tokens: Sequence[Token], values: Container[str], call_first: bool) -> list[Token]:

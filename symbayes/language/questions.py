@@ -124,9 +124,13 @@ def _one_question(formulas: FormulaReader, phrase: Phrase) -> Question:
 
 
 def _condition(formulas: FormulaReader, kind: str, given: Phrase) -> Expr:
-    """Books write E[y | x] for a formula in x, so there a yes-or-no variable does not stand for its being 1."""
-    name = given.ungrouped()
-    if kind in ("mean", "variance", "sd") and name.kind == "name" and name.word in formulas.scope.variables:
+    """Books write E[y | x] for a formula in x, so there only a declared event stands for its being so."""
+    name, scope = given.ungrouped(), formulas.scope
+    if (
+        kind in ("mean", "variance", "sd")
+        and name.kind == "name"
+        and name.word in scope.variables.keys() - scope.events
+    ):
         raise formulas.error(f"Say which value {name.word} is given, as in {kind}(... | {name.word} = 1).", given)
     return formulas.read(given, EVENT)
 

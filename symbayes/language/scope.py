@@ -16,7 +16,7 @@ from symbayes.language.sizes import Size, check_parts, measure
 from symbayes.language.supports import DeclaredValues, of_value, support_of
 from symbayes.model.events import declared
 from symbayes.model.model import Assumption, Model, SymbolicList, Variable
-from symbayes.steps.nodes import Law, substitute, vector, walk
+from symbayes.steps.nodes import Law, Named, substitute, vector, walk
 
 if TYPE_CHECKING:
     from symbayes.tables import Column
@@ -44,6 +44,7 @@ class Scope:
         self.variables: dict[str, Variable] = {}
         self.owners: dict[Symbol, Variable] = {}
         self.supports: dict[Symbol, DeclaredValues] = {}
+        self.events: set[str] = set()  # the yes-or-no variables that were declared by their probabilities
         self.used: set[str] = set()
         self.missing: Counter[Symbol] = Counter()
         self.saved = saved
@@ -66,6 +67,7 @@ class Scope:
             scope.indexed.setdefault(plate.name, {}).update(enumerate(plate.items, plate.first))
         for name in scope.indexed:
             scope.name_items(name)
+        scope.events.update(left.arguments[0].args[0].name for left, _ in model.stated if type(left) is Named)
         scope.meanings.update(model.lists)
         scope.symbolic_lists.update((found.name, found) for found in model.symbolic_lists)
         return scope

@@ -142,3 +142,11 @@ def test_a_sheet_poses_each_condition():
     posed = ["mean of a given that a > 1", "odds(a = 3 | a + b = 7)", "13P(a = 3 | a + b = 7)"]
     assert [line for line in posed if line not in flat(variant.sheet)] == []
     assert "is 13/6" in flat(variant.key)
+
+
+def test_a_condition_is_read_as_a_page_prints_it():
+    solution = derive(f"{TEST}; y ~ Poisson(if D then 3 else 1); ask E[y | D]; ask mean(y | T, not D)")
+    assert [answer.exact for answer in (*solution.answers, solution.ask("Var[y | D]"))] == [3, 1, 3]
+    for unclear in ("P(D | T or D, T)", "mean(y | y = 1,5)"):
+        with pytest.raises(sb.InputError):
+            solution.ask(unclear)
