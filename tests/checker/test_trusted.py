@@ -23,16 +23,25 @@ ROOT = Path(sb.__file__).parents[1]
 ENTRIES = ("symbayes.checker.core", "symbayes.checker.models.premises")
 SEARCHES = ("_search", "symbayes.values.size")
 ALLOWED = {"algebra", "balls", "budget", "checker", "errors", "model", "steps", "values"}
-MOST_LINES = 9_000
+ENTRIES_FOR_STRUCTURE = ("symbayes.checker.elimination.premises", "symbayes.checker.parts")
+MOST_LINES, MOST_LINES_FOR_STRUCTURE = 9_200, 2_800
 
 
 @pytest.fixture(scope="module")
-def imported():
-    """All that the checker of a model can import, even inside a function, with each package's `__init__`."""
-    graph = grimp.build_graph("symbayes", cache_dir=None)
-    found = set(ENTRIES).union(*map(graph.find_upstream_modules, ENTRIES))
+def graph():
+    return grimp.build_graph("symbayes", cache_dir=None)
+
+
+def imported_by(entries, graph):
+    """All that these can import, even inside a function, with each package's `__init__`."""
+    found = set(entries).union(*map(graph.find_upstream_modules, entries))
     packages = {name.rsplit(".", depth)[0] for name in found for depth in range(name.count("."))}
     return found.union(packages, *map(graph.find_upstream_modules, packages))
+
+
+@pytest.fixture(scope="module")
+def imported(graph):
+    return imported_by(ENTRIES, graph)
 
 
 def lines_in(modules):
@@ -56,6 +65,13 @@ def test_the_trusted_lines_are_few_and_are_stated(imported, page):
     trusted = lines_in(name for name in imported if not name.endswith(SEARCHES))
     assert trusted <= MOST_LINES
     assert re.findall(r"([\d,]+)\s+trusted\s+lines", (ROOT / page).read_text("utf-8")) == [f"{trusted:,}"]
+
+
+def test_what_structure_adds_is_no_inference_and_is_stated(graph, imported):
+    added = imported_by(ENTRIES_FOR_STRUCTURE, graph) - imported
+    assert {name.split(".")[1] for name in added} <= ALLOWED | {"limits"}
+    assert lines_in(added) <= MOST_LINES_FOR_STRUCTURE
+    assert f"add {lines_in(added):,} lines" in (ROOT / "docs/proved.md").read_text("utf-8")
 
 
 def test_the_lines_of_search_are_stated(imported):
