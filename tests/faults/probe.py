@@ -12,7 +12,7 @@ from symbayes.api.solution import read_model
 from symbayes.errors import CheckFailed, InputError
 from symbayes.notation import write_exact
 from symbayes.saved.second_opinion import crosscheck
-from symbayes.solver.solve import solve
+from symbayes.solver.parts.solve import solve_model
 
 _DIGITS = 12
 
@@ -21,7 +21,7 @@ def probe(text: str, steps: str, wants_crosscheck: bool) -> tuple[str, str, str]
     """The answers as the solver alone gives them, the verdict on them, and its reason."""
     model = read_model(text)
     try:
-        stated = solve(model, steps, _DIGITS).derivation.answers
+        stated = solve_model(model, steps, _DIGITS).derivation.answers
     except InputError as error:
         return "", "no answer", error.message
     forms = ([part for part in (a.exact, a.decimal, a.family) if part is not None] for a in stated)

@@ -20,6 +20,7 @@ def test_a_fault_changes_one_line_that_is_found_once(fault):
     [
         ("a squared likelihood", "checker"),
         ("a mean that does not exist", "checker"),
+        ("an observed event that is dropped", "checker"),
         ("the checker drops a Jacobian", "checker"),
         ("a wrong sixth Gaussian moment", "crosscheck"),
         ("a Beta's CDF written out with its shapes swapped", "crosscheck"),
