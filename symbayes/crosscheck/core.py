@@ -14,8 +14,9 @@ from symbayes.crosscheck.comparison import Comparison
 from symbayes.crosscheck.glossary import Gloss, Glossary, Setting
 from symbayes.crosscheck.judge import DIGITS, MALFORMED, MOST_DIGITS, Judge, Mismatch, Outcome, Test
 from symbayes.crosscheck.sampling import Sampler
+from symbayes.crosscheck.tables import Tables
 from symbayes.steps.nodes import Named, walk
-from symbayes.steps.step import Relation, Rule, Step
+from symbayes.steps.step import ON_FACTORS, Relation, Rule, Step
 
 AtPoint = Callable[[Calculator, Point], Iterable[Comparison]]
 
@@ -51,17 +52,28 @@ class Crosscheck(NamedTuple):
 
 def tallies(problems: Sequence[tuple[Setting, Sequence[Step]]]) -> Iterator[Crosscheck]:
     """The tally so far, before any work and after each step. It ends at the first disagreement."""
-    count = sum(not _only_defines(step, setting) for setting, steps in problems for step in steps)
-    compared, position = 0, 0
+    counted = [_counted(steps, setting) for setting, steps in problems]
+    count, compared, position = sum(map(sum, counted)), 0, 0
     yield Crosscheck(0, count)
-    for setting, steps in problems:
-        for step, found in zip(steps, _Follower(steps, setting).findings(), strict=True):
-            compared += found is not Outcome.SKIPPED and not _only_defines(step, setting)
+    for (setting, steps), flags in zip(problems, counted, strict=True):
+        for is_counted, found in zip(flags, _Follower(steps, setting).findings(), strict=True):
+            compared += found is not Outcome.SKIPPED and is_counted
             if isinstance(found, Mismatch):
                 yield Crosscheck(compared, count - compared, Disagreement(position, *found))
                 return
             yield Crosscheck(compared, count - compared)
             position += 1
+
+
+def _counted(steps: Sequence[Step], setting: Setting) -> list[bool]:
+    """Whether each step has something to compare. A message whose table is stated is counted there."""
+    tabled = {step.before for step in steps if step.rule is Rule.TABLE}
+    return [
+        step.before not in tabled
+        if step.rule is Rule.ELIMINATE
+        else not (step.rule is Rule.FACTORISATION or _only_defines(step, setting))
+        for step in steps
+    ]
 
 
 def _only_defines(step: Step, setting: Setting) -> bool:
@@ -74,6 +86,7 @@ class _Follower:
     def __init__(self, steps: Sequence[Step], setting: Setting) -> None:
         self.steps, self.setting, self.glossary = steps, setting, Glossary(setting)
         self.judge, self.sampler = Judge(self.glossary), Sampler(setting, steps)
+        self.tables = Tables(steps, setting)
         self._ranges: dict[tuple[Expr, ...], tuple[Expr, ...]] = {}
 
     def findings(self) -> Iterator[Outcome | Mismatch]:
@@ -118,6 +131,8 @@ class _Follower:
 
     def _step(self, step: Step, given: tuple[Expr, ...]) -> Outcome | Mismatch:
         sides = step.before, step.after
+        if step.rule in ON_FACTORS:
+            return self.judge.decide([partial(self.tables.comparisons, step)] * (step.rule is Rule.TABLE))
         if step.rule in _SUMMARIES:
             return self.judge.decide(self._tests(_about(_SUMMARIES[step.rule], step), samples=1))
         if _only_defines(step, self.setting):

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sympy import Expr
+from sympy import Expr, Tuple
 
 from symbayes.crosscheck.arithmetic import Arithmetic, Number, Unsure
 from symbayes.crosscheck.calculator import Calculator, Point
 from symbayes.crosscheck.glossary import is_label
-from symbayes.steps.nodes import Law
+from symbayes.steps.nodes import Law, walk
 
 _PARAMETER_BITS = 64
 
@@ -57,6 +57,12 @@ _OTHER_NAMES = {
 """The power of an argument, under another of its names, that the tables take."""
 
 
+def is_discrete(law: Law) -> bool:
+    """Whether `height` knows every part of a law, and none has a density."""
+    known = (*_MASSES, "Point", "Table", "Mixture", "Categorical")
+    return all(part.family in known for part in walk(law) if type(part) is Law)
+
+
 def height(calculator: Calculator, law: Law, x: Number, is_mass: bool, at: Point) -> Number:
     """The mass that `law` puts on `x`, or its density there."""
     numbers = calculator.numbers
@@ -73,6 +79,8 @@ def height(calculator: Calculator, law: Law, x: Number, is_mass: bool, at: Point
         weights = [calculator.value(entry.args[1], at) for entry in law.arguments]
         terms = (numbers.multiply(of(entry.args[0]), w) for entry, w in zip(law.arguments, weights, strict=True))
         return numbers.divide(numbers.add(*terms), numbers.add(*weights))
+    if law.family == "Categorical" and type(chances := law.arguments[0]) is Tuple:
+        return calculator.value(chances[x - 1], at) if is_mass and type(x) is int and 0 < x <= len(chances) else 0
     if law.family not in _DENSITIES | _MASSES or is_label(x):
         raise Unsure
     if is_mass != (law.family in _MASSES) or (is_mass and type(x) is not int):

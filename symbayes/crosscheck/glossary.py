@@ -1,12 +1,12 @@
 """What the names in a derivation stand for: the problem's own definitions, and the ends of earlier lines."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sympy import Basic, Expr, Integral, Sum, Symbol
 
-from symbayes.steps.nodes import Bracket, Label, Named, Root, SimplexIntegral
+from symbayes.steps.nodes import Bracket, Label, Law, Named, Root, SimplexIntegral
 
 
 class OpenRange(NamedTuple):
@@ -23,13 +23,18 @@ class Setting:
 
     `assumed` has the symbols that stay symbolic, in order. `simplices` are the vectors of shares that add up to 1.
     A theorem also has `definitions`, each a name and its formula, whose places are symbols, numbers, or a symbol plus
-    1; and `unknowns`, the heads of sequences of which only the whole-number range is known.
+    1; and `unknowns`, the heads of sequences of which only the whole-number range is known. For tables, a model has
+    the `laws` of its variables, the variable and the draws of each of its `observations`, and a way to `unfold` its
+    defined names.
     """
 
     assumed: Mapping[Symbol, OpenRange] = field(default_factory=dict)
     simplices: tuple[tuple[Symbol, ...], ...] = ()
     definitions: tuple[tuple[Named, Expr], ...] = ()
     unknowns: Mapping[str, OpenRange] = field(default_factory=dict)
+    laws: Mapping[Symbol, Law] = field(default_factory=dict)
+    observations: Sequence[tuple[Symbol, Sequence[tuple[Expr, Expr]]]] = ()
+    unfold: Callable[[Expr], Expr] = lambda expr: expr
 
 
 class Gloss(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -32,7 +33,7 @@ def _tallies(derivation: Derivation) -> Iterator[Crosscheck]:
     for problem, count, _ in parts_of(derivation.problem, len(derivation.steps), len(derivation.answers)):
         if isinstance(problem, InParts):  # each part has names of its own, and the steps after them join their answers
             counts = [part.steps for part in problem.parts]
-            runs += [(problem.model, n) for n in (*counts, max(0, count - sum(counts)))]
+            runs += [(problem, n) for n in (*counts, max(0, count - sum(counts)))]
         else:
             runs.append((problem, count))
     return tallies([(setting_of(problem), [*islice(steps, count)]) for problem, count in runs])
@@ -62,9 +63,13 @@ def setting_of(problem: Problem) -> Setting:
     def ranges(assumptions: tuple[Assumption, ...]) -> dict[object, OpenRange]:
         return {found.symbol: OpenRange(found.lo, found.hi, found.integer) for found in assumptions}
 
+    if isinstance(problem, InParts):  # a part has laws and data of its own
+        return replace(setting_of(problem.model), laws={}, observations=())
     if isinstance(problem, Model):
         simplices = tuple(found.components for found in problem.variables if found.law.family == "Dirichlet")
-        return Setting(ranges(problem.assumptions), simplices)
+        laws = {found.symbol: problem.unfold(found.law) for found in problem.variables}
+        seen = [(found.variable.symbol, found.draws) for found in problem.observations]
+        return Setting(ranges(problem.assumptions), simplices, laws=laws, observations=seen, unfold=problem.unfold)
     if isinstance(problem, Theorem):
         unknowns = {name.head: OpenRange(lo, hi, integer=True) for name, lo, hi in problem.unknowns}
         return Setting(ranges(problem.ranges), definitions=problem.definitions, unknowns=unknowns)
