@@ -68,7 +68,7 @@ Cell = Text | Result
 class Table:
     """The checker reads a table's cells column by column if `by_column`, else row by row. `footer` is the totals.
 
-    One that `is_compact` slashes its fractions, however short it is.
+    One that `is_compact` slashes its fractions, however short it is. The first `keys` columns name the rows.
     """
 
     header: tuple[Text, ...]
@@ -78,6 +78,7 @@ class Table:
     by_column: bool = False
     is_recap: bool = False
     is_compact: bool = False
+    keys: int = 1
 
 
 @dataclass(frozen=True, slots=True)

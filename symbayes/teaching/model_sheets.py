@@ -12,7 +12,6 @@ from symbayes.api.solution import Solution
 from symbayes.language.parsing import Template
 from symbayes.language.source import model_text
 from symbayes.model.model import Model
-from symbayes.solver.inference.summaries import asked
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
@@ -81,9 +80,8 @@ def _stated(model: Model) -> Model:
 
 def _key(narrator: Narrator, answers: Sequence[StatedAnswer]) -> list[Block]:
     """The working, which ends with each answer by its number in place of a last sentence."""
-    questions = asked(narrator.board.graph)
     ending: list[Block] = [Heading(("Answers",))]
-    for number, (question, answer) in enumerate(zip(questions, answers, strict=True), start=1):
+    for number, (question, answer) in enumerate(zip(narrator.questions, answers, strict=True), start=1):
         sentence = narrator.answered(question, answer) or ("See ", *narrator.sought(question), " above.")
         ending.append(Paragraph((f"({number}) ", *sentence)))
     return [*narrator.working_for(range(len(answers))), *ending]

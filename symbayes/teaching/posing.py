@@ -7,7 +7,6 @@ from sympy import Expr, S
 
 from symbayes.model.families import FAMILIES, X, family_arguments
 from symbayes.model.model import Observation
-from symbayes.solver.inference.summaries import asked
 from symbayes.solver.pages.plates import indexed_data
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.statement import state, state_data
@@ -35,7 +34,7 @@ def posed(narrator: Narrator, has_story: bool) -> list[Block]:
         board.say("In symbols:")
     state(board, is_whole=True)
     _state_long_tables(board)
-    numbered = sorted(enumerate(asked(board.graph), start=1), key=lambda pair: narrator.observed_by(pair[1]))
+    numbered = sorted(enumerate(narrator.questions, start=1), key=lambda pair: narrator.observed_by(pair[1]))
     reached = None
     for seen, stage in groupby(numbered, lambda pair: narrator.observed_by(pair[1])):
         _state_all_data(board, observations[reached:seen], is_first=not reached)

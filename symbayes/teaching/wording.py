@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from sympy import Expr, S, Tuple
+from sympy import Add, Expr, S, Tuple
 
 from symbayes.api.solution import Solution
 from symbayes.model.compound import FORMULA, terms_of
+from symbayes.model.events import or_every_posterior
 from symbayes.model.model import Question
 from symbayes.solver.elimination.solve import Eliminated
 from symbayes.solver.inference.factor_graph import FactorGraph
@@ -51,12 +52,13 @@ class Narrator:
         numerals = NumberStyle(self.model, solution._options["numbers"])
         self.board = Board(sheet, numerals, questions.answer, questions.routes)
         self.is_short = solved.view.cites is not None and solution._options["working"] != "full"
+        self.questions = or_every_posterior(self.model) if is_eliminated else asked(self.board.graph)
         self._is_in_parts = is_eliminated or isinstance(solved, SolvedInParts)
         if isinstance(solved, SolvedInParts):
             name_events(self.board, self.model)
             self.board.notation |= solved.notation
         elif not is_eliminated:
-            choose_notation(self.board, (), set(map(self.observed_by, asked(self.board.graph))))
+            choose_notation(self.board, (), set(map(self.observed_by, self.questions)))
 
     @property
     def roundings(self) -> list[Block]:
@@ -87,7 +89,7 @@ class Narrator:
             terms = {term: _in_symbols(own, data) for term, own in terms_of(question).items()}
             return board.text([substitute(arguments[0], terms)])
         if kind in ("P", "odds"):
-            return board.text([_in_symbols(question, data)])
+            return board.text([_abridged(_in_symbols(question, data))])
         if kind == "density" and self._asks_for_a_mass(question):
             return board.text([named("P", compare(arguments[0], "=", arguments[1]), given=[*condition, *data])])
         if kind == "evidence":
@@ -95,7 +97,7 @@ class Narrator:
         is_forecast = any(variable in structure.predicted for variable in structure.mentioned(arguments[0]))
         when = ("predictive " if is_forecast else "posterior ") if seen else "prior " * bool(self.model.observations)
         when = "" if condition and not seen else when
-        text: Text = (f"the {when}{_NOUNS.get(kind, kind)} of ", arguments[0])
+        text: Text = (f"the {when}{_NOUNS.get(kind, kind)} of ", _abridged(arguments[0]))
         if kind == "mode" and arguments[1:]:
             text = ("the likeliest values, together, of ", *_several(arguments))
         elif kind == "bayes_factor":
@@ -188,9 +190,20 @@ class Narrator:
 
 def _several(variables: Sequence[Expr]) -> Text:
     """A list of variables, or the ends of a long run such as z₁, …, z₁₂."""
-    stem, _, first = str(variables[0]).rpartition("_")
-    is_run = first.isdecimal() and all(str(x) == f"{stem}_{n}" for n, x in enumerate(variables, int(first)))
-    return (variables[0], ", …, ", variables[-1]) if is_run and len(variables) > _MOST_ENTRIES else listing(variables)
+    return (variables[0], ", …, ", variables[-1]) if _is_a_long_run(variables) else listing(variables)
+
+
+def _abridged(expr: Expr) -> Expr:
+    """With z₁ + … + z₁₂ for the sum of a long run."""
+    sums = (part for part in walk(expr) if type(part) is Add and _is_a_long_run(part.args))
+    return substitute(expr, {part: add(part.args[0], Word("…"), part.args[-1]) for part in sums})
+
+
+def _is_a_long_run(terms: Sequence[Expr]) -> bool:
+    if len(terms) <= _MOST_ENTRIES or not all(term.is_Symbol for term in terms):
+        return False
+    stem, _, first = terms[0].name.rpartition("_")
+    return first.isdecimal() and all(term.name == f"{stem}_{n}" for n, term in enumerate(terms, int(first)))
 
 
 def _in_symbols(question: Question, data: list[Expr]) -> Expr:

@@ -128,3 +128,38 @@ def test_a_mistaken_model_that_never_ends_is_stopped(monkeypatch):
     monkeypatch.setattr(limits, "DIAGNOSIS_SECONDS", 0.01)
     monkeypatch.setattr(Truth, "of", for_ever)
     assert "not time" in finding(m.COIN, "mean(h) = 1/2").note
+
+
+def first_variant(template):
+    return sb.exercises(template, variants=1).variants[0]
+
+
+def test_a_template_that_asks_nothing_asks_for_each_posterior():
+    variant = first_variant('vary s in ["yes"]\n' + LAWN.replace('slip = "yes"', "slip = s"))
+    assert [answer.ask for answer in variant.answers] == ["posterior(rain)", "posterior(wet)"]
+    assert "(2) Find the posterior distribution of wet" in variant.sheet.text()
+
+
+def test_a_sheet_shortens_a_long_sum_and_a_long_path():
+    sheet = first_variant(f"vary k in 1..3\n{CHAIN}\nask P(sum(z) > k)\nask mode(z)").sheet.text()
+    assert "P(z₁ + … + z₁₂ > " in sheet and "of z₁, …, z₁₂." in sheet
+
+
+def test_a_sheet_does_not_say_that_a_joint_table_is_independent():
+    table = "(a, b) ~ Table((0, 0): p, (0, 1): 0.3, (1, 0): 0.2, (1, 1): 0.3)"
+    assert "independent" not in first_variant(f"vary p in [0.2]\n{table}\nask P(a = 1 | b = 1)").sheet.text()
+
+
+def test_each_part_of_a_wide_table_names_its_rows_by_every_parent():
+    states = ", ".join(f"a_long_state_{k}" for k in range(5))
+    sheet = first_variant(f"""network {{
+        variable first {{ type discrete [ 2 ] {{ u, v }}; }}
+        variable second {{ type discrete [ 2 ] {{ u, v }}; }}
+        variable child {{ type discrete [ 5 ] {{ {states} }}; }}
+        probability ( first ) {{ table 0.5, 0.5; }}
+        probability ( second ) {{ table 0.5, 0.5; }}
+        probability ( child | first, second ) {{ default 0.2, 0.2, 0.2, 0.2, 0.2; }}
+}}
+ask P(first = "u")""").sheet.text()
+    headers = [line.split()[:2] for line in sheet.splitlines() if "P(child" in line]
+    assert len(headers) > 1 and all(header == ["first", "second"] for header in headers)

@@ -52,7 +52,7 @@ def grids_of(table: Table, typesetter: Typesetter, unchecked: Container[int], me
         if sum(least) + COLUMN_GAP * count <= medium.width:
             break
     caption = wrappable(run_of(table.caption, typesetter.small), medium.width / 2, medium)
-    for part, chosen in enumerate(_column_groups(least, medium.width)):
+    for part, chosen in enumerate(_column_groups(least, medium.width, table.keys)):
         room = medium.width - COLUMN_GAP * len(chosen)
         widths = _shared([natural[index] for index in chosen], [least[index] for index in chosen], room)
         sizes = list(zip(chosen, widths, strict=True))
@@ -100,23 +100,23 @@ def _widest_side(box: Box, medium: Medium) -> float:
     return max(map(medium.measure, box.parts)) + 1.6 if box.text == "relation" else medium.measure(box)
 
 
-def _column_groups(least: Sequence[float], room: float) -> list[list[int]]:
+def _column_groups(least: Sequence[float], room: float, keys: int) -> list[list[int]]:
     """Splits the columns into as few groups as fit, of about equal size.
 
-    The first column names the rows, so each group repeats it.
+    The first `keys` columns name the rows, so each group repeats them.
     """
 
     def filled(most: int) -> list[list[int]]:
-        groups = [[0]]
-        for index in range(1, len(least)):
+        groups = [[*range(keys)]]
+        for index in range(keys, len(least)):
             width = sum(least[other] + COLUMN_GAP for other in (*groups[-1], index))
-            if len(groups[-1]) > 1 and (width > room or len(groups[-1]) > most):
-                groups.append([0])
+            if len(groups[-1]) > keys and (width > room or len(groups[-1]) >= keys + most):
+                groups.append([*range(keys)])
             groups[-1].append(index)
         return groups
 
     fewest = filled(len(least))
-    even = filled(-(-(len(least) - 1) // len(fewest)))
+    even = filled(-(-(len(least) - keys) // len(fewest)))
     return even if len(even) == len(fewest) else fewest
 
 

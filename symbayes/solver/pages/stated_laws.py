@@ -47,7 +47,7 @@ def joint_table(
     columns = (title[0] in events for title in header)
     words = [{S.Zero: "no", S.One: "yes"} if is_event else {} for is_event in columns]
     cells = tuple(tuple((own.get(cell, cell),) for own, cell in zip(words, row, strict=True)) for row in shown)
-    return (f" have the {noun} in the table{cut}",), Table(tuple(header), cells, is_recap=True)
+    return (f" have the {noun} in the table{cut}",), Table(tuple(header), cells, is_recap=True, keys=len(symbols) - 1)
 
 
 def choice_table(x: Expr, choice: Expr) -> Table | None:
@@ -72,7 +72,7 @@ def network_tables(model: Model) -> Iterator[tuple[Symbol, Table]]:
         chances = (Rational(top, cells.denominator) for top in cells.numerators)
         cases = product(*(laws[parent][0] for parent in parents))
         rows = (tuple((with_decimals(cell),) for cell in (*case, *islice(chances, len(states)))) for case in cases)
-        yield x, Table(header, tuple(rows), is_recap=True)
+        yield x, Table(header, tuple(rows), is_recap=True, keys=len(parents))
 
 
 def chosen_laws(model: Model) -> dict[Symbol, Expr]:

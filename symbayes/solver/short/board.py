@@ -181,13 +181,14 @@ class Board(CheckedLines):
         steps = self.links([Step(Rule.ALGEBRA, DATA, Relation.EQUAL, side) for side in dict.fromkeys(sides)])
         return Result(steps, len(steps))
 
-    def table(self, header: Sequence[Text], rows: Sequence[Sequence[Cell]], footer: Sequence[Cell] = ()) -> None:
+    def table(
+        self, header: Sequence[Text], rows: Sequence[Sequence[Cell]], footer: Sequence[Cell] = (), keys: int = 1
+    ) -> None:
         def printed(cells: Sequence[Cell]) -> tuple[Cell, ...]:
             return tuple(cell if isinstance(cell, Result) else self.text(cell) for cell in cells)
 
-        self.blocks.append(
-            Table(tuple(map(self.text, header)), tuple(map(printed, rows)), footer=printed(footer), is_recap=True)
-        )
+        titles, cells = tuple(map(self.text, header)), tuple(map(printed, rows))
+        self.blocks.append(Table(titles, cells, footer=printed(footer), is_recap=True, keys=keys))
 
     def text(self, parts: Sequence[str | Expr]) -> Text:
         return tuple(part if isinstance(part, str) else self.printed(part) for part in parts)

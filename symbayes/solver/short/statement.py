@@ -14,6 +14,7 @@ from symbayes.model.model import Observation, Variable
 from symbayes.model.tallies import tally
 from symbayes.solver.inference.likelihood import is_event
 from symbayes.solver.pages.problem import assumed, joined
+from symbayes.solver.pages.stated_laws import joint_tables
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import GIVING_UP, Board
 from symbayes.solver.short.book_forms import BookForms, state_indexed_data
@@ -66,7 +67,7 @@ def state(board: Board, is_whole: bool = False, says_independence: bool = True) 
     if forms.lists:
         board.say("Here ", *joined(forms.lists), ".")
     for table in forms.tables:
-        board.table(table.header, table.rows)
+        board.table(table.header, table.rows, keys=table.keys)
     if choices:
         lines = (Statement(x, "=", board.printed(flattened(formula))) for x, formula in choices)
         board.blocks.append(Statements(tuple(lines)))
@@ -75,7 +76,8 @@ def state(board: Board, is_whole: bool = False, says_independence: bool = True) 
 def _say_what_is_independent(board: Board) -> None:
     """A model says this only by leaving each variable out of the others' laws."""
     structure = board.graph.structure
-    roots = [owner for owner in declared(board.graph.model) if not structure.parents[owner.symbol]]
+    tabled = {x for symbols, _ in joint_tables(board.graph.model) for x in symbols[1:]}  # their table says it all
+    roots = [v for v in declared(board.graph.model) if not structure.parents[v.symbol] and v.symbol not in tabled]
     seen = list(dict.fromkeys(o.variable for o in board.graph.model.observations if o.event is None)) or roots
     if len(set(map(_pattern, seen))) > 1:
         parents = list(dict.fromkeys(x.symbol for owner in seen for x in structure.parents[owner.symbol]))
