@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from itertools import islice
 from math import prod
 from typing import Any
 
@@ -39,7 +38,7 @@ _HALVES = (HALF.coefficient, -HALF.coefficient)
 _LONG_ROOT_BITS = 60
 _PLAIN_TERMS = 6
 _COUNTED = 3
-_KEPT_CONSTANTS, _MOST_OF = 4, 0.55
+_KEPT_CONSTANTS, _MOST_OF, _LEFT_OVER_BITS = 4, 0.55, 13
 _SLOTS: dict[Any, Slot] = {
     PI_BASE.kind: Slot.PI,
     Named: Slot.NAME,
@@ -86,9 +85,12 @@ class Writer:
         """The latest constant to keep that a density, or an integral of one, has most of as a factor."""
         if value.free.isdisjoint(self.variables) and not any(base.kind in INTEGRALS for base in value.powers):
             return None
-        whole = length(value)
-        latest = islice(reversed(list(self.constants)), _KEPT_CONSTANTS)
-        return next((c for c in latest if whole - length(value / c) > _MOST_OF * length(c)), None)
+        for constant in list(self.constants)[: -_KEPT_CONSTANTS - 1 : -1]:
+            rest = value / constant
+            is_plain = rest.coefficient.height_bits() <= _LEFT_OVER_BITS
+            if is_plain and length(value) - length(rest) > _MOST_OF * length(constant):
+                return constant
+        return None
 
     def _product(self, value: Scalar, shown: Shown) -> Expr:
         if type(value) is not Value or not value.powers:
