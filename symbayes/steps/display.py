@@ -1,6 +1,6 @@
 """A book's notation, for pages only. No step that is checked or saved holds any of these."""
 
-from sympy import Expr
+from sympy import Expr, Max, Min, S, Symbol
 
 from symbayes.steps.nodes import Node, Word, node
 
@@ -43,3 +43,9 @@ def over(sign: str, body: Expr, *indices: Expr) -> Expr:
 
 def indexed(base: Expr, *indices: Expr) -> Expr:
     return node(Indexed, base, *indices)
+
+
+def extreme_of(kind: str, name: str, size: Expr, *others: Expr) -> Expr:
+    """max(y₁, …, yₙ) or the like, with any `others` first."""
+    first, last = (indexed(Symbol(name), end) for end in (S.One, size))
+    return node(Max if kind == "max" else Min, *others, first, Word("…"), last)

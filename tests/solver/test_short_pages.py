@@ -24,6 +24,23 @@ def weather(umbrellas):
 
 # A model, then what its page must hold, in order.
 PAGES = {
+    "odds beside their Bayes factor": (
+        "P(G) = 0.005\nP(M | G) = 1\nP(M | not G) = 0.001\nobserve M\nask bayes_factor(G)\nask odds(G)",
+        ["1/0.001 = 1000", "P(G)/P(not G) · BF(G)", "0.005/0.995 · 1000", "5.025"],
+    ),
+    "two tests, of which one is also asked about": (
+        "P(D) = 0.1\nP(A | D) = 0.9\nP(A | not D) = 0.2\nP(B | D) = 0.8\nP(B | not D) = 0.1\n"
+        "observe A\nask P(B)\nobserve B\nask P(D)",
+        ["A and B to be independent, given the value of D", "0.072/0.09", "0.8"],
+    ),
+    "a sum over rows that are not printed": (
+        "N ~ DiscreteUniform(10, 40)\ny ~ Hypergeometric(N, 8, 6)\nobserve y = 2\nask P(N > 25)",
+        ["8 of 29", "∑_(N > 25) P(N | y = 2) ≈ 0.5529", "by computer"],
+    ),
+    "any uniform sample": (
+        "assume integer n >= 1\nt ~ Pareto(shape=2, minimum=3)\ny[i] ~ Uniform(0, t) for i in 1..n\nobserve y",
+        ["1/t^n", "t ≥ max(y₁, …, y_n)", "only through max(y₁, …, y_n)", "minimum = max(3, y₁, …, y_n)"],
+    ),
     "Beta and binomial": (
         BINOMIAL + "ask mean(t)\nask mode(t)",
         ["t³²(1 − t)¹²", "Beta(3 + 30, 3 + 10)", "Beta(33, 13)", "33/46", "0.7174", "32/44", "0.7273"],

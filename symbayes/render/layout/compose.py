@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Basic, Max, Min, S, Symbol
+from sympy import Basic
 
 from symbayes.render.layout import boxes
 from symbayes.render.layout.chains import Chain, Link, chains_of
@@ -17,8 +17,8 @@ from symbayes.render.layout.prose import Run, run_of, wrappable
 from symbayes.render.layout.sets import collections_in
 from symbayes.steps.charts import Diagram
 from symbayes.steps.derivation import Checked, Derivation
-from symbayes.steps.display import indexed, over
-from symbayes.steps.nodes import Word, node, vector
+from symbayes.steps.display import extreme_of, over
+from symbayes.steps.nodes import vector
 from symbayes.steps.outline import Block, Heading, Paragraph, Statements, Table, Unshown, Working
 from symbayes.steps.step import Verdict
 from symbayes.writing.blocks import BookNotation, Conclusion
@@ -69,8 +69,7 @@ def _totals(derivation: Derivation) -> dict[int | str, Basic]:
                 shown[symbol.name] = over("∑", kernel) if kind == "sum" else vector([over("∏", kernel)])
             elif kind != "count":
                 *bound, _ = kernel.args or [kernel]
-                ends = [indexed(Symbol(found.name), end) for end in (S.One, found.size)]
-                shown[symbol.name] = node(Max if kind == "max" else Min, *bound, ends[0], Word("…"), ends[1])
+                shown[symbol.name] = extreme_of(kind, found.name, found.size, *bound)
     return shown
 
 

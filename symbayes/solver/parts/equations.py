@@ -8,15 +8,24 @@ from sympy import Basic, Expr, S
 from symbayes.model.compound import FORMULA, JOINT_EVIDENCE, Breakdown
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.parts.arithmetic import terms_in
-from symbayes.solver.short.board import Board
+from symbayes.solver.short.board import Board, Unfit
 from symbayes.solver.short.endings import as_last_given
 from symbayes.solver.short.numerals import NumberStyle
-from symbayes.steps.nodes import Named, substitute
+from symbayes.steps.nodes import Named, Negation, mul, named, node, ratio, substitute
 from symbayes.steps.outline import Block, Text
 from symbayes.steps.step import StatedAnswer
+from symbayes.values.value import ONE
 
 _MOST_SAID, _PLAIN_ODDS = 5, 1000
 _REASONS = {"BF": "the odds after the data, over those before"}
+
+
+def bayes_factor_for(breakdown: Breakdown, name: Named) -> Named | None:
+    """The Bayes factor that a part has found for the same event and data as some odds."""
+    odds = breakdown.questions[name]
+    wanted = ("bayes_factor", odds.arguments, odds.observed, None)
+    alike = (own for own, q in breakdown.plain.items() if (q.kind, q.arguments, q.observed, q.condition) == wanted)
+    return next(alike, None) if odds.kind == "odds" and odds.condition is None and name.given else None
 
 
 class Equations:
@@ -48,6 +57,8 @@ class Equations:
         board, terms = self._board, terms_in(self._breakdown, name)
         if board.read(name).is_infinite:
             return board.equation(name, reason="the event is certain")
+        if board.attempt(partial(self._by_the_bayes_factor, name)):
+            return None
         if any(term.head == JOINT_EVIDENCE for term in terms):
             board.say("Divide the evidence for the data and the condition together by that for the condition alone.")
             formula = substitute(formula, {term: board.number(board.read(term)) for term in terms})
@@ -56,6 +67,17 @@ class Equations:
         numbers = substitute(formula, {term: board.number(board.read(term)) for term in terms})
         sides = [numbers] if name.head == FORMULA else dict.fromkeys((formula, numbers))
         return board.equation(name, *sides, reason=_REASONS.get(name.head, ""))
+
+    def _by_the_bayes_factor(self, name: Named) -> None:
+        """Bayes' rule in odds."""
+        board, factor = self._board, bayes_factor_for(self._breakdown, name)
+        if factor is None or board.read(factor).is_zero or board.read(factor).is_infinite:
+            raise Unfit
+        prior, (event,) = board.read(name) / board.read(factor), name.arguments
+        chances = (board.number(share / (ONE + prior)) for share in (prior, ONE))
+        rule = board.letter(ratio(named("P", event), named("P", node(Negation, event))), prior)
+        numbers = mul(ratio(*chances), board.number(board.read(factor)))
+        board.equation(name, mul(rule, factor), numbers, reason="prior odds times the Bayes factor")
 
     def sentences(self) -> Iterator[Text]:
         asked = [name for name in dict.fromkeys(self._breakdown.asked) if name in self.blocks]

@@ -3,17 +3,19 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from sympy import Expr
+
 from symbayes.model.compound import Breakdown
 from symbayes.model.parts import InParts
 from symbayes.solver.pages.wording import Wording
 from symbayes.solver.parts.arithmetic import terms_in
-from symbayes.solver.parts.equations import Equations
+from symbayes.solver.parts.equations import Equations, bayes_factor_for
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.notation import name_events
 from symbayes.solver.short.statement import state, state_data
 from symbayes.solver.views import View
 from symbayes.steps.nodes import Named
-from symbayes.steps.outline import Block, Heading, Paragraph, Text, Unshown, steps_of
+from symbayes.steps.outline import Block, Heading, Paragraph, Text, Unshown, Working, steps_of
 from symbayes.steps.step import StatedAnswer
 from symbayes.writing.blocks import BookNotation, Conclusion
 
@@ -31,6 +33,10 @@ class JoinedView(View):
 
     def alone(self, index: int, answers: Sequence[StatedAnswer]) -> tuple[Block, ...]:
         return tuple(self.only({index}, answers))
+
+
+def _left_side(block: Block) -> Expr | None:
+    return block.steps[0].before if isinstance(block, Working) else None
 
 
 class JoinedPage:
@@ -73,7 +79,11 @@ class JoinedPage:
         outline += [Heading(("From these answers",))] * bool(self._equations.blocks and (is_full or not self._states))
         opening = {*range(start, len(outline))}
         for name, blocks in self._equations.blocks.items():
-            own = opening.union(range(len(outline), len(outline) + len(blocks)))
+            factor = bayes_factor_for(self._breakdown, name)
+            if factor and _left_side(blocks[-1]) in (_left_side(outline[place]) for place in needs[factor]):
+                needs[name] = needs[factor]  # the Bayes factor was found from these odds
+                continue
+            own = opening.union(range(len(outline), len(outline) + len(blocks)), needs[factor] if factor else ())
             needs[name] = own.union(*(needs[term] for term in terms_in(self._breakdown, name)))
             outline += blocks
         words = [word for sentence in (*sentences, *self._equations.sentences()) for word in (" ", *sentence)][1:]

@@ -25,7 +25,7 @@ from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.wording import Surroundings, Wording
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.parts import arithmetic
-from symbayes.solver.parts.equations import Equations
+from symbayes.solver.parts.equations import Equations, bayes_factor_for
 from symbayes.solver.parts.page import JoinedPage
 from symbayes.solver.parts.plan import Planner
 from symbayes.solver.routes import routed
@@ -196,6 +196,7 @@ def _answers(
     """The answer that goes by each name."""
     names, answers = list(breakdown.plain), dict[Named, StatedAnswer]()
     terms = {term for name in breakdown.formulas for term in arithmetic.terms_in(breakdown, name)}
+    terms |= {factor for name in breakdown.formulas if (factor := bayes_factor_for(breakdown, name))}
     for part, found in zip(parts, solved, strict=True):
         for name, answer in zip((names[position] for position in part.positions), part.answers, strict=True):
             answers[name] = replace(answer, name=name)

@@ -1,8 +1,11 @@
 """What a page says of any sample: the product over its draws, its sufficient statistics, and a weighted average."""
 
+from collections.abc import Iterator, Sequence
+
 from sympy import Expr, Symbol
 
 from symbayes.algebra.signs import sign
+from symbayes.model.model import SymbolicList
 from symbayes.solver.calculus.simplify import simplest
 from symbayes.solver.inference.likelihood import is_any_sample
 from symbayes.solver.inference.pieces import random_symbols
@@ -10,13 +13,13 @@ from symbayes.solver.pages import moments
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, Unfit, size
 from symbayes.solver.short.samples import GroupUpdate, formula_at, kernel_in
-from symbayes.steps.display import Bar, over
-from symbayes.steps.nodes import Named, add, mul, named, node
+from symbayes.steps.display import Bar, extreme_of, over
+from symbayes.steps.nodes import Named, add, compare, mul, named, node
 from symbayes.steps.step import Role
 from symbayes.values.derivatives import log_derivative
 from symbayes.values.polynomials import coefficients
-from symbayes.values.region import NEGATIVE
-from symbayes.values.value import ONE, Value, atom
+from symbayes.values.region import NEGATIVE, Region
+from symbayes.values.value import ONE, Value, atom, variable
 
 _LONGEST_WEIGHT = 24
 
@@ -33,12 +36,26 @@ def state_the_product(board: Board, update: GroupUpdate) -> None:
         *(over("∏", formula_at(board, s.owner, s.owner.symbol, region), Symbol(found.letter)) for s, found in own)
     )
     board.say("The draws are independent, so the likelihood is the product of theirs.", joins=False)
-    board.show(board.proportion(name, board.sheet.writer(region)(kernel), region=region).steps)
-    ends = {x for within in region.ranges.values() if within.random for x in within.lo.free | within.hi.free}
-    totals = [x for found in lists for x, *_ in found.totals if x in kernel.free | ends]
-    if totals:
+    extremes = dict(_extremes(lists, region))
+    line = board.proportion(name, board.sheet.writer(region)(kernel), region=region)
+    board.show(line.steps, given=[*extremes.values()])
+    if extremes:
+        board.say("Elsewhere it is 0, since some draw would be impossible.")
+    if totals := [*(x for found in lists for x, *_ in found.totals if x in kernel.free), *extremes]:
         verb = "is a sufficient statistic" if len(totals) == 1 else "together are sufficient"
         board.say("The data enter only through ", *listing(totals), f", which {verb}.")
+
+
+def _extremes(lists: Sequence[SymbolicList], region: Region) -> Iterator[tuple[Expr, Expr]]:
+    """Each greatest or least draw that bounds a parameter, and how. The prior's own bound is no part of it."""
+    for found in lists:
+        for total, kind, _ in found.totals:
+            for x, within in region.ranges.items():
+                if within.random and kind in ("max", "min") and total in within.lo.free | within.hi.free:
+                    is_below = total in within.lo.free
+                    if (within.lo if is_below else within.hi) == variable(total):
+                        extreme = extreme_of(kind, found.name, found.size)
+                        yield extreme, compare(x, ">=" if is_below else "<=", extreme)
 
 
 def as_a_weighted_average(board: Board, name: Named) -> None:

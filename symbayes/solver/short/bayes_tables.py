@@ -73,7 +73,7 @@ def bayes_table(
         is_whole = len(rows) == len(update.cases)
         value = total(board.read(row.product) for row in rows) if is_whole else value * scale
     if len(labels) < len(update.cases):
-        board.say(f"These are the likeliest {len(labels)} of {len(update.cases):,} rows; the total is of all.")
+        board.say(f"These are the likeliest {len(labels)} of {len(update.cases):,} possible rows. The total is of all.")
     if value.free:
         whole = evidence if scale == ONE else board.letter(letter, value)
         posteriors = [ratio(row.product, whole) for row in rows]
@@ -97,7 +97,8 @@ def bayes_table(
     if value.free and has_total:
         products = summed(board, [row.product for row in rows if row.product is not S.Zero])
         board.show(board.line(whole, products, ends=False).steps, reason="the total")
-    return record(board, update, rows, posteriors, whole, pivots)
+    hidden = frozenset(row.event for row in rows if row.case not in labels)
+    return record(board, update, rows, posteriors, whole, pivots, hidden)
 
 
 def _columns(

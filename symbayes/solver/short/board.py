@@ -64,13 +64,15 @@ class Hypothesis:
 class Hypotheses:
     """The rows of a table on the page. They are the values of `pivots`, or else the parts of a mixture.
 
-    A long table `is_partial`: it has only its likeliest rows.
+    A long table `is_partial`: it has only its likeliest rows. A shorter one has all, but those that are `hidden`
+    are not printed.
     """
 
     pivots: tuple[Expr, ...]
     rows: Sequence[Hypothesis]
     evidence: Expr | None = None
     is_partial: bool = False
+    hidden: frozenset[Expr] = frozenset()
 
 
 class Board(CheckedLines):

@@ -74,8 +74,8 @@ class CheckedLines:
         """A name for a constant, which the page prints in its own way."""
         written = self.sheet.writer()(value) if isinstance(value, Value) else value
         line = self.sheet.line(self.sheet.new_constant()).define(Quantity(Role.CONSTANT), written)
-        if type(printed) is Symbol and type(written) is Symbol and written in self.facts.everywhere.ranges:
-            printed = written  # an assumed symbol needs no other letter
+        if type(printed) is type(written) is Symbol and written in self.facts.everywhere.ranges:
+            printed = printed if "(" in written.name else written  # an assumed symbol needs no letter, but a total does
         if type(written) is Named:  # or else a line that starts from that name would continue this one
             line.then(Rule.ALGEBRA, nodes.node(Mul, S.One, written))
         self.sheet.hide(line.close(self.read(written)))

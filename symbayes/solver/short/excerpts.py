@@ -14,6 +14,7 @@ from symbayes.writing.lines import Line
 _MOST_PARTS = 90
 _LONGEST_INTEGER, _LONGEST_IN_WORKING = 10**8, 10**4
 _CITED = (sympy.beta, sympy.gamma)
+_ON_NO_CALCULATOR = (sympy.uppergamma, sympy.lowergamma, sympy.zeta)
 _CLOSING = (Rule.IDENTITY, Rule.ANTIDERIVATIVE)
 
 
@@ -37,6 +38,7 @@ def abridged(board: Board, line: Line, opening: Expr | None = None) -> list[Step
     steps = steps if is_readable(board, steps[0].after) else []
     closing = [step for step in rest if step.rule in _CLOSING][-1:]
     closing = [s for s in closing if is_readable(board, s.after) and not (steps and _is_unfinished(s.after))]
+    closing = [step for step in closing if line.value.free or not step.after.has(*_ON_NO_CALCULATOR)]
     exact = board.exactly(line.value, is_answer=True)
     if closing and exact is not None and closing[0].rule is Rule.IDENTITY and not closing[0].after.has(*_CITED):
         closing = []

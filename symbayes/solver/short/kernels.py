@@ -63,7 +63,7 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
     if update.events:
         board.say("It is 0 unless ", all_of(*update.events), ".")
     elif stage.is_reshaped and len(variables) == 1:
-        board.say("Only ", all_of(*describe(region, variables)), " could have given these data.")
+        board.say("Only ", all_of(*describe(region, variables)), " fits both the data and the prior.")
     write, name = board.sheet.writer(region), density_name(board, stage)
     found = family_of(prior * evidence, case.piece, board)
     before = None if found is None else _prior_family(board, update, found)

@@ -52,9 +52,7 @@ def likelihood_name(board: Board, update: GroupUpdate, *given: Expr) -> Expr:
 def say_why_they_multiply(board: Board, update: GroupUpdate) -> None:
     if update.events:
         board.say("Only the hypotheses with ", nodes.all_of(*update.events), " remain.")
-    if len(update.samples) > 1:  # the statement of the problem says that they are independent
-        board.say_once("The likelihoods of independent observations multiply.")
-    elif update.samples and not is_one_draw(update._replace(events=())):
+    if update.samples and not is_one_draw(update._replace(events=())):
         board.say_once("Under each hypothesis the observations are independent, so their likelihoods multiply.")
 
 

@@ -148,17 +148,12 @@ def _bayes_factor(board: Board, name: Named) -> None:
     if board.read(name).is_infinite:
         board.equation(name, reason="only it could have given these data")
         return
-    odds = []
+    odds = dict[Named, Expr]()
     for given in ((), data):
         chance, own = needed(board, named("P", event, given=given)), named("odds", event, given=given)
         board.equation(own, ratio(chance, subtract(S.One, chance)))
-        odds.append(own)
-    board.equation(
-        name,
-        ratio(*reversed(odds)),
-        ratio(*(board.number(board.read(own)) for own in reversed(odds))),
-        reason="the Bayes factor",
-    )
+        odds[own] = board.number(board.read(own), rounded=board.is_rounded(chance))
+    board.equation(name, ratio(*reversed(odds)), ratio(*reversed(odds.values())), reason="the Bayes factor")
 
 
 def _by_components(board: Board, name: Named) -> None:

@@ -95,6 +95,7 @@ def record(
     posteriors: Sequence[Expr],
     whole: Expr,
     pivots: Sequence[Expr],
+    hidden: frozenset[Expr] = frozenset(),
 ) -> None:
     stage, found = update.stage, []
     for row, printed in zip(rows, posteriors, strict=True):
@@ -105,5 +106,5 @@ def record(
             numbers = board.read(printed), printed, row.product, row.rule, likelihood, prior
             found.append(Hypothesis(row.event, pieces, *numbers, row.law))
     key = update.group, stage.stop
-    board.tables[key] = Hypotheses(tuple(pivots), found, whole, is_partial=len(rows) < len(update.cases))
+    board.tables[key] = Hypotheses(tuple(pivots), found, whole, len(rows) < len(update.cases), hidden)
     board.known[key] = len(board.blocks) - 1

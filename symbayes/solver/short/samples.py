@@ -268,6 +268,8 @@ def tidied(board: Board, formula: Expr, region: Region) -> Expr:
         if type(expr) is sympy.Pow and expr.args[1] is not S.Half:
             return power(tidy(expr.args[0]), write.spread(read(expr.args[1])))
         parts = [part for part in map(tidy, expr.args) if not (type(expr) is sympy.Mul and _is_one(part))]
+        if type(expr) is sympy.Add and len(terms := [part for part in parts if not read(part).is_zero]) == 1:
+            return terms[0]
         if type(expr) is nodes.Ratio and _is_one(parts[1]):
             return parts[0]
         return mul(*parts) if type(expr) is sympy.Mul else nodes.node(type(expr), *parts) if parts else expr

@@ -78,17 +78,21 @@ def _say_what_is_independent(board: Board) -> None:
     structure = board.graph.structure
     tabled = {x for symbols, _ in joint_tables(board.graph.model) for x in symbols[1:]}  # their table says it all
     roots = [v for v in declared(board.graph.model) if not structure.parents[v.symbol] and v.symbol not in tabled]
-    seen = list(dict.fromkeys(o.variable for o in board.graph.model.observations if o.event is None)) or roots
+    observations = board.graph.model.observations
+    parents = [parent for owner in declared(board.graph.model) for parent in structure.parents[owner.symbol]]
+    fixed = structure.mentioned(*(o.event for o in observations if o.event is not None))
+    leaves = [owner for owner in fixed if structure.parents[owner.symbol] and owner not in parents]
+    seen = list(dict.fromkeys([*(o.variable for o in observations if o.event is None), *leaves])) or roots
     if len(set(map(_pattern, seen))) > 1:
-        parents = list(dict.fromkeys(x.symbol for owner in seen for x in structure.parents[owner.symbol]))
+        given = list(dict.fromkeys(x.symbol for owner in seen for x in structure.parents[owner.symbol]))
         names = (
             listing([owner.symbol for owner in seen])
             if len(seen) <= _MOST_SAID
             else ("the observations" if seen is not roots else "the variables with no condition",)
         )
-        known = ("the values of ", *listing(parents)) if len(parents) <= _MOST_SAID else ("the unknowns",)
-        known = ("the value of ", *parents) if len(parents) == 1 else known
-        board.say("We take ", *names, " to be independent", *(", given ", *known) * bool(parents), ".")
+        known = ("the values of ", *listing(given)) if len(given) <= _MOST_SAID else ("the unknowns",)
+        known = ("the value of ", *given) if len(given) == 1 else known
+        board.say("We take ", *names, " to be independent", *(", given ", *known) * bool(given), ".")
 
 
 def state_laws(board: Board, owners: Sequence[Variable], definitions: Sequence[Text]) -> None:

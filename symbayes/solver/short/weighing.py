@@ -60,6 +60,8 @@ def over_hypotheses(board: Board, name: Named, group: int, table: Hypotheses) ->
         (row, terms, board.worked_out(terms) / row.probability) for row, terms in zip(table.rows, shares, strict=True)
     ]
     rows = [(row, terms, factor) for row, terms, factor in rows if not factor.is_zero]
+    if len(rows) > 1 and any(row.event in table.hidden for row, *_ in rows) and table.pivots:
+        return _over_all_rows(board, name, node(Listing, *table.pivots))
     if name.head == "P" and all(equal(factor, ONE) for *_, factor in rows):
         return _of_hypotheses(board, name, group, table, [row for row, *_ in rows])
     pivot = node(Listing, *table.pivots) if table.pivots else board.free_symbol("H", "M")
@@ -124,8 +126,12 @@ def _over_the_total(
 def _over_all_rows(board: Board, name: Named, pivot: Expr) -> None:
     is_own = name.head == "mean" and symbols_in(board.graph.model.unfold(name.arguments[0])) <= set(pivot.args)
     each = name.arguments[0] if is_own else named(name.head, *name.arguments, given=[pivot])
-    rule = board.letter(over("∑", mul(each, named("P", pivot, given=name.given)), pivot), name)
-    board.equation(name, rule, reason="over all the rows")
+    chance = named("P", pivot, given=name.given)
+    if name.head == "P" and symbols_in(board.graph.model.unfold(name.arguments[0])) <= set(pivot.args):
+        rule = over("∑", chance, name.arguments[0])
+    else:
+        rule = over("∑", mul(each, chance), pivot)
+    board.equation(name, board.letter(rule, name), reason="over all the rows, by computer")
 
 
 def _law_of_part(row: Hypothesis) -> tuple[Symbol, Law]:
