@@ -38,6 +38,10 @@ GALLERY = {
     "species": "Dirichlet and multinomial",
     "midges": "the normal-inverse-Gamma, and Student's t",
     "heavy-tails": "quadrature with guaranteed digits",
+    "any-sample": "the posterior for any counts, and its mean as a weighted average",
+    "flat-battery": "a network from a file, with each variable summed out",
+    "machine": "a hidden chain: filtering, smoothing and the likeliest path",
+    "coal-mining": "a switchpoint, with each rate integrated where it stands",
 }
 ALSO_IN_FULL = {"normal-mean": "the same from first principles, by completing the square"}
 GOLF_CREDIT = 'The table is from Samy Baladram\'s "Bernoulli Naive Bayes, Explained" (2024).'

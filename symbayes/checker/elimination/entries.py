@@ -15,6 +15,7 @@ from symbayes.checker.claims import Obligation, require, require_equal
 from symbayes.checker.elimination.arithmetic import Array
 from symbayes.checker.elimination.factors import GivenModel, Product
 from symbayes.checker.elimination.messages import Cellwork, cited
+from symbayes.checker.elimination.summaries import sum_of
 from symbayes.checker.rules.enclosure import check_digits
 from symbayes.steps.nodes import Listing, Named, Rounded
 from symbayes.steps.step import Verdict
@@ -97,10 +98,10 @@ def _quoted(name: Named, factor: Product, source: Callable[[Product], Array]) ->
             yield from ((_at(each, key), each.denominator) for each in inputs)
     elif name.head == "total":
         require(len(set(name.subscripts)) == len(keys), "it counts an entry twice")
-        yield sum([_at(array, key) for key in keys] or array.cells.flat), array.denominator
+        yield sum_of([_at(array, key) for key in keys] or [*array.cells.flat]), array.denominator
     else:
         require(name.head in ("entries", "shares"), "the model has no such quantity")
-        bottom = sum(array.cells.flat) if name.head == "shares" else array.denominator
+        bottom = sum_of([*array.cells.flat]) if name.head == "shares" else array.denominator
         yield from ((_at(array, key), bottom) for key in keys)
 
 

@@ -13,6 +13,7 @@ from matplotlib.path import Path
 from symbayes.render.plain import plain
 from symbayes.render.plots.style import COLOURS, GREY, text_style, wrapped
 from symbayes.steps.charts import Diagram, GraphNode
+from symbayes.steps.display import Indexed
 
 # Sizes are in inches, and so are the axes' own coordinates.
 _LETTER, _CAPITAL, _HEIGHT, _ROW, _GAP, _ARROW, _PAD = 0.074, 0.092, 0.25, 0.52, 0.2, 0.36, 0.06
@@ -24,6 +25,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "dropped": {"facecolor": "white", "edgecolor": "#999999", "linewidth": 0.8, "linestyle": "--"},
     "gap": {"facecolor": "white", "linewidth": 0},
 }
+_SUBSCRIPTS = dict(zip("ijkmnst", "ᵢⱼₖₘₙₛₜ", strict=True))
 _KEY = {"observed": "observed", "asked": "asked about", "dropped": "not needed"}
 
 
@@ -104,6 +106,8 @@ class GraphLayout:
 
 def _label(node: GraphNode) -> str:
     text = wrapped(plain(node.label), 200)
+    if type(node.label[0]) is Indexed and text[-2:-1] == "_" and text[-1] in _SUBSCRIPTS:
+        text = text[:-2] + _SUBSCRIPTS[text[-1]]
     return text if len(text) <= _LABEL_LETTERS else f"{text[: _LABEL_LETTERS - 8]}…{text[-7:]}"
 
 

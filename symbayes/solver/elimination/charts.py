@@ -6,7 +6,7 @@ from math import prod
 
 import numpy as np
 from flint import arb, ctx
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from symbayes.algebra.pointwise import Cell
 from symbayes.errors import InputError
@@ -21,7 +21,7 @@ from symbayes.steps.charts import Chart, Curve, DensityChart, TimeChart
 from symbayes.steps.nodes import Word, compare
 from symbayes.steps.outline import Text
 
-_BITS, _MOST_LINES = 64, 6
+_BITS, _MOST_LINES, _MOST_WITH_TAILS, _UNSEEN = 64, 6, 40, 0.001
 
 
 def elimination_charts(records: Sequence[EliminationRecord]) -> list[Chart]:
@@ -89,6 +89,15 @@ def _charts(records: Sequence[EliminationRecord]) -> Iterator[Chart]:
                 total = sum(cells, arb(0))
                 chances = [written((cell / total).mid().fmpq()) for cell in cells]
             masses = tuple(zip(map(written, network.domains[factor.axes[0]]), chances, strict=True))
+            masses = _without_tails(masses) if len(masses) > _MOST_WITH_TAILS else masses
             curve = Curve("given the data" if network.quantity.draws else "distribution", "posterior", masses=masses)
             axis = (declarations.partial_sums[x],) if x in declarations.partial_sums else ()
             yield DensityChart(x, (curve,), axis=axis, condition=record.question.condition)
+
+
+def _without_tails(masses: tuple[tuple[Expr, Expr], ...]) -> tuple[tuple[Expr, Expr], ...]:
+    """Values at either end that are too unlikely to see would only squeeze the rest."""
+    heights = [float(chance) for _, chance in masses]
+    least = max(heights) * _UNSEEN
+    seen = [place for place, height in enumerate(heights) if height >= least]
+    return masses[max(seen[0] - 1, 0) : seen[-1] + 2]

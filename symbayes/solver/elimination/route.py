@@ -15,7 +15,7 @@ from symbayes.model.model import Model
 from symbayes.steps.nodes import Law, substitute, vector, walk
 
 _MOST_CASES, _MOST_LISTED, _MOST_VARIABLES, _MOST_OBSERVED = 300, 300, 5, 11
-_FEW = 3
+_FEW, _FEWEST_PATHS = 3, 9
 _MANY = 10**30
 
 
@@ -67,7 +67,19 @@ class Outline:
         )
         is_wide = len(finite) > 1 and (cases > _MOST_CASES or len(latent) > _MOST_VARIABLES)
         is_long = len(drawn) > _MOST_OBSERVED and cases > _MOST_OBSERVED
-        return Route.ELIMINATION_FIRST if is_listed or is_wide or is_long else Route.FORMULAS_FIRST
+        return (
+            Route.ELIMINATION_FIRST
+            if is_listed or is_wide or is_long or self._is_a_chain(latent, drawn)
+            else Route.FORMULAS_FIRST
+        )
+
+    def _is_a_chain(self, latent: set[Symbol], drawn: set[Symbol]) -> bool:
+        """Whether the unknowns are hidden states, with too many paths for a table of them to be a good page."""
+        states = [x for x in self.parents if x in latent]
+        if len(states) < _FEW or prod(self.counts.get(x, 0) for x in states) < _FEWEST_PATHS or not drawn:
+            return False
+        is_in_line = all(self.parents[x] == states[max(place - 1, 0) : place] for place, x in enumerate(states))
+        return is_in_line and all(len(self.parents[x]) == 1 for x in drawn)
 
     def _relevant(self, drawn: set[Symbol]) -> set[Symbol]:
         """The variables that the data or the questions depend on. With no questions, that is all."""

@@ -13,7 +13,6 @@ from symbayes.solver.forms import factors_of, quotient
 from symbayes.solver.inference.means import with_declared_moments
 from symbayes.solver.pages.problem import joined
 from symbayes.solver.short import (
-    chains,
     conditioning,
     counting,
     declared,
@@ -27,7 +26,7 @@ from symbayes.solver.short.needs import Route, is_forecast, law_of, needed, para
 from symbayes.solver.short.samples import chance_of, kernel_in
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Named, add, all_of, compare, mul, named, power, substitute
-from symbayes.steps.step import Role, Step
+from symbayes.steps.step import Step
 from symbayes.values.polynomials import coefficients
 from symbayes.values.region import Region
 from symbayes.values.value import ONE, Value, product
@@ -40,13 +39,7 @@ _LONGEST_CHANCE = 30
 def average_routes(board: Board, name: Named) -> Iterator[Route]:
     (subject,), is_mean = name.arguments, name.head == "mean"
     for key in tables_for(board, name, subject):
-        if key in board.chains and not is_mean:
-            evidence = board.graph.stages_until(key[0], board.sheet.questions_for(name).observed)[-1].name(
-                Role.EVIDENCE
-            )
-            yield partial(chains.state_probability, board, name, board.chains[key], evidence)
-        elif key in board.tables:
-            yield partial(weighing.over_hypotheses, board, name, key[0], board.tables[key])
+        yield partial(weighing.over_hypotheses, board, name, key[0], board.tables[key])
     variables = [x for x in nodes.symbols_in(subject) if x not in board.facts.everywhere.ranges]
     yield partial(_by_linearity if is_mean else _next_draw, board, name)
     if is_mean and type(subject) is Symbol:

@@ -97,7 +97,6 @@ class Board(CheckedLines):
         self.laws: dict[Named, NamedLaw] = {}
         self.tables: dict[tuple[int, int], Hypotheses] = {}
         self.values: dict[Named, Hypotheses] = {}
-        self.chains: dict[tuple[int, int], Any] = {}
         self._start = 0
         self.explained: dict[str, None] = {}
         self.lemmas: dict[Lemma, None] = {}
@@ -117,7 +116,6 @@ class Board(CheckedLines):
             self.laws,
             self.tables,
             self.values,
-            self.chains,
             self.explained,
             self.lemmas,
             self.numbers,

@@ -48,11 +48,11 @@ def is_forecast(board: Board, formula: Expr) -> bool:
 
 
 def tables_for(board: Board, name: Named, *formulas: Expr) -> Iterator[tuple[int, int]]:
-    """The key of the table or chain on the page for each group that some formulas depend on."""
+    """The key of the table on the page for each group that some formulas depend on."""
     structure = board.graph.structure
     needed = structure.with_ancestors(structure.mentioned(*formulas))
     for index, group in enumerate(structure.groups):
         key = index, structure.draws_until(index, board.sheet.questions_for(name).observed)
-        if any(owner in needed for owner in group.variables) and key in board.tables | board.chains:
+        if any(owner in needed for owner in group.variables) and key in board.tables:
             board.has(key)
             yield key

@@ -8,7 +8,6 @@ from symbayes.model.model import Question
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short import (
     any_sample,
-    chains,
     hypotheses,
     kernels,
     mixtures,
@@ -114,7 +113,7 @@ def _is_beside_the_point(board: Board, group: int) -> bool:
 def _routes(update: GroupUpdate) -> Iterator[Callable[[Board, GroupUpdate], None]]:
     yield from restricting.routes(update)
     if hypotheses.is_table(update):
-        yield from (chains.forward_table, hypotheses.by_hypotheses)
+        yield hypotheses.by_hypotheses
     elif len(update.stage.cases) > 1:
         yield mixtures.by_components
     elif update.events:  # the other routes take the whole range of a family

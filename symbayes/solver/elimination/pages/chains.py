@@ -1,7 +1,7 @@
 """The working for a chain of hidden states: the forward pass, the backward pass, and the likeliest path."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from sympy import Expr, Integer, Max, S, Symbol
 
@@ -13,7 +13,7 @@ from symbayes.solver.elimination.pages.weights import is_tabled, show_weights
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.steps.charts import Diagram, GraphNode
 from symbayes.steps.display import indexed, over
-from symbayes.steps.nodes import Listing, add, compare, mul, named, node, ratio, subtract
+from symbayes.steps.nodes import Listing, Word, add, compare, mul, named, node, ratio, subtract
 from symbayes.steps.outline import Text
 
 _MOST_WITH_LIKELIHOODS, _MOST_ACROSS, _MOST_DRAWN = 3, 6, 7
@@ -120,25 +120,37 @@ class ChainWorking:
         self._table(times, columns)
 
     def _recursion(self, head: str, is_maximum: bool) -> None:
-        """The rule in letters, and then with its numbers for the first two steps."""
+        """The rule in letters, and then with its numbers for the first steps."""
         story, chain, (t, x, u) = self._story, self._chain, (self._t, self._x, self._u)
         first, before = Integer(self.labels[0]), subtract(t, S.One)
         move = mul(self._at(head, before, u), named("P", self._is(t, x), given=[self._is(before, u)]))
         story.equation(self._at(head, 0, x), mul(*self._seen(0, x), named("P", self._is(first, x))))
         story.equation(self._at(head, t, x), mul(*self._seen(t, x), over("max" if is_maximum else "∑", move, u)))
-        start, own = chain.forward(0), chain.likelihood(0)
-        if own is not None:
-            (term,) = story.entries.terms(start, place := len(story.network.domains[chain.states[0]]) - 1)
-            name = self._at(head, 0, story.value(chain.states[0], place))
-            story.equation(name, mul(term[own], term[chain.moves[0]]), *story.entries.cells(start, [place]))
-        if story.network.sizes[chain.states[0]] <= story.extent.terms:
-            own, place = chain.likelihood(1), story.network.sizes[chain.states[1]] - 1
-            step = story.plan.message([start, chain.moves[1], *filter(None, [own])], chain.states[:1], is_maximum)
+        if (own := chain.likelihood(0)) is not None:
+            for _, place in self._worked([0]):
+                (term,) = story.entries.terms(start := chain.forward(0), place)
+                self._entry(head, 0, place, mul(term[own], term[chain.moves[0]]), start)
+        for time, place in self._worked(range(1, len(chain.states))):
+            earlier, move, own = chain.forward(time - 1, is_maximum), chain.moves[time], chain.likelihood(time)
+            step = story.plan.message([earlier, move, *filter(None, [own])], [chain.states[time - 1]], is_maximum)
             terms = story.entries.terms(step, place)
-            products = [mul(term[start], term[chain.moves[1]]) for term in terms]
+            products = [mul(term[earlier], term[move]) for term in terms]
             whole = node(Max, *products) if is_maximum and products[1:] else add(*products)
-            name = self._at(head, 1, story.value(chain.states[1], place))
-            story.equation(name, mul(terms[0][own], whole) if own else whole, *story.entries.cells(step, [place]))
+            self._entry(head, time, place, mul(terms[0][own], whole) if own else whole, step)
+
+    def _worked(self, times: Sequence[int]) -> list[tuple[int, int]]:
+        """The first few entries, by time and place, if their arithmetic is short. One alone is the last value's."""
+        extent = self._story.extent
+        if len(self._values) > extent.terms:
+            return []
+        if extent.worked_entries == 1:
+            return [(times[0], self._size(times[0]) - 1)]
+        return [(time, n) for time in times[: extent.worked_entries] for n in range(self._size(time))]
+
+    def _entry(self, head: str, time: int, place: int, arithmetic: Expr, table: Factor) -> None:
+        story = self._story
+        name = self._at(head, time, story.value(self._chain.states[time], place))
+        story.equation(name, arithmetic, *story.entries.cells(table, [place]))
 
     def _backward(self) -> None:
         story, chain, (t, x, u), last = (
@@ -157,13 +169,13 @@ class ChainWorking:
         story.equation(
             self._at(self._beta, t, x), over("∑", mul(move, *self._seen(after, u), self._at(self._beta, after, u)), u)
         )
-        own = chain.likelihood(last)
-        if own and story.network.sizes[chain.states[last]] <= story.extent.terms:
-            step = story.plan.message([chain.moves[last], own], [chain.states[last]])
-            products = [mul(term[chain.moves[last]], term[own]) for term in story.entries.terms(step, 0)]
-            name = self._at(self._beta, last - 1, story.value(chain.states[last - 1], 0))
-            story.equation(name, add(*products), *story.entries.cells(step, [0]))
         earliest = self._asked[0]
+        for time, place in self._worked(range(last - 1, earliest - 1, -1)):
+            later = [chain.backward(time + 1)] if time + 1 < last else []
+            inputs = [chain.moves[time + 1], *filter(None, [chain.likelihood(time + 1)]), *later]
+            step = story.plan.message(inputs, [chain.states[time + 1]])
+            products = [mul(*(term[each] for each in inputs)) for term in story.entries.terms(step, place)]
+            self._entry(self._beta, time, place, add(*products), step)
         places = self._rows(last - earliest, [last - 1 - time for time in self._asked])
         times = [None if place is None else last - 1 - place for place in places]
         self._table(times, self._columns(self._beta, times, chain.backward))
@@ -174,7 +186,7 @@ class ChainWorking:
         board.say(
             "For the likeliest path, let ",
             self._at(delta, t, x),
-            " be the probability of the best path that ends in ",
+            " be the probability of the best path that ends in",
             joins=False,
         )
         board.say(self._is(t, x), together, ". It takes the greatest term in place of a sum:")
@@ -191,6 +203,7 @@ class ChainWorking:
         near = [time + step for time in [*kept][: self._story.extent.worked_questions] for step in (-1, 0)]
         return list(abridged(range(count), self._story.extent.times, near))
 
+    @cached_property
     def _values(self) -> list[Expr]:
         story = self._story
         distinct = {id(story.network.domains[x]): x for x in reversed(self._chain.states)}.values()
@@ -202,18 +215,20 @@ class ChainWorking:
     def _likelihoods(self, times: Sequence[int | None]) -> list[tuple[Text, list[Expr | None]]]:
         if self._chain.last_seen is None:
             return []
-        seen: dict[int | None, Expr | None] = {time: self._chain.outcome(time) for time in times if time is not None}
-        outcomes = (
-            [(("Data",), [seen.get(time) for time in times])] if any(at is not None for at in seen.values()) else []
-        )
-        is_narrow = len(self._values()) <= _MOST_WITH_LIKELIHOODS
+        seen: dict[int | None, Expr | None] = {
+            time: self._chain.outcome(time) if self._chain.evidence[time] else Word("none")
+            for time in times
+            if time is not None
+        }
+        outcomes = [(("Data",), [seen.get(time) for time in times])] if None not in seen.values() else []
+        is_narrow = len(self._values) <= _MOST_WITH_LIKELIHOODS
         return outcomes + (self._columns(self._likelihood, times, self._chain.likelihood) if is_narrow else [])
 
     def _columns(
         self, head: str, times: Sequence[int | None], table_at: Callable[[int], Factor | None]
     ) -> list[tuple[Text, list[Expr | None]]]:
         """One column for each value of the state. Of many values, only the first few and the last have one."""
-        values, rows = self._values(), list[dict[Expr, Expr]]()
+        values, rows = self._values, list[dict[Expr, Expr]]()
         for time in times:
             table = None if time is None else table_at(time)
             numbers = self._story.entries.cells(table) if table else [S.One] * len(values)
@@ -228,7 +243,7 @@ class ChainWorking:
 
     def _filtered(self, times: Sequence[int | None]) -> list[tuple[Text, list[Expr | None]]]:
         """For a state with two values, the probability of the second given the data so far."""
-        if len(values := self._values()) != 2:
+        if len(values := self._values) != 2:
             return []
         shares, forward = self._story.entries.shares, self._chain.forward
         rows = [{} if t is None else self._by_value(t, shares(forward(t), range(self._size(t)))) for t in times]

@@ -32,6 +32,9 @@ def show_eliminations(story: Narration, record: EliminationRecord) -> None:
     if not new:
         return
     is_first = not story.numbers
+    if is_first and len(new) > story.extent.worked_steps:  # a step that needs no other may as well come first
+        new.insert(0, new.pop(new.index(min(new, key=_awkwardness))))
+
     for message in new:
         story.name(message)
     if len(new) < len(made):
@@ -49,6 +52,10 @@ def show_eliminations(story: Narration, record: EliminationRecord) -> None:
     if rest := new[most:]:
         _list(story, rest, is_all=not most)
     board.known.update(dict.fromkeys(new, len(board.blocks) - 1))
+
+
+def _awkwardness(message: Factor) -> tuple[bool, bool, bool]:
+    return any(each.name.head == "m" for each in message.inputs), len(message.inputs) < 2, len(message.scope) > 1
 
 
 def show_factorisation(story: Narration, record: EliminationRecord) -> None:
@@ -171,28 +178,28 @@ def _work(story: Narration, message: Factor) -> None:
     board, count = story.board, story.entries.size(message)
     definition = _definition(story, message)
     is_a_table = message.scope == message.axes
-    is_small = count <= story.extent.cells
+    is_small = count <= story.extent.cells and (len(message.axes) <= _MOST_BESIDE or story.extent is FULL)
     story.equation(story.name(message), definition, reason=f"{count:,} entries" * (not is_small))
     first: list[int] = []
     if is_a_table:
-        board.attempt(lambda: first.append(_first_entry(story, message)))
+        board.attempt(lambda: first.extend(_arithmetic(story, message)))
     if is_small:
         board.attempt(partial(_table, story, message, first))
 
 
-def _first_entry(story: Narration, message: Factor) -> int:
-    """Shows the arithmetic of the first entry that is not 0, and gives its position."""
+def _arithmetic(story: Narration, message: Factor) -> list[int]:
+    """Shows the arithmetic of the first few entries that are not 0, and gives their positions."""
     sizes = story.network.sizes
     terms = prod([sizes.get(x, story.extent.terms + 1) for x in message.removed])
     if terms > story.extent.terms or len(message.inputs) > _MOST_IN_A_PRODUCT:
         raise Unfit
-    place = min(story.entries.likeliest(message, story.entries.size(message)), default=0)
-    products = [mul(*term.values()) for term in story.entries.terms(message, place)]
-    whole = node(Max, *products) if message.is_maximum and products[1:] else add(*products)
-    story.equation(
-        story.name(message, story.entries.key(message, place)), whole, *story.entries.cells(message, [place])
-    )
-    return place
+    places = sorted(story.entries.likeliest(message, story.entries.size(message)))[: story.extent.worked_entries]
+    for place in places:
+        products = [mul(*term.values()) for term in story.entries.terms(message, place)]
+        whole = node(Max, *products) if message.is_maximum and products[1:] else add(*products)
+        name = story.name(message, story.entries.key(message, place))
+        story.equation(name, whole, *story.entries.cells(message, [place]))
+    return places
 
 
 def _table(story: Narration, message: Factor, worked: Sequence[int]) -> None:
@@ -209,7 +216,7 @@ def _table(story: Narration, message: Factor, worked: Sequence[int]) -> None:
     rows = []
     for start in (n for n in range(0, len(cells), width) if width > 1 or cells[n] != 0):
         key = story.entries.key(message, start)
-        label = [() if start else (story.name(message),)] if width > 1 else []
+        label = [() if start else (_in_brief(story.name(message)),)] if width > 1 else []
         rows.append([*label, *((story.value(x, key[x]),) for x in down), *((c,) for c in cells[start : start + width])])
     header: list[Text] = [(story.symbols[x],) for x in down]
     if len(rows) * width < len(cells):
@@ -232,20 +239,23 @@ def _list(story: Narration, messages: Sequence[Factor], is_all: bool) -> None:
     story.table([("Remove",), ("From the product of",), ("Result",)], rows)
 
 
-def _row(story: Narration, message: Factor) -> Iterator[Text]:
-    def in_brief(name: Expr) -> Expr:
-        if type(name) is Named and name.subscripts:
-            return named(name.head, sub=name.subscripts)
-        return named(name.head, *name.arguments, given=[DOTS]) if type(name) is Named and name.given else name
+def _in_brief(name: Expr) -> Expr:
+    if type(name) is Named and name.subscripts:
+        return named(name.head, sub=name.subscripts)
+    return named(name.head, *name.arguments, given=[DOTS]) if type(name) is Named and name.given else name
 
+
+def _row(story: Narration, message: Factor) -> Iterator[Text]:
     yield listing([story.symbols[x] for x in message.removed])
-    yield _commas([(in_brief(name),) for name in _product(story, message.inputs, _MOST_IN_A_PRODUCT)])
-    cells, count, name = list[Expr](), story.entries.size(message), in_brief(story.name(message))
+    yield _commas([(_in_brief(name),) for name in _product(story, message.inputs, _MOST_IN_A_PRODUCT)])
+    cells, count, name = list[Expr](), story.entries.size(message), _in_brief(story.name(message))
     if count <= _MOST_BESIDE and len(message.axes) < 2:
         story.board.attempt(lambda: cells.extend(story.entries.cells(message)))
     if not cells:
-        what = ": a formula in " if message.scope != message.axes else f": {count:,} entries, by "
-        yield (name, what, *story.some([story.symbols[x] for x in message.scope])) if message.scope else (name,)
+        is_a_formula = message.scope != message.axes or count == 1
+        is_named = 0 < len(message.scope) < _MOST_BESIDE or (bool(message.scope) and story.extent is FULL)
+        scope = (" in " if is_a_formula else ", by ", *listing([story.symbols[x] for x in message.scope]))
+        yield (name, ": a formula" if is_a_formula else f": {count:,} entries", *scope * is_named)
     elif message.axes:
         (x,) = message.axes
         first: Text = (story.symbols[x], " is ")

@@ -96,7 +96,12 @@ class TableEntries:
             return [(t.cells[self.position(each, key)], t.denominator) for key in keys for each, t in tables.items()]
 
         numbers = iter(self._stated("terms", message, [position], quotients))
-        return [{each: next(numbers) for each in message.inputs} for _ in keys]
+        terms = [{each: next(numbers) for each in message.inputs} for _ in keys]
+        for each in message.inputs if not self._works_exactly(message) else ():
+            if each.name.head != "m" and self._works_exactly(each):  # the model's own numbers stay as they were typed
+                for term, cell in zip(terms, self.cells(each, [self.position(each, key) for key in keys]), strict=True):
+                    term[each] = cell
+        return terms
 
     def counts(self, factor: Factor, positions: Sequence[int]) -> tuple[list[Expr], Expr]:
         """Cells as whole numbers, and their common denominator."""

@@ -35,10 +35,11 @@ class Extent(NamedTuple):
     rows: int
     times: int
     worked_questions: int
+    worked_entries: int
 
 
-SHORT = Extent(12, 16, 80, 8, 14, 16, 6, 12, 32, 4)
-FULL = Extent(500, 120, 2_000, 200, 500, 100, 12, 200, 1_000, 40)
+SHORT = Extent(12, 16, 80, 8, 12, 16, 6, 12, 32, 4, 1)
+FULL = Extent(500, 120, 2_000, 200, 500, 100, 12, 200, 1_000, 40, 16)
 
 
 class Narration:

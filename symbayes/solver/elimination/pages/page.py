@@ -26,11 +26,14 @@ from symbayes.solver.short.endings import conclusion
 from symbayes.solver.short.notation import name_events
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.solver.short.statement import state_data
+from symbayes.solver.time_limit import time_limit
 from symbayes.solver.views import Level, View
 from symbayes.steps.nodes import DATA, named
 from symbayes.steps.outline import Paragraph, Text, Unshown
 
 _MOST_POSTERIORS_SAID, _MOST_CHANGES = 4, 4
+_SECONDS = 5
+"""The most work for one question's working. Past it, the page has only the answer."""
 
 
 def elimination_page(
@@ -114,7 +117,8 @@ class _Page:
         has_working = self._working != "none" and (record.results[0] in self._worked or len(self._worked) < most)
         if has_working:
             self._worked.add(record.results[0])
-            has_working = any(board.attempt(route) for route in self._routes(stories[0], record))
+            with time_limit(_SECONDS):
+                has_working = any(board.attempt(route) for route in self._routes(stories[0], record))
         elif self._working != "none":
             board.say_once("The other answers are found in the same way.")
         show_answer(stories, record, has_working)

@@ -167,7 +167,7 @@ class SumWorking:
         )
 
     def _table(self, names: Sequence[Expr], tables: Sequence[Factor], counted: str) -> None:
-        """A row for each value that has some weight, and a column for each sum."""
+        """Each sum's table, at every value that has some weight."""
         story, domains = self._story, self._story.network.domains
         places = [{domains[t.axes[0]][n]: n for n in story.entries.likeliest(t, story.entries.size(t))} for t in tables]
         values = list(abridged(sorted(set().union(*places)), story.extent.times, ends=8))
@@ -189,4 +189,6 @@ class SumWorking:
             else [(written(at),), *((c[at],) if at in c else () for c in columns)]
             for at in values
         ]
-        story.table([(self._s,), *((name,) for name in names)], rows, footer)
+        grid: list[Sequence[Text]] = [[(self._s,), *((name,) for name in names)], *rows, *[footer] * bool(footer)]
+        header, *lines = zip(*grid, strict=True) if self._is_counted else grid  # counts are short enough to run across
+        story.table(header, lines)

@@ -19,13 +19,13 @@ from symbayes.steps.step import Relation, Rule, Step
 
 Column = tuple[Text, Factor]
 _MOST_COLUMNS, _MOST_LIKELIEST, _MOST_IN_A_LINE, _LONGEST_EXACT = 3, 8, 6, 10**40
-_WIDEST_HEADINGS = 48
+_WIDEST_HEADINGS = 40
 _OF_EVENTS = ("P", "density", "odds", "bayes_factor")
 _BY_THE_TABLE = {
     "mode": "the greatest probability",
     "median": "where the running total reaches 1/2",
     "quantile": "where the running total reaches that level",
-    "interval": "from the running total",
+    "interval": "adding up every row in order",
     "hdi": "the likeliest values",
 }
 
