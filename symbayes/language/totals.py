@@ -14,7 +14,7 @@ from symbayes.model.facts import assumed_region
 from symbayes.model.families import FAMILIES, X, family_arguments
 from symbayes.model.model import Assumption, Draw, Variable
 from symbayes.steps.nodes import Law, Totals, mul, node, power, ratio, substitute, symbols_in, vector
-from symbayes.values.region import NEGATIVE, NIL
+from symbayes.values.region import NEGATIVE, NIL, POSITIVE
 
 
 def _declared(found: Law, x: Symbol) -> list[Expr]:
@@ -67,11 +67,17 @@ class SampleTotals:
         if not self._varying(kernel):
             return kernel if kernel.is_infinite or kernel == 0 else mul(*[kernel] * (kernel != 1), self.size)
         read = Reader(region := assumed_region([*self.scope.assumptions.values(), self._own]))
-        signs, is_whole = sign(read(kernel), region), is_integer(read(kernel), region)
+        if type(kernel) is sympy.Abs:
+            signs, is_whole = POSITIVE | NIL, False
+        else:
+            signs, is_whole = sign(read(kernel), region), is_integer(read(kernel), region)
         has_draws = not sign(read(self.scope.unfold(self.size)), region) & NIL
-        lo, hi, is_open = -oo if signs & NEGATIVE else S.Zero, oo, not (is_whole and signs & NIL)
+        lo, hi = -oo if signs & NEGATIVE else S.Zero, oo if signs & POSITIVE else S.Zero
+        is_open = not (is_whole and signs & NIL)
         if kernel == self._own.symbol:
             lo, hi, is_open = self._sum(self._own.lo), self._sum(self._own.hi), self._own.lo_open
+        elif type(kernel) is sympy.log and not self._varying(shift := kernel.args[0] - self._own.symbol):
+            lo = lo if (least := self._own.lo + shift) in (0, 1) else self._sum(node(sympy.log, least))
         elif has_draws and kernel.is_Pow and kernel.args[1] == 2:  # the mean of a square is at least the mean squared
             first = self.scope.meanings.get(self._spelt("sum", kernel.args[0]))
             lo = lo if first is None else ratio(power(first, S(2)), self.size)

@@ -42,7 +42,7 @@ PAGES = {
     ),
     "a second update": (
         TEST + "observe pos = 1; ask P(ill = 1); observe pos = 1; ask P(ill = 1); ask bayes_factor(ill = 1)",
-        ["2/13", "0.9 · 2/13 + 0.05 · 11/13", "36/47", "(0.9 · 0.9)/(0.05 · 0.05)", "324"],
+        ["2/13", "0.9 · 2/13 + 0.05 · 11/13", "0.7660", "(0.9 · 0.9)/(0.05 · 0.05)", "324"],
     ),
     "equal priors, in symbols": (
         "assume integer n >= 1; " + SIDES + "observe roll = [7: n]; ask P(sides = 8)",

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from flint import fmpq
 from sympy import Expr, Symbol
 
+from symbayes.algebra.cases import cases
 from symbayes.algebra.reading import Reader
 from symbayes.checker.claims import require, require_equal
 from symbayes.checker.semantics.factors import Chance, Counts
@@ -78,14 +79,18 @@ def _of_any_sample(part: Component, outcome: Totals, size: Value, read: Reader, 
     (covariates, factors, least, most), ((x, lo, hi, whole),) = outcome.args, part.bounds
     if not all(a == b or read.holds(compare(a, "<=", b)) for a, b in ((lo, least), (most, hi))):
         return Chance(ZERO)
-    inside, one, every = read.on(read.region.binding(x, span(read(lo), read(hi), whole))), [], []
-    for *power, kernel, found in factors:
+    for *power, kernel, _ in factors:
         require(symbols_in(vector(power)).isdisjoint((x, *covariates)), "a base changes from draw to draw")
         require(symbols_in(kernel) <= {x, *assumed}, "a total has an unknown in it")
-        one.append(inside(power[0]) ** (inside(power[1]) * inside(kernel)) if power else inside(kernel))
-        every.append(read(power[0]) ** (read(power[1]) * read(found)) if power else read(found))
-    require_equal(product(one), inside(part.density), inside.region, "its density has other factors")
-    return Chance(read.settled(product(every)), ONE * (0 if whole else size))
+
+    def with_each(place: int, on: Reader) -> Value:
+        return product(on(f[0]) ** (on(f[1]) * on(f[place])) if f[2:] else on(f[place]) for f in factors)
+
+    def compare_on(cell: Region) -> None:
+        require_equal(with_each(-2, read.on(cell)), read.on(cell)(part.density), cell, "its density has other factors")
+
+    cases(read.region.binding(x, span(read(lo), read(hi), whole)), compare_on, [x])
+    return Chance(read.settled(with_each(-1, read)), ONE * (0 if whole else size))
 
 
 def _as_numbers(counts: Mapping[Expr, Value]) -> dict[fmpq, int]:

@@ -70,7 +70,7 @@ def improper_posterior(draws: Draws) -> InputError:
 
 
 def undecided(difference: Value, everywhere: Region) -> InputError:
-    shown, symbols = plain(write(difference)), difference.free & everywhere.ranges.keys()
+    shown, symbols = formula_text(write(difference))[:200], difference.free & everywhere.ranges.keys()
     if not symbols:
         is_readable = len(shown) < _READABLE
         return no_method(
@@ -79,7 +79,7 @@ def undecided(difference: Value, everywhere: Region) -> InputError:
     unsettled = [base for base in difference.powers if base_sign(base, everywhere) not in (POSITIVE, NEGATIVE)]
     x = everywhere.innermost({y for base in unsettled for y in base.free} & symbols or symbols)
     line = next((found for base in unsettled if len(found := coefficients(atom(base), x) or []) == 2), None)
-    bound = plain(write(-line[0] / line[1])) if line else "1"
+    bound = formula_text(write(-line[0] / line[1])) if line else "1"
     advice = f"Say which side it is on, with a line such as: assume {x.name} > {bound}"
     return Unsupported(f"The answer depends on the sign of {shown}, which the model does not settle. {advice}")
 

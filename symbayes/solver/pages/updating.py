@@ -170,7 +170,9 @@ class Updater:
                 return None
             values = dict(zip(owner.components, outcome.args if len(owner.components) > 1 else [outcome], strict=True))
             values |= {x: self.sheet.writer()(at) for x, at in region.points.items() if not in_letters}
-            density = parts[0].density if in_letters else resolved(parts[0].density, self.sheet.facts.reader(region))
+            density = parts[0].density
+            with suppress(Undecided):  # |y − m| stays as it is for a draw in letters
+                density = density if in_letters else resolved(density, self.sheet.facts.reader(region))
             factors.append(power(graph.model.unfold(nodes.substitute(density, values)), count))
         return mul(*factors)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sympy import Expr, Symbol
 
 from symbayes.algebra.signs import sign
-from symbayes.model.model import SymbolicList
+from symbayes.model.model import SymbolicList, Variable
 from symbayes.solver.calculus.simplify import simplest
 from symbayes.solver.inference.likelihood import is_any_sample
 from symbayes.solver.inference.pieces import random_symbols
@@ -18,7 +18,7 @@ from symbayes.steps.nodes import Named, add, compare, mul, named, node
 from symbayes.steps.step import Role
 from symbayes.values.derivatives import log_derivative
 from symbayes.values.polynomials import coefficients
-from symbayes.values.region import NEGATIVE, Region
+from symbayes.values.region import NEGATIVE, Region, Undecided
 from symbayes.values.value import ONE, Value, atom, variable
 
 _LONGEST_WEIGHT = 24
@@ -32,9 +32,7 @@ def state_the_product(board: Board, update: GroupUpdate) -> None:
         return
     name, region = update.stage.name(Role.LIKELIHOOD, 0), piece.region
     kernel = kernel_in(board.facts.value(name, region), *random_symbols(region))
-    board.notation[name] = mul(
-        *(over("∏", formula_at(board, s.owner, s.owner.symbol, region), Symbol(found.letter)) for s, found in own)
-    )
+    board.notation[name] = mul(*(over("∏", _of_one(board, s.owner, region), Symbol(found.letter)) for s, found in own))
     board.say("The draws are independent, so the likelihood is the product of theirs.", joins=False)
     extremes = dict(_extremes(lists, region))
     line = board.proportion(name, board.sheet.writer(region)(kernel), region=region)
@@ -44,6 +42,13 @@ def state_the_product(board: Board, update: GroupUpdate) -> None:
     if totals := [*(x for found in lists for x, *_ in found.totals if x in kernel.free), *extremes]:
         verb = "is a sufficient statistic" if len(totals) == 1 else "together are sufficient"
         board.say("The data enter only through ", *listing(totals), f", which {verb}.")
+
+
+def _of_one(board: Board, owner: Variable, region: Region) -> Expr:
+    try:
+        return formula_at(board, owner, owner.symbol, region)
+    except Undecided:  # as in |y − m|
+        return board.graph.density_of(owner).parts[0].density
 
 
 def _extremes(lists: Sequence[SymbolicList], region: Region) -> Iterator[tuple[Expr, Expr]]:
