@@ -36,7 +36,7 @@ from symbayes.steps.nodes import (
     subtract,
     summation,
 )
-from symbayes.steps.step import Relation, Rule, Step
+from symbayes.steps.step import ON_FACTORS, Relation, Rule, Step
 
 x, y = Symbol("x"), Symbol("y")
 MODELS = {
@@ -172,7 +172,8 @@ def test_each_family_is_the_textbooks(family):
 
 
 def test_every_rule_is_corrupted():
-    assert {rule for _, rule in CASES} | {false.rule for _, false in WRITTEN.values()} == set(Rule)
+    """The tables of elimination are corrupted in test_tables."""
+    assert {rule for _, rule in CASES} | {false.rule for _, false in WRITTEN.values()} == set(Rule) - set(ON_FACTORS)
 
 
 def test_steps_are_numbered_across_the_problems_of_a_file():

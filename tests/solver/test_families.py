@@ -216,3 +216,9 @@ def test_normal_inverse_gamma_with_symbols():
 )
 def test_forecasts_by_name(model, family):
     assert sb.derive(f"{model}\nask posterior(z)").answers[0].family == family
+
+
+def test_a_laplace_draw_whose_location_is_a_choice():
+    model = "b ~ Uniform(0, 1)\ny ~ Laplace(if b > 1/2 then 0 else 1, 1)\nobserve y = 3/4\nask P(b > 1/2)"
+    above, below = (stats.laplace(location).pdf(3 / 4) for location in (0, 1))
+    assert float(sb.derive(model).answers[0]) == pytest.approx(above / (above + below))
