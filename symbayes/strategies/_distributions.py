@@ -58,7 +58,7 @@ def _mixture(site: Site, families: Sequence[str]) -> Drawn:
     weights = (share, share.complement())
     present = [part for part, weight in zip((a, b), weights, strict=True) if weight.value]
     stretches = [stretch for part in present for stretch in part.stretches]
-    for pole in (ZERO, ONE) if {a.distribution.family, b.distribution.family} & {"Beta", "Gamma"} else ():
+    for pole in (ZERO, ONE) if {a.distribution.family, b.distribution.family} & {"Beta", "Gamma", "ChiSquared"} else ():
         stretches = [s for lo, hi in stretches for s in ([(lo, pole), (pole, hi)] if lo < pole < hi else [(lo, hi)])]
     return Drawn(
         distribution("Mixture", components=[a.distribution, b.distribution], weights=[w.formula for w in weights]),

@@ -110,6 +110,13 @@ def _discrete_uniform(site: Site) -> Drawn:
     return _discrete(law, lo, hi.hi, range(int(lo), int(hi.value) + 1))
 
 
+def _hypergeometric(site: Site) -> Drawn:
+    """The parents move the number of failures in the population."""
+    successes, draws, spare = pick(site.draw, (2, 3)), pick(site.draw, (1, 2)), site.parents.count(site.draw)
+    law = distribution("Hypergeometric", population=spare.plus(successes).formula, successes=successes, draws=draws)
+    return _discrete(law, ZERO, Fraction(draws), range(max(0, draws - int(spare.value)), draws + 1))
+
+
 def _table(site: Site) -> Drawn:
     pool = (ZERO, ONE, HALF, STEP, 3 * STEP) if site.is_chance else (ONE, 2 * ONE, 3 * ONE, ZERO, HALF, -ONE)
     values = site.draw(st.lists(st.sampled_from(pool), min_size=2, max_size=4, unique=True))
@@ -217,6 +224,11 @@ def _student_t(site: Site) -> Drawn:
     return _around(location, distribution("StudentT", df=df, location=location.formula, scale=1))
 
 
+def _laplace(site: Site) -> Drawn:
+    location, scale = site.parents.real(site.draw), pick(site.draw, POSITIVES[:3])
+    return _around(location, distribution("Laplace", location=location.formula, scale=scale))
+
+
 def _around(location: Witnessed, law: DistributionSpec) -> Drawn:
     centre = step_below(location.value)
     return Drawn(law, -inf, inf, stretches=((centre - 1, centre + 2),))
@@ -236,6 +248,20 @@ def _gamma(site: Site) -> Drawn:
     return _on_the_positives(distribution("Gamma", shape=shape, rate=rate.formula))
 
 
+def _chi_squared(site: Site) -> Drawn:
+    df = site.parents.if_discrete().if_bounded().count(site.draw).plus(1)
+    return _on_the_positives(distribution("ChiSquared", df=df.formula))
+
+
+def _half_normal(site: Site) -> Drawn:
+    return _on_the_positives(distribution("HalfNormal", sd=site.parents.positive(site.draw).formula))
+
+
+def _lomax(site: Site) -> Drawn:
+    shape, scale = pick(site.draw, _TAIL_POWERS), site.parents.positive(site.draw)
+    return _on_the_positives(distribution("Lomax", shape=shape, scale=scale.formula))
+
+
 def _pareto(site: Site) -> Drawn:
     shape, least = pick(site.draw, _TAIL_POWERS), site.parents.positive(site.draw)
     law = distribution("Pareto", shape=shape, minimum=least.formula)
@@ -252,6 +278,7 @@ DISCRETE: dict[str, Family] = {
     "Geometric": _geometric,
     "Mass": _mass,
     "Point": _point,
+    "Hypergeometric": _hypergeometric,
 }
 CONTINUOUS: dict[str, Family] = {
     "Uniform": _uniform,
@@ -264,4 +291,8 @@ CONTINUOUS: dict[str, Family] = {
     "Pareto": _pareto,
     "Density": _density,
     "StudentT": _student_t,
+    "Laplace": _laplace,
+    "ChiSquared": _chi_squared,
+    "HalfNormal": _half_normal,
+    "Lomax": _lomax,
 }

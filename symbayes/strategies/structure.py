@@ -88,7 +88,7 @@ def formula(operator: str, *operands: Term) -> Formula:
 
 
 _NAMED = {"rate", "scale", "sd", "variance", "location", "start", "minimum"}
-_ALSO_NAMED = {("Exponential", "mean"), ("Pareto", "shape")}
+_ALSO_NAMED = {("Exponential", "mean"), ("Pareto", "shape"), ("Lomax", "shape")}
 
 
 @dataclass(frozen=True)

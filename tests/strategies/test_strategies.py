@@ -113,7 +113,8 @@ def test_a_failure_shrinks_to_a_small_case():
     two_classes = find(tables(), lambda table: len(set(table["class"])) == 2, settings=SEARCH)
     assert two_classes == {"x1": ["u", "u"], "class": ["A", "B"]}
     found = find(models(), lambda model: any(seen.event for seen in model.observations), settings=SEARCH)
-    assert re.fullmatch(r"a ~ .*\ny ~ .*\nobserve y >= .*\nask mean\(a\)\n", found)
+    # A first parameter may be left, if the data hang on the second.
+    assert re.fullmatch(r"a ~ .*\n(b ~ .*\n)?y ~ .*\nobserve y >= .*\nask mean\(a\)\n", found)
 
 
 @pytest.mark.parametrize(

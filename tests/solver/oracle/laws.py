@@ -77,6 +77,13 @@ def discrete_uniform(lo, hi):
     return on_integers(lo, hi, lambda _: 1 / (hi - lo + 1), moments((lo + hi) / 2, ((hi - lo + 1) ** 2 - 1) / 12))
 
 
+def hypergeometric(population, successes, draws):
+    n, good, taken = map(int, (population, successes, draws))
+    return table(
+        *((Fraction(k), Fraction(math.comb(good, k) * math.comb(n - good, taken - k))) for k in range(taken + 1))
+    )
+
+
 def poisson(mean):
     def mass(k):
         return math.exp(k * math.log(mean) - mean - math.lgamma(k + 1))
@@ -203,6 +210,30 @@ def student_t(df, location, scale):
     return continuous((-inf, inf), height, area, lambda k: moments(location, scale**2 * df / (df - 2))(k))
 
 
+def laplace(location, scale):
+    def tail(x):
+        return math.exp(-abs(x - location) / scale) / 2
+
+    def area(lo, hi):
+        return 1 - tail(lo) - tail(hi) if lo < location < hi else abs(tail(lo) - tail(hi))
+
+    return continuous((-inf, location, inf), lambda x: tail(x) / scale, area, moments(location, 2 * scale**2))
+
+
+def half_normal(sd):
+    whole, moment = normal(0, sd), moments(sd * math.sqrt(2 / math.pi), sd**2 * (1 - 2 / math.pi))
+    return continuous((0, inf), lambda x: 2 * whole.density(x), lambda lo, hi: 2 * whole.between(lo, hi), moment)
+
+
+def lomax(shape, scale):
+    return continuous(
+        (0, inf),
+        lambda x: shape * scale**shape / (scale + x) ** (shape + 1),
+        lambda lo, hi: (scale / (scale + lo)) ** shape - (scale / (scale + hi)) ** shape,
+        lambda k: k * scale**k / math.prod(shape - j for j in range(1, k + 1)),
+    )
+
+
 def pareto(shape, minimum):
     return continuous(
         (minimum, inf),
@@ -298,6 +329,11 @@ FAMILIES = {
     "Normal": normal,
     "StudentT": student_t,
     "Pareto": pareto,
+    "Hypergeometric": hypergeometric,
+    "Laplace": laplace,
+    "ChiSquared": lambda df: gamma(df / 2, Fraction(1, 2)),
+    "HalfNormal": half_normal,
+    "Lomax": lomax,
     "Density": density,
     "Mixture": mixture,
     "Truncated": truncated,
