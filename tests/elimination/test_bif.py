@@ -146,3 +146,8 @@ def test_a_missing_file_and_a_slip_in_a_state_are_named(derive):
         derive(model=ASKING.replace("yes", "Yes"))
     with pytest.raises(sb.InputError, match=r'network "asia\.bif"'):
         derive(model="network lawn")
+
+
+@pytest.mark.parametrize("seen", ['wet != "no"', 'not wet = "no"', 'wet = "yes"'])
+def test_a_leaf_may_be_observed_by_what_it_is_not(derive, seen):
+    assert str(derive(model=ASKING.replace('wet = "yes"', seen)).answers[0].exact) == "63/158"

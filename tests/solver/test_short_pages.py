@@ -24,6 +24,7 @@ def weather(umbrellas):
 
 # A model, then what its page must hold, in order.
 PAGES = {
+    "a binomial's variance": ("y ~ Binomial(10, 0.3)\nask variance(y)", ["np(1 − p)", "10 · 0.3 · 0.7", "2.1"]),
     "odds beside their Bayes factor": (
         "P(G) = 0.005\nP(M | G) = 1\nP(M | not G) = 0.001\nobserve M\nask bayes_factor(G)\nask odds(G)",
         ["1/0.001 = 1000", "P(G)/P(not G) · BF(G)", "0.005/0.995 · 1000", "5.025"],

@@ -276,8 +276,8 @@ class GivenModel:
         rows, symbol = cells.reshape(-1, len(states)), self.variables.symbols[x]
         chances, bottom = np.ones(len(rows), object), 1
         for outcome, count in draws:
-            event = outcome if type(outcome) in EVENTS else None
-            holds = compiled(event, [symbol], self.reader(()).read) if event else lambda at, seen=outcome: at[0] == seen
+            event = outcome if type(outcome) in EVENTS else compare(symbol, "=", outcome)
+            holds = compiled(event, [symbol], self.reader(()).read)
             require(count.is_Integer, "a count is not a number")
             chances = chances * rows[:, [holds([state]) for state in states]].sum(axis=1) ** count.p
             bottom *= denominator**count.p

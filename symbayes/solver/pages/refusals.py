@@ -80,7 +80,7 @@ def undecided(difference: Value, everywhere: Region) -> InputError:
     x = everywhere.innermost({y for base in unsettled for y in base.free} & symbols or symbols)
     line = next((found for base in unsettled if len(found := coefficients(atom(base), x) or []) == 2), None)
     bound = formula_text(write(-line[0] / line[1])) if line else "1"
-    advice = f"Say which side it is on, with a line such as: assume {x.name} > {bound}"
+    advice = f"Say which side it is on, with this line or its opposite: assume {x.name} > {bound}"
     return Unsupported(f"The answer depends on the sign of {shown}, which the model does not settle. {advice}")
 
 

@@ -14,12 +14,13 @@ from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, Unfit, size
 from symbayes.solver.short.samples import GroupUpdate, formula_at, kernel_in
 from symbayes.steps.display import Bar, extreme_of, over
-from symbayes.steps.nodes import Named, add, compare, mul, named, node
+from symbayes.steps.nodes import Named, add, compare, mul, named, node, substitute
 from symbayes.steps.step import Role
 from symbayes.values.derivatives import log_derivative
 from symbayes.values.polynomials import coefficients
 from symbayes.values.region import NEGATIVE, Region, Undecided
-from symbayes.values.value import ONE, Value, atom, variable
+from symbayes.values.value import ONE, Value, atom
+from symbayes.writing.writer import write
 
 _LONGEST_WEIGHT = 24
 
@@ -56,11 +57,10 @@ def _extremes(lists: Sequence[SymbolicList], region: Region) -> Iterator[tuple[E
     for found in lists:
         for total, kind, _ in found.totals:
             for x, within in region.ranges.items():
-                if within.random and kind in ("max", "min") and total in within.lo.free | within.hi.free:
-                    is_below = total in within.lo.free
-                    if (within.lo if is_below else within.hi) == variable(total):
+                for side, end in ((">=", within.lo), ("<=", within.hi)):
+                    if within.random and kind in ("max", "min") and total in end.free:
                         extreme = extreme_of(kind, found.name, found.size)
-                        yield extreme, compare(x, ">=" if is_below else "<=", extreme)
+                        yield extreme, compare(x, side, substitute(write(end), {total: extreme}))
 
 
 def as_a_weighted_average(board: Board, name: Named) -> None:

@@ -104,6 +104,8 @@ def in_letters(board: Board, laws: Sequence[NamedLaw], is_special: bool = False)
             if domain == POSITIVE and parameter.name in _SHAPES and not value.powers:
                 domain = Domain(S(sum(value.coefficient > end for end in (1, 2))))
             is_count = family is not None and parameter in family.integers
+            if is_count and domain.lo is S.Zero and is_whole and value.coefficient > 1:
+                domain = domain._replace(lo=S.One)  # a second moment takes two terms off a sum
             domains[letter] = domain._replace(
                 integer=is_count or (is_special and is_whole and parameter.name in _SHAPES)
             )
