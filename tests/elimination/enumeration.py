@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 import symbayes as sb
+from symbayes.api.answers import to_python
 from symbayes.language.parsing import parse_model
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.elimination.solve import eliminate
@@ -93,7 +94,7 @@ def eliminated(text, digits=15, working="short"):
 def exact_answers(text):
     checked = eliminated(text)
     assert checked.status.value in ("proved", "enclosed")
-    return [sb.api.answers.to_python(answer.exact) for answer in checked.derivation.answers]
+    return [to_python(answer.exact) for answer in checked.derivation.answers]
 
 
 def verified(solution, tmp_path):

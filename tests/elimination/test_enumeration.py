@@ -153,6 +153,12 @@ def test_a_hundred_dice_are_a_run_of_convolutions():
     assert [answer.exact for answer in solution.answers] == [Fraction(ways, 6**100), Fraction(3500, 12)]
 
 
+def test_a_long_sum_given_one_of_its_terms():
+    dice = "d[i] ~ DiscreteUniform(1, 30) for i in 1..4\n"
+    ways = sum(sum(faces) == 38 for faces in product(range(1, 31), repeat=3))
+    assert exact_answers(dice + "ask P(sum(d) = 40 | d[4] = 2)") == [Fraction(ways, 30**3)]
+
+
 def test_long_extremes_and_events_are_taken_a_term_at_a_time():
     dice = [f"d[{i}]" for i in range(1, 31)]
     any_six = " or ".join(f"{die} = 6" for die in dice)

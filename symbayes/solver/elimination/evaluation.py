@@ -68,7 +68,7 @@ class MessageTables:
         for each in () if (factor, bits) in known else (*with_inputs([factor], only_unknown=True), factor):
             if (each, bits) in known:
                 continue
-            for part in (each, *each.inputs):
+            for part in each.inputs if each.table is None else (each,):
                 if part.table is not None and (part, bits) not in known:
                     known[part, bits] = enclosed(part.table)
             if each.table is None:

@@ -142,6 +142,10 @@ class Network:
 
     def _factor(self, name: Named, variables: Sequence[int], table: CellTable, limits: Limits | None = None) -> Factor:
         axes = [x for x in variables if x in self.sizes]
+        if table.ones:  # which has an array for a fixed variable too
+            finite = [x for x in variables if x in self.domains]
+            table = table._replace(ones=tuple(p for x, p in zip(finite, table.ones, strict=True) if x in self.sizes))
+
         scope = tuple(sorted([x for x in variables if x not in self.fixes]))
         factor = Factor(name, scope, tuple(sorted(axes)), transposed(table, axes, self.sizes), limits or {})
         self._unstated.append(factor)
@@ -210,8 +214,6 @@ class Network:
         finite = [x for x in variables if x in self.domains]
         symbols, domains = [declarations.symbols[x] for x in finite], [self.domains[x] for x in finite]
         table = tabulation.of_formula(reading.expr, symbols, domains, self.reader(variables).read)
-        if table.ones:
-            table = table._replace(ones=tuple(p for x, p in zip(finite, table.ones, strict=True) if x in self.sizes))
         return self._factor(name, variables, table, limits)
 
     def variables_in(self, reading: Unfolded) -> list[int]:

@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.equality import equal
+from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import declared
 from symbayes.model.model import Observation, Variable
 from symbayes.model.tallies import tally
@@ -61,8 +62,8 @@ def state(board: Board, is_whole: bool = False, says_independence: bool = True) 
     board.say(*_listed(parts))
     if says_independence and not model.plates:  # each says so itself
         _say_what_is_independent(board)
-    for _, (owner, *_) in groupby(declared(model), _pattern):
-        if owner.symbol not in forms.texts and (rows := rows_of_chances(board, owner)):
+    for _, (owner, *_) in groupby((v for v in declared(model) if v.symbol not in forms.texts), _pattern):
+        if rows := rows_of_chances(board, owner):
             board.table(*rows)
     if forms.lists:
         board.say("Here ", *joined(forms.lists), ".")
@@ -133,6 +134,7 @@ def state_data(board: Board, observations: Sequence[Observation], is_first: bool
 def _say_which_is_meant(board: Board, observations: Sequence[Observation]) -> None:
     """An observed variable is drawn afresh for each line, or else has one value."""
     single = board.graph.structure.mentioned(*(seen.event for seen in observations if seen.event is not None))
+    single = [owner for owner in single if owner.law.family != CONDITIONAL]  # as a network is always read
     lines = Counter(seen.variable.symbol for seen in observations if seen.event is None)
     if fresh := [x for x, count in lines.items() if count > 1][:_MOST_SAID]:
         board.say_once("Each observation of ", *listing(fresh, "or"), " is a new draw.")
@@ -192,26 +194,26 @@ def _for_each(board: Board, x: Symbol) -> Text:
 
 
 def _pattern(owner: Variable) -> Expr:
-    return substitute(owner.law, {owner.symbol: _OWN})
+    return owner.law if owner.law.family == "Table" else substitute(owner.law, {owner.symbol: _OWN})
 
 
 def _declarations(board: Board, owners: Sequence[Variable], forms: BookForms) -> Iterator[Text]:
     """Variables with one law go together, and a long law that recurs is said once."""
     structure, first = board.graph.structure, dict[Expr, Variable]()
     texts, alike = dict[Symbol, Text](), defaultdict[Symbol, list[Expr]](list)
-    for _, run in groupby(owners, lambda v: (_pattern(v), _for_each(board, v.symbol), v.symbol in forms.texts)):
+    for _, run in groupby(owners, lambda v: v.symbol in forms.texts or (_pattern(v), _for_each(board, v.symbol))):
         variables = list(run)
         if variables[0].symbol in forms.texts:
             texts |= {v.symbol: forms.texts[v.symbol] for v in variables if forms.texts[v.symbol]}
             continue
-        owner, parents = variables[0], structure.mentioned(variables[0].law)
-        parents = [parent.symbol for parent in parents if parent is not owner]
+        owner, parents = variables[0], [parent.symbol for parent in structure.parents[variables[0].symbol]]
         own = {x: Symbol(f"·{n}") for n, x in enumerate((owner.symbol, *parents))}
-        earlier = first.setdefault(substitute(owner.law, own), owner)
-        is_long = (
-            any(type(part) is Cases for part in walk(owner.law)) and not rows_of_chances(board, owner)
-        ) or owner.law.family in ("Density", "Mass")
-        if earlier.symbol in texts and is_long and len(variables) == 1 and parents:
+        earlier = first.setdefault(substitute(owner.law, own) if parents else _pattern(owner), owner)
+        is_long = bool(parents) and (
+            (any(type(part) is Cases for part in walk(owner.law)) and not rows_of_chances(board, owner))
+            or owner.law.family in ("Density", "Mass")
+        )
+        if earlier.symbol in texts and is_long and len(variables) == 1:
             alike[earlier.symbol].append(infix(owner.symbol, "|", node(Listing, *parents)))
         else:
             text = _declared(board, [v.symbol for v in variables], owner, parents)

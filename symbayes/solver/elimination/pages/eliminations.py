@@ -55,7 +55,8 @@ def show_eliminations(story: Narration, record: EliminationRecord) -> None:
 
 
 def _awkwardness(message: Factor) -> tuple[bool, bool, bool]:
-    return any(each.name.head == "m" for each in message.inputs), len(message.inputs) < 2, len(message.scope) > 1
+    is_later = any(each.name.head == "m" for each in message.inputs)
+    return is_later, len(message.inputs) < 2 or not message.removed, len(message.scope) != 1
 
 
 def show_factorisation(story: Narration, record: EliminationRecord) -> None:

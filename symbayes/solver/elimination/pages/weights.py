@@ -153,7 +153,9 @@ def _conclude(story: Narration, record: EliminationRecord, sides: Sequence[Expr]
         is_wanted = numerals.numbers == "fractions" or (
             story.extent is FULL and all(n.q < _LONGEST_EXACT for n in numbers)
         )
-        is_short = is_whole or (numerals.is_short(exact, is_answer=True) and not is_about)
+        is_short = (
+            is_whole or numerals.prints_as_decimal(exact) or (numerals.is_short(exact, is_answer=True) and not is_about)
+        )
         if decimal is None or is_wanted or is_short:
             steps.append(Step(Rule.ALGEBRA, answer.name, Relation.EQUAL, exact))
             is_plain = numerals.prints_as_decimal(exact) or (
