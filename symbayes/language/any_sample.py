@@ -123,9 +123,6 @@ class AnySampleReader:
             raise Unsupported(
                 f"In any sample, an item may have no unknown of its own. {_NUMBERS}", formulas.place(phrase)
             )
-        if found.family == "Multinomial":
-            advice = "Pool their trials, as one sample: y[i] ~ Categorical(p) for i in 1..n"
-            raise Unsupported(f"Any sample cannot be of Multinomial draws. {advice}", formulas.place(phrase))
         variable = scope.new_variable(own, found, formulas.place(phrase))
         self.lines.add(variable)
         scope.symbolic_lists[name] = SymbolicList(variable.symbol, name, index, size)

@@ -34,7 +34,9 @@ class SampleTotals:
         self._own = Assumption(variable.symbol, -oo, oo)
 
     def draws(self) -> tuple[Draw, ...]:
-        return self._counts() if self.law.family in ("Categorical", "Table") else (Draw(self._outcome(), self.size),)
+        if self.law.family in ("Categorical", "Table"):
+            return self._counts()
+        return (Draw(self._of_vectors() if self.law.family == "Multinomial" else self._outcome(), self.size),)
 
     def _counts(self) -> tuple[Draw, ...]:
         """Draws from a list of values are summed up by how often each value came."""
@@ -42,10 +44,26 @@ class SampleTotals:
         if values is None or self._varying(self.law):
             raise NoStatistic
         for position, value in enumerate(map(sympy.sympify, values), 1):
-            names = (f"{head}_{position}" for head in (formula_text(self.size), "count", f"{self.name}_count"))
-            name = next(name for name in names if name.isidentifier() and name not in self.scope.declared_on)
-            draws.append(Draw(value, self._declare(name, "count", value, Assumption(X, S.Zero, oo, False, True, True))))
+            draws.append(Draw(value, self._count(position, "count", value)))
         return tuple(draws)
+
+    def _count(self, position: int, kind: str, kernel: Expr) -> Symbol:
+        names = (f"{head}_{position}" for head in (formula_text(self.size), "count", f"{self.name}_count"))
+        name = next(name for name in names if name.isidentifier() and name not in self.scope.declared_on)
+        return self._declare(name, kind, kernel, Assumption(X, S.Zero, oo, False, True, True))
+
+    def _of_vectors(self) -> Expr:
+        """Multinomial draws are summed up by each cell's total."""
+        (trials, chances), cells = self.law.arguments, self.variable.components
+        if self.scope.variables_in(trials) or self._varying(chances):
+            raise NoStatistic
+        pairs = enumerate(zip(chances.args, cells, strict=True), 1)
+        factors = [vector((p, S.One, cell, self._count(position, "sum", cell))) for position, (p, cell) in pairs]
+        ways = ratio(node(sympy.factorial, trials), mul(*(node(sympy.factorial, cell) for cell in cells)))
+        factors.append(
+            vector((ways, self._declare(self._spelt("prod", ways), "prod", ways, Assumption(X, S.Zero, oo))))
+        )
+        return node(Totals, vector(self._varying(trials)), vector(factors), S.Zero, trials)
 
     def _outcome(self) -> Expr:
         y, scope = self.variable.symbol, self.scope

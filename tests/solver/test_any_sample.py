@@ -93,6 +93,15 @@ def test_labels_are_counted():
     assert sb.derive(model).posterior.family == "Dirichlet([a + n_1, b + n_2, n_3 + 1])"
 
 
+@pytest.mark.parametrize("trials", ["5", "m[i]"])
+def test_multinomial_draws_add_up_cell_by_cell(trials, tmp_path):
+    lines = f"p ~ Dirichlet([a, b, 1])\ny[i] ~ Multinomial({trials}, p) for i in 1..n\nobserve y\nask posterior(p)"
+    solution = sb.derive(f"{SYMBOLS}assume integer m[i] >= 1 for i in 1..n\n{lines}")
+    assert solution.posterior.family == "Dirichlet([a + n_1, b + n_2, n_3 + 1])"
+    solution.save(tmp_path / "saved.json")
+    assert sb.verify(tmp_path / "saved.json").status == "proved"
+
+
 def test_questions_and_claims_may_use_the_totals():
     model = general(BETA, "Bernoulli(t)")
     assert sympy.simplify(sb.derive(model).ask("mean(t (a + b + n) - sum(y))").exact) == sympy.Symbol("a")
@@ -113,7 +122,7 @@ def test_a_bound_on_a_total_is_saved(tmp_path):
     [
         ("y[i] ~ Cauchy(t, 1) for i in 1..n\nobserve y", "No few totals"),
         ("y[i] ~ Weibull(t, scale=1) for i in 1..n\nobserve y", "No few totals"),
-        ("y[i] ~ Multinomial(5, [1/2, 1/2]) for i in 1..n\nobserve y", "Categorical"),
+        ("m ~ Poisson(t)\ny[i] ~ Multinomial(m, [1/2, 1/2]) for i in 1..n\nobserve y", "No few totals"),
         ("y[i] ~ Poisson(t) for i in 1..n", "must be observed"),
         ("y[i] ~ Poisson(t) for i in 1..n\nobserve y = [1, 2]", "with no values"),
         ("y[i] ~ Poisson(t) for i in 1..n\nobserve y\nobserve y", "observed once"),

@@ -36,7 +36,7 @@ class SufficientStatistics:
         """It needs a law with one formula on one interval. That holds all the data if it holds the two extremes."""
         part, x, read = law.components[0], law.symbols[0], self._facts.reader(region)
         if type(outcome := next(iter(counts))) is Totals:
-            require(len(counts) == len(law.components) == len(part.bounds) == 1, "it is no sample of one formula")
+            require(len(counts) == len(law.components) == 1 and part.bounds, "it is no sample of one formula")
             return _of_any_sample(part, outcome, counts[outcome], read, self._facts.everywhere.ranges)
         if len(counts) < 4 or len(law.components) + len(part.bounds) + len(part.points) != 2 or not self._data.get(x):
             return None
@@ -76,12 +76,18 @@ def _of_any_sample(part: Component, outcome: Totals, size: Value, read: Reader, 
 
     A factor with no multiple is free of the unknowns, and has its product. Draws lie in the support if the extremes do.
     """
-    (covariates, factors, least, most), ((x, lo, hi, whole),) = outcome.args, part.bounds
+    (covariates, factors, least, most), (_, lo, hi, whole), support = outcome.args, part.bounds[0], read.region
+    for x, *ends, _ in part.bounds:
+        support = support.binding(x, span(*map(read.on(support), ends), whole))
+    own = {*(bounds[0] for bounds in part.bounds), *dict(part.points)}
+    for x, at in part.points:  # the last item of a vector
+        require(symbols_in(at) <= {*own, *assumed}, "the draws' total has an unknown in it")
+        support = support.pinned(x, read.on(support)(at))
     if not all(a == b or read.holds(compare(a, "<=", b)) for a, b in ((lo, least), (most, hi))):
         return Chance(ZERO)
     for *power, kernel, _ in factors:
-        require(symbols_in(vector(power)).isdisjoint((x, *covariates)), "a base changes from draw to draw")
-        require(symbols_in(kernel) <= {x, *assumed}, "a total has an unknown in it")
+        require(symbols_in(vector(power)).isdisjoint((*own, *covariates)), "a base changes from draw to draw")
+        require(symbols_in(kernel) <= {*own, *assumed}, "a total has an unknown in it")
 
     def with_each(place: int, on: Reader) -> Value:
         return product(on(f[0]) ** (on(f[1]) * on(f[place])) if f[2:] else on(f[place]) for f in factors)
@@ -89,7 +95,7 @@ def _of_any_sample(part: Component, outcome: Totals, size: Value, read: Reader, 
     def compare_on(cell: Region) -> None:
         require_equal(with_each(-2, read.on(cell)), read.on(cell)(part.density), cell, "its density has other factors")
 
-    cases(read.region.binding(x, span(read(lo), read(hi), whole)), compare_on, [x])
+    cases(support, compare_on, own)
     return Chance(read.settled(with_each(-1, read)), ONE * (0 if whole else size))
 
 

@@ -73,7 +73,7 @@ def likelihood(
 
 
 def _of_any_sample(part: Part, totals: Expr, reader: Reader) -> Value:
-    (_, factors, least, most), ((_, lo, hi, *_),) = totals.args, part.extents
+    (_, factors, least, most), (_, lo, hi, *_) = totals.args, part.extents[0]
     ends = [compare(small, "<=", large) for small, large in ((lo, least), (most, hi)) if small != large]
     powers = (nodes.power(f[0], nodes.mul(f[1], f[3])) if f[2:] else f[1] for f in (f.args for f in factors))
     return reader.settled(reader(nodes.mul(*powers))) if reader.holds(all_of(*ends)) else ZERO

@@ -196,7 +196,10 @@ class Updater:
         observation = self.draws[0][0]
         x = observation.variable.symbol
         if len(self.draws) == 1 and is_any_sample([self.draws[0][1].outcome]):
-            formula = self._as_declared(0, [(observation, Draw(x, S.One))], in_letters)
+            cells = observation.variable.components
+            formula = self._as_declared(
+                0, [(observation, Draw(nodes.vector(cells) if cells[1:] else x, S.One))], in_letters
+            )
             return None if formula is None else (x, formula)
         is_plain = all(seen.variable.symbol is x and not is_event(draw.outcome) for seen, draw in self.draws)
         if len(self.draws) <= _SPELT_DRAWS or not is_plain or observation.variable.law.family not in FAMILIES:
