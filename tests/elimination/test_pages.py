@@ -163,6 +163,12 @@ def test_a_long_chain_keeps_its_ends_and_the_step_that_is_asked_about():
     assert [row[0][0] for row in forward.rows if row[0][0].is_Integer] == [1, 2, 3, 4, 149, 150, 299, 300]
 
 
+def test_states_that_are_typed_one_by_one_keep_their_numbers():
+    later = "".join(f"s{t} ~ Bernoulli(if s{t - 1} = 1 then 0.8 else 0.3)\n" for t in (1, 2, 3))
+    seen = "y ~ Bernoulli(if s3 = 1 then 0.9 else 0.2)\nobserve y = 1\nask P(s1 = 1)"
+    assert "s₁ α₁ β₁" in flat(sb.derive("s0 ~ Bernoulli(0.7)\n" + later + seen))
+
+
 def diagram_of(solution):
     return next(block for block in solution.checked.derivation.outline if type(block) is Diagram)
 

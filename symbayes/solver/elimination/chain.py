@@ -1,16 +1,17 @@
 """A network that is a chain of hidden states, each seen through its own data, and its forward and backward messages."""
 
+import re
 from collections.abc import Sequence
 
 from sympy import Expr, S
 
 from symbayes.model.built_laws import CONDITIONAL
-from symbayes.model.model import Model
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.messages import Messages
 from symbayes.solver.elimination.record import EliminationRecord
 
 _FEWEST_STATES = 3
+_NUMBERED = re.compile(r"(.+?)_?([0-9]{1,9})")
 
 
 class Chain:
@@ -48,10 +49,10 @@ class Chain:
             evidence[factor.scope].append(factor)
         return cls(plan, states, list(evidence.values()))
 
-    def numbering(self, model: Model) -> tuple[str, Sequence[int]]:
-        """The name and indices of the states, if they are consecutive items of one variable; else 1, 2, …."""
-        places = {item: (plate.name, at) for plate in model.plates for at, item in enumerate(plate.items, plate.first)}
-        found = [places.get(self.network.declarations.symbols[x]) for x in self.states]
+    def numbering(self) -> tuple[str, Sequence[int]]:
+        """The name and numbers of the states, if they are named like z[0], z[1], … or z0, z1, …; else 1, 2, …."""
+        names = (_NUMBERED.fullmatch(self.network.declarations.symbols[x].name) for x in self.states)
+        found = [(name[1], int(name[2])) if name else None for name in names]
         name, first = found[0] or ("", 1)
         if found != [(name, first + time) for time in range(len(found))]:
             name, first = "", 1

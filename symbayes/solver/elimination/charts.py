@@ -39,7 +39,7 @@ def _over_time(chain: Chain, records: Sequence[EliminationRecord]) -> TimeChart 
     values = list(dict.fromkeys(at for x in states for at in network.domains[x]))
     if not 1 < len(values) <= _MOST_LINES:
         return None
-    name, times = chain.numbering(network.declarations.model)
+    name, times = chain.numbering()
     state, condition = Symbol(name) if name else Word("state"), records[0].question.condition
     given: Text = (", given ", condition) if condition is not None else ()
     filtered, smoothed = _passes(chain, records[0].evaluation)

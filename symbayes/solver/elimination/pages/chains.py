@@ -29,7 +29,7 @@ class ChainWorking:
         self._t, self._x, self._u = letter("t", "i", "k"), letter("x", "v", "z"), letter("u", "w", "r")
         self._likelihood, self._alpha = letter("L", "e").name, letter("alpha", "a").name
         self._beta, self._delta = letter("beta", "b").name, letter("delta", "d").name
-        self.name, self.labels = chain.numbering(story.board.graph.model)
+        self.name, self.labels = chain.numbering()
         self._state = Symbol(self.name) if self.name else letter("X", "Z")
         self._states = states
 
