@@ -22,10 +22,11 @@ from pgmpy.readwrite import BIFReader
 import symbayes as sb
 from benchmarks.harness import SYMBAYES, Comparison, process_time, timed
 from symbayes.api.solution import Solution, read_model
+from symbayes.notation import to_sympy
 
 NETWORKS = ("child", "insurance", "alarm", "hailfinder", "hepar2", "win95pts", "pathfinder", "andes", "pigs")
 QUERIES, OBSERVED, REPEATS = 5, 10, 3
-TOLERANCE = 1e-6  # the peers take a row that misses 1 as it stands
+DIGITS, TOLERANCE = 10, 1e-6  # the peers take a row that misses 1 as it stands
 
 PGMPY_QUERY = """
 import json, sys
@@ -119,9 +120,10 @@ class Network:
             engine.makeInference()
             return [engine.posterior(name).tolist() for name in names]
 
-        ours, solution = _best(timed(Solution, read_model(self.observing)) for _ in range(REPEATS))
+        ours, solution = _best(timed(Solution, read_model(self.observing), digits=DIGITS) for _ in range(REPEATS))
         _require_checked(solution)
-        exact = [chance for name in names for chance in self._chances(solution, name)]
+        posteriors = {answer.ask: answer.family for answer in solution.checked.derivation.answers}
+        exact = [chance for name in names for chance in self._chances(posteriors[f"posterior({name})"], name)]
         for peer, work, goal in (("pgmpy", [by_pgmpy], 3), ("pyAgrum", [by_pyagrum, self._in_pyagrum()], None)):
             theirs, tables = _best(timed(*work) for _ in range(REPEATS))
             self._require_agreement(exact, [chance for table in tables for chance in table])
@@ -130,8 +132,10 @@ class Network:
     def _states(self, name):
         return self.graph.get_cpds(name).state_names[name]
 
-    def _chances(self, solution, name):
-        return [float(solution.ask(f'P({name} = "{state}")')) for state in self._states(name)]
+    def _chances(self, table, name):
+        """A posterior's table leaves out the states that the data rule out."""
+        chances = {state.name: float(to_sympy(chance)) for state, chance in (entry.args for entry in table.arguments)}
+        return [chances.get(state, 0) for state in self._states(name)]
 
     def _in_pyagrum(self):
         """The tables that pgmpy has read, since pyAgrum's own reader refuses states such as `5-12`."""

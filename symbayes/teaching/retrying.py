@@ -16,18 +16,18 @@ from symbayes.solver.time_limit import time_limit
 Trial = Callable[[], Mark]
 """Makes one mistake in one way, and marks the claim against what comes out."""
 
-_LEAST_SECONDS, _TIMES_THE_MODEL, _TRIALS = 1.0, 2, 4
+_LEAST_SECONDS, _TRIALS = 1.0, 4
 _SECONDS_TO_MARK = 0.2
 
 
 class Retrier:
     """Runs the trials for all the claims about one model, which took `seconds` to solve.
 
-    A trial has twice that, or a second if that is more, and a claim has the time of four trials.
+    A trial writes no page, so it has just as long, or a second if that is more. A claim has the time of four trials.
     """
 
     def __init__(self, seconds: float) -> None:
-        self._each = max(_LEAST_SECONDS, _TIMES_THE_MODEL * seconds)
+        self._each = max(_LEAST_SECONDS, seconds)
         self._left = min(limits.DIAGNOSIS_SECONDS, (limits.SOLVE_SECONDS - seconds) / 2)
         self._solved: dict[tuple[Model, Question], Truth | None] = {}
         self.begin_claim()
