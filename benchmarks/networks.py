@@ -102,7 +102,7 @@ class Network:
             )
             ours.append([seconds for seconds, _ in mine])
             theirs.append([seconds for seconds, _ in peers])
-        typical = (geometric_mean(map(min, *times)) for times in (ours, theirs))
+        typical = (geometric_mean(map(min, zip(*times, strict=True))) for times in (ours, theirs))
         return Comparison(f"One query by `.ask`: {self.label}", "pgmpy", *typical)
 
     def all_marginals(self):
