@@ -14,7 +14,7 @@ from symbayes.crosscheck.comparison import Comparison
 from symbayes.crosscheck.glossary import Gloss, Glossary, Setting
 from symbayes.crosscheck.judge import DIGITS, MALFORMED, MOST_DIGITS, Judge, Mismatch, Outcome, Test
 from symbayes.crosscheck.sampling import Sampler
-from symbayes.crosscheck.tables import Tables
+from symbayes.crosscheck.tables import TableSteps
 from symbayes.steps.nodes import Named, walk
 from symbayes.steps.step import ON_FACTORS, Relation, Rule, Step
 
@@ -86,7 +86,7 @@ class _Follower:
     def __init__(self, steps: Sequence[Step], setting: Setting) -> None:
         self.steps, self.setting, self.glossary = steps, setting, Glossary(setting)
         self.judge, self.sampler = Judge(self.glossary), Sampler(setting, steps)
-        self.tables = Tables(steps, setting)
+        self.tables = TableSteps(steps, setting)
         self._ranges: dict[tuple[Expr, ...], tuple[Expr, ...]] = {}
 
     def findings(self) -> Iterator[Outcome | Mismatch]:

@@ -25,7 +25,7 @@ _FROM_A_FILE = "Conditional"
 _MOST_PRODUCTS = 2_000
 
 
-class Tables:
+class TableSteps:
     """The table steps of one problem. Each method raises `Unsure` at what it cannot read."""
 
     def __init__(self, steps: Sequence[Step], setting: Setting) -> None:
