@@ -16,6 +16,7 @@ from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import holds
 from symbayes.budget import check_time
 from symbayes.steps.nodes import EVENTS, AllOf, AnyOf, Cases, Label, Negation, Ratio, symbols_in
+from symbayes.values.binding import bind, substitute
 from symbayes.values.functions import label
 from symbayes.values.region import NEGATIVE, Region
 from symbayes.values.value import Undefined, Value, is_gamma, lift, total
@@ -29,6 +30,7 @@ Result = TypeVar("Result")
 _LONGEST_POWER_BITS = 200_000
 _LARGEST_FACTORIAL = 20_000
 _LARGEST_TABLE_BITS = 400_000_000
+_FEW_TERMS = 100
 _RATIONALS = (int, fmpq)
 
 
@@ -280,3 +282,12 @@ def convolved(masses: Mapping[Cell, Cell], count: int) -> dict[Cell, Cell]:
                 terms.setdefault(plain(so_far + at), []).append(multiplied(weight, mass))
         found = {at: added(parts) for at, parts in terms.items()}
     return found
+
+
+def over_range(value: Value, x: Symbol, lo: Value, hi: Value, is_whole: bool) -> Value:
+    """The integral from `lo` to `hi`, or the sum over the whole numbers from `lo` up to but not including `hi`."""
+    if not is_whole or lo == hi:
+        return bind(sympy.Integral, value, x, lo, hi)
+    if lo.powers or hi.powers or (hi - lo).coefficient > _FEW_TERMS:
+        return bind(sympy.Sum, value, x, lo, hi - 1)
+    return total(substitute(value, {x: lo + step}) for step in range(int((hi - lo).coefficient)))

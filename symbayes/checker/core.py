@@ -67,7 +67,7 @@ class Checker:
         try:
             if not self._continues(step):
                 self._open_line(step)
-            if step.lemmas:
+            if step.lemmas and step.rule is not Rule.REDUCTION:  # whose lemmas are about another model
                 self._take_lemmas(step.lemmas)
             verdict = self._rules[step.rule](Obligation(step, self.premises.facts.reader(self._region), self.trusted))
         except self._tolerated:

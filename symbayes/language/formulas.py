@@ -145,6 +145,9 @@ class FormulaReader(ListReader):
             raise self.error(unknown_name(phrase.word, self.scope, called=True), phrase.parts[0])
         kind, usage = FUNCTIONS[name]
         entries, wanted = phrase.entries, min(2, usage.count(",") + 1)
+        items = self._part(entries[0]) if "..." in usage and len(entries) == 1 and not phrase.condition else None
+        if isinstance(items, Tuple) and items.args and self.sort(items[0]) == NUMBER:
+            return node(kind, *items.args) if kind and items.args[1:] else items[0]
         if "..." in usage and len(entries) > wanted:
             entries = list_entries(self, phrase)
         self.check_commas(phrase, surplus=len(entries) > wanted)

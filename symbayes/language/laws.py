@@ -16,6 +16,7 @@ from symbayes.language.law_names import MEANT, PARAMETER_SYNONYMS, RECIPES
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
 from symbayes.language.scope import nearest
 from symbayes.language.source import formula_text
+from symbayes.language.sums import summed
 from symbayes.language.supports import support_of
 from symbayes.language.tokens import DATA_VALUE, Token
 from symbayes.model.built_laws import BUILT_LAWS
@@ -131,7 +132,7 @@ class LawReader:
                 arguments.append(self._argument(family, parameter, value, depth))
         made = law(family, arguments, keywords)
         self._check_shape(made, phrase)
-        return made
+        return summed(arguments[0], arguments[1], self.formulas.scope) if family == "Sum" else made
 
     def _chosen(self, phrase: Phrase, depth: int) -> Law:
         formulas, laws, events, rest = self.formulas, [], [], phrase

@@ -36,11 +36,14 @@ class Truth:
         self.is_checked = checked.answer_verdicts[index] is not Verdict.UNCHECKED
         if isinstance(premises, JoiningPremises) and name in premises.sources:
             premises, checked, index = premises.sources[name]
+        answer = checked.derivation.answers[index]
+        if reduction := getattr(premises, "reductions", {}).get(answer.name):
+            premises, answer, index = reduction.premises, reduction.answer, 0
         self._premises, self._index = premises, index
         self._is_by_elimination = Rule.ELIMINATE in premises.rules
         self._facts: Facts = premises.facts
         self._sharper: dict[int | None, Truth] = {}
-        self.answer, self.read = checked.derivation.answers[index], self._facts.reader()
+        self.answer, self.read = answer, self._facts.reader()
 
     @cached_property
     def _marginals(self) -> Marginals:

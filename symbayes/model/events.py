@@ -1,12 +1,13 @@
 """Evidence about variables that have one value each, as a draw of a hidden variable that says whether it holds."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sympy import Expr, S, Symbol
 
 from symbayes.errors import Place
+from symbayes.model.families import FAMILIES
 from symbayes.model.model import Draw, Model, Observation, Question, Variable
 from symbayes.steps.nodes import EVENTS, AllOf, Cases, all_of, compare, law, node, symbols_in, vector
 
@@ -131,3 +132,20 @@ def or_every_posterior(model: Model) -> list[Question]:
         return list(model.questions)
     posteriors = [Question("posterior", (v.symbol,), text=f"posterior({v.symbol.name})") for v in unknowns(model)]
     return posteriors or [Question("evidence", (), text="evidence()")]
+
+
+def events_among(observations: Sequence[Observation]) -> list[Expr | None]:
+    """For each observation, its event, or None if it is fresh draws.
+
+    A lone censored draw of a variable with endlessly many values is an event too, which bounds that variable.
+    """
+    counts = Counter(seen.variable.symbol for seen in observations)
+
+    def event(seen: Observation) -> Expr | None:
+        if seen.event is not None or len(seen.draws) != 1 or type(outcome := seen.draws[0].outcome) not in EVENTS:
+            return seen.event
+        family, is_lone = FAMILIES.get(seen.variable.law.family), counts[seen.variable.symbol] == 1
+        is_endless = family is not None and (not family.discrete or family.hi.is_infinite)
+        return outcome if is_lone and is_endless and seen.draws[0].count is S.One else None
+
+    return list(map(event, observations))

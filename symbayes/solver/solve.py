@@ -51,7 +51,7 @@ def solve(
     """A page that is not full takes the data in one update, unless `steps` is "all"."""
     wording, numerals = wording or Wording(), NumberStyle(model, numbers)
     with time_limit(seconds_for(digits)):
-        sheet, updates, answers, whole = _in_full(
+        sheet, updates, answers, whole = in_full(
             model, steps if working == "full" or steps == "all" else "none", digits, wording, numerals
         )
     view, questions = None, asked(sheet.graph)
@@ -78,7 +78,7 @@ def _full_page(
         return full_page(sheet, working, answers, numerals, wording)
 
 
-def _in_full(
+def in_full(
     model: Model, steps: Steps, digits: int, wording: Wording, numerals: NumberStyle
 ) -> tuple[Worksheet, tuple[Update, ...], tuple[StatedAnswer, ...], View]:
     answers, sections = dict[int, StatedAnswer](), dict[int, tuple[int, int]]()

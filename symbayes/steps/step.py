@@ -34,6 +34,7 @@ class Rule(StrEnum):
     FACTORISATION = "factorisation"
     ELIMINATE = "eliminate"
     TABLE = "table"
+    REDUCTION = "reduction"
 
 
 class Relation(StrEnum):
@@ -76,7 +77,7 @@ class Quantity(NamedTuple):
     case: int = 0
 
 
-ON_FACTORS = (Rule.FACTORISATION, Rule.ELIMINATE, Rule.TABLE)
+ON_FACTORS = (Rule.FACTORISATION, Rule.ELIMINATE, Rule.TABLE, Rule.REDUCTION)
 SUMMARY = Quantity(Role.SUMMARY)
 QUESTIONS = (Role.SUMMARY, Role.SUPPORT)
 

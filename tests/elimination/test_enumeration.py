@@ -162,7 +162,7 @@ def test_a_long_sum_given_one_of_its_terms():
 def test_long_extremes_and_events_are_taken_a_term_at_a_time():
     dice = [f"d[{i}]" for i in range(1, 31)]
     any_six = " or ".join(f"{die} = 6" for die in dice)
-    text = f"d[i] ~ DiscreteUniform(1, 6) for i in 1..30\nask P({any_six})\nask P(max({', '.join(dice)}) = 5)"
+    text = f"d[i] ~ DiscreteUniform(1, 6) for i in 1..30\nask P({any_six})\nask P(max(d) = 5)"
     assert exact_answers(text) == [1 - Fraction(5, 6) ** 30, Fraction(5**30 - 4**30, 6**30)]
 
 

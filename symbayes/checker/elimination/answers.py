@@ -62,7 +62,9 @@ def name_of(question: Question, everything: int) -> Named:
     return named(question.kind, *question.arguments, given=given + [data] * (count > 0))
 
 
-def require_whole(message: Product, extras: Sequence[Named] = (), is_maximum: bool = False) -> None:
+def require_whole(
+    message: Product, extras: Sequence[Named] = (), is_maximum: bool = False, is_formula: bool = False
+) -> None:
     """The message has every factor of the evidence, and that of each variable in it.
 
     So what it leaves out is the factors of variables that nothing in it depends on, which sum to 1.
@@ -74,7 +76,7 @@ def require_whole(message: Product, extras: Sequence[Named] = (), is_maximum: bo
     require(not message.used & network.doubted, "a parameter may be out of its domain")
     require(message.extras == tuple(extras), "it has a factor that the question does not call for")
     require(is_maximum or not message.maximised, "it has a maximum in place of a sum")
-    require(message.scope.bit_count() == len(message.axes), "a continuous variable is left in it")
+    require(is_formula or message.scope.bit_count() == len(message.axes), "a continuous variable is left in it")
 
 
 class Answering:
@@ -153,6 +155,7 @@ class Answering:
         if is_exact:
             require(holds(whole, POSITIVE, region), "what it is given has probability zero")
         if kind == "evidence":
+            require(not any(p[0].used & p[0].network.unnormalised for p in self.plans), "a prior lacks its constant")
             value = whole / before[0][0] if before else whole
         elif kind in ("odds", "bayes_factor"):
             _, favour, against = before[0] if before else (1, 1, 1)

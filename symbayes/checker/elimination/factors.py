@@ -12,19 +12,35 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, raised, shape_of
+from symbayes.algebra.formulas import require_defined
+from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, plain, raised, shape_of
 from symbayes.algebra.reading import Reader
+from symbayes.algebra.signs import holds, is_continuous
 from symbayes.budget import check_time
 from symbayes.checker.claims import Refuted, require
 from symbayes.checker.elimination.arithmetic import Array, array_of
 from symbayes.checker.elimination.laws import Given, LawReading, Measure, require_size
 from symbayes.model.built_laws import CONDITIONAL
-from symbayes.model.events import conjuncts, declared
+from symbayes.model.events import conjuncts, declared, events_among
 from symbayes.model.facts import assumed_region
 from symbayes.model.model import Model
 from symbayes.model.tallies import tally
-from symbayes.steps.nodes import EVENTS, AllOf, AnyOf, Cases, Label, Law, Named, compare, law, node, substitute, vector
-from symbayes.values.region import Range, Region, span
+from symbayes.steps.nodes import (
+    EVENTS,
+    OPERATORS,
+    AllOf,
+    AnyOf,
+    Cases,
+    Label,
+    Law,
+    Named,
+    compare,
+    law,
+    node,
+    substitute,
+    vector,
+)
+from symbayes.values.region import NEGATIVE, POSITIVE, Range, Region, gap, span
 from symbayes.values.value import INFINITY, Undefined, Value, lift, variable
 
 Draws = tuple[tuple[Expr, Expr], ...]
@@ -37,7 +53,8 @@ class Product:
     """The product of the `used` factors of a model, with the variables that are `gone` summed out or `maximised`.
 
     Those sets, its remaining variables (`scope`) and the variables whose `priors` it uses are bits of an integer.
-    `extras` names what it is multiplied by that is no factor of the model. It is 0 outside each of its `bounds`.
+    `extras` names what it is multiplied by that is no factor of the model. It is 0 outside each of its `bounds`,
+    which take in their lower ends and leave out their upper ones.
     """
 
     network: "GivenModel"
@@ -56,12 +73,13 @@ class Product:
 
 
 class LawTable(NamedTuple):
-    """A law's cells, by its parents and then by its own `values`. A density has `ends` instead."""
+    """A law's cells, by its parents and then by its own `values`. A formula in it has `ends` instead."""
 
     array: Array
     invalid_rows: Collection[int] = ()
     values: tuple[Cell, ...] | None = None
     ends: tuple[Value, Value] | None = None
+    is_whole: bool = False
 
 
 class FromFile(NamedTuple):
@@ -127,12 +145,13 @@ class GivenModel:
         self.variables, self.factors = variables, dict[Named, Product]()
         self.fixed, self.values, self.sizes = dict[int, Expr](), dict[int, tuple[Cell, ...]](), dict[int, int]()
         self.ranges, self._declared = dict[int, Range](), set[int]()
-        self.required = self.doubted = 0
+        self.required = self.doubted = self.unnormalised = 0
         self.invalid: dict[Symbol, tuple[int, Sequence[int], Collection[int]]] = {}
         self.unread: set[tuple[str, object]] = set()
         self._seen = variables.model.observations[:observed]
-        self.unread.update(("L", n) for n, seen in enumerate(self._seen, 1) if seen.event is None)
-        events = [event for event in (*(seen.event for seen in self._seen), condition) if event is not None]
+        seen_as = events_among(self._seen)
+        self.unread.update(("L", n) for n, event in enumerate(seen_as, 1) if event is None)
+        events = [event for event in (*seen_as, condition) if event is not None]
         for event in dict.fromkeys(part for whole in events for part in conjuncts(variables.model.unfold(whole))):
             sides = (event.args, event.args[::-1]) if type(event) is sympy.Eq else ()
             pairs = [(variables.number.get(x), at) for x, at in sides if at.is_Rational or type(at) is Label]
@@ -195,10 +214,13 @@ class GivenModel:
         require(x not in self._declared, "a variable has two factors")
         parents, table = self._table(x, ((self.fixed[x], S.One),) if x in self.fixed else None, bit)
         is_named = (*name.given, *name.arguments) == self._mentions((*parents, x)) and not name.subscripts
-        require(is_named and (name.head == "f") == bool(table.ends), "the model gives that factor another name")
+        require(
+            is_named and (name.head == "f") == bool(table.ends and not table.is_whole),
+            "the model gives that factor another name",
+        )
         self._declared.add(x)
         if table.ends:
-            self.ranges[x] = span(*table.ends)
+            self.ranges[x] = span(*table.ends, table.is_whole)
         elif table.values:
             self.values[x], self.sizes[x] = table.values, len(table.values)
         factor = self._factor([*parents, x], table.array, bit)
@@ -235,6 +257,9 @@ class GivenModel:
             return parents, self._from_a_file(x, written, parents, draws)
         written, shape, symbols = variables.read(written)
         parents = self.variables_in(y for y in symbols if y != symbol)
+        if written.family == "Density" and not parents and draws is None:
+            self.unnormalised |= bit
+            return [], _typed_density(written, symbol, variables.everywhere)
         finite, reading = [y for y in parents if y in self.values], self.reader(parents)
         roles = {variables.symbols[y]: (self.fixed[y],) if y in self.fixed else id(self.values[y]) for y in finite}
         key = (shape, reading, draws, *[roles.get(y, y) for y in symbols])
@@ -277,9 +302,9 @@ class GivenModel:
         chances, bottom = np.ones(len(rows), object), 1
         for outcome, count in draws:
             event = outcome if type(outcome) in EVENTS else compare(symbol, "=", outcome)
-            holds = compiled(event, [symbol], self.reader(()).read)
+            test = compiled(event, [symbol], self.reader(()).read)
             require(count.is_Integer, "a count is not a number")
-            chances = chances * rows[:, [holds([state]) for state in states]].sum(axis=1) ** count.p
+            chances = chances * rows[:, [test([state]) for state in states]].sum(axis=1) ** count.p
             bottom *= denominator**count.p
         return LawTable(Array((), chances.reshape(cells.shape[:-1]), bottom))
 
@@ -311,12 +336,19 @@ class GivenModel:
         return factor
 
     def _is_bound(self, event: Expr, bounds: list[Bound]) -> bool:
-        if type(event) not in (sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge):
-            return False
-        for side, (symbol, end) in enumerate((event.args, event.args[::-1])):
+        """Adds the bound that an event is, if it compares a variable that has a range with a fraction."""
+        sign = OPERATORS.get(type(event), "!=")
+        for side, (symbol, end) in enumerate(() if sign == "!=" else (event.args, event.args[::-1])):
             if (x := self.variables.number.get(symbol)) in self.ranges and end.is_Rational:
-                at, is_below = Reader()(end), (type(event) in (sympy.Lt, sympy.Le)) == (side == 0)
-                bounds.append((x, -INFINITY, at) if is_below else (x, at, INFINITY))
+                is_whole, at = self.ranges[x].integer, Reader()(end)
+                if sign == "=" and not is_whole:
+                    return False
+                ceiling, next_up = (lift(-(-end.p // end.q)), lift(end.p // end.q + 1)) if is_whole else (at, at)
+                is_strict, is_below = "=" not in sign, ("<" in sign) == (side == 0)
+                if sign == "=" or is_below:
+                    bounds.append((x, -INFINITY, ceiling if is_strict else next_up))
+                if sign == "=" or not is_below:
+                    bounds.append((x, next_up if is_strict else ceiling, INFINITY))
                 return True
         return False
 
@@ -341,12 +373,15 @@ def _measures(given: Given, domains: Sequence[Sequence[Cell]]) -> list[Measure |
 def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) -> LawTable:
     """A variable's values are all that any row gives a place to: numbers in rising order, or labels as they come."""
     measures = [row for row in dict.fromkeys(rows) if row]
-    if any(measure.is_density for measure in measures):
-        ends = {(lift(run.lo), lift(run.hi)) for measure in measures for run in measure.runs}
-        is_fixed = len(ends) == 1 and not any(end.free for end in min(ends))
-        require(is_fixed and all(measure.is_density for measure in measures), "a density has no one range")
+    runs = [run for measure in measures for run in measure.runs]
+    if any(not run.is_whole or (type(run.hi) is Value and run.hi.is_infinite) for run in runs):
+        (lo, hi, is_whole), *others = {(lift(run.lo), lift(run.hi), run.is_whole) for run in runs}
+        is_one_range = not (others or lo.free or hi.free or any(measure.points for measure in measures))
+        require(is_one_range, "a variable with endlessly many values has no one range")
         heights = {measure: added([run.height(variable(x)) for run in measure.runs]) for measure in measures}
-        return LawTable(array_of((), shape, [heights[row] if row else 0 for row in rows]), ends=ends.pop())
+        return LawTable(
+            array_of((), shape, [heights[row] if row else 0 for row in rows]), ends=(lo, hi), is_whole=is_whole
+        )
     masses: Mapping[Measure | None, dict[Cell, Cell]] = {None: {}} | {m: m.listed() for m in measures}
     if len(rows) == len(measures) == 1:
         pairs = list(masses[measures[0]].items())
@@ -365,6 +400,17 @@ def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) 
     return LawTable(array_of((), [*shape, len(values)], cells), values=values)
 
 
+def _typed_density(written: Law, x: Symbol, everywhere: Region) -> LawTable:
+    """The formula as it stands. A ratio of two finite integrals does not need its total."""
+    lo, hi = map(Reader(everywhere), written.arguments[1:])
+    require(not (lo.free or hi.free) and holds(gap(lo, hi), POSITIVE, everywhere), "a density has no one range")
+    read = Reader(everywhere.binding(x, span(lo, hi)))
+    require_defined(written.arguments[0], read)
+    height = read(written.arguments[0])
+    require(is_continuous(height, read.region) and not holds(height, NEGATIVE, read.region), "a formula is no density")
+    return LawTable(array_of((), (), [plain(height)]), ends=(lo, hi))
+
+
 def _chances(rows: Sequence[Measure | None], x: Symbol, draws: Draws, reading: LawReading) -> list[Cell]:
     """For each row, the product over the draws of the chance of each, to the power of its count."""
     chances = {row: 1 for row in rows if row}
@@ -380,8 +426,8 @@ def _chances(rows: Sequence[Measure | None], x: Symbol, draws: Draws, reading: L
 
 def _chance_of(outcome: Expr, x: Symbol, reading: LawReading) -> Callable[[Measure], Cell]:
     if type(outcome) in EVENTS:
-        holds = compiled(outcome, [x], reading.read)
-        return lambda measure: added([mass for at, mass in measure.listed().items() if holds([at])])
+        test = compiled(outcome, [x], reading.read)
+        return lambda measure: added([mass for at, mass in measure.listed().items() if test([at])])
     if type(value := reading.constant(outcome)) is Value:
         raise Refuted("an observed value is not a fraction or a label")
     return lambda measure: measure.at(value)

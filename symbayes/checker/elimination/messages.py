@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
-import sympy
 from flint import ctx, fmpq
 from sympy import Expr, Mul, S, Symbol
 
 from symbayes.algebra.integrals import ACCUMULATIONS
-from symbayes.algebra.pointwise import plain
+from symbayes.algebra.pointwise import over_range, plain
 from symbayes.algebra.signs import direction, gap
 from symbayes.checker.claims import Obligation, Refuted, require, require_equal
 from symbayes.checker.elimination.arithmetic import Array, array_of, as_balls, in_full, reduced
@@ -16,7 +15,7 @@ from symbayes.checker.elimination.factors import Bound, GivenModel, Product
 from symbayes.model.facts import Facts
 from symbayes.steps.nodes import Listing, Named
 from symbayes.steps.tables import IntegerTable, MaxOver, SumOver
-from symbayes.values.binding import bind, contains
+from symbayes.values.binding import contains
 from symbayes.values.region import Region
 from symbayes.values.value import Base, Value, atom
 
@@ -120,15 +119,18 @@ class Cellwork:
     def _greatest(self, values: Sequence[Value]) -> Value:
         return reduce(lambda a, b: b if direction(gap(a, b), self.facts.everywhere) > 0 else a, values)
 
+    def common_range(self, bounds: Sequence[Bound], x: int) -> tuple[Value, Value]:
+        """Where a variable is within all its bounds. If that is nowhere, the two ends are equal."""
+        lo = self._greatest([lo for y, lo, _ in bounds if y == x])
+        return lo, self._greatest([lo, -self._greatest([-hi for y, _, hi in bounds if y == x])])
+
     def _integrated(self, array: Array, x: int, message: Product) -> Array:
         network, everywhere = message.network, self.facts.everywhere
-        ends = [bound[1:] for each in message.inputs for bound in each.bounds if bound[0] == x]
-        lo = self._greatest([lo for lo, _ in ends])
-        hi = self._greatest([lo, -self._greatest([-hi for _, hi in ends])])
+        lo, hi = self.common_range([bound for each in message.inputs for bound in each.bounds], x)
         cells = []
         for value in array.values():
-            area = bind(sympy.Integral, value, network.variables.symbols[x], lo, hi)
-            for base in [base for base in area.powers if base.kind is sympy.Integral]:
+            area = over_range(value, network.variables.symbols[x], lo, hi, network.ranges[x].integer)
+            for base in [base for base in area.powers if base.kind in ACCUMULATIONS]:
                 others = sorted(network.variables_in(base.free))
                 name = self.integrals.get((base, network.reader(others).read.region))
                 if name is None or (found := self.facts.all(name)[-1].value) is None:

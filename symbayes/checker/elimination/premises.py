@@ -1,6 +1,7 @@
 """The premises of a model whose steps are variable elimination."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import sympy
 from sympy import Mul, S
@@ -10,6 +11,7 @@ from symbayes.checker.elimination import messages
 from symbayes.checker.elimination.answers import Answering, is_rounded, name_of
 from symbayes.checker.elimination.entries import check_entries
 from symbayes.checker.elimination.factors import GivenModel, Variables
+from symbayes.checker.elimination.reduction import Reduction, check_reduction
 from symbayes.checker.elimination.summaries import is_nought
 from symbayes.checker.rules import enclosure
 from symbayes.model.events import or_every_posterior
@@ -32,6 +34,7 @@ class EliminationPremises:
         self.questions = list(or_every_posterior(model) if questions is None else questions)
         self.facts = Facts(self.variables.everywhere)
         self._cells, self._concluded = messages.Cellwork(self.facts), 0
+        self.reductions: dict[Named, Reduction] = {}
         self._networks: dict[tuple[object, int], GivenModel] = {}
         self._by_quantity: dict[tuple[int, int], GivenModel] = {}
         self.rules: Mapping[Rule, RuleCheck] = {
@@ -39,6 +42,7 @@ class EliminationPremises:
             Rule.ELIMINATE: lambda claim: messages.eliminate(claim.step.before, claim.step.after, self._of(claim.step)),
             Rule.TABLE: lambda claim: self._cells.check_table(claim, self._of(claim.step)),
             Rule.DEFINITION: self._check_definition,
+            Rule.REDUCTION: self._check_answer,
             Rule.FAMILY: self._check_answer,
             Rule.ENCLOSURE: self._check_decimals,
         }
@@ -108,7 +112,7 @@ class EliminationPremises:
             require(value.free <= self.facts.everywhere.ranges.keys(), "it is not a constant")
             return None
         base = next(iter(value.powers), None)
-        if base is None or base.kind is not sympy.Integral or value != atom(base):
+        if base is None or base.kind not in (sympy.Integral, sympy.Sum) or value != atom(base):
             raise Refuted("it is not an integral")
         self._cells.integrals[base, claim.read.region] = step.before
         return None
@@ -132,6 +136,9 @@ class EliminationPremises:
         require(quantity.role is Role.SUMMARY, "it is no summary")
         is_given = quantity.draws == (everything if question.observed is None else question.observed)
         require(is_given, "it is given other data than its question")
+        if claim.step.rule is Rule.REDUCTION:
+            found = self.reductions[claim.step.before] = check_reduction(claim, question, network, self._cells)
+            return found.verdict
         is_a_ratio = question.kind == "bayes_factor" or (question.kind == "evidence" and question.condition is not None)
         networks = [network, *([self._network(quantity.group, 0)] if is_a_ratio else [])]
         return Answering(claim, question, networks, self._cells).check()
@@ -145,6 +152,9 @@ class EliminationPremises:
                 f"the value of {question.text} is not the steps'",
             )
             require(answer.name == name, f"the answer to {question.text} is that of another question")
+            if name in self.reductions:
+                require(answer == replace(self.reductions[name].answer, ask=answer.ask, name=name), fault)
+                continue
             require(answer.decimal == decimals.get(name), f"the decimal for {question.text} is not the steps'")
             if question.kind == "posterior":
                 table = self.facts.find(name).written

@@ -26,7 +26,7 @@ from symbayes.solver.elimination.route import Outline
 from symbayes.solver.elimination.summaries import Number, TooClose, Weights, is_zero
 from symbayes.solver.elimination.tables import CellTable
 from symbayes.solver.pages.refusals import Impossible
-from symbayes.steps.nodes import DATA, Named, compare, named, power, vector
+from symbayes.steps.nodes import DATA, Named, compare, named, power, symbols_in, vector
 from symbayes.steps.step import Quantity, Role
 from symbayes.values.value import evidently_positive
 
@@ -150,6 +150,12 @@ class _Answering:
             variables = inference.network.variables_in(reading)
         if self.question.kind == "mode" and len(self.question.arguments) > 1:
             return self._joint_mode(variables)
+        if (
+            self.question.kind not in _MOMENTS
+            and len(variables) == 1
+            and variables[0] in self.inferences[0].network.ranges
+        ):
+            return self._reduction(variables[0])
         plans = [self._plan(inference, variables) for inference in self.inferences]
         for inference in self.inferences:
             inference.rule_out_faults()
@@ -168,9 +174,7 @@ class _Answering:
                     found.append(lines.Tabled(Weights(pairs, self.declarations.everywhere), tables[0].denominator))
             self.line.conclude(found, [self._constant(argument) for argument in self.question.arguments[1:]])
 
-        if not self.is_exact and any(
-            self._is_huge(i, f) for i, plan in zip(self.inferences, plans, strict=True) for f in plan
-        ):
+        if not self.is_exact and self._is_huge(plans):
             for spare in _SPARE_BITS:
                 with suppress(TooClose), ctx.workprec(bits_for(self.line.digits) + spare):
                     summarise(lambda evaluation, factor: evaluation.in_balls(factor))
@@ -178,27 +182,35 @@ class _Answering:
         summarise(lambda evaluation, factor: evaluation.exactly(factor))
         return [factor for plan in plans for factor in plan]
 
-    def _is_huge(self, inference: Inference, factor: Factor) -> bool:
-        if self.declarations.everywhere.ranges.keys() & set(
-            self.declarations.reading(vector(self.question.arguments)).symbols
-        ):
+    def _is_huge(self, plans: Sequence[Sequence[Factor]]) -> bool:
+        """Whether to settle for digits. An answer in symbols has none."""
+        cited = [
+            (each.evaluation, factor) for each, plan in zip(self.inferences, plans, strict=True) for factor in plan
+        ]
+        assumed = self.declarations.everywhere.ranges.keys()
+        is_in_symbols = assumed and assumed & symbols_in(
+            self.declarations.model.unfold(vector(self.question.arguments))
+        )
+        if is_in_symbols or any(evaluation.has_symbols(factor) for evaluation, factor in cited):
             return False
-        if inference.evaluation.is_huge(factor):
+        if any(evaluation.is_huge(factor) for evaluation, factor in cited):
             return True
         if self.question.kind != "posterior":
             return False
-        table = inference.evaluation.exactly(factor)
+        table = cited[0][0].exactly(cited[0][1])
         return len(table.cells) * table.denominator.bit_length() > _LISTED_BITS
 
     def _plan(self, inference: Inference, variables: Sequence[int]) -> list[Factor]:
         """The table of the question's variables. If one is continuous, the integrals for the moments instead."""
         network, messages, kind = inference.network, inference.messages, self.question.kind
+        if kind == "evidence" and network.lacks_a_constant:
+            raise Unsupported("In a model of this size, the evidence needs a named family in place of each Density.")
         if network.ranges.keys().isdisjoint(variables):
             return [messages.marginal([x for x in variables if x not in network.fixes])]
         if kind not in _MOMENTS:
             raise Unsupported(
-                f"In a model of this size, {kind} is unsupported for a continuous variable. "
-                "Ask for its mean, variance or sd, or the probability that it lies between two numbers."
+                f"In a model of this size, {kind} is unsupported for a formula in several variables, if one has "
+                "endlessly many values. Ask for its mean, variance or sd."
             )
         subject = self.declarations.model.unfold(self.subject)
         extras = [network.of_formula(named("g", subject), subject)]
@@ -223,6 +235,17 @@ class _Answering:
 
     def _constant(self, argument: Expr) -> Cell:
         return compiled(self.declarations.model.unfold(argument), [], self.declarations.row_reader(()).read)(())
+
+    def _reduction(self, x: int) -> list[Factor]:
+        from symbayes.solver.elimination.reduction import by_reduction
+
+        (inference,) = self.inferences
+        marginal = inference.messages.marginal([x])
+        inference.rule_out_faults()
+        if is_zero(inference.evaluation.exactly(marginal).cells[0]) or len(set(marginal.limits[x])) < 2:
+            raise self._impossible()
+        by_reduction(self.line, marginal, inference.evaluation)
+        return [marginal]
 
     def _joint_mode(self, variables: Sequence[int]) -> list[Factor]:
         (inference,) = self.inferences

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from functools import reduce
 from math import prod
 
-import sympy
 from flint import ctx
 
 from symbayes.algebra.integrals import ACCUMULATIONS
-from symbayes.algebra.pointwise import plain
+from symbayes.algebra.pointwise import over_range, plain
 from symbayes.algebra.signs import direction
 from symbayes.budget import check_time
 from symbayes.errors import Unsupported
@@ -18,7 +17,7 @@ from symbayes.solver.elimination.tables import CellKind, CellTable, contract, de
 from symbayes.steps.nodes import Listing, node
 from symbayes.steps.step import Relation, Role, Rule, Step
 from symbayes.steps.tables import IntegerTable
-from symbayes.values.binding import bind, contains
+from symbayes.values.binding import contains
 from symbayes.values.region import Region
 from symbayes.values.value import Base, Value, atom
 from symbayes.writing.lines import Workspace
@@ -64,7 +63,7 @@ class MessageTables:
     def in_balls(self, factor: Factor) -> CellTable:
         """A factor's table, enclosed at the ambient precision."""
         known, bits = self._balls, ctx.prec
-        self.network.state_factors()
+        self._integrate_all(factor)
         for each in () if (factor, bits) in known else (*with_inputs([factor], only_unknown=True), factor):
             if (each, bits) in known:
                 continue
@@ -76,18 +75,28 @@ class MessageTables:
                 known[each, bits] = contract(inputs, each.axes, self.network.sizes)
         return known[factor, bits]
 
-    def is_huge(self, factor: Factor) -> bool:
-        """Whether a factor's exact cells would be too long to be worth their time. Any integrals are done first."""
-        sizes, ranges = self.network.sizes, self.network.ranges
+    def _integrate_all(self, factor: Factor) -> None:
+        """Works out exactly each message that has an integral, since no ball could hold its integrand."""
+        self.network.state_factors()
+        ranges = self.network.ranges
         for message in with_inputs([factor], only_unknown=True) if ranges else ():
             if not ranges.keys().isdisjoint(message.removed):
                 self.exactly(message)
+
+    def has_symbols(self, factor: Factor) -> bool:
+        """Whether a factor may depend on an assumed symbol."""
+        assumed = self.network.declarations.everywhere.ranges.keys()
+        tables = (each.table for each in with_inputs([factor]) if each.table) if assumed else ()
+        return any(assumed & cell.free for table in tables if table.kind is CellKind.VALUES for cell in table.cells)
+
+    def is_huge(self, factor: Factor) -> bool:
+        """Whether a factor's exact cells would be too long to be worth their time. Any integrals are done first."""
+        self._integrate_all(factor)
+        sizes = self.network.sizes
         messages = with_inputs([factor], only_unknown=True)
         known = {each for message in messages for each in message.inputs} | {factor}
         tables = {each: each.table for each in known if each.table is not None}
         formulas = [table for table in tables.values() if table.kind is CellKind.VALUES]
-        if self.network.declarations.everywhere.ranges and any(cell.free for table in formulas for cell in table.cells):
-            return False
         if formulas:
             return prod(sizes[x] for x in {x for each in tables for x in each.axes}) > _MOST_TERMS
         bits, traffic = {each: table.denominator.bit_length() for each, table in tables.items()}, 0
@@ -108,8 +117,8 @@ class MessageTables:
         symbol, cells = self.network.declarations.symbols[x], []
         for cell in table.values():
             check_time()
-            area = bind(sympy.Integral, cell, symbol, *message.limits[x])
-            for base in [base for base in area.powers if base.kind is sympy.Integral]:
+            area = over_range(cell, symbol, *message.limits[x], self.network.ranges[x].integer)
+            for base in [base for base in area.powers if base.kind in ACCUMULATIONS]:
                 area = area / atom(base) * self._integral(base)
             cells.append(plain(area))
         return table_of(cells)
@@ -126,7 +135,7 @@ class MessageTables:
             work_out(line, [atom(base)])
             if line.value.is_infinite or contains(line.value, *ACCUMULATIONS):
                 raise Unsupported(
-                    f"{base.args[1].name} cannot be integrated out in closed form, given the other variables. "
+                    f"{base.args[1].name} cannot be removed in closed form, given the other variables. "
                     "Give it a conjugate prior, or a prior on a few values."
                 )
             declarations.steps += line.steps

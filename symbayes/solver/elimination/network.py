@@ -11,7 +11,7 @@ from sympy import Expr, Integer, S, Symbol
 from symbayes.algebra.pointwise import compiled, plain
 from symbayes.errors import Unsupported
 from symbayes.model.built_laws import CONDITIONAL
-from symbayes.model.events import conjuncts
+from symbayes.model.events import conjuncts, events_among
 from symbayes.model.model import Observation
 from symbayes.model.tallies import tally
 from symbayes.solver.elimination import tabulation
@@ -20,12 +20,12 @@ from symbayes.solver.elimination.factors import Factor, Limits, narrowed
 from symbayes.solver.elimination.rows import RowReader, require_room
 from symbayes.solver.elimination.tables import CellTable, objects, transposed
 from symbayes.solver.elimination.tabulation import Domain, Tabulated
-from symbayes.steps.nodes import EVENTS, Label, Named, all_of, compare, mul, named
+from symbayes.steps.nodes import EVENTS, OPERATORS, Label, Named, all_of, compare, mul, named
 from symbayes.steps.step import Quantity, Relation, Rule, Step
 from symbayes.values.region import Range, span
-from symbayes.values.value import INFINITY, Value
+from symbayes.values.value import INFINITY, Value, lift
 
-_BOUNDS = (sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge)
+_MIRRORED = str.maketrans("<>", "><")
 
 
 class Network:
@@ -44,12 +44,18 @@ class Network:
         self.sizes: dict[int, int] = {}
         self.priors: dict[int, Factor] = {}
         self.doubts: list[tuple[int, Tabulated]] = []
+        self.lacks_a_constant = False
         self._unstated: list[Factor] = []
         seen = declarations.model.observations[: quantity.draws]
-        events = [event for event in (*(each.event for each in seen), condition) if event is not None]
-        parts = (part for event in events for part in conjuncts(declarations.model.unfold(event)))
+        events = events_among(seen)
+        parts = (
+            part
+            for event in (*events, condition)
+            if event is not None
+            for part in conjuncts(declarations.model.unfold(event))
+        )
         others = [part for part in dict.fromkeys(parts) if not self._fix(part)]
-        self.evidence = [self._likelihood(each, n) for n, each in enumerate(seen, 1) if each.event is None]
+        self.evidence = [self._likelihood(each, n) for n, each in enumerate(seen, 1) if events[n - 1] is None]
         self.evidence += [self.of_formula(named("I", event), event) for event in others]
         self._declare(self.fixes)
         self.evidence += [self.priors[x] for x in self.fixes]
@@ -121,10 +127,12 @@ class Network:
     def _new_prior(self, x: int, parents: Sequence[int]) -> Factor:
         found = self._tabulated(x, parents, ((self.fixes[x], S.One),) if x in self.fixes else None)
         if found.limits:
-            self.ranges[x] = span(*found.limits)
+            self.ranges[x] = span(*found.limits, found.is_whole)
         elif found.values:
             self.domains[x], self.sizes[x] = found.values, len(found.values)
-        name = named("f" if found.limits else "P", self._mention(x), given=[*map(self._mention, parents)])
+        name = named(
+            "f" if found.limits and not found.is_whole else "P", self._mention(x), given=[*map(self._mention, parents)]
+        )
         factor = self._factor(name, [*parents, x], found.table, {x: found.limits} if found.limits else {})
         factor.variable = self.declarations.symbols[x]
         return factor
@@ -157,6 +165,9 @@ class Network:
         reading, symbol = declarations.law_of(x), declarations.symbols[x]
         if reading.expr.family == CONDITIONAL:
             return self._from_network(x, parents, draws)
+        if reading.expr.family == "Density" and not parents and draws is None:
+            self.lacks_a_constant = True
+            return tabulation.of_typed_prior(reading.expr, symbol, declarations.everywhere)
         finite, rows = [p for p in parents if p in self.domains], self.reader(parents)
         domains = [self.domains[p] for p in finite]
 
@@ -222,15 +233,18 @@ class Network:
         return variables
 
     def _bounds(self, event: Expr, limits: dict[int, tuple[Value, Value]]) -> bool:
-        """Narrows the limits, if the event compares a continuous variable with a fraction."""
-        if type(event) not in _BOUNDS:
-            return False
-        lesser, greater = event.args if type(event) in _BOUNDS[:2] else event.args[::-1]
-        for symbol, end, is_upper in ((lesser, greater, True), (greater, lesser, False)):
-            if (x := self.declarations.number.get(symbol)) in self.ranges and end.is_Rational:
-                at = self.reader().read(end)
-                limits[x] = narrowed(limits.get(x), (-INFINITY, at) if is_upper else (at, INFINITY))
-                return True
+        """Narrows the limits, if the event compares a variable that has a range with a fraction."""
+        for (symbol, end), sign in _comparisons(event):
+            x = self.declarations.number.get(symbol)
+            if x not in self.ranges or not end.is_Rational or (sign == "=" and not self.ranges[x].integer):
+                continue
+            first = past = fmpq(end.p, end.q)  # the least value that is not below the end, and the least above it
+            if self.ranges[x].integer:
+                first, past = first.ceil(), first.floor() + 1
+            lo = lift(past) if sign == ">" else lift(first) if sign in (">=", "=") else -INFINITY
+            hi = lift(first) if sign == "<" else lift(past) if sign in ("<=", "=") else INFINITY
+            limits[x] = narrowed(limits.get(x), (lo, hi))
+            return True
         return False
 
     def of_faults(self, x: int, found: Tabulated) -> Factor:
@@ -239,3 +253,9 @@ class Network:
         rows = prod(self.sizes.get(parent, 1) for parent in parents)
         cells = objects([int(row in found.faults) for row in range(rows)])
         return self._factor(named("invalid", self.declarations.symbols[x]), parents, CellTable(cells))
+
+
+def _comparisons(event: Expr) -> list[tuple[tuple[Expr, ...], str]]:
+    """A comparison read from the left, and then from the right."""
+    sign = OPERATORS.get(type(event), "!=")
+    return [] if sign == "!=" else [(event.args, sign), (event.args[::-1], sign.translate(_MIRRORED))]

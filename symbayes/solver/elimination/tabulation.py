@@ -9,13 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from sympy import Expr, Symbol
 
-from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, raised
+from symbayes.algebra.formulas import require_defined
+from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, plain, raised
 from symbayes.algebra.reading import Reader
+from symbayes.algebra.signs import holds, is_continuous
 from symbayes.budget import check_time
 from symbayes.errors import Unsupported
 from symbayes.solver.elimination.rows import Invalid, LawRow, RowOf, require_room
 from symbayes.solver.elimination.tables import CellTable, objects, sparse, table_of
 from symbayes.steps.nodes import EVENTS, Label, Law
+from symbayes.values.region import NEGATIVE, POSITIVE, Region, gap, span
 from symbayes.values.value import Undefined, Value, lift, variable
 
 Domain = tuple[Cell, ...]
@@ -25,7 +28,9 @@ _SPARSE_FROM = 2_000
 
 
 class Tabulated(NamedTuple):
-    """A table over the parents and then, if it has `values`, the variable itself. A continuous one has `limits`.
+    """A table over the parents and then, if it has `values`, the variable itself.
+
+    One with endlessly many values has `limits` instead. If it `is_whole`, the upper one is past its last value.
 
     `faults` says what is wrong with each row in which the law is invalid. Those rows are 0.
     """
@@ -34,6 +39,7 @@ class Tabulated(NamedTuple):
     faults: dict[int, str]
     values: Domain | None = None
     limits: tuple[Value, Value] | None = None
+    is_whole: bool = False
 
 
 def combinations(domains: Sequence[Domain]) -> Iterator[tuple[Cell, ...]]:
@@ -63,7 +69,7 @@ def drawn(row_of: RowOf, domains: Sequence[Domain], x: Symbol) -> Tabulated:
     """The table of a variable whose value is not known."""
     rows, faults = _rows(row_of, domains)
     distinct = _distinct(rows)
-    if any(row.stretches and row.is_continuous for row in distinct):
+    if any(row.is_continuous or (type(s.hi) is Value and s.hi.is_infinite) for row in distinct for s in row.stretches):
         return _density(rows, faults, x)
     require_room(sum(int(s.hi - s.lo) for row in distinct for s in row.stretches if type(s.hi) is type(s.lo) is int))
     masses = {row: row.masses() for row in distinct}
@@ -86,11 +92,24 @@ def drawn(row_of: RowOf, domains: Sequence[Domain], x: Symbol) -> Tabulated:
 
 def _density(rows: Sequence[LawRow | None], faults: dict[int, str], x: Symbol) -> Tabulated:
     distinct = _distinct(rows)
-    (lo, hi), *others = {(lift(s.lo), lift(s.hi)) for row in distinct for s in row.stretches}
-    if others or lo.free or hi.free or not all(row.is_continuous for row in distinct):
-        raise Unsupported(f"The range of {x.name} must be between two fixed numbers here.")
+    (lo, hi, is_whole), *others = {(lift(s.lo), lift(s.hi), s.is_whole) for row in distinct for s in row.stretches}
+    if others or lo.free or hi.free or any(row.points for row in distinct):
+        raise Unsupported(f"The range of {x.name} must be one stretch, with fixed ends, in this model.")
     cells = {row: added([stretch.height(variable(x)) for stretch in row.stretches]) for row in distinct}
-    return Tabulated(table_of([cells[row] if row else 0 for row in rows]), faults, limits=(lo, hi))
+    return Tabulated(table_of([cells[row] if row else 0 for row in rows]), faults, None, (lo, hi), is_whole)
+
+
+def of_typed_prior(declared: Law, x: Symbol, region: Region) -> Tabulated:
+    """A `Density` with no parents, left without its constant. That cancels from every answer but the evidence."""
+    formula, *ends = declared.arguments
+    lo, hi = map(Reader(region), ends)
+    if lo.free or hi.free or not holds(gap(lo, hi), POSITIVE, region):
+        raise Unsupported(f"The range of {x.name} must run from one number up to another in this model.")
+    read = Reader(region.binding(x, span(lo, hi)))
+    require_defined(formula, read)
+    if not is_continuous(read(formula), read.region) or holds(read(formula), NEGATIVE, read.region):
+        raise Unsupported(f"The density of {x.name} must be continuous, and not negative, in this model.")
+    return Tabulated(table_of([plain(read(formula))]), {}, None, (lo, hi))
 
 
 def observed(
