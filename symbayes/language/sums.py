@@ -9,7 +9,7 @@ from symbayes.language.choices import chosen_law
 from symbayes.language.scope import Scope
 from symbayes.language.supports import is_nonnegative
 from symbayes.model.families import FAMILIES, family_arguments
-from symbayes.steps.nodes import Law, compare, law, mul, walk
+from symbayes.steps.nodes import Cases, Law, compare, law, mul, node, vector, walk
 
 # Each takes the count and then the family's parameters.
 _SUMS: dict[str, Callable[..., Law]] = {
@@ -30,10 +30,12 @@ def summed(count: Expr, term: Law, scope: Scope) -> Law:
     is_squared = term.keywords[-1] == "sd" and not is_nonnegative(term.arguments[-1], scope)  # which hides its sign
     if is_squared or (term.family == "Binomial" and not _is_whole(scope.unfold(term.arguments[0]), scope)):
         return law("Sum", [count, term])
-    whole = _SUMS[term.family](count, *family_arguments(family, term).values())
+    parameters = family_arguments(family, term).values()
     if family.discrete or (values and 0 not in values):
-        return whole
-    nothing = law("Point", [S.Zero])
+        return _SUMS[term.family](count, *parameters)
+    # Both choices must be distributions for every count; a negative one must still be refused.
+    some = node(Cases, vector((S.One, compare(count, "=", S.Zero))), vector((count, S.true)))
+    nothing, whole = law("Point", [S.Zero]), _SUMS[term.family](some, *parameters)
     return nothing if count is S.Zero else chosen_law([nothing, whole], [compare(count, "=", S.Zero), S.true], scope)
 
 

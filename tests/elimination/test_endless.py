@@ -106,4 +106,4 @@ def test_a_sum_of_draws_from_a_family_that_adds_up(term, seen, chance):
 def test_a_count_that_may_not_be_whole_is_refused():
     assert sb.derive("n ~ Poisson(3)\nt ~ Sum(n, Bernoulli(1/3))\nask P(t = 0)").answers[0].exact == sympy.exp(-1)
     with pytest.raises(sb.InputError, match="whole number"):
-        sb.derive("n ~ Table(1: 1, 3/2: 1)\nt ~ Sum(n, Poisson(2))\nask P(t = 0)")
+        sb.derive("n ~ Table(1: 1, 3/2: 1)\nt ~ Sum(n, Bernoulli(1/2))\nask P(t = 0)")

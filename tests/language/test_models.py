@@ -47,7 +47,7 @@ LAWS = {
     "Dirichlet([1, 2])": True,
     "Multinomial(2, [1/2, 1/2])": True,
     "Table(-1: 1, 1: 1)": False,
-    "Sum(3, Poisson(1))": True,
+    "Sum(3, DiscreteUniform(1, 6))": True,
     "Hypergeometric(9, 4, 3)": True,
     "Cauchy(0, 1)": False,
     "Laplace(0, 1)": False,

@@ -13,7 +13,7 @@ from symbayes.solver.elimination.factors import Factor, with_inputs
 from symbayes.solver.elimination.messages import Messages
 from symbayes.solver.elimination.network import Network
 from symbayes.steps.nodes import Listing
-from symbayes.steps.step import StatedAnswer, Step
+from symbayes.steps.step import Rule, StatedAnswer, Step
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,11 @@ class EliminationRecord:
     @property
     def is_joint_mode(self) -> bool:
         return self.question.kind == "mode" and len(self.question.arguments) > 1
+
+    @property
+    def is_by_reduction(self) -> bool:
+        """Whether the answer comes from one variable's posterior as a formula, which is then in its one step."""
+        return self.line[0].rule is Rule.REDUCTION
 
     @cached_property
     def paths(self) -> list[tuple[Expr, ...]]:

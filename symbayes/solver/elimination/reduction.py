@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from sympy import S
+from sympy import Add, S, exp
 
+from symbayes.errors import Unsupported
 from symbayes.model.reduction import reduced_model
 from symbayes.solver.elimination.evaluation import MessageTables
 from symbayes.solver.elimination.factors import Factor
@@ -14,8 +15,12 @@ from symbayes.solver.solve import in_full
 from symbayes.steps.nodes import law, vector
 from symbayes.steps.outline import steps_of
 from symbayes.steps.step import Relation, Rule, Step
+from symbayes.values.binding import contains
 from symbayes.values.polynomials import separate
+from symbayes.values.value import atom
 from symbayes.writing.writer import Writer
+
+_MOST_TERMS = 30
 
 
 def by_reduction(line: AnswerLine, marginal: Factor, evaluation: MessageTables) -> None:
@@ -27,6 +32,11 @@ def by_reduction(line: AnswerLine, marginal: Factor, evaluation: MessageTables) 
         network.ranges[number].integer,
         marginal.limits[number],
     )
+    if any(base.kind is Add and len(base.args) > _MOST_TERMS and contains(atom(base), exp) for base in weight.powers):
+        raise Unsupported(
+            f"The posterior of {x.name} is a mixture of over {_MOST_TERMS} parts, so {line.question.kind} is "
+            "unsupported in this model. Ask for its mean, variance or sd, or the chance that it lies between numbers."
+        )
     write = Writer(network.reader([number]).read.region, [x])
     arguments = write(separate(weight, x)[1]), write(lo), write(hi - int(is_whole))
     posterior = law("Mass" if is_whole else "Density", arguments)

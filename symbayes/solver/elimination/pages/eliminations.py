@@ -15,7 +15,7 @@ from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Unfit
 from symbayes.steps.display import over
-from symbayes.steps.nodes import Named, add, compare, integral, mul, named, node
+from symbayes.steps.nodes import Named, add, compare, integral, mul, named, node, summation
 from symbayes.steps.outline import Text
 
 _MOST_ACROSS, _MOST_BESIDE, _MOST_IN_A_PRODUCT, _MOST_IN_A_NAME = 6, 3, 6, 8
@@ -169,7 +169,8 @@ def _explain(story: Narration, messages: Sequence[Factor]) -> None:
 def _definition(story: Narration, message: Factor) -> Expr:
     ranges, body = story.network.ranges, mul(*_product(story, message.inputs, _MOST_IN_A_PRODUCT))
     for x in (x for x in message.removed if x in ranges):
-        body = integral(body, story.symbols[x], *map(story.board.sheet.writer(), message.limits[x]))
+        (lo, hi), write, is_whole = message.limits[x], story.board.sheet.writer(), ranges[x].integer
+        body = (summation if is_whole else integral)(body, story.symbols[x], write(lo), write(hi - int(is_whole)))
     finite = [story.symbols[x] for x in message.removed if x not in ranges]
     return over("max" if message.is_maximum else "∑", body, *finite) if finite else body
 

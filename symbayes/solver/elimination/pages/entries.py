@@ -155,6 +155,8 @@ class TableEntries:
         return factor.table
 
     def _enclosed(self, factor: Factor) -> CellTable:
+        if factor.scope != factor.axes:  # its cells are formulas
+            raise Unfit
         return dense(self.evaluation.in_balls(factor), [self.network.sizes[x] for x in factor.axes])
 
     def _works_exactly(self, factor: Factor) -> bool:

@@ -66,6 +66,8 @@ def show_integrals(story: Narration, record: EliminationRecord) -> None:
     is_asked = record.results[0].axes == tuple(finite) or not record.results[0].axes
     if len(finite) != 1 or not 0 < len(scope) - 1 <= _MOST_PARAMETERS or not is_asked or record.is_joint_mode:
         raise Unfit
+    if record.is_by_reduction or any(story.network.ranges[x].integer for x in scope if x not in finite):
+        raise Unfit
     weights = story.plan.marginal(finite)
     if not board.has((weights, "weights")):
         tabled = record if weights is record.results[0] else replace(record, results=(weights,) * len(record.plans))

@@ -10,15 +10,16 @@ from symbayes.solver.elimination.lines import written
 from symbayes.solver.elimination.pages.narration import DOTS, FULL, Narration, is_rounded, run_of
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.pages.worksheet import listing
-from symbayes.solver.short.board import Unfit
+from symbayes.solver.short.board import Unfit, size
 from symbayes.solver.short.notation import name_by_level
-from symbayes.steps.display import over
+from symbayes.steps.display import infix, over
 from symbayes.steps.nodes import Listing, Ratio, Weighted, add, compare, mul, named, node, power, ratio, subtract, walk
 from symbayes.steps.outline import Text
 from symbayes.steps.step import Relation, Rule, Step
 
 Column = tuple[Text, Factor]
 _MOST_COLUMNS, _MOST_LIKELIEST, _MOST_IN_A_LINE, _LONGEST_EXACT = 3, 8, 6, 10**40
+_MOST_PARTS = 80
 _WIDEST_HEADINGS = 40
 _OF_EVENTS = ("P", "density", "odds", "bayes_factor")
 _BY_THE_TABLE = {
@@ -126,6 +127,9 @@ def show_answer(stories: Sequence[Narration], record: EliminationRecord, has_wor
     """The last line: from the table to the value, or the value alone."""
     story, kind, name = stories[0], record.question.kind, record.answer.name
     name_by_level(story.board, name)
+    if record.is_by_reduction:
+        _from_a_formula(story, record, has_working)
+        return
     if kind == "posterior":
         if not (has_working and story.board.has((record.results[0], "weights")) and _is_its_axis(story, record)):
             story.board.attempt(partial(_posterior, story, record))
@@ -136,6 +140,27 @@ def show_answer(stories: Sequence[Narration], record: EliminationRecord, has_wor
     if has_working:
         story.board.attempt(lambda: sides.extend(_sides(stories, record)))
     _conclude(story, record, sides, _BY_THE_TABLE.get(kind, "") if has_working and is_tabled(record) else reason)
+
+
+def _from_a_formula(story: Narration, record: EliminationRecord, has_working: bool) -> None:
+    """The posterior of one variable up to a constant, and then the answer."""
+    board, answer, posterior = story.board, record.answer, record.line[0].after
+    x, (kernel, lo, hi) = story.symbols[record.results[0].scope[0]], posterior.arguments
+    density = named("P" if posterior.family == "Mass" else "f", x, given=story.given)
+    if has_working and not board.has(density):
+        board.say("What is left is a function of ", x, " alone, from ", lo, " to ", hi, ".", joins=False)
+        is_short = size(kernel) <= _MOST_PARTS
+        if is_short and all(abs(part.p) < _LONGEST_EXACT for part in walk(kernel) if part.is_Rational):
+            board.show([Step(Rule.PROPORTION, density, Relation.PROPORTIONAL, kernel)])
+    if answer.family is not None:
+        left = infix(x, "|", node(Listing, *story.given)) if story.given else x
+        board.show([Step(Rule.FAMILY, left, Relation.DISTRIBUTED, answer.family)])
+    elif record.question.kind != "posterior":
+        _conclude(story, record, [], "")
+    elif answer.exact is not None and size(answer.exact) <= _MOST_PARTS:
+        story.equation(density, answer.exact)
+    else:
+        board.say("The posterior of ", x, " is that function over its total. Its formula is too long to print.")
 
 
 def _is_its_axis(story: Narration, record: EliminationRecord) -> bool:
@@ -163,7 +188,8 @@ def _conclude(story: Narration, record: EliminationRecord, sides: Sequence[Expr]
             )
             decimal = None if is_plain else decimal
     if decimal is not None:
-        steps.append(Step(Rule.ENCLOSURE, answer.name, record.line[-1].relation, decimal))
+        relation = Relation.APPROXIMATE if record.is_by_reduction else record.line[-1].relation
+        steps.append(Step(Rule.ENCLOSURE, answer.name, relation, decimal))
     is_about = False
     for place, step in enumerate(steps):
         is_about = is_about or (place < len(sides) and is_rounded(step.after))
