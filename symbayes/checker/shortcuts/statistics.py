@@ -77,8 +77,8 @@ def _of_any_sample(part: Component, outcome: Totals, size: Value, read: Reader, 
     A factor with no multiple is free of the unknowns, and has its product. Draws lie in the support if the extremes do.
     """
     (covariates, factors, least, most), (_, lo, hi, whole), support = outcome.args, part.bounds[0], read.region
-    for x, *ends, _ in part.bounds:
-        support = support.binding(x, span(*map(read.on(support), ends), whole))
+    for x, start, stop, _ in part.bounds:
+        support = support.binding(x, span(read.on(support)(start), read.on(support)(stop), whole))
     own = {*(bounds[0] for bounds in part.bounds), *dict(part.points)}
     for x, at in part.points:  # the last item of a vector
         require(symbols_in(at) <= {*own, *assumed}, "the draws' total has an unknown in it")
