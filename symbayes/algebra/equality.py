@@ -1,6 +1,7 @@
 """Deciding that two values are equal, by writing closed forms out until they cancel."""
 
 from collections.abc import Collection
+from itertools import combinations
 from math import prod
 
 import sympy
@@ -34,6 +35,7 @@ from symbayes.values.value import (
 
 from symbayes.values.value import folded, is_gamma, lift, product, split_constant, terms, total  # isort: skip
 
+_JOINS = (sympy.Add, sympy.Mul)
 _X = Symbol("·")
 _MOST_MULTIPLIED = 12
 _FEW_FAILURES = 6
@@ -52,7 +54,7 @@ def equal(left: Value, right: Value) -> bool:
         value, target = left / right, ONE
     elif left.is_zero:
         value, target = right, left
-    for rewrite in (_cancelled, unabbreviated, _cancelled, spelt_out, _with_logarithms):
+    for rewrite in (_cancelled, unabbreviated, _with_like_powers, _cancelled, spelt_out, _with_logarithms):
         value = rewrite(value)
         if value == target:
             return True
@@ -97,6 +99,15 @@ def _cancelled(value: Value) -> Value:
     return aligned([value])[0]
 
 
+def _with_like_powers(value: Value) -> Value:
+    """A^e/B^e as (A/B)^e, for two sums that are multiples of each other. Such powers have no negative base."""
+    sums = [(base, e) for base, e in value.powers.items() if base.kind in _JOINS and type(e) is Value]
+    for (top, e), (bottom, f) in combinations(sums, 2):
+        if (e + f).is_zero and (share := folded(UNIT, {top: 1, bottom: -1}, LONG_BITS)).free < top.free:
+            return value / atom(top, e) / atom(bottom, f) * share**e
+    return value
+
+
 def _with_logarithms(value: Value) -> Value:
     """Symbolic powers as exponentials, so that 2^a meets e^(a·log 2)."""
     factors = [lift(value.coefficient)]
@@ -116,7 +127,7 @@ def _with_logarithms(value: Value) -> Value:
 def constant_multiple(value: Value, kernel: Value, variables: Collection[Symbol]) -> Value | None:
     """`value / kernel`, if that can be shown to be free of the variables."""
     quotient = value / kernel
-    for rewrite in (_cancelled, _with_logarithms):
+    for rewrite in (_cancelled, unabbreviated, _with_like_powers, _with_logarithms):
         if not quotient.free.isdisjoint(variables):
             quotient = rewrite(quotient)
     if quotient.free.isdisjoint(variables):

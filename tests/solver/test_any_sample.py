@@ -102,6 +102,24 @@ def test_multinomial_draws_add_up_cell_by_cell(trials, tmp_path):
     assert sb.verify(tmp_path / "saved.json").status == "proved"
 
 
+@pytest.mark.parametrize(
+    ("spread", "prior"),
+    [("variance", "InverseGamma(a, scale=b)"), ("precision", "Gamma(a, rate=b)"), ("variance", "Density(1/v, 0, oo)")],
+)
+def test_a_normal_with_both_unknown_has_a_t_for_its_mean(spread, prior):
+    centre = "Flat()" if "Density" in prior else f"Normal(1, {spread}=2 v)"
+    lines = f"v ~ {prior}\nm ~ {centre}\ny[i] ~ Normal(m, {spread}=v) for i in 1..n\nobserve y"
+    solution = sb.derive(f"{SYMBOLS.replace('>= 1', '>= 3')}{lines}\nask posterior(m)")
+    assert solution.status == "proved"
+    assert "leaves a t distribution" in solution.text()
+    data = [4, -2, 7]
+    numbers = sb.derive(f"a = 3\nb = 2\nn = 3\n{lines} = {data}\nask posterior(m)")
+    assert solution.posteriors["m"].family.startswith("StudentT")
+    general, particular = (found.posteriors["m"].density for found in (solution, numbers))
+    values = {x: 5 if x.name == "m" else TOTALS[x.name](data) for x in general.free_symbols}
+    assert float(general.subs(values)) == pytest.approx(float(particular.subs(*particular.free_symbols, 5)))
+
+
 def test_questions_and_claims_may_use_the_totals():
     model = general(BETA, "Bernoulli(t)")
     assert sympy.simplify(sb.derive(model).ask("mean(t (a + b + n) - sum(y))").exact) == sympy.Symbol("a")

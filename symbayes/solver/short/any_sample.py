@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sympy import Expr, Symbol
+from sympy import Expr, Symbol, exp
 
 from symbayes.algebra.signs import sign
 from symbayes.model.model import SymbolicList, Variable
@@ -12,14 +12,15 @@ from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.pages import moments
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, Unfit, size
-from symbayes.solver.short.samples import GroupUpdate, formula_at, kernel_in
+from symbayes.solver.short.normals import centre_and_variance, normal_constant, normal_exponent
+from symbayes.solver.short.samples import GroupUpdate, Sample, formula_at, kernel_in
 from symbayes.steps.display import Bar, extreme_of, over
 from symbayes.steps.nodes import Named, add, compare, mul, named, node, substitute
 from symbayes.steps.step import Role
 from symbayes.values.derivatives import log_derivative
 from symbayes.values.polynomials import coefficients
 from symbayes.values.region import NEGATIVE, Region, Undecided
-from symbayes.values.value import ONE, Value, atom
+from symbayes.values.value import ONE, Value, atom, variable
 from symbayes.writing.writer import write
 
 _LONGEST_WEIGHT = 24
@@ -36,7 +37,9 @@ def state_the_product(board: Board, update: GroupUpdate) -> None:
     board.notation[name] = mul(*(over("∏", _of_one(board, s.owner, region), Symbol(found.letter)) for s, found in own))
     board.say("The draws are independent, so the likelihood is the product of theirs.", joins=False)
     extremes = dict(_extremes(lists, region))
-    line = board.proportion(name, board.sheet.writer(region)(kernel), region=region)
+    is_in_two = len(random_symbols(region)) == 2 and [sample.owner.law.family for sample, _ in own] == ["Normal"]
+    form = _with_squares(board, own[0][0], region) if is_in_two else board.sheet.writer(region)(kernel)
+    line = board.proportion(name, form, region=region)
     board.show(line.steps, given=[*extremes.values()])
     if extremes:
         board.say("Elsewhere it is 0, since some draw would be impossible.")
@@ -50,6 +53,15 @@ def _of_one(board: Board, owner: Variable, region: Region) -> Expr:
         return formula_at(board, owner, owner.symbol, region)
     except Undecided:  # as in |y − m|
         return board.graph.density_of(owner).parts[0].density
+
+
+def _with_squares(board: Board, sample: Sample, region: Region) -> Expr:
+    """A normal sample's likelihood, with the square multiplied out and not yet completed."""
+    mean, variance = centre_and_variance(board, sample)
+    y, centre = variable(sample.owner.symbol), board.read(mean, region)
+    parts = (y * y, y * centre * -2, centre * centre)
+    squares = board.sheet.writer(region).sum([sample.total(part, board) for part in parts])
+    return mul(normal_constant(sample.size, variance), node(exp, normal_exponent(squares, variance)))
 
 
 def _extremes(lists: Sequence[SymbolicList], region: Region) -> Iterator[tuple[Expr, Expr]]:

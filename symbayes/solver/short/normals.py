@@ -30,6 +30,23 @@ def centre_and_variance(board: Board, sample: Sample) -> tuple[Expr, Expr]:
     return mean, variance
 
 
+def _precision(variance: Expr) -> Expr | None:
+    return variance.args[1] if type(variance) is nodes.Ratio and variance.args[0] is S.One else None
+
+
+def normal_constant(size: Expr, variance: Expr) -> Expr:
+    """The power of the variance, or of the precision, that so many draws give a likelihood."""
+    half, precision = ratio(size, _TWO), _precision(variance)
+    return power(variance, nodes.negative(half)) if precision is None else power(precision, half)
+
+
+def normal_exponent(squares: Expr, variance: Expr) -> Expr:
+    precision = _precision(variance)
+    return nodes.negative(
+        ratio(squares, mul(_TWO, variance)) if precision is None else ratio(mul(precision, squares), _TWO)
+    )
+
+
 def sample_mean(board: Board, sample: Sample, spread: Value) -> Expr:
     """The letter for the mean of draws with that spread, after the line that works it out. One draw is its own mean."""
     y = sample.owner.symbol

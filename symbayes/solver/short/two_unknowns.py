@@ -6,18 +6,20 @@ from sympy import Expr, S, Symbol, exp, oo
 
 from symbayes.algebra.equality import equal
 from symbayes.model.model import Question
+from symbayes.solver.inference.likelihood import is_any_sample
 from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, NamedLaw, Unfit
 from symbayes.solver.short.citing import POSITIVE, REAL, Domain, General, cite
 from symbayes.solver.short.generalising import Lettered, in_letters
 from symbayes.solver.short.kernels import density_name, named_law, show_law
-from symbayes.solver.short.normals import FLAT, centre_and_variance, sample_mean
+from symbayes.solver.short.normals import FLAT, centre_and_variance, normal_constant, normal_exponent, sample_mean
 from symbayes.solver.short.samples import GroupUpdate, Sample, kernel_in
 from symbayes.solver.short.substituting import in_numbers
 from symbayes.steps import nodes
 from symbayes.steps.display import indexed, over
-from symbayes.steps.nodes import Named, add, compare, law, mul, negative, node, power, ratio, substitute, subtract
+from symbayes.steps.nodes import Named, add, compare, law, mul, node, power, ratio, substitute, subtract
+from symbayes.values.binding import unabbreviated
 from symbayes.values.polynomials import vertex_form
 from symbayes.values.value import HALF, ZERO, E, Value, lift, variable
 
@@ -46,11 +48,14 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
     v, found = board.read(variance, region), named_law(board, x)
     if found.family != "StudentT":
         raise Unfit
-    n, mean, s = _statistics(board, sample, scale := board.read(found.arguments[2]))
-    nu = board.stand_in(subtract(n, S.One))
-    after = data = Summary(n, mean, mul(nu, power(s, _TWO)), nu)
     prior, df = _quadratic(kernel_in(case.piece.weight, x, *others), x, v), board.read(found.arguments[0])
-    if prior[0].is_zero and prior[2].is_zero and equal(df, board.read(nu)):
+    is_flat = prior[0].is_zero and prior[2].is_zero and equal(df, board.read(sample.size) - 1)
+    scale = board.read(found.arguments[2])
+    data, s = (
+        _of_any_sample(board, sample, is_flat) if is_any_sample(sample.counts) else _statistics(board, sample, scale)
+    )
+    after, n = data, data.weight
+    if is_flat:
         before, scales = None, (ratio(s, power(n, S.Half)), mul(s, power(add(S.One, ratio(S.One, n)), S.Half)))
     else:
         before = _prior_summary(board, [*prior, df - board.read(n)], x, others[0], variance)
@@ -59,9 +64,9 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
         scales = power(ratio(after.squares, mul(after.df, after.weight)), S.Half), power(wider, S.Half)
     _cite_the_update(board, before, data)
     bell = node(exp, _exponent(after, x, variance))
-    drawn = power(variance, negative(ratio(n, _TWO)))
+    drawn = normal_constant(n, variance)
     rest = board.sheet.writer(region)(
-        kernel_in(update.stage.joint(0) / board.read(mul(drawn, bell), region), x, *others)
+        kernel_in(unabbreviated(update.stage.joint(0) / board.read(mul(drawn, bell), region)), x, *others)
     )
     board.say("The likelihood's power of ", others[0], ", the prior's, and their joint exponent give", joins=False)
     board.show(board.proportion(density_name(board, update.stage), mul(drawn, rest, bell), region=region).steps)
@@ -71,11 +76,11 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
 
 def _exponent(summary: Summary, x: Symbol, variance: Expr) -> Expr:
     square = mul(summary.weight, power(subtract(x, summary.centre), _TWO))
-    return negative(ratio(add(summary.squares, square), mul(_TWO, variance)))
+    return normal_exponent(add(summary.squares, square), variance)
 
 
-def _statistics(board: Board, sample: Sample, scale: Value) -> tuple[Named, Named, Named]:
-    """Letters for the size, the mean and the standard deviation of a sample, after the lines that work them out."""
+def _statistics(board: Board, sample: Sample, scale: Value) -> tuple[Summary, Named]:
+    """A sample's summary and its standard deviation, in letters, after the lines that work them out."""
     y, size = sample.owner.symbol, board.read(sample.size)
     n = board.letter(board.free_symbol("n", "m", "N"), sample.size)
     board.say("The data enter through their number, ", compare(n, "=", sample.size), ", their mean and their variance.")
@@ -89,7 +94,20 @@ def _statistics(board: Board, sample: Sample, scale: Value) -> tuple[Named, Name
     tops = [*[add(*terms)] * (len(gaps) <= _LISTED), *board.decimals([squares])]
     sides = (ratio(top, board.number(size - 1)) for top in tops)
     board.in_decimals(power(s, _TWO), ratio(deviations, subtract(n, S.One)), *sides)
-    return n, mean, s
+    nu = board.stand_in(subtract(n, S.One))
+    return Summary(n, mean, mul(nu, power(s, _TWO)), nu), s
+
+
+def _of_any_sample(board: Board, sample: Sample, needs_s: bool) -> tuple[Summary, Named]:
+    """The same for a size in symbols. Only a flat prior needs s, and the two draws that define it."""
+    n, mean, y = board.stand_in(sample.size), sample_mean(board, sample, ZERO), sample.owner.symbol
+    value, nu = sample.total((variable(y) - board.read(mean)) ** 2, board), board.stand_in(subtract(n, S.One))
+    s = squares = board.letter(over("∑", power(subtract(y, mean), _TWO)), value)
+    if needs_s:
+        s = board.letter(board.free_symbol("s", "u"), (value / board.read(nu)) ** HALF)
+        board.show(board.line(power(s, _TWO), ratio(squares, nu), ends=False).steps)
+        squares = mul(nu, power(s, _TWO))
+    return Summary(n, mean, squares, nu), s
 
 
 def _quadratic(kernel: Value, x: Symbol, variance: Value) -> tuple[Value, Value, Value]:
@@ -115,9 +133,9 @@ def _prior_summary(board: Board, values: list[Value], x: Symbol, other: Symbol, 
     doubled = dict(zip((before.df, before.squares), (mul(_TWO, half) for half in lettered.law.arguments), strict=False))
     doubled = {letter: side for letter, side in doubled.items() if equal(board.read(letter), board.read(side))}
     given = [compare(letter, "=", board.number(board.read(letter))) for letter in before[:3] if letter not in doubled]
-    board.say(
-        "The prior has the exponent ", _exponent(before, x, variance), ", with ", *listing(given), ".", joins=False
-    )
+    given = [each for each in given if board.printed(each.args[0]) != each.args[1]]
+    named = (", with ", *listing(given)) if given else ()
+    board.say("The prior has the exponent ", _exponent(before, x, variance), *named, ".", joins=False)
     for letter, side in doubled.items():
         board.equation(letter, side, in_numbers(board, side), reason=f"for {lettered.words}")
     if before.df not in doubled:
@@ -140,7 +158,11 @@ def _pooled(board: Board, before: Summary, data: Summary, scale: Value) -> Summa
     board.say("Completing the square pools the prior with the data.", joins=False)
     for letter, rule in zip(after, rules, strict=True):
         rule = rule if letter is after.weight else substitute(rule, {rules.weight: after.weight})
-        board.in_decimals(letter, rule, in_numbers(board, rule), beside=scale if letter is after.centre else None)
+        if board.graph.model.symbolic_lists:
+            board.show(board.line(letter, rule, ends=False).steps)
+            board.numbers[letter] = letter
+        else:
+            board.in_decimals(letter, rule, in_numbers(board, rule), beside=scale if letter is after.centre else None)
     return after
 
 
@@ -185,7 +207,7 @@ def _show(board: Board, x: Symbol, arguments: list[Expr]) -> None:
         raise Unfit
     for argument, number in zip(arguments, found.arguments, strict=True):
         board.line(board.letter(S.One, number), argument, ends=False)
-    numbers = [board.decimal_of(x) for x in arguments]
+    numbers = arguments if board.graph.model.symbolic_lists else [board.decimal_of(x) for x in arguments]
     show_law(board, x, *(law(found.family, form, found.keywords) for form in (arguments, numbers)))
 
 
