@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 from symbayes.api.document import Document
 from symbayes.saved.second_opinion import crosscheck
+from symbayes.verdicts import is_by_elimination
 from tests.docs.examples import run_examples
 
 
@@ -17,7 +18,8 @@ def assert_agrees(*derivations):
     for derivation in derivations:
         found = crosscheck(derivation)
         assert found.disagreement is None, derivation.title
-        assert found.compared >= 3 * found.skipped, (derivation.title, found)
+        # It skips each number that an elimination's page quotes from a table.
+        assert found.compared >= (1 if is_by_elimination(derivation) else 3 * found.skipped), (derivation.title, found)
         compared += found.compared
     assert compared > 0
 

@@ -14,7 +14,7 @@ _FEWEST_STATES = 3
 _NUMBERED = re.compile(r"(.+?)_?([0-9]{1,9})")
 
 
-class Chain:
+class HiddenChain:
     """For each time: the state, its `moves` from the state before, and the `evidence` on it.
 
     Messages are planned in the shape that elimination gives them, so most have been worked out already.
@@ -29,7 +29,7 @@ class Chain:
         self._later: list[Factor] = []
 
     @classmethod
-    def of(cls, records: Sequence[EliminationRecord]) -> "Chain | None":
+    def of(cls, records: Sequence[EliminationRecord]) -> "HiddenChain | None":
         """The chain that some questions about one network rest on, if they rest on nothing else."""
         network, plan = records[0].network, records[0].plans[0]
         declarations = network.declarations

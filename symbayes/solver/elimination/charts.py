@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from symbayes.algebra.pointwise import Cell
 from symbayes.errors import InputError
 from symbayes.solver.charts import MOST_CHARTS
-from symbayes.solver.elimination.chain import Chain
+from symbayes.solver.elimination.chain import HiddenChain
 from symbayes.solver.elimination.evaluation import MessageTables
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.lines import written
@@ -28,12 +28,12 @@ def elimination_charts(records: Sequence[EliminationRecord]) -> list[Chart]:
     if assumed := records[0].network.declarations.everywhere.ranges:
         raise InputError(f"A plot needs numbers, but this model has symbols: {', '.join(x.name for x in assumed)}.")
     alike = [record for record in records if record.evaluation is records[-1].evaluation]
-    if (chain := Chain.of(alike)) and (over_time := _over_time(chain, alike)):
+    if (chain := HiddenChain.of(alike)) and (over_time := _over_time(chain, alike)):
         return [over_time]
     return list(islice(_charts(records), MOST_CHARTS))
 
 
-def _over_time(chain: Chain, records: Sequence[EliminationRecord]) -> TimeChart | None:
+def _over_time(chain: HiddenChain, records: Sequence[EliminationRecord]) -> TimeChart | None:
     """Each value's probability at each step. For two values, that of the second: filtered, and smoothed."""
     network, states = chain.network, chain.states
     values = list(dict.fromkeys(at for x in states for at in network.domains[x]))
@@ -61,7 +61,7 @@ def _over_time(chain: Chain, records: Sequence[EliminationRecord]) -> TimeChart 
     return TimeChart((compare(state, "=", written(values[1])), *given), tuple(times), series, band)
 
 
-def _passes(chain: Chain, evaluation: MessageTables) -> tuple[list[Array], list[Array]]:
+def _passes(chain: HiddenChain, evaluation: MessageTables) -> tuple[list[Array], list[Array]]:
     """Each state's distribution given the data so far, and given all of them. Balls cannot underflow."""
 
     def cells(factor: Factor) -> Array:

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from sympy import Expr, Integer, Max, S, Symbol
 
-from symbayes.solver.elimination.chain import Chain
+from symbayes.solver.elimination.chain import HiddenChain
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.pages.graphs import roles_of
 from symbayes.solver.elimination.pages.narration import DOTS, Narration, abridged
@@ -22,7 +22,7 @@ _MOST_WITH_LIKELIHOODS, _MOST_ACROSS, _MOST_DRAWN = 3, 6, 7
 class ChainWorking:
     """Times are places in the chain. Each pass is shown once, for all the questions that need it."""
 
-    def __init__(self, story: Narration, chain: Chain, records: Sequence[EliminationRecord]) -> None:
+    def __init__(self, story: Narration, chain: HiddenChain, records: Sequence[EliminationRecord]) -> None:
         self._story, self._board, self._chain, self._records = story, story.board, chain, records
         self._asked = sorted({chain.times[r.results[0].axes[0]] for r in records if self.fits(r) and is_tabled(r)})
         letter, states = story.board.free_symbol, [story.symbols[x] for x in chain.states]

@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 DOTS = node(Dots)
 
 
-class Extent(NamedTuple):
+class Allowance(NamedTuple):
     """The most that a page shows of each kind of thing."""
 
     names: int
@@ -38,15 +38,15 @@ class Extent(NamedTuple):
     worked_entries: int
 
 
-SHORT = Extent(12, 16, 80, 8, 12, 16, 6, 12, 32, 4, 1)
-FULL = Extent(500, 120, 2_000, 200, 500, 100, 12, 200, 1_000, 40, 16)
+SHORT = Allowance(12, 16, 80, 8, 12, 16, 6, 12, 32, 4, 1)
+FULL = Allowance(500, 120, 2_000, 200, 500, 100, 12, 200, 1_000, 40, 16)
 
 
 class Narration:
     """The account of one network: a model given some data and a condition. `numbers` has each message's number."""
 
     def __init__(
-        self, board: Board, entries: TableEntries, plan: Messages, extent: Extent, numbers: dict[Factor, int]
+        self, board: Board, entries: TableEntries, plan: Messages, extent: Allowance, numbers: dict[Factor, int]
     ) -> None:
         self.board, self.entries, self.plan, self.extent, self.numbers = board, entries, plan, extent, numbers
         self.network, self.symbols = entries.network, entries.network.declarations.symbols

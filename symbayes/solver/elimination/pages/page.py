@@ -7,7 +7,7 @@ from itertools import groupby
 from sympy import Expr, Integer
 
 from symbayes.model.model import Model
-from symbayes.solver.elimination.chain import Chain
+from symbayes.solver.elimination.chain import HiddenChain
 from symbayes.solver.elimination.evaluation import MessageTables
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.pages.chains import ChainWorking
@@ -95,7 +95,7 @@ class _Page:
     def _chain(self, record: EliminationRecord) -> ChainWorking | None:
         if record.evaluation not in self._chains:
             alike = [other for other in self._records if other.evaluation is record.evaluation]
-            chain = Chain.of(alike)
+            chain = HiddenChain.of(alike)
             self._chains[record.evaluation] = ChainWorking(self._story(record), chain, alike) if chain else None
         return self._chains[record.evaluation]
 
