@@ -199,7 +199,7 @@ def _argument(formulas: FormulaReader, kind: str, role: str, phrase: Phrase) -> 
             symbol = scope.variables[phrase.word].symbol
             if kind in ("posterior", "mode") or formulas.sort(symbol) == NUMBER:
                 return symbol
-        subject = formulas.read(phrase, NUMBER)
+        subject = formulas.read(phrase, NUMBER, *[LABEL] * (kind in ("posterior", "mode")))
         if role == "x" and not (type(subject) is Symbol and scope.variables_in(subject)):
             message = f"{kind} is asked of a random variable, by its name: {_usage(kind)}."
             if scope.variables_in(subject):

@@ -156,6 +156,18 @@ def test_a_sample_that_nothing_names_is_draws_of_one_variable(declared):
     assert str(sb.derive(indexed.replace(";", "\n"))) == str(sb.derive(plain.replace(";", "\n")))
 
 
+def test_an_item_whose_values_are_labels_has_a_posterior_and_a_mode():
+    solution = sb.derive("""
+        w[1] ~ Table("sun": 3, "rain": 1)
+        w[2] ~ if w[1] = "sun" then Table("sun": 4, "rain": 1) else Table("sun": 1, "rain": 4)
+        observe w[2] = "rain"
+        ask posterior(w[1])
+        ask mode(w[1])
+    """)
+    assert '"sun": 3/7' in solution.posterior.family
+    assert solution.answers[1].exact == "rain"
+
+
 def test_a_running_total_makes_an_urn():
     urn = (
         CHAIN + "s[1] = z[1]; z[t] ~ Bernoulli((1 + s[t-1])/(1 + t)) for t in 2..4; s[t] = s[t-1] + z[t] for t in 2..4"
