@@ -48,6 +48,9 @@ class AnySampleReader:
         index, size, name = statement.index_name, self._size(statement), statement.head.value
         if statement.kind.startswith("assume"):
             read = self._assume
+        elif statement.kind == "P":
+            advice = f"Write {name}[{index}] ~ Bernoulli(if EVENT then a else b) for {index} in ..."
+            raise self.formulas.error(f"The range of a P line is in numbers. {advice}", statement.head)
         elif statement.kind not in ("~", "=") or not statement.subscript or statement.subscript.word != index:
             raise self.formulas.error(f"With a for, write {name}[{index}] on the left.", statement.head)
         else:

@@ -14,6 +14,7 @@ from symbayes.language.evidence import settled
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.ordering import observation_order
+from symbayes.language.pairing import refuse_misaligned
 from symbayes.language.questions import read_claimed, read_question
 from symbayes.language.ranges import each_index, stated_range
 from symbayes.language.samples import Samples, with_given_data
@@ -60,6 +61,7 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
                 questions.append(question)
             else:
                 claims.append(_claim(formulas, question, statement))
+    refuse_misaligned(scope, statements)
     model = Model(
         tuple(scope.variables.values()),
         tuple(chain.from_iterable(lines[index] for index in order)),

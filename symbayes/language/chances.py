@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import groupby, product
 from math import prod
 from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from symbayes.language.reader import EVENT, NUMBER
 from symbayes.language.source import formula_text
 from symbayes.language.statements import ModelStatement
 from symbayes.language.supports import possible_values
+from symbayes.model.model import Plate
 from symbayes.steps.nodes import (
     OPERATORS,
     AllOf,
@@ -32,7 +33,7 @@ from symbayes.steps.nodes import (
     symbols_in,
 )
 
-_TESTS: Mapping[str, Callable[..., bool]] = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
+COMPARISONS: Mapping[str, Callable[..., bool]] = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _INSTEAD = "Write it as {} ~ Bernoulli(if EVENT then a else b)."
 
 
@@ -44,9 +45,40 @@ class _Line(NamedTuple):
 
 def read_chances(formulas: FormulaReader, statements: Sequence[ModelStatement]) -> list[tuple[Expr, Expr]]:
     """Declares the event that these lines are about. Returns the two sides of each."""
-    name = statements[0].head
+    formulas.check_new(statements[0].head)
+    return _declare(formulas, [_line(formulas, statement) for statement in statements])
+
+
+def read_indexed_chances(
+    formulas: FormulaReader, rows: Sequence[tuple[ModelStatement, str, range]]
+) -> tuple[list[Plate], list[tuple[Expr, Expr]]]:
+    """Declares an event for each item, from the lines whose range has it. A row is a line, its index and range."""
+    scope, name, stated = formulas.scope, rows[0][0].head, []
     formulas.check_new(name)
-    lines = [_line(formulas, statement) for statement in statements]
+    positions = sorted({at for _, _, span in rows for at in span})
+    scope.count_items(len(positions))
+    items = scope.indexed[name.value] = {}
+    scope.unfinished.add(name.value)
+    for at in positions:
+        item, lines = name._replace(value=f"{name.value}_{at}"), []
+        formulas.check_new(item)
+        for statement, index, _ in (row for row in rows if at in row[2]):
+            scope.meanings.update({index: number(at)} if index else {})
+            lines.append(_line(formulas, statement._replace(head=statement.head._replace(value=item.value))))
+            scope.meanings.pop(index, None)
+        stated += _declare(formulas, lines)
+        items[at] = scope.meanings[item.value]
+    scope.name_items(name.value)
+    for statement, index, _ in rows:
+        for token in (token for token in statement.tokens if token.value == index):
+            formulas.written_out.pop(token.start, None)  # the index stays a name in the model's text
+    letter = Symbol(next((index for _, index, _ in rows if index), "i"))
+    runs = ([at for _, at in run] for _, run in groupby(enumerate(positions), lambda pair: pair[1] - pair[0]))
+    return [Plate(name.value, letter, run[0], tuple(items[at] for at in run), None) for run in runs], stated
+
+
+def _declare(formulas: FormulaReader, lines: Sequence[_Line]) -> list[tuple[Expr, Expr]]:
+    name = lines[0].statement.head
     _check_cases(formulas, lines)
     chances = [_complement(line.value) if line.statement.is_negated else line.value for line in lines]
     found = law("Bernoulli", [choice(chances, [line.condition for line in lines])])
@@ -123,7 +155,7 @@ def _holds(formulas: FormulaReader, event: Expr, case: Mapping[Expr, Expr], line
     if any(value is None for value in values):
         name = line.statement.head
         raise formulas.error(f"A condition compares plain values. {_INSTEAD.format(name.value)}", name)
-    return bool(_TESTS[OPERATORS[type(event)]](*(number(x) if isinstance(x, Fraction) else x for x in values)))
+    return bool(COMPARISONS[OPERATORS[type(event)]](*(number(x) if isinstance(x, Fraction) else x for x in values)))
 
 
 def _worded(formulas: FormulaReader, x: Symbol, value: Expr) -> str:

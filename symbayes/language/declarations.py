@@ -1,11 +1,12 @@
 """Reads the statements that declare variables and define names."""
 
 from collections.abc import Sequence
+from itertools import islice, takewhile
 
 from sympy import Expr, Symbol
 
 from symbayes.language.ambiguities import typed_numeral
-from symbayes.language.chances import read_chances
+from symbayes.language.chances import read_chances, read_indexed_chances
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.joint_tables import read_joint_table
 from symbayes.language.laws import LawReader, names_a_law
@@ -15,6 +16,7 @@ from symbayes.language.reader import NUMBER
 from symbayes.language.samples import Samples
 from symbayes.language.statements import ModelStatement
 from symbayes.language.typed import TypedLines
+from symbayes.language.unused import check_unused
 from symbayes.model.model import Plate, Variable
 from symbayes.steps.nodes import Law, substitute
 
@@ -28,6 +30,7 @@ class DeclarationReader:
         self.stated: list[tuple[Expr, Expr]] = []
         self.lines = TypedLines(formulas)
         self._done: set[int] = set()
+        self._observed = samples.in_observations()
         self._chances: dict[str, list[ModelStatement]] = {}  # the lines of each event that is not yet declared
         for statement in (statement for statement in samples.statements if statement.kind == "P"):
             self._chances.setdefault(statement.head.value, []).append(statement)
@@ -65,17 +68,42 @@ class DeclarationReader:
         while waiting:
             statements = self._chances[waiting[-1]]
             mentioned = (token for each in statements for clause in each.clauses for token in clause)
-            cause = next((token for token in mentioned if token.type == "NAME" and token.value in self._chances), None)
+            causes = (token for token in mentioned if token.type == "NAME" and token.value in self._chances)
+            chain = waiting[-1] if statements[0].subscript else None  # an item may depend on earlier ones
+            cause = next((token for token in causes if token.value != chain), None)
             if cause is None:
-                self.stated += read_chances(self.formulas, self._chances.pop(waiting.pop()))
-                for statement in statements:
-                    self.lines.add_chance(statement)
+                self._chance(self._chances.pop(waiting.pop()))
             elif cause.value in waiting:
                 circle = " and ".join(waiting[waiting.index(cause.value) :][:10])
                 advice = "State the probabilities in one direction, from cause to effect, and ask for the others."
                 raise self.formulas.error(f"The conditions of {circle} run in a circle. {advice}", cause)
             else:
                 waiting.append(cause.value)
+
+    def _chance(self, statements: Sequence[ModelStatement]) -> None:
+        """Declares one event, or one for each value of an index."""
+        formulas, indices = self.formulas, [index_of(self.formulas, statement) for statement in statements]
+        if not any(statement.subscript for statement in statements):
+            self.stated += read_chances(formulas, statements)
+            for statement in statements:
+                self.lines.add_chance(statement)
+            return
+        for statement in statements:
+            if not statement.subscript:
+                raise formulas.error(f"{statement.head.value} has an index on another line. Add one.", statement.head)
+            if statement.loop:
+                formulas.check_index(statement.loop.index)
+        rows = [(s, index, range_of(formulas, s, self.samples)) for s, index in zip(statements, indices, strict=True)]
+        first_steps = {span[0] for _, index, span in rows if not index}
+        for at, (statement, index, span) in enumerate(rows):
+            if index and not statement.loop:
+                start = next((item for item in span if item not in first_steps), span.start)
+                rows[at] = statement, index, range(start, span.stop)
+        plates, stated = read_indexed_chances(formulas, rows)
+        self.plates += plates
+        self.stated += stated
+        for row in rows:
+            self.lines.add_chance(*row)
 
     def _is_a_sample(self, statement: ModelStatement) -> bool:
         """Whether the items are alike, and only observed, so that they are so many draws of one variable."""
@@ -108,6 +136,8 @@ class DeclarationReader:
     def _declare(self, statement: ModelStatement, found: Law) -> Variable:
         place = self.formulas.place(statement.phrases[0])
         variable = self.scope.new_variable(statement.head.value, found, place, has_formula=found.family != "Table")
+        if not self.scope.saved and self.samples.is_unused(statement.head.value):
+            check_unused(variable, self.scope, self._observed)
         if (typed := self.formulas.as_typed(found, {})) != found:
             self.stated.append((variable.symbol, substitute(typed, {Symbol(variable.symbol.name): variable.symbol})))
         return variable
@@ -141,8 +171,7 @@ def _in_step(statements: Sequence[ModelStatement], first: int) -> Sequence[Model
     run = [statements[first]]
     if not run[0].index_name:
         return run
-    while first + len(run) < len(statements) and (later := statements[first + len(run)]).subscript and later.index_name:
-        run.append(later)
+    run += takewhile(lambda s: s.subscript and s.index_name and s.kind != "P", islice(statements, first + 1, None))
     end, wanted = 1, set[str]()
     for position, statement in enumerate(run):
         if statement.head.value in wanted:

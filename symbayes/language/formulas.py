@@ -139,7 +139,8 @@ class FormulaReader(ListReader):
             return self._known(column_items(self, phrase), phrase)
         if self.scope.symbolic_lists and (total := self._total(name, phrase)) is not None:
             return total
-        if name in ("sum", "length") and name not in self.scope.meanings:
+        is_of_a_list = name in ("sum", "length") or (name in ("min", "max") and len(phrase.entries) == 1)
+        if is_of_a_list and name not in self.scope.meanings:
             return self._of_list(name, phrase)
         if name not in FUNCTIONS:
             raise self.error(unknown_name(phrase.word, self.scope, called=True), phrase.parts[0])

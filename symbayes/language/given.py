@@ -51,6 +51,11 @@ class Given:
         denominators = {part.q for value in self._read.values() for part in walk(value) if part.is_Rational}
         return bool(denominators - {1}) and all(10**30 % denominator == 0 for denominator in denominators)
 
+    def indexes(self) -> dict[str, Any]:
+        """The pandas index of each value that has been read and has one."""
+        found = ((name, getattr(self._all[name], "index", None)) for name in self._read)
+        return {name: index for name, index in found if hasattr(index, "equals")}
+
     def is_single(self, name: str) -> bool:
         """Whether `data` gives `name` one value."""
         return name in self.named and not _is_list(self.named[name])

@@ -1,17 +1,17 @@
 """Reads `(a, b) ~ Table((0, 0): 0.4, …)` as the law of `a`, and then that of `b` given `a`."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sympy import Expr, S, Symbol, Tuple
 
 from symbayes import limits
 from symbayes.errors import LimitExceeded
 from symbayes.language.ambiguities import refuse_mixed_shares
-from symbayes.language.choices import choice
+from symbayes.language.choices import choice, chosen_law
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
-from symbayes.language.reader import LIST, NUMBER
+from symbayes.language.reader import EVENT, LIST, NUMBER
 from symbayes.language.source import formula_text
 from symbayes.language.tokens import Token
 from symbayes.steps.nodes import Label, Law, Weighted, add, all_of, compare, law, node, number, ratio, vector
@@ -21,17 +21,34 @@ _USAGE = "Write, for example: (a, b) ~ Table((0, 0): 0.4, (0, 1): 0.1, (1, 0): 0
 
 
 def read_joint_table(formulas: FormulaReader, names: Sequence[Token], phrase: Phrase) -> tuple[Tuple, Law]:
-    """Declares the variables. Returns them, and the table as it was typed."""
-    weights, symbols = _weights(formulas, len(names), phrase), list[Symbol]()
-    possible = {row: weight for row, weight in weights.items() if weight is not S.Zero}
-    if not possible:
+    """Declares the variables. Returns them, and the table as it was typed; for an `if`, with a choice in each row."""
+    events, tables = zip(*_alternatives(formulas, len(names), phrase, []), strict=True)
+    rows, symbols = list(dict.fromkeys(row for table in tables for row in table)), list[Symbol]()
+    if len({tuple(isinstance(value, Label) for value in row) for row in rows}) > 1:
+        raise formulas.error("Each variable's values are only numbers, or only labels.", phrase)
+    possible = [{row: weight for row, weight in table.items() if weight is not S.Zero} for table in tables]
+    if not all(possible):
         raise formulas.error("Every weight is 0. Give some row a positive one.", phrase)
     for name in names:
         formulas.check_new(name)
-        values = list(dict.fromkeys(row[len(symbols)] for row in weights))
-        found = _conditional(formulas, possible, symbols, values)
+        values = list(dict.fromkeys(row[len(symbols)] for row in rows))
+        laws = [_conditional(formulas, table, symbols, values) for table in possible]
+        found = chosen_law(laws, events, formulas.scope) if laws[1:] else laws[0]
         symbols.append(formulas.scope.new_variable(name.value, found, formulas.place(phrase)).symbol)
-    return vector(symbols), law("Table", [node(Weighted, vector(row), weight) for row, weight in weights.items()])
+    totals = [_total(list(table.values())) if tables[1:] else S.One for table in tables]
+    shares = ([_share(t.get(row, S.Zero), total) for t, total in zip(tables, totals, strict=True)] for row in rows)
+    entries = (node(Weighted, vector(row), choice(each, events)) for row, each in zip(rows, shares, strict=True))
+    return vector(symbols), law("Table", list(entries))
+
+
+def _alternatives(
+    formulas: FormulaReader, width: int, phrase: Phrase, given: Sequence[Expr]
+) -> Iterator[tuple[Expr, dict[Row, Expr]]]:
+    """Each table that an `if` may choose, after the event that chooses it if no earlier one does."""
+    while (phrase := phrase.ungrouped()).kind == "cases":
+        yield from _alternatives(formulas, width, phrase.parts[3], [*given, formulas.read(phrase.parts[1], EVENT)])
+        phrase = phrase.parts[5]
+    yield all_of(*given) if given else S.true, _weights(formulas, width, phrase)
 
 
 def _weights(formulas: FormulaReader, width: int, phrase: Phrase) -> dict[Row, Expr]:
@@ -96,4 +113,6 @@ def _total(terms: Sequence[Expr]) -> Expr:
 
 
 def _share(part: Expr, total: Expr) -> Expr:
-    return part / total if total.is_Rational else part if part is S.Zero else ratio(part, total)
+    if total is S.One or part is S.Zero:
+        return part
+    return part / total if total.is_Rational else ratio(part, total)

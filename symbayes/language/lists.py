@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 
-from sympy import Expr, S, Symbol, Tuple
+from sympy import Expr, Max, Min, S, Symbol, Tuple
 
 from symbayes.language.data import data_entries, list_entries
 from symbayes.language.grammar import Phrase
@@ -173,8 +173,12 @@ class ListReader(PhraseReader, ABC):
         if self._pattern and isinstance(items := scope.look_up(name), Tuple) and name not in scope.variables:
             self._write_out(whole, items)  # only the items that are picked need be there, or be counted
         elif self.sort(items := self._part(whole)) != LIST:
-            is_drawn = name in scope.variables and not scope.declared_on  # a further question, on a finished model
-            advice = "To ask about an item of a sample, ask in the model itself." if is_drawn else "Group with ( )."
+            advice = "Group with ( )."
+            if name in scope.variables:
+                advice = (
+                    f"To ask about one of its draws, declare {name}[i] ~ ..., and ask in the model itself, on a line "
+                    f"such as: ask mean({self.typed(at)}). For a further draw, declare a new variable like {name}."
+                )
             raise self.error(f"{self.typed(whole)} is not a list, so it has no items. {advice}", at)
         return dict(enumerate(items, 1))
 
@@ -193,7 +197,7 @@ class ListReader(PhraseReader, ABC):
         return pattern.stand_in(name, items, index, item)
 
     def _of_list(self, name: str, call: Phrase) -> Expr:
-        """`length(x)`, `sum(x)`, or the sum of a formula such as `x y` over the items of its lists."""
+        """`length(x)`; or the `sum`, `min` or `max` of a list, or of a formula such as `x y` over its lists' items."""
         if call.condition or len(call.entries) != 1:
             raise self.error(f"{name} takes one list or indexed variable, as in {name}(y).", call)
         (inner,), whole = call.entries, []
@@ -203,10 +207,16 @@ class ListReader(PhraseReader, ABC):
         length = self.first_list(lambda: whole.append(self._part(inner)))
         if not length and not isinstance(whole[0], Tuple):
             advice = "For a sum of draws, give it an index, or write Sum(count, DISTRIBUTION)."
+            if name in ("min", "max"):
+                advice = f"Give it an index, or compare several values, as in {name}(a, b)."
             raise self.error(f"{self.typed(inner)} is one value, but {name} takes a list. {advice}", inner)
         if name == "length":
             return number(length or len(whole[0]))
         terms = self._terms(inner, length) if length else whole[0].args
+        if name != "sum":
+            if not terms or self.sort(terms[0]) != NUMBER:
+                raise self.error(f"{name} takes a list of one or more numbers.", inner)
+            return node(Max if name == "max" else Min, *terms) if terms[1:] else terms[0]
         if terms and self.sort(terms[0]) != NUMBER:
             raise self.error("Only numbers can be added. To count, write sum(if ... then 1 else 0).", inner)
         return nodes.add(*terms)
@@ -217,7 +227,7 @@ class ListReader(PhraseReader, ABC):
 
         def stand_in(whole: Tuple, at: Phrase) -> Expr:
             if len(whole) != length or self.sort(whole[0]) != NUMBER:
-                raise self.error(f"The lists in this sum must each hold {length:,} numbers.", at)
+                raise self.error(f"The lists in this formula must each hold {length:,} numbers.", at)
             made = Symbol(f"[{at.start}]")
             lists[made] = whole
             return made

@@ -19,8 +19,9 @@ def index_of(formulas: FormulaReader, statement: ModelStatement) -> str:
         is_new = subscript and subscript.kind == "name" and not formulas.scope.is_number(subscript.word)
         return subscript.word if subscript and is_new else ""
     index, name = loop.index.value, statement.head.value
-    if statement.kind in ("~", "=") and not (subscript and subscript.kind == "name" and subscript.word == index):
-        advice = f"Write {name}[{index}] {statement.kind} ... for {index} in ..., and shift the other indices to suit."
+    if statement.kind in ("~", "=", "P") and not (subscript and subscript.kind == "name" and subscript.word == index):
+        left = f"P({name}[{index}] | ...) =" if statement.kind == "P" else f"{name}[{index}] {statement.kind}"
+        advice = f"Write {left} ... for {index} in ..., and shift the other indices to suit."
         raise formulas.error(f"With a for, the index stands alone on the left. {advice}", subscript or statement.head)
     return index
 
@@ -99,11 +100,30 @@ def _implied(
         for other in _run_over(statement)
         if other not in tried.values() and (span := _span(formulas, other))
     }
+    chains = [other for other, span in spans.items() if span.start == 0 and _has_a_step_zero(other, samples)]
+    if chains:  # as in a book, the state at time 0 comes before the first observation
+        trimmed = {span[other in chains :] for other, span in spans.items()}
+        if len(trimmed) == 1 and (
+            len(chains) < len(spans) or {_of_data(formulas, statement, samples, tried)} == trimmed
+        ):
+            return trimmed.pop()
     if len(set(spans.values())) > 1:
         ranges = ", and ".join(f"{other} has items {span[0]} to {span[-1]}" for other, span in spans.items())
         raise formulas.error(f"The range is unclear: {ranges}. Give it with for.", statement.head)
-    if spans:
-        return next(iter(spans.values()))
+    return next(iter(spans.values())) if spans else _of_data(formulas, statement, samples, tried)
+
+
+def _has_a_step_zero(name: str, samples: Samples) -> bool:
+    """Whether `name[0]` is declared on a line of its own."""
+    subscripts = (each.subscript for each in samples.statements if each.head.value == name)
+    return any(subscript and subscript.kind == "number" and subscript.word == "0" for subscript in subscripts)
+
+
+def _of_data(
+    formulas: FormulaReader, statement: ModelStatement, samples: Samples, tried: dict[int, str]
+) -> range | None:
+    """The range of a statement's own data, or else that of a later statement that uses its items."""
+    name = statement.head.value
     if length := samples.length(name):
         first = min(formulas.scope.indexed.get(name) or [1])
         return range(first, first + length)
@@ -121,7 +141,7 @@ def _users(statement: ModelStatement, statements: Sequence[ModelStatement]) -> I
 def _run_over(statement: ModelStatement) -> list[str]:
     """The names that have the statement's own index, as `x` has in `y[i] ~ Poisson(x[i])`."""
     subscript = statement.subscript
-    items = (part.parts for part in statement.phrases[0].walk() if part.kind == "item")
+    items = (part.parts for phrase in statement.phrases for part in phrase.walk() if part.kind == "item")
     return [
         whole.word
         for whole, _, position, _ in items

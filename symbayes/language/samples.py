@@ -39,6 +39,12 @@ class Samples:
         """Whether `name` is declared once and observed once, and nothing else mentions it."""
         return len(self._lines.get(name, ())) == 1 and self._mentions[name] == 2
 
+    def is_unused(self, name: str) -> bool:
+        return self._mentions[name] == 1
+
+    def in_observations(self) -> set[str]:
+        return {name for statement in self.statements if statement.kind == "observe" for name in statement.mentions}
+
     def length(self, name: str) -> int:
         """How many values are given for `name`, missing ones included; 0 if none are."""
         if name not in self._lines:

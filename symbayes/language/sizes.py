@@ -11,7 +11,7 @@ from sympy import Add, Expr, Mul, Pow, Symbol
 
 from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded
-from symbayes.steps.nodes import Ratio
+from symbayes.steps.nodes import Cases, Ratio, Weighted, symbols_in
 
 Value = Fraction | float | None
 _HUGE = 10**300
@@ -44,8 +44,8 @@ def too_deep() -> LimitExceeded:
     return LimitExceeded(f"This formula nests past the limit of {limits.NESTING} levels. Write it more simply.")
 
 
-def measure(expr: Expr, defined: Mapping[Symbol, Size], level: int = 0) -> Size:
-    """The size of `expr`, given those of the defined names.
+def measure(expr: Expr, defined: Mapping[Symbol, Size], level: int = 0, may_be_skipped: bool = False) -> Size:
+    """The size of `expr`, given those of the defined names. A part that `may_be_skipped` by an `if` may divide by zero.
 
     >>> from symbayes.steps.nodes import power
     >>> measure(power(sympy.Integer(10), sympy.Integer(9)), {}).value
@@ -61,16 +61,23 @@ def measure(expr: Expr, defined: Mapping[Symbol, Size], level: int = 0) -> Size:
     if level >= limits.NESTING:
         raise too_deep()
     sizes, parts = [], 1
+    may_be_skipped = may_be_skipped or _is_a_settled_choice(expr)
     for argument in expr.args:
-        sizes.append(measure(argument, defined, level + 1))
+        sizes.append(measure(argument, defined, level + 1, may_be_skipped))
         parts += sizes[-1].parts
         check_parts(parts)
     depth = 1 + max(size.depth for size in sizes)
     if depth > limits.NESTING:
         raise too_deep()
-    result, digits = _work_out(type(expr), sizes)
+    result, digits = _work_out(type(expr), sizes, may_be_skipped)
     parts += int(_checked(digits)) // _DIGITS_IN_A_PART
     return Size(parts, depth, result, digits, frozenset().union(*(size.symbols for size in sizes)))
+
+
+def _is_a_settled_choice(expr: Expr) -> bool:
+    """Whether this is an `if` on known numbers, or a law that one chooses. The solver reads only the chosen case."""
+    choice = expr.args[1] if type(expr) is Weighted else expr
+    return type(choice) is Cases and not any(symbols_in(case[1]) for case in choice.args)
 
 
 def check_parts(parts: int) -> None:
@@ -95,10 +102,12 @@ def _rough(value: Fraction | float) -> float:
     return float(max(-_HUGE, min(value, _HUGE)))
 
 
-def _work_out(kind: type, sizes: Sequence[Size]) -> tuple[Value, float]:
+def _work_out(kind: type, sizes: Sequence[Size], may_be_skipped: bool) -> tuple[Value, float]:
     values: list[Any] = [size.value for size in sizes]
     exact_zero = [isinstance(value, Fraction) and not value for value in values]
     if (kind is Ratio and exact_zero[1]) or (kind is Pow and exact_zero[0] and (values[1] or 0) < 0):
+        if may_be_skipped:
+            return None, 0.0
         raise InputError("This divides by zero.")
     digits = _estimate(kind, sizes)
     if kind not in _FOLDS:  # those are checked as they go, since their parts may cancel

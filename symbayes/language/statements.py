@@ -129,10 +129,10 @@ def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
         if inside and after in (["~"], ["="], ["|"]):
             subscript, body = parse(source, inside, ()), [body[0], *body[end + 1 :]]
     statement = _sorted(source, body)
-    if loop and statement.kind in ("vary", "P", "joint"):
+    if loop and statement.kind in ("vary", "joint"):
         advice = "For many like variables, write: z[i] ~ Bernoulli(p) for i in 1..10"
         raise source.error(f"This statement takes no for. {advice}", loop.tokens[0])
-    return statement._replace(subscript=subscript, loop=loop, tokens=tokens)
+    return statement._replace(subscript=subscript or statement.subscript, loop=loop, tokens=tokens)
 
 
 def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
@@ -198,7 +198,7 @@ def _joint(source: SourceText, tokens: list[Token]) -> ModelStatement:
             opened.append(position)
         elif token.type in (")", "]"):
             start = opened.pop()
-            if len(opened) == 1 and table[position + 1].type == ":" and table[start - 1].type in ("(", ","):
+            if opened and table[position + 1].type == ":" and table[start - 1].type in ("(", ","):
                 table[start], table[position] = table[start]._replace(type="["), token._replace(type="]")
     return ModelStatement("joint", names[0], [table], names=names)
 
@@ -207,6 +207,9 @@ def _chance(source: SourceText, tokens: list[Token]) -> ModelStatement:
     """`P(T | D) = 0.9`. A comma between conditions is read as and."""
     end = closer(tokens, 1)
     event, *given = split(tokens[2:end], "|")
+    subscript, start = None, next((at for at, token in enumerate(event) if token.type == "["), 0)
+    if start and event[start - 1].type == "NAME" and start + 1 < (stop := closer(event, start)):
+        subscript, event = parse(source, event[start + 1 : stop], ()), [*event[:start], *event[stop + 1 :]]
     words = [token.value if token.type != "NAME" else "" for token in event]
     if words not in ([""], ["not", ""], ["", "=", "1"], ["", "=", "0"]):
         advice = "Give P(A) and P(B | A) in place of P(A and B), and declare a variable of several values by a Table."
@@ -221,7 +224,8 @@ def _chance(source: SourceText, tokens: list[Token]) -> ModelStatement:
             raise source.error("Join these conditions with and, and put brackets around any or.", tokens[end])
         parts += [*part, *([Token("and", "and", part[-1].end, given[0][0].start)] if given and given[0] else [])]
     clauses = [tokens[end + 2 :], *([parts] if parts else [])]
-    return ModelStatement("P", event[words.index("")], clauses, is_negated="not" in words or "0" in words)
+    is_negated = "not" in words or "0" in words
+    return ModelStatement("P", event[words.index("")], clauses, subscript=subscript, is_negated=is_negated)
 
 
 def _question(head: Token, asked: list[Token], claimed: list[Token], forms: list[list[Token]]) -> ModelStatement:

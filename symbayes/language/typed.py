@@ -26,11 +26,12 @@ class TypedLines:
         """A line of text, or a definition or a variable that can be written from its formula."""
         self._lines.append(line)
 
-    def add_chance(self, statement: ModelStatement) -> None:
+    def add_chance(self, statement: ModelStatement, index: str = "", span: range | None = None) -> None:
         self.keep_lists(statement)
         value, *given = statement.clauses
         condition = "".join(f" | {self.spelled(clause)}" for clause in given)
-        self.add(f"P({'not ' * statement.is_negated}{statement.head.value}{condition}) = {self.spelled(value)}")
+        left, loop = _with_range(statement, index, span)
+        self.add(f"P({'not ' * statement.is_negated}{left}{condition}) = {self.spelled(value)}{loop}")
 
     def add_joint(self, statement: ModelStatement) -> None:
         self.keep_lists(statement)
@@ -39,8 +40,7 @@ class TypedLines:
     def add_typed(self, statement: ModelStatement, index: str = "", span: range | None = None) -> None:
         """A statement as it was typed, with its range in numbers."""
         self.keep_lists(statement)
-        left = statement.head.value + (f"[{index or span[0]}]" if span else "")
-        loop = f" for {index} in {span[0]}..{span[-1]}" if span and index else ""
+        left, loop = _with_range(statement, index, span)
         self.add(f"{left} {statement.kind} {self.spelled(statement.clauses[0])}{loop}")
 
     def spelled(self, tokens: Sequence[Token]) -> str:
@@ -73,3 +73,9 @@ class TypedLines:
         if isinstance(line, str):
             return None, line
         return None if line in self._needed else line, f"{line.name} = {formula_text(self.scope.definitions[line])}"
+
+
+def _with_range(statement: ModelStatement, index: str, span: range | None) -> tuple[str, str]:
+    """The name that a statement declares, with any subscript; and its `for`."""
+    left = statement.head.value + (f"[{index or span[0]}]" if span else "")
+    return left, f" for {index} in {span[0]}..{span[-1]}" if span and index else ""

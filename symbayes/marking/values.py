@@ -1,6 +1,6 @@
 """Marks a claim about anything but a whole distribution: a number, a label, several modes, an interval or a region."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from flint import arb, ctx
 from sympy import Add, Expr, Tuple
@@ -25,7 +25,7 @@ _VALUES_OF_THE_SUBJECT = ("mode", "median", "quantile", "interval", "hdi")
 
 def notes_on_value(claimed: Expr, numerals: Numerals, truth: Truth) -> list[str]:
     """What to say of a wrong number or interval, if each end that is wrong is close."""
-    if is_far(claimed, truth):
+    if _tied_paths(truth) or is_far(claimed, truth):
         return []
     truth = truth.sharper(numerals.digits + SPARE_DIGITS) if truth.is_in_decimals else truth
     items, spans = claimed.args if isinstance(claimed, Tuple) else (claimed,), _true_spans(truth)
@@ -47,6 +47,8 @@ def mark_value(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
             return mark_fitted(compare, numerals)
         return mark_number(item, true, numerals, read, lambda: kind in _VALUES_OF_THE_SUBJECT and truth.is_discrete)
 
+    if paths := _tied_paths(truth):
+        return _mark_paths(claimed, paths, mark)
     items, spans = claimed.args if isinstance(claimed, Tuple) else (claimed,), _true_spans(truth)
     is_region = kind in ("hdi", "interval") or (kind == "mode" and len(truth.answer.name.arguments) == 1)
     is_listed = "{" in numerals.text and "[" not in numerals.text  # {0, 3} is two values, where [0, 3] may be four
@@ -68,6 +70,27 @@ def mark_value(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
     if (points := _points(spans, truth)) is not None:
         readings.append((in_any_order if is_region else in_order)(items, points, mark))
     return best(readings)
+
+
+def _tied_paths(truth: Truth) -> list[list[Known]]:
+    """The paths of a joint mode, if there are several."""
+    written = truth.written if truth.question.kind == "mode" else None
+    paths = written.args if type(written) is Listing else ()
+    return [[known(value, truth.read) for value in path.args] for path in paths if type(path) is Listing]
+
+
+def _mark_paths(claimed: Expr, paths: Sequence[Sequence[Known]], mark: Callable[[Expr, Known], Mark]) -> Mark:
+    """A claim gives one likeliest path, or all of them. Past the limit on ties, one that is not listed may be right."""
+    if not isinstance(claimed, Tuple) or not claimed.args:
+        return Mark.WRONG
+    given = [path.args for path in claimed] if all(isinstance(path, Tuple) for path in claimed) else [claimed.args]
+    if any(len(path) != len(paths[0]) for path in given) or 1 < len(given) < len(paths):
+        return Mark.WRONG
+    may_be_more = len(paths) == limits.TIED_PATHS
+    if given[1:]:
+        return Mark.UNDECIDED if may_be_more else in_any_order(given, paths, lambda a, b: in_order(a, b, mark))
+    found = best(in_order(given[0], path, mark) for path in paths)
+    return Mark.UNDECIDED if found is Mark.WRONG and may_be_more else found
 
 
 def _centre_and_margin(ends: Sequence[Expr], read: Reader) -> Sequence[Expr]:

@@ -125,6 +125,8 @@ class Narrator:
         first, *rest = self.sought(question)
         opening = first[0].upper() + first[1:] if isinstance(first, str) else first
         verb = " are " if question.kind == "mode" and question.arguments[1:] else " is "
+        if type(answer.exact) is Listing and type(answer.exact.args[0]) is Listing:
+            verb = " are any one of the tied paths "
         return (opening, *rest, verb, *self.board.text(value), ".") if value else ()
 
     def _value(self, answer: StatedAnswer) -> Text:

@@ -41,7 +41,6 @@ def test_a_parameter_may_have_its_name_from_another_book(typed, meant):
         (COIN + "z ~ Bernoulli(logistic(p))", "1/(1 + exp(-x))"),
         (COIN + "observe y in [1, 2]", "1 <= y <= 2"),
         (COIN + "ask P(p => 0.5)", "as >="),
-        (COIN + "ask mean(p | y = 3)", "observe line"),
         (COIN + "ask posterior(p/(1 - p))", "x = p/(1 - p)"),
     ],
 )
@@ -55,3 +54,7 @@ def test_a_function_outside_the_language_is_not_written_as_a_factorial():
     assert formula_text(sympy.factorial(sb.h)) == "h!"
     with pytest.raises(sb.Unsupported, match="sin"):
         formula_text(sympy.sin(sb.h))
+
+
+def test_data_given_as_a_condition_are_read_as_meant():
+    assert sb.derive(COIN + "ask mean(p | y = 3)").answers[0].exact == sympy.Rational(3 + 1, 10 + 2)

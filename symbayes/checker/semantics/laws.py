@@ -100,7 +100,7 @@ class Distribution:
             case "Mixture", _:
                 found = list[Component]()
                 for row, share in zip(arguments, self._shares(row.args[1] for row in arguments), strict=True):
-                    found += (replace(part, density=mul(share, part.density)) for part in self._components(*row.args))
+                    found += (replace(part, density=mul(share, part.density)) for part in self._if_chosen(*row.args))
                     require(not self.is_improper, "a part of a mixture has an infinite total")
                 return found
             case "Histogram", (edges, weights):
@@ -131,6 +131,26 @@ class Distribution:
             case "Multinomial", (n, chances):
                 return [self._multinomial(n, self._chances(chances.args))]
         raise Refuted("it names an unknown family")
+
+    def _if_chosen(self, law: Law, weight: Expr) -> list[Component]:
+        """A part of a mixture. Where an `if` gives it no weight, it is not read, and so need not be valid."""
+        c, w, p = len(self.conditions), len(self.wholes), len(self.partial)
+        found, is_chosen = self._components(law, weight), compare(weight, "!=", S.Zero)
+        if type(weight) is not nodes.Cases:
+            return found
+
+        def only(expr: Expr) -> Expr:
+            return _if(is_chosen, expr) if expr is not None and not (expr.is_Integer or expr.is_infinite) else expr
+
+        self.wholes[w:], self.partial[p:] = map(only, self.wholes[w:]), map(only, self.partial[p:])
+        for at, event in enumerate(self.conditions[c:], c):
+            either = node(nodes.AnyOf, compare(weight, "=", S.Zero), event)
+            self.conditions[at] = compare(only(subtract(*event.args)), "=", S.Zero) if event.is_Equality else either
+        for at, part in enumerate(found):
+            bounds = tuple(Limits(x, only(lo), only(hi), whole) for x, lo, hi, whole in part.bounds)
+            points = tuple((x, only(value)) for x, value in part.points)
+            found[at] = Component(only(part.density), bounds, points, only(part.top), only(part.typed), part.is_simplex)
+        return found
 
     def _declared(self, law: Law) -> Component:
         family, x = FAMILIES[law.family], self.symbols[0]

@@ -271,6 +271,9 @@ class Typesetter:
         return fence(joined(self.each(expr.args)), delimiters)
 
     def _several(self, expr: Basic) -> Box:
+        if type(expr) is nodes.Listing and expr.args and all(type(path) is nodes.Listing for path in expr.args):
+            paths = (fence(joined(self.each(path.args), boxes.COMMA, SPACE), "()") for path in expr.args)
+            return fence(joined(paths, boxes.COMMA, SPACE), "{}")
         if id(expr) not in self._collections:
             between = (boxes.COMMA, SPACE) if type(expr) is nodes.Listing else (boxes.sign(" ∪ ", 1.12),)
             return joined(self.each(expr.args), *between)

@@ -193,12 +193,43 @@ class _LawReader:
         shares = self._shares([entry.args[1] for entry in entries])
         found = list[Part]()
         for (law, weight), share in zip((entry.args for entry in entries), shares, strict=True):
-            parts = self.parts(law, may_be_improper=False)
+            parts = self._if_chosen(law, weight) if type(weight) is Cases else self.parts(law, may_be_improper=False)
             if law.family == "Truncated" and all(part.extents for part in parts):  # if empty, it would lose its share
                 is_kept = node(nodes.AnyOf, *(_has_values(p.extents[0]) for p in parts), compare(weight, "=", S.Zero))
                 self.requirements.append(Requirement("Truncated", "a range that leaves it some values", is_kept))
             found += (replace(part, density=_weighted(share, part.density), moments=None) for part in parts)
         return found
+
+    def _if_chosen(self, law: Law, weight: Expr) -> list[Part]:
+        """The parts of a law that an `if` chooses. Where its weight is 0 it is not read, and so need not be valid."""
+        inner, is_idle = _LawReader(self.components, self.normalise), compare(weight, "=", S.Zero)
+        parts = inner.parts(law, may_be_improper=False)
+
+        def only(expr: Expr) -> Expr:
+            return expr if expr.is_Integer or expr.is_infinite else _if(compare(weight, "!=", S.Zero), expr)
+
+        def excused(event: Expr) -> Expr:
+            if event.is_Equality:  # it stays one, so as to be read on a simplex
+                return compare(only(subtract(*event.args)), "=", S.Zero)
+            return node(nodes.AnyOf, is_idle, event) if event is not S.true else event
+
+        self.partial += map(only, inner.partial)
+        self.requirements += (r._replace(event=excused(r.event), whole=only(r.whole)) for r in inner.requirements)
+        if nodes.symbols_in(weight) and nodes.symbols_in(law) <= set(self.components):  # valid everywhere or nowhere
+            return parts
+        return [
+            replace(
+                part,
+                density=only(part.density),
+                extents=tuple(
+                    e._replace(lo=only(e.lo), hi=only(e.hi), top=None if e.top is None else only(e.top))
+                    for e in part.extents
+                ),
+                points=tuple((x, only(at)) for x, at in part.points),
+                formula=None if part.formula is None else only(part.formula),
+            )
+            for part in parts
+        ]
 
     def _histogram(self, edges: Expr, weights: Expr) -> list[Part]:
         bins = list(pairwise(edges.args))
