@@ -162,6 +162,18 @@ class Diagnosis:
     def without_prior(self) -> Iterator[Trial]:
         return map(self._answering, rewritten(self._model, misreadings.flat, misreadings.priors(self._model)))
 
+    def likeliest_for_mean(self) -> Iterator[Trial]:
+        priors = misreadings.priors(self._model) if self._model.observations else []
+        if self._question.kind == "mean" and any(prior.symbol in self._question.arguments for prior in priors):
+            for model in rewritten(self._model, misreadings.flat, priors):
+                yield self._answering(model, replace(self._question, kind="mode"))
+
+    def censored_as_exact(self) -> Iterator[Trial]:
+        return map(self._answering, omissions.uncensored(self._model, keeps_limits=True))
+
+    def without_censored(self) -> Iterator[Trial]:
+        return map(self._answering, omissions.uncensored(self._model, keeps_limits=False))
+
     def swapped(self) -> Iterator[Trial]:
         yield from map(self._answering, rewritten(self._model, misreadings.swapped, misreadings.observed(self._model)))
         yield from self._misreading_the_posterior(misreadings.mirrored)
@@ -305,11 +317,27 @@ MISTAKES = (
         "It is what the total of the data would give as a single observation.",
         Diagnosis.as_one_draw,
     ),
+    Mistake(
+        "censored times counted as failures",
+        "A draw that is known only to pass a limit contributes the probability of that, not the density at the limit.",
+        Diagnosis.censored_as_exact,
+    ),
+    Mistake(
+        "censored times left out",
+        "A draw that is known only to pass a limit is still evidence, and contributes the probability of that.",
+        Diagnosis.without_censored,
+    ),
     Mistake("data ignored", "The claim is the answer from before the update.", Diagnosis.without_data),
     Mistake(
         "an observation ignored",
         "Every observation must go into the likelihood.",
         Diagnosis.with_less_data,
+        is_last_resort=True,
+    ),
+    Mistake(
+        "prior ignored",
+        "The claim is the maximum likelihood estimate, which uses the data alone.",
+        Diagnosis.likeliest_for_mean,
         is_last_resort=True,
     ),
 )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Expr, Mul, S
+from sympy import Expr, Ge, Gt, Le, Lt, Mul, S
 
 from symbayes.model.model import Draw, Model, Observation, Variable
 from symbayes.model.tallies import tally
@@ -42,6 +42,21 @@ def with_less_data(model: Model) -> Iterator[tuple[Model, Text]]:
         if count != 0:
             alone = replace(seen[end], draws=(Draw(outcome, S.One),))
             yield replace(model, observations=(alone,)), (f"uses only the {word} value that was seen",)
+
+
+def uncensored(model: Model, keeps_limits: bool) -> Iterator[Model]:
+    """The model with each draw that is known only to pass a limit either taken to be that limit, or left out."""
+
+    def draws(seen: Observation) -> Iterator[Draw]:
+        for outcome, count in seen.draws:
+            if type(outcome) not in (Lt, Le, Gt, Ge) or seen.variable.symbol not in outcome.args:
+                yield Draw(outcome, count)
+            elif keeps_limits:
+                yield Draw(outcome.args[outcome.args[0] == seen.variable.symbol], count)
+
+    changed = tuple(replace(seen, draws=tuple(draws(seen))) for seen in model.observations)
+    if changed != model.observations and (kept := tuple(seen for seen in changed if seen.draws)):
+        yield replace(model, observations=kept)
 
 
 def as_one_draw(model: Model) -> Iterator[Model]:

@@ -10,7 +10,10 @@ from tests.teaching.models import finding
 WAITS = "r ~ Gamma(2, rate=10)\nt ~ Exponential(rate=r)\nobserve t = [3, 8, 2]"  # Gamma(5, rate=23)
 RETESTED = f'{m.POSITIVE}\nu ~ Bernoulli(if s = "ill" then 0.8 else 0.1)\nobserve u = 0'
 SWITCHED = "d ~ Bernoulli(0.7)\nnew ~ Bernoulli(if d = 1 then 0.8 else 0.1)"
+CENSORED = f"{WAITS}\nobserve t > 9\nobserve t > 9"  # Gamma(5, rate=41)
 MADE = {
+    "censored times counted as failures": [(CENSORED, "posterior(r) = Gamma(7, rate=41)")],
+    "censored times left out": [(CENSORED, "mean(r) = 5/23")],
     "not normalised": [
         (m.COIN, "posterior(h) = h^2 (1 - h)"),
         (m.COUNT, "posterior(h) = 5 h^8 (1 - h)^7"),
@@ -30,6 +33,7 @@ MADE = {
         (m.COIN, "posterior(h) = Truncated(Beta(3, 2), 0, 1/2)"),
     ],
     "prior ignored": [
+        (CENSORED, "mean(r) = 3/31"),
         (m.COUNT, "posterior(h) = Beta(8, 4)"),
         (m.COUNT, "mean(h) = 0.667"),
         (m.NORMAL, "mean(m) = 85"),
