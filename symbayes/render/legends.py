@@ -1,6 +1,6 @@
 """Fits charts to a page's questions: names them as the page does, and draws together the variables they compare."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -27,7 +27,8 @@ def short_name(name: Named) -> Text:
     return (named(name.head, *name.arguments, given=[event for event in name.given if event != DATA]),)
 
 
-def presented(charts: Sequence[Chart], answers: Sequence[StatedAnswer]) -> list[Chart]:
+def presented(charts: Sequence[Chart], answers: Sequence[StatedAnswer], spelt: Mapping[Expr, Expr]) -> list[Chart]:
+    """`spelt` has what the page prints for some of the model's names."""
     densities = {(chart.variable, chart.condition): chart for chart in charts if isinstance(chart, DensityChart)}
     if not densities:
         return list(charts)
@@ -35,8 +36,8 @@ def presented(charts: Sequence[Chart], answers: Sequence[StatedAnswer]) -> list[
     for pair in (pair for answer in answers for pair in _comparisons(answer.name) if pair <= densities.keys()):
         linked = [group for group in groups if group & pair]
         groups = [*(group for group in groups if group not in linked), pair.union(*linked)]
-    shown = [_together([chart for key, chart in densities.items() if key in group]) for group in groups]
-    names = {answer.ask: answer.name for answer in answers}
+    shown = [_together([chart for key, chart in densities.items() if key in group], spelt) for group in groups]
+    names = {answer.ask: substitute(answer.name, spelt) for answer in answers}
     for chart in charts:
         if not isinstance(chart, DensityChart):
             shown.append(chart)
@@ -45,7 +46,8 @@ def presented(charts: Sequence[Chart], answers: Sequence[StatedAnswer]) -> list[
                 replace(shading, label=plain(_shaded(names[shading.label]))) if shading.label in names else shading
                 for shading in chart.shadings
             )
-            shown.append(replace(chart, shadings=tuple(shadings)))
+            axis = chart.axis or ((spelt[chart.variable],) if chart.variable in spelt else ())
+            shown.append(replace(chart, shadings=tuple(shadings), axis=axis))
     return shown
 
 
@@ -62,17 +64,17 @@ def _shaded(name: Named) -> Text:
     return (name.arguments[0],) if len(given) < len(name.given) else short_name(name)
 
 
-def _together(charts: Sequence[DensityChart]) -> Chart:
+def _together(charts: Sequence[DensityChart], spelt: Mapping[Expr, Expr]) -> Chart:
     """Draws several variables on one chart.
 
     A prior takes the colour of its posterior by position, so either all have one or none does.
     """
     ends = (-1, 0) if all(chart.curves[0].role == "prior" for chart in charts) else (-1,)
-    curves = tuple(_of(chart.variable, chart.curves[end]) for chart in charts for end in ends)
-    axis = tuple(part for chart in charts for part in (", ", chart.variable))[1:]
+    curves = tuple(_of(chart.variable, chart.curves[end], spelt) for chart in charts for end in ends)
+    axis = tuple(part for chart in charts for part in (", ", spelt.get(chart.variable, chart.variable)))[1:]
     return DensityChart(_VALUE, curves, axis=axis, condition=charts[0].condition)
 
 
-def _of(x: Symbol, curve: Curve) -> Curve:
+def _of(x: Symbol, curve: Curve, spelt: Mapping[Expr, Expr]) -> Curve:
     stretches = tuple(replace(part, height=substitute(part.height, {x: _VALUE})) for part in curve.stretches)
-    return replace(curve, label=plain((x, f": {curve.label}")), stretches=stretches)
+    return replace(curve, label=plain((spelt.get(x, x), f": {curve.label}")), stretches=stretches)

@@ -29,6 +29,8 @@ class Page:
         return self.checked.derivation.title if self.chosen_title is None else self.chosen_title
 
     def charts(self) -> list[Chart]:
+        from symbayes.render.layout.compose import spellings
         from symbayes.render.legends import presented
 
-        return presented(self.make_charts(), self.checked.derivation.answers)
+        derivation = self.checked.derivation
+        return presented(self.make_charts(), derivation.answers, spellings(derivation.problem))

@@ -43,6 +43,8 @@ def tree_of(graph: FactorGraph, has_decimals: bool, questions: Sequence[Question
         variables += structure.mentioned(*question.arguments, _condition(question))
     hidden, known = structure.with_ancestors(variables), [seen.event for seen in observations if seen.event is not None]
     levels: list[Variable | Observation] = [*hidden, *(seen for seen in observations if seen.event is None)]
+    if known:  # some of the data are among the hidden variables, so all go in the model's order
+        levels.sort(key=lambda level: model.variables.index(level.variable if type(level) is Observation else level))
     if not hidden or not 2 <= len(levels) <= _MOST_LEVELS:
         return None
     if question and any(variable not in hidden for variable in structure.mentioned(*question.arguments)):

@@ -96,6 +96,7 @@ class Workspace:
         self.digits, self.everywhere, self.variables = digits, everywhere or Region(), variables
         self.plans: dict[object, object] = {}
         self.constants: dict[Value, Expr] = {}  # how to write some long factors of densities
+        self.letters: dict[Expr, Expr] = {}  # what a book calls some named constants
         self._writers: dict[Region, Writer] = {}
 
     def line(self, start: Expr, region: Region | None = None, given: tuple[Expr, ...] = ()) -> Line:

@@ -145,3 +145,13 @@ def test_word_keeps_the_picture_with_the_closing_line(need_program, tmp_path):
     lesson().save(tmp_path / "page.docx")
     paragraphs = re.findall(rb"<w:p>.*?</w:p>", zipfile.ZipFile(tmp_path / "page.docx").read("word/document.xml"), re.S)
     assert b"<w:drawing>" in paragraphs[-2] and b"keepNext" in paragraphs[-2]
+
+
+def test_a_tree_forks_in_the_order_of_the_model():
+    tests = "P(D) = 0.1\nP(A | D) = 0.9\nP(A | not D) = 0.2\nP(B | D) = 0.8\nP(B | not D) = 0.1\n"
+    (chart,) = [
+        c
+        for c in solved(tests + "observe A\nask P(B)\nobserve not B\nask P(D)").page.charts()
+        if isinstance(c, TreeChart)
+    ]
+    assert [str(level.variable) for level in chart.levels] == ["D", "A", "B"]

@@ -33,7 +33,13 @@ PAGES = {
     ),
     "a flat prior": (
         "m ~ Density(1, -oo, oo); y ~ Normal(m, sd=2); observe y = [1, 2, 4, 5]; ask interval(m, 0.95)",
-        ["m has a flat prior", "gives the factor", "∑y_i = 12", "2.5% quantile of m =", "95% interval for m"],
+        [
+            "m has a flat prior",
+            "gives the factor",
+            "(1 + 2 + 4 + 5)/4 = 3",
+            "2.5% quantile of m =",
+            "95% interval for m",
+        ],
         ["Density(", "1 ≥ 0", "quantile(", "Normal(", "| data"],
     ),
     "a density that might be negative": (

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from sympy import Basic
+from sympy import Basic, Symbol
 
+from symbayes.model.model import Model
 from symbayes.render.layout import boxes
 from symbayes.render.layout.chains import Chain, Link, chains_of
 from symbayes.render.layout.displays import Display, displays_of
@@ -13,6 +14,7 @@ from symbayes.render.layout.ending import answer_chains, closing_line
 from symbayes.render.layout.formulas import Typesetter
 from symbayes.render.layout.grids import Grid, grids_of
 from symbayes.render.layout.medium import Medium
+from symbayes.render.layout.names import short_spellings
 from symbayes.render.layout.prose import Run, run_of, wrappable
 from symbayes.render.layout.sets import collections_in
 from symbayes.steps.charts import Diagram
@@ -55,9 +57,19 @@ Part = Section | Prose | Display | Grid | Figure | Closing
 def typesetter_for(derivation: Derivation, medium: Medium) -> Typesetter:
     notations = [block for block in derivation.outline if isinstance(block, BookNotation)]
     printed: dict[int | str, Basic] = {id(part): shown for block in notations for part, shown in block.printed}
+    printed.update((x.name, new) for x, new in spellings(derivation.problem).items())
     printed |= _totals(derivation)
     digits = notations[0].most_digits if notations else None
     return Typesetter(0 if medium.flat else 2, collections_in(derivation), derivation.has_decimals, printed, digits)
+
+
+def spellings(problem: object) -> dict[Symbol, Symbol]:
+    """The model's names that a book would spell otherwise."""
+    if not isinstance(problem, Model) or problem.plates:  # a plate has names of its own, such as lam_i
+        return {}
+    symbols = [item.symbol for items in (problem.variables, problem.assumptions) for item in items]
+    names = {x.name for x in (*symbols, *dict(problem.definitions))}
+    return {Symbol(name): Symbol(new) for name, new in short_spellings(names).items()}
 
 
 def _totals(derivation: Derivation) -> dict[int | str, Basic]:

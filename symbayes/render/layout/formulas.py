@@ -141,7 +141,7 @@ class Typesetter:
             return symbol_box(expr.name)
         if expr.is_Atom:
             return _CONSTANTS.get(expr) or label(str(expr))
-        if kind is sympy.Le and isinstance(expr.args[0], Rational) and type(expr.args[1]) is Symbol:
+        if kind in (sympy.Le, sympy.Lt) and isinstance(expr.args[0], Rational) and type(expr.args[1]) is Symbol:
             return self._condition(expr)
         if kind in nodes.OPERATORS:
             left, right = self.each(expr.args)

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Collection
 from functools import lru_cache
 
 from symbayes.render.layout import boxes
@@ -12,6 +14,8 @@ chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
 GREEK = dict(zip(_SPELT.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True))
 
 _NUMBERED = re.compile(r"(.*[^\d_])_?([0-9]+)")
+_LAM = re.compile(r"^lam(?![a-z])")
+_LETTERED = re.compile(f"^({'|'.join(GREEK)})([A-Z])$")
 
 
 @lru_cache(maxsize=1024)
@@ -23,6 +27,13 @@ def symbol_box(name: str) -> Box:
     if numbered := _NUMBERED.fullmatch(name):
         return boxes.script(_plain_box(numbered[1]), boxes.number(numbered[2]))
     return _plain_box(name)
+
+
+def short_spellings(names: Collection[str]) -> dict[str, str]:
+    """`lambda` for `lam` and `mu_A` for `muA`, unless another of the names would then look the same."""
+    spelt = {name: _LETTERED.sub(r"\1_\2", _LAM.sub("lambda", name)) for name in names}
+    looks = Counter(repr(symbol_box(new)) for new in spelt.values()) if set(spelt.values()) != set(names) else {}
+    return {name: new for name, new in spelt.items() if new != name and looks.get(repr(symbol_box(new))) == 1}
 
 
 def _plain_box(name: str) -> Box:

@@ -69,6 +69,8 @@ class PageNames:
             return book_law(part)
         if type(part) is not Named:
             return part
+        if part in board.sheet.letters:
+            return board.sheet.letters[part]
         if part.head in ("C", "K") and part not in self._defined:
             return self._constant(part)
         if part.head == "Σ" and not part.subscripts:

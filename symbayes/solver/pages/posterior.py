@@ -8,10 +8,10 @@ from symbayes.solver.calculus.simplify import simplest
 from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.pages import refusals
 from symbayes.solver.pages.repetition import repeat_updates
-from symbayes.solver.pages.squares import is_quadratic, weighted_square
+from symbayes.solver.pages.squares import LISTED, about_the_mean, is_quadratic, weighted_square
 from symbayes.solver.pages.tables import bayes_table, hypothesis, result_cell, show_table, total_evidence
 from symbayes.solver.pages.titles import family_in_words
-from symbayes.solver.pages.updating import ONE_AT_A_TIME, Steps, Update, Updater, stops
+from symbayes.solver.pages.updating import ONE_AT_A_TIME, SHOWN_FIRST, Steps, Update, Updater, stops
 from symbayes.solver.pages.wording import Wording, count_of
 from symbayes.solver.pages.worksheet import Worksheet, is_table
 from symbayes.steps.nodes import Law, all_of, mul, ratio, symbols_in, walk
@@ -90,6 +90,10 @@ def _suits_single_steps(sheet: Worksheet, wording: Wording, index: int, steps: S
         return True
     if len(stage.cases) > 1 or not wording.shows_kernels:
         return len(stage.cases) <= _SHOWN_CASES and not wording.shows_kernels
+    drawn = {seen.variable for seen, _ in sheet.graph.structure.groups[index].draws[stage.stop : last]}
+    parts = (part for owner in drawn for part in sheet.graph.density_of(owner).parts)
+    if last - stage.stop > SHOWN_FIRST and not any(part.is_mass for part in parts):  # measurements go by their totals
+        return False
     found = sheet.graph.cases_after(index, stage, stage.stop + 2)[0]
     if len(found) != 1 or len(stage.symbols) > 1 or stage.symbols[0] not in found[0].piece.region.ranges:
         return False
@@ -205,8 +209,15 @@ def _one_formula(sheet: Worksheet, updater: Updater, earlier: int) -> None:
         sheet.say("Each draw ", factor[0], " gives the factor ", factor[1], ".")
     if stage.is_reshaped:
         sheet.say("The likelihood is zero outside the range shown, so the posterior is too.")
-    sheet.show(*restated, *updater.likelihood(0))
-    _statistics(sheet, updater)
+    totals = sheet.graph.statistics.get((updater.group, updater.start, stage.stop), [])
+    lines, forms = about_the_mean(sheet, updater.draws, totals) if len(updater.draws) > SHOWN_FIRST else ([], [])
+    if lines:
+        sheet.say("Splitting each square at the sample's mean leaves only two totals of the data.")
+    sheet.show(*restated, *lines, *updater.likelihood(0, forms))
+    if lines and len(updater.draws) <= LISTED:  # the lines have the draws themselves
+        sheet.hide(*updater.statistics())
+    else:
+        _statistics(sheet, updater)
     if wording.shows_kernels and has_names:
         _kernel(sheet, updater, is_first=not earlier)
     elif updater.is_improper:

@@ -1,5 +1,6 @@
 """From prior to posterior: which draws go together, and Bayes' rule for a distribution with one formula."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -103,7 +104,8 @@ class Updater:
         work_out(line, definition.terms)
         return line
 
-    def likelihood(self, index: int) -> list[Line]:
+    def likelihood(self, index: int, forms: Sequence[Expr] = ()) -> list[Line]:
+        """The likelihood of a case, by way of any `forms` that the page has prepared for it."""
         definition = self.stage.likelihood(index)
         (value,) = definition.terms
         if any(base.kind in ACCUMULATIONS for base in value.powers) or any(
@@ -125,7 +127,10 @@ class Updater:
         declared = self._as_declared(index, self.draws) if self.wording.shows_kernels else None
         if declared is not None:
             keep_coefficient(self.sheet, value, declared, self.stage.cases[index].piece)
-        line = self.opened(Role.LIKELIHOOD, short, index, declared)
+        first, *later = forms or [declared]
+        line = self.opened(Role.LIKELIHOOD, short, index, first)
+        for form in later:
+            line.then(Rule.ALGEBRA, form)
         return [*lines, line.then(Rule.ALGEBRA, line.write(value)).close(value)]
 
     def statistics(self) -> list[Line]:

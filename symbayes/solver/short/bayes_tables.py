@@ -82,6 +82,8 @@ def bayes_table(
         posteriors = column(board, shares)
         if board.is_rounded(whole) and pivots:  # a reader with rounded products cannot get exact fractions
             posteriors = [board.number(share, rounded=True) for share in shares]
+        elif board.is_rounded(whole) and all(x.is_Rational for x in (*posteriors, *(row.product for row in rows))):
+            whole = board.sheet.writer()(value)
     for row, posterior in zip(rows, posteriors, strict=True):
         board.line(ratio(stage.name(Role.SHARE, row.case), evidence), posterior, ends=False)
     shown = [(row, posterior) for row, posterior in zip(rows, posteriors, strict=True) if row.case in labels]

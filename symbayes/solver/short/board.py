@@ -1,12 +1,12 @@
 """Where a short page is written: its blocks, each a checked line or a sentence, and what its reader has been told."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from sympy import Expr, beta, gamma, symbols
+from sympy import Expr, Le, Symbol, beta, gamma, log, symbols
 
 from symbayes.algebra.reading import Unreadable
 from symbayes.errors import InputError
@@ -162,8 +162,21 @@ class Board(CheckedLines):
         """The `reason` stands beside step number `at`."""
         links = enumerate(self.links(steps, left))
         first, *rest = (link._replace(reason=reason) if index == at else link for index, link in links)
+        given = [self.within_domain(bound, [step.after for step in steps]) for bound in given]
         self.known[steps[0].before] = len(self.blocks)
         self.blocks.append(Working((first._replace(given=tuple(map(self.printed, given))), *rest), is_recap=True))
+
+    def within_domain(self, bound: Expr, formulas: Sequence[Expr]) -> Expr:
+        """λ > 0 for λ ≥ 0, beside a formula that takes the logarithm of λ or divides by it."""
+        if type(bound) is not Le:
+            return bound
+        x, end = sorted(bound.args, key=lambda side: type(side) is not Symbol)
+        for part in (part for formula in formulas for part in nodes.walk(formula)):
+            if type(part) in (log, nodes.Ratio) and x in nodes.symbols_in(inner := part.args[-1]):
+                with suppress(*GIVING_UP):
+                    if self.read(nodes.substitute(inner, {x: end})).is_zero:
+                        return nodes.compare(bound.args[0], "<", bound.args[1])
+        return bound
 
     def equation(self, start: Expr, *sides: Expr, left: Expr | None = None, reason: str = "") -> None:
         """Checks and shows `start = side = … = value`."""

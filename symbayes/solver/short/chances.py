@@ -90,6 +90,8 @@ def in_a_sentence(board: Board, owner: Variable) -> Text:
         (own, all_of(*describe(region, list(region.points))))
         for region, (own,) in _probabilities(board, owner, [S.One])
     ]
+    if cases and chance in dict(board.graph.model.definitions):  # its definition gives each case
+        cases = [(chance, node(nodes.Listing, *(x.symbol for x in board.graph.structure.parents[owner.symbol])))]
     if not cases:
         cases = [branch.args for branch in flattened(chance).args] if type(chance) is Cases else [(chance, S.true)]
     return joined(

@@ -1,5 +1,6 @@
 """The equations of a short page as lines for the checker, and the letters and numbers that stand in them."""
 
+import re
 from collections.abc import Sequence
 from math import log10
 from unicodedata import lookup
@@ -171,7 +172,9 @@ class CheckedLines:
                 extra = max(len(short.name.replace(".", "").lstrip("-0")) - self.sheet.digits, 0)
             found = self.number(value, rounded=True, extra_digits=extra)
             if not value.powers and value.coefficient.q > _FAMILIAR:
-                self.numbers[value] = found  # so that it does not come back as a fraction
+                # It does not come back as a fraction, nor as a centre with fewer digits.
+                forms = (self.numbers.get(value, found) if beside is not None else found, found)
+                self.numbers[value] = found = max(forms, key=lambda form: len(str(self.printed(form))))
             return found
 
         return list(map(decimal, values))
@@ -261,6 +264,7 @@ def size(expr: Expr) -> int:
 
 def as_printed(name: str) -> str:
     """A name as it is printed, so that `mu0`, `mu_0` and `μ_0` are one."""
+    name = re.sub(r"^lam(?![a-z])", "lambda", name)
     head = name.rstrip("0123456789_")
     try:
         letter = lookup(f"GREEK SMALL LETTER {head.upper().replace('LAMBDA', 'LAMDA')}") if head.islower() else head

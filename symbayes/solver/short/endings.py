@@ -15,6 +15,7 @@ from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.titles import family_in_words
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board, size
+from symbayes.solver.short.notation import in_brief
 from symbayes.solver.short.words import how_likely, in_words, probability_of
 from symbayes.steps import nodes
 from symbayes.steps.decimals import short_decimal
@@ -78,7 +79,10 @@ def _opening(board: Board, observed: int, has_stages: bool) -> Text:
     if within and within.condition is not None:
         return ("Given ", *["the data and "] * bool(within.observed), within.condition, ", ")
     if within and observed == len(board.graph.model.observations) and within.observed < len(within.whole.observations):
-        return ("Given the data so far, " if observed else "Before any data, ",)
+        seen = in_brief(within.whole.observations[: within.observed])
+        if not within.observed or seen != nodes.named(nodes.DATA.name):
+            return ("Given ", seen, " alone, ") if within.observed else ("Before any data, ",)
+        return ("Given the data so far, ",)
     if not observed:
         return ("Before any data, " if board.graph.model.observations else "So ",)
     if observed < len(board.graph.model.observations):

@@ -84,11 +84,10 @@ def _show_family(board: Board, name: Named, general: Law, reason: str) -> None:
     forms = [general, law(found.family, [in_numbers(board, rule) for rule in general.arguments], found.keywords), found]
     if found.family == "Normal":
         mean, variance = map(board.read, found.arguments)
-        forms[-1] = (
-            found
-            if variance.free
-            else law("Normal", board.decimals([mean, variance**HALF], variance**HALF), ["", "sd"])
-        )
+        if not variance.free:
+            forms[-1] = law("Normal", board.decimals([mean, variance**HALF], variance**HALF), ["", "sd"])
+    elif found.family == "NegativeBinomial":  # books differ on what it counts
+        forms, reason = [general, found], ", ".join(filter(None, (reason, "counting failures")))
     printed = list(map(board.printed, forms))
     show_law(board, x, *(form for i, form in enumerate(forms) if printed[i] not in printed[:i]), reason=reason)
     board.laws[name] = NamedLaw(board.facts.find(name).written)

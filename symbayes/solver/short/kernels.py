@@ -184,6 +184,7 @@ def _likelihood_forms(board: Board, update: GroupUpdate, kernel: Value, region: 
                 forms.append(general)
     is_censored = any(is_event(outcome) for sample in update.samples for outcome in sample.counts)
     ways = [partial(in_totals, board, update, region, *variables)] * (len(variables) == 1)
+    ways += [partial(by_draws, board, update, region)] * (is_censored and has_family)
     ways += [partial(with_exponents_added, board, update, region, *variables)] * (has_family and len(variables) == 1)
     ways += [partial(as_declared, board, update, region, *variables)] * (not has_family)
     ways += [partial(by_draws, board, update, region)] * (is_censored or length(kernel) > _LONGEST_KERNEL // 3)

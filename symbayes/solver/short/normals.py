@@ -54,7 +54,9 @@ def sample_mean(board: Board, sample: Sample, spread: Value) -> Expr:
     if sample.size is S.One:
         return board.letter(y, value)
     y = next((Symbol(found.name) for found in board.graph.model.symbolic_lists if found.symbol == y), y)
-    letter = board.letter(node(Bar, y if len(y.name) == 1 else board.free_symbol("y", "x", "w")), value)
+    under = y if len(y.name) == 1 else board.free_symbol("y", "x", "w")
+    is_free = board.is_free(f"{under.name}bar")  # a variable of that name prints with a bar too
+    letter = board.letter(node(Bar, under) if is_free else board.free_symbol(f"m_{under.name}"), value)
     if is_any_sample(sample.counts):
         board.say("Write ", compare(letter, "=", board.sheet.writer()(value)), ".")
         board.numbers[letter] = letter
@@ -124,7 +126,10 @@ def by_precisions(board: Board, update: GroupUpdate) -> None:
         general.observed[y] = mean
     precision, rule, numbers = add(*(rule for rule, _ in precisions)), *(add(*s) for s in zip(*weighted, strict=True))
     cite(board, general, ratio(rule, precision), ratio(S.One, precision))
-    board.equation(ratio(S.One, power(spread, _TWO)), *(add(*sides) for sides in zip(*precisions, strict=True)))
+    sums = [add(*sides) for sides in zip(*precisions, strict=True)]
+    if board.number(v).is_Rational and board.exactly(ONE / v) is None:  # the next line turns this fraction over
+        sums.append(board.sheet.writer()(ONE / v))
+    board.equation(ratio(S.One, power(spread, _TWO)), *sums)
     board.in_decimals(centre, mul(power(spread, _TWO), rule), mul(board.number(v), numbers), beside=v**HALF)
     final = law("Normal", [board.decimal_of(centre), board.decimal_of(spread)], ["", "sd"])
     if v.free or any(

@@ -28,7 +28,7 @@ def choose_notation(board: Board, answers: Sequence[StatedAnswer], stages: set[i
     name_events(board, within.whole if within else board.graph.model)
     board.put_in |= _values_behind(within) if within and within.values else {}
     if within and within.condition is not None:
-        data = _in_brief(within.whole.observations[: within.observed])
+        data = in_brief(within.whole.observations[: within.observed])
         board.notation[DATA] = node(Listing, within.condition, data) if within.observed else within.condition
     elif stages == {len(board.graph.model.observations)}:
         _name_data(board)
@@ -56,7 +56,7 @@ def _values_behind(within: Surroundings) -> dict[Symbol, list[Expr]]:
     return found
 
 
-def _in_brief(observations: Sequence[Observation]) -> Expr:
+def in_brief(observations: Sequence[Observation]) -> Expr:
     """A few single draws and events as one event; or else a word for the data that no notation replaces."""
     draws = [(seen, draw) for seen in observations[: _MOST_NAMED + 1] for draw in seen.draws[:2]]
     drawn = {seen.variable.symbol for seen, _ in draws}
@@ -81,9 +81,9 @@ def _name_data(board: Board) -> None:
     draws = [draw for seen in model.observations[:2] for draw in seen.draws[:2]]
     within = board.sheet.within
     if within and within.values:
-        board.notation[DATA] = _in_brief(within.whole.observations[: within.observed])
+        board.notation[DATA] = in_brief(within.whole.observations[: within.observed])
     elif any(seen.event is not None for seen in model.observations):
-        board.notation[DATA] = _in_brief(model.observations)
+        board.notation[DATA] = in_brief(model.observations)
     elif len(observed) == 1 and draws:
         index = next(i for i, group in enumerate(board.graph.structure.groups) if group.draws)
         first, *_, last = board.graph.stages[index] * 2

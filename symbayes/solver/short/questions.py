@@ -145,8 +145,8 @@ def _bayes_factor(board: Board, name: Named) -> None:
                     numbers = mul(ratio(wanted.prior, other.prior), board.number(board.read(name)))
                     board.equation(odds_after, numbers, reason="prior odds times the Bayes factor")
                 return
-    if board.read(name).is_infinite:
-        board.equation(name, reason="only it could have given these data")
+    if not data or board.read(name).is_infinite:
+        board.equation(name, reason="only it could have given these data" if data else "there are no data")
         return
     odds = dict[Named, Expr]()
     for given in ((), data):

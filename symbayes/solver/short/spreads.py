@@ -78,4 +78,10 @@ def _total_variance(board: Board, name: Named) -> None:
     between, between_numbers = combination(
         board, name, mul(board.sheet.writer()(terms[0][0] ** 2), terms[0][1]), "variance"
     )
-    board.equation(name, add(within, between), add(within_numbers, between_numbers), reason="total variance")
+    parents = [parent.symbol for parent in structure.parents[x]]
+    rule = (
+        board.letter(named(outer, named(inner, x, given=parents), given=name.given), part)
+        for outer, inner, part in (("mean", "variance", within), ("variance", "mean", between))
+    )
+    sides = add(*rule), add(within, between), add(within_numbers, between_numbers)
+    board.equation(name, *sides, reason="total variance")

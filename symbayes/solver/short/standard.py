@@ -1,6 +1,8 @@
 """What a named family gives: a formula for its mean, mode or quantile, and a standardised z or t. Each is a lemma."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import partial
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -77,6 +79,25 @@ def _standardised(board: Board, known: NamedLaw) -> tuple[nodes.Law, Expr, Expr]
     return found, centre, spread
 
 
+def _ever_finer(board: Board, letter: Expr) -> Iterator[Expr]:
+    """A letter's number as the page has it, and then with one more digit if it is rounded."""
+    yield (number := board.decimal_of(letter))
+    if board.is_rounded(number) and type(shown := board.printed(number)) is nodes.Rounded:
+        extra = len(Decimal(shown.name).as_tuple().digits) + 1 - board.sheet.digits
+        yield board.number(board.read(letter), rounded=True, extra_digits=max(extra, 1))
+
+
+def _comes_out(board: Board, arithmetic: Expr, result: Expr) -> bool:
+    """Whether a calculator, given the digits that are printed, gets a rounded result to its last digit."""
+    shown, typed = board.printed(result), board.printed(arithmetic)
+    if type(shown) is not nodes.Rounded:
+        return True
+    digits = {part: sympy.Rational(part.name) for part in nodes.walk(typed) if type(part) is nodes.Rounded}
+    error = board.read(subtract(nodes.substitute(typed, digits), sympy.Rational(shown.name)))
+    place = int(Decimal(shown.name).as_tuple().exponent)
+    return bool(error.powers) or abs(float(error.coefficient)) <= 10.0**place / 2
+
+
 def by_standardising(board: Board, name: Named, known: NamedLaw, x: Expr, event: Expr) -> None:
     """The probability that a normal or t variable lies on one side of a number, or between two."""
     ends: dict[bool, Expr] = {}
@@ -94,8 +115,11 @@ def by_standardising(board: Board, name: Named, known: NamedLaw, x: Expr, event:
     def forms(middle: Expr, width: Expr) -> list[Expr]:
         return [ratio(subtract(end, middle), width) for end in ends.values()]
 
-    scores = [forms(centre, spread), forms(board.decimal_of(centre), board.decimal_of(spread))]
-    scores.append([board.number(board.read(z), rounded=bool(board.read(z).powers)) for z in scores[0]])
+    worked = [board.number(board.read(z), rounded=bool(board.read(z).powers)) for z in forms(centre, spread)]
+    tries = (forms(m, s) for m in _ever_finer(board, centre) for s in _ever_finer(board, spread))
+    usual = forms(board.decimal_of(centre), board.decimal_of(spread))
+    numbers = next((row for row in tries if all(map(partial(_comes_out, board), row, worked))), usual)
+    scores = [forms(centre, spread), numbers, worked]
     areas = [[_standard_cdf(found, z) for z in row] for row in scores]
     if len(ends) > 1 and not board.read(name).free:
         areas.append(board.decimals([board.read(area) for area in areas[0]]))

@@ -37,7 +37,7 @@ from symbayes.steps.nodes import (
     substitute,
     walk,
 )
-from symbayes.steps.outline import Statement, Statements, Text
+from symbayes.steps.outline import Paragraph, Statement, Statements, Text
 from symbayes.values.binding import bind
 from symbayes.values.region import span
 from symbayes.values.value import ONE, total
@@ -60,6 +60,7 @@ def state(board: Board, is_whole: bool = False, says_independence: bool = True) 
     parts += forms.definitions
     parts += [(compare(x, "=", formula),) for x, formula in definitions if type(formula) is not Cases]
     board.say(*_listed(parts))
+    opening = board.blocks[-1]
     if says_independence and not model.plates:  # each says so itself
         _say_what_is_independent(board)
     for _, (owner, *_) in groupby((v for v in declared(model) if v.symbol not in forms.texts), _pattern):
@@ -70,6 +71,9 @@ def state(board: Board, is_whole: bool = False, says_independence: bool = True) 
     for table in forms.tables:
         board.table(table.header, table.rows, keys=table.keys)
     if choices:
+        is_used = any(owner.law.has(*dict(choices)) for owner in declared(model))
+        if is_used and board.blocks[-1] is opening and isinstance(opening, Paragraph):
+            board.blocks[-1] = Paragraph((*opening.text[:-1], ", where"))
         lines = (Statement(x, "=", board.printed(flattened(formula))) for x, formula in choices)
         board.blocks.append(Statements(tuple(lines)))
 
@@ -247,6 +251,7 @@ def _declared(board: Board, symbols: list[Symbol], owner: Variable, parents: lis
         formula, lo, hi = arguments
         name = named("f" if found.family == "Density" else "p", x, given=parents)
         bounds = [compare(a, "<=", b) for a, b in ((lo, x), (x, hi)) if not (a.is_infinite or b.is_infinite)]
+        bounds = [board.within_domain(bound, [formula]) for bound in bounds]
         kind = "whole numbers " if found.family == "Mass" else ""
         where = (f" for {kind}", all_of(*bounds)) if bounds else ()
         flat = (x, " has a flat prior, ") if x not in nodes.symbols_in(formula) and not parents else ()
@@ -257,7 +262,7 @@ def _declared(board: Board, symbols: list[Symbol], owner: Variable, parents: lis
 
 
 def _as_a_count(found: Law) -> tuple[Law, Text]:
-    """Books differ on what a waiting time counts, so the page says."""
+    """Books differ on what a waiting time counts, and on the order of an urn's numbers, so the page says."""
     if found.family == "Geometric" and found.arguments[1] in (S.Zero, S.One):
         counted = "trials up to and including" if found.arguments[1] == 1 else "failures before"
         return law("Geometric", found.arguments[:1]), (f", counting the {counted} the first success",)
@@ -266,6 +271,9 @@ def _as_a_count(found: Law) -> tuple[Law, Text]:
             ", counting the failures before success number ",
             found.arguments[0],
         )
+    if found.family == "Hypergeometric":
+        population, marked, drawn = found.arguments
+        return found, (", for ", drawn, " drawn from ", population, " of which ", marked, " count")
     return found, ()
 
 

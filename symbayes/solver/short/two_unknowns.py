@@ -17,8 +17,8 @@ from symbayes.solver.short.normals import FLAT, centre_and_variance, normal_cons
 from symbayes.solver.short.samples import GroupUpdate, Sample, kernel_in
 from symbayes.solver.short.substituting import in_numbers
 from symbayes.steps import nodes
-from symbayes.steps.display import indexed, over
-from symbayes.steps.nodes import Named, add, compare, law, mul, node, power, ratio, substitute, subtract
+from symbayes.steps.display import indexed, infix, over
+from symbayes.steps.nodes import Named, add, compare, law, mul, negative, node, power, ratio, substitute, subtract
 from symbayes.values.binding import unabbreviated
 from symbayes.values.polynomials import vertex_form
 from symbayes.values.value import HALF, ZERO, E, Value, lift, variable
@@ -65,10 +65,13 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
     _cite_the_update(board, before, data)
     bell = node(exp, _exponent(after, x, variance))
     drawn = normal_constant(n, variance)
-    rest = board.sheet.writer(region)(
-        kernel_in(unabbreviated(update.stage.joint(0) / board.read(mul(drawn, bell), region)), x, *others)
-    )
-    board.say("The likelihood's power of ", others[0], ", the prior's, and their joint exponent give", joins=False)
+    left = kernel_in(unabbreviated(update.stage.joint(0) / board.read(mul(drawn, bell), region)), x, *others)
+    rest = board.sheet.writer(region)(left)
+    if before is not None:  # a power from the spread's prior, and one from the mean's
+        half, root = ratio(before.df, _TWO), power(variance, negative(S.Half))
+        shapes = (mul(power(others[0], k), root) for k in (negative(add(half, S.One)), subtract(half, S.One)))
+        rest = next((shape for shape in shapes if equal(board.read(shape, region), left)), rest)
+    board.say("Likelihood times prior, with their exponents added, is", joins=False)
     board.show(board.proportion(density_name(board, update.stage), mul(drawn, rest, bell), region=region).steps)
     board.say("Integrating out ", others[0], " leaves a t distribution.", joins=False)
     _show_t(board, x, _general(board, after), [after.df, after.centre, scales[0]], **after._asdict(), wider=scales[1])
@@ -208,6 +211,10 @@ def _show(board: Board, x: Symbol, arguments: list[Expr]) -> None:
     for argument, number in zip(arguments, found.arguments, strict=True):
         board.line(board.letter(S.One, number), argument, ends=False)
     numbers = arguments if board.graph.model.symbolic_lists else [board.decimal_of(x) for x in arguments]
+    is_plain = not any(board.read(part).powers for part in nodes.walk(arguments[-1]) if type(part) is Named)
+    if is_plain and board.is_rounded(numbers[-1]):
+        scale = board.line(board.letter(S.One, arguments[-1]), in_numbers(board, arguments[-1]), ends=False).last
+        numbers[-1] = infix(scale, "≈", numbers[-1])
     show_law(board, x, *(law(found.family, form, found.keywords) for form in (arguments, numbers)))
 
 
