@@ -64,7 +64,8 @@
   context {
     let drawn(share) = image(bytes(source), format: "svg", width: width * share)
     let top = query(selector(<above-plot>).before(here())).last().location().position().y
-    let share = (page.height - page.margin.bottom - top - 6.5em.to-absolute()) / measure(drawn(1)).height
+    let room = if page.height == auto { 0pt } else { page.height - page.margin.bottom - top - 6.5em.to-absolute() }
+    let share = room / measure(drawn(1)).height
     let shown = drawn(if 0.65 < share and share < 1 { share } else { 1 })
     block(width: 100%, sticky: true, above: 1.2em, align(center, shown))
   }
