@@ -114,7 +114,8 @@ class ListReader(PhraseReader, ABC):
 
     def _known(self, items: Tuple, at: Phrase) -> Expr:
         if (at.start, at.end) != self._takes_missing and _has_missing(items):
-            raise self.error(f"{self.typed(at)} has a missing value. {_FILL_IN}", at)
+            first = next(position for position, item in enumerate(items, 1) if _has_missing(vector([item])))
+            raise self.error(f"{self.typed(at)} has a missing value, in item {first:,}. {_FILL_IN}", at)
         return items
 
     def _checked_list(self, items: Sequence[Expr], at: Phrase) -> Expr:

@@ -142,6 +142,7 @@ def test_a_choice_between_joint_tables():
     ("text", "cause"),
     [
         (DIE + "ask mean(max(x))", "one value"),
+        (DIE + "w = [1, 2, ?]; y ~ Poisson(x w)", "missing value, in item 3"),
         ("P(D) = 0.1; P(T[i] | D) = 0.9 for i in 1..3; P(T[i] | not D) = 0.2 for i in 1..2", r"P\(T_3 \| not D\)"),
         ("P(D) = 0.1; P(T[i] | D) = 0.9 for i in 1..3; P(T | not D) = 0.2", "index on another line"),
         ("P(T) = 0.9 for i in 1..3", r"P\(T\[i\]"),
