@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
+from symbayes.algebra.kernel_sums import Enclose, KernelSum
 from symbayes.algebra.pointwise import Cell, over_one_denominator, plain
 from symbayes.balls.enclose import ball
 from symbayes.budget import check_time
@@ -29,7 +30,7 @@ class Array(NamedTuple):
     is_listed: bool = False
 
     def values(self) -> list[Value]:
-        return [lift(cell) / self.denominator for cell in self.cells.flat]
+        return [(c.value() if type(c) is KernelSum else lift(c)) / self.denominator for c in self.cells.flat]
 
 
 def array_of(axes: Sequence[int], shape: Sequence[int], cells: Sequence[Cell]) -> Array:
@@ -52,6 +53,14 @@ def as_balls(array: Array) -> Array:
         return array
     balls = map(ball, array.values()) if array.has_values else (arb(n) / array.denominator for n in array.cells.flat)
     return Array(array.axes, np.fromiter(balls, object).reshape(array.cells.shape))
+
+
+def as_kernel_sums(array: Array, enclose: Enclose) -> Array:
+    if array.is_listed:
+        return array
+    cells = array.cells.flat if array.denominator == 1 else array.values()
+    sums = np.fromiter((KernelSum.of(cell, enclose) for cell in cells), object)
+    return Array(array.axes, sums.reshape(array.cells.shape))
 
 
 def reduced(

@@ -73,6 +73,7 @@ def _check_kernel(name: Named, stated: Sequence[Expr], factor: Product, cells: C
     network = factor.network
     keys = list(_keys(name.subscripts, network.variables_in(name.given), factor))
     require(len(keys) == 1 and len(stated) == 2 and factor.inputs and not factor.removed, "it is not one product")
+    require(not factor.is_mixture, "it is not one product")
     read, (number, kernel) = network.reader([x for x in network.ranges if factor.scope >> x & 1]).read, stated
     tables = map(cells.exactly, factor.inputs)
     constant = product_of(lift(_at(table, keys[0])) / table.denominator for table in tables) / read(kernel)

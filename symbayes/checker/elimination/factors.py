@@ -69,7 +69,12 @@ class Product:
     bounds: tuple[Bound, ...] = ()
     inputs: Sequence["Product"] = ()
     removed: Sequence[int] = ()
+    is_mixture: bool = False  # a finite variable was summed out while a continuous one was left
     balls: dict[int, Array] = field(default_factory=dict)
+
+    @property
+    def is_a_formula(self) -> bool:
+        return self.scope.bit_count() != len(self.axes)
 
 
 class LawTable(NamedTuple):
@@ -103,7 +108,8 @@ class Variables:
         self.from_files: dict[Named, FromFile] = {}
         self.domains: dict[tuple[Cell, ...], tuple[Cell, ...]] = {}
         self.law_reading = cache(lambda ranges: LawReading(Reader(Region({**self.everywhere.ranges, **dict(ranges)}))))
-        self._defined, self._short = dict(model.definitions).keys(), dict[Expr, Expr]()
+        self._formulas, self._own = dict(model.definitions), len(self.laws)
+        self._defined, self._short = self._formulas.keys(), dict[Expr, Expr]()
         components = (x for v in model.variables for x in (v.symbol, *v.components))
         self._taken = {x.name for x in (*components, *self._defined, *self.everywhere.ranges)}
 
@@ -122,7 +128,7 @@ class Variables:
         kind, is_event = type(formula), type(formula) in (AllOf, AnyOf)
         require(is_event or kind in (sympy.Add, sympy.Mul, sympy.Min, sympy.Max), "its terms cannot be regrouped")
         require(len(symbols) == len(formula.args) - 1, "it needs one variable for each term after the first")
-        so_far, *terms = (self.read(term)[0] for term in formula.args)
+        so_far, *terms = (substitute(self.read(term)[0], self._short) for term in formula.args)
         for x, term in zip(symbols, terms, strict=True):
             require(type(x) is Symbol and x.name not in self._taken, "it redefines a name")
             joined = node(kind, so_far, term)
@@ -132,6 +138,20 @@ class Variables:
             self.symbols.append(x)
             self.laws.append(law("Point", [point]))
         self._short[formula] = so_far
+
+    def add_definition(self, symbols: Sequence[Symbol], formula: Expr) -> None:
+        """A defined name becomes a variable that is certain to equal its formula."""
+        require(
+            len(symbols) == 1 and self._formulas.get(x := symbols[0]) == formula, "the model has no such definition"
+        )
+        require(x not in self.number, "it redefines a name")
+        self.laws.append(law("Point", [self.read(formula)[0]]))
+        self.number[x], self._short[self.model.unfold(x)] = len(self.symbols), x
+        self.symbols.append(x)
+
+    def law_of(self, x: int) -> tuple[Expr, Hashable, list[Symbol]]:
+        """As `read` gives it. That of a variable that a step added was read then."""
+        return self.read(self.laws[x]) if x < self._own else (self.laws[x], *shape_of(self.laws[x]))
 
 
 class GivenModel:
@@ -255,7 +275,7 @@ class GivenModel:
         if written.family == CONDITIONAL:
             parents = self.variables_in(written.arguments[1].args)
             return parents, self._from_a_file(x, written, parents, draws)
-        written, shape, symbols = variables.read(written)
+        written, shape, symbols = variables.law_of(x)
         parents = self.variables_in(y for y in symbols if y != symbol)
         if written.family == "Density" and not parents and draws is None:
             self.unnormalised |= bit

@@ -1,16 +1,19 @@
 """The `eliminate` and `table` rules. A message is defined from other factors, and its cells are found when needed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 
+import numpy as np
 from flint import ctx, fmpq
 from sympy import Expr, Mul, S, Symbol
 
 from symbayes.algebra.integrals import ACCUMULATIONS
+from symbayes.algebra.kernel_sums import Enclose, KernelSum
 from symbayes.algebra.pointwise import over_range, plain
 from symbayes.algebra.signs import direction, gap
+from symbayes.balls.enclose import ball
 from symbayes.checker.claims import Obligation, Refuted, require, require_equal
-from symbayes.checker.elimination.arithmetic import Array, array_of, as_balls, in_full, reduced
+from symbayes.checker.elimination.arithmetic import Array, array_of, as_balls, as_kernel_sums, in_full, reduced
 from symbayes.checker.elimination.factors import Bound, GivenModel, Product
 from symbayes.model.facts import Facts
 from symbayes.steps.nodes import Listing, Named
@@ -55,6 +58,9 @@ def eliminate(name: Named, definition: Expr, network: GivenModel) -> None:
     network.factors[name] = Product(
         network, staying, axes, None, used, priors, gone | leaving, maximised, extras, bounds, inputs, removed
     )
+    if network.ranges and not network.ranges.keys().isdisjoint((*left, *removed)):
+        has_sums = any(each.is_mixture and each.is_a_formula for each in inputs)
+        network.factors[name].is_mixture = has_sums or not network.sizes.keys().isdisjoint(removed)
 
 
 def _numbers(symbols: Sequence[Symbol], network: GivenModel) -> list[int]:
@@ -81,6 +87,10 @@ def in_order(factor: Product, is_known: Callable[[Product], bool]) -> Iterator[P
             yield pending.pop()
 
 
+def _bounds_in(message: Product) -> list[Bound]:
+    return [bound for each in message.inputs for bound in each.bounds]
+
+
 class Cellwork:
     """Works out the cells of messages. `integrals` has the name of each integral that a line has worked out."""
 
@@ -92,6 +102,9 @@ class Cellwork:
         for message in in_order(factor, lambda each: each.array is not None):
             is_maximum = bool(message.removed and message.maximised)
             inputs = [each.array for each in message.inputs if each.array is not None]
+            if message.is_mixture:
+                message.array = self._mixed(message, inputs)
+                continue
             continuous = [x for x in message.removed if x in network.ranges]
             array = reduced(inputs, message.axes, network.sizes, self._greatest if is_maximum else None)
             for x in continuous:
@@ -101,19 +114,24 @@ class Cellwork:
         return in_full(factor.array, network.sizes)
 
     def enclosed(self, factor: Product) -> Array:
-        """Its cells as balls, at the ambient precision. Integrals are still done exactly."""
+        """Its cells as balls, at the ambient precision. The integral of each kernel is still exact."""
         bits, network = ctx.prec, factor.network
 
         def is_known(each: Product) -> bool:
             if bits not in each.balls:
-                if not network.ranges.keys().isdisjoint(each.removed):
+                has_integral = not network.ranges.keys().isdisjoint(each.removed)
+                if has_integral and (self.facts.everywhere.ranges or not each.is_mixture):
                     self.exactly(each)
                 if each.array is not None:
-                    each.balls[bits] = as_balls(each.array)
+                    each.balls[bits] = as_kernel_sums(each.array, ball) if each.is_a_formula else as_balls(each.array)
             return bits in each.balls
 
         for message in in_order(factor, is_known):
-            message.balls[bits] = reduced([each.balls[bits] for each in message.inputs], message.axes, network.sizes)
+            inputs = [each.balls[bits] for each in message.inputs]
+            if message.is_mixture or message.is_a_formula:
+                message.balls[bits] = self._mixed(message, inputs, ball)
+            else:
+                message.balls[bits] = reduced(inputs, message.axes, network.sizes)
         return in_full(factor.balls[bits], network.sizes)
 
     def _greatest(self, values: Sequence[Value]) -> Value:
@@ -124,22 +142,37 @@ class Cellwork:
         lo = self._greatest([lo for y, lo, _ in bounds if y == x])
         return lo, self._greatest([lo, -self._greatest([-hi for y, _, hi in bounds if y == x])])
 
+    def _mixed(self, message: Product, inputs: Sequence[Array], enclose: Enclose = None) -> Array:
+        """Each cell is a sum of kernels. Every one has a finite integral, so they are integrated one by one."""
+        network = message.network
+        require(not (message.removed and message.maximised), "a maximum is taken of formulas")
+        array = reduced([as_kernel_sums(each, enclose) for each in inputs], message.axes, network.sizes)
+        sums = [KernelSum.of(cell, enclose) for cell in array.cells.flat]
+        for x in (x for x in message.removed if x in network.ranges):
+            symbol, ends = network.variables.symbols[x], self.common_range(_bounds_in(message), x)
+            area, limits = partial(self._area, network, x, ends), None if network.ranges[x].integer else ends
+            sums = [each.integrated(symbol, limits, area, enclose) for each in sums]
+        if not (message.is_a_formula or enclose):
+            return array_of(array.axes, array.cells.shape, [plain(each.value()) for each in sums])
+        cells = sums if message.is_a_formula else [each.ball(ball) for each in sums]
+        return Array(array.axes, np.fromiter(cells, object).reshape(array.cells.shape))
+
     def _integrated(self, array: Array, x: int, message: Product) -> Array:
-        network, everywhere = message.network, self.facts.everywhere
-        lo, hi = self.common_range([bound for each in message.inputs for bound in each.bounds], x)
-        cells = []
-        for value in array.values():
-            area = over_range(value, network.variables.symbols[x], lo, hi, network.ranges[x].integer)
-            for base in [base for base in area.powers if base.kind in ACCUMULATIONS]:
-                others = sorted(network.variables_in(base.free))
-                name = self.integrals.get((base, network.reader(others).read.region))
-                if name is None or (found := self.facts.all(name)[-1].value) is None:
-                    raise Refuted("it rests on an integral that no earlier step has worked out")
-                is_finite = not (found.is_infinite or contains(found, *ACCUMULATIONS, Named))
-                require(is_finite and found.free <= base.free | everywhere.ranges.keys(), "an integral has no value")
-                area = area / atom(base) * found
-            cells.append(plain(area))
-        return array_of(array.axes, array.cells.shape, cells)
+        area = partial(self._area, message.network, x, self.common_range(_bounds_in(message), x))
+        return array_of(array.axes, array.cells.shape, [plain(area(value)) for value in array.values()])
+
+    def _area(self, network: GivenModel, x: int, ends: tuple[Value, Value], value: Value) -> Value:
+        everywhere = self.facts.everywhere
+        area = over_range(value, network.variables.symbols[x], *ends, network.ranges[x].integer)
+        for base in [base for base in area.powers if base.kind in ACCUMULATIONS]:
+            others = sorted(network.variables_in(base.free))
+            name = self.integrals.get((base, network.reader(others).read.region))
+            if name is None or (found := self.facts.all(name)[-1].value) is None:
+                raise Refuted("it rests on an integral that no earlier step has worked out")
+            is_finite = not (found.is_infinite or contains(found, *ACCUMULATIONS, Named))
+            require(is_finite and found.free <= base.free | everywhere.ranges.keys(), "an integral has no value")
+            area = area / atom(base) * found
+        return area
 
     def check_table(self, claim: Obligation, network: GivenModel) -> None:
         """Each cell is the checker's own. `using` has the axes, in the order of the cells."""

@@ -78,10 +78,12 @@ class EliminationPremises:
         return network.reader(network.variables_in(step.before.arguments)).read.region
 
     def _check_factorisation(self, claim: Obligation) -> None:
-        """Names the model's factors, each after those of its variables; or the partial results of a long sum."""
+        """Names the model's factors, each after those of its variables; or the variables for a long formula."""
         name, after = claim.step.before, claim.step.after
         if type(name) is Named and name.head == "partials":
             return self.variables.add_partial_results(name.arguments, after)
+        if type(name) is Named and name.head == "defined":
+            return self.variables.add_definition(name.arguments, after)
         network = self._of(claim.step)
         for factor in after.args if type(after) is Mul else (after,):
             try:

@@ -18,7 +18,7 @@ from symbayes.solver.elimination.partial_sums import FEWEST_VARIABLES, PartialSu
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.elimination.rows import RowReader
 from symbayes.solver.elimination.tabulation import Domain, Tabulated
-from symbayes.steps.nodes import Law, Named, named
+from symbayes.steps.nodes import Law, Named, named, symbols_in
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.region import Range, Region
 
@@ -34,7 +34,8 @@ class Unfolded(NamedTuple):
 
 
 class NumberedModel:
-    """`steps` is the working that has not yet been handed over. `partial_sums` has the formula behind each last one.
+    """`steps` is the working that has not yet been handed over. `partial_sums` has the formula behind each last one,
+    and `links` the name of each definition that has become a variable.
 
     While it `is_terse`, which is for answers that no page is written from, small eliminations are joined into one, and
     no table is stated.
@@ -58,7 +59,9 @@ class NumberedModel:
             c for c in ("S", "T", "U", "V", "W", "partial") if not any(n.split("_")[0] == c for n in taken) or c[1:]
         )
         names = (Symbol(name) for n in count(1) if (name := f"{letter}_{n}") not in taken)
-        self._sums = PartialSums(outline.is_finite, names, self._declare_partial_sums)
+        self.links: dict[Expr, Symbol] = {}
+        self._formulas = dict(model.definitions)
+        self._sums = PartialSums(outline.counts, names, self._declare_partial_sums, _links(model), self._declare_link)
         self._readings: dict[int, Unfolded] = {}
         self._parents: dict[int, list[int]] = {}
         self._tables: dict[Hashable, Tabulated] = {}
@@ -114,13 +117,34 @@ class NumberedModel:
             self._readers[key] = RowReader(Reader(Region({**self.everywhere.ranges, **dict(key)})))
         return self._readers[key]
 
+    def _add_variable(self, x: Symbol, its_law: Law) -> None:
+        self.number[x] = len(self.symbols)
+        self._readings[len(self.symbols)] = Unfolded(its_law, *shape_of(its_law))
+        self.symbols.append(x)
+        self.laws.append(its_law)
+        self.places.append(None)
+
+    def _declare_link(self, x: Symbol, its_law: Law) -> None:
+        self._add_variable(x, its_law)
+        self.links[self.model.unfold(x)] = x
+        name = named("defined", x)
+        self.steps.append(Step(Rule.FACTORISATION, name, Relation.EQUAL, self._formulas[x], "a variable of its own"))
+
     def _declare_partial_sums(self, formula: Expr, partials: list[tuple[Symbol, Law]]) -> None:
         for x, its_law in partials:
-            self.number[x] = len(self.symbols)
-            self._readings[len(self.symbols)] = Unfolded(its_law, *shape_of(its_law))
-            self.symbols.append(x)
-            self.laws.append(its_law)
-            self.places.append(None)
+            self._add_variable(x, its_law)
         self.partial_sums[partials[-1][0]] = formula
         name = named("partials", *(x for x, _ in partials))
         self.steps.append(Step(Rule.FACTORISATION, name, Relation.EQUAL, formula, "one term at a time"))
+
+
+def _links(model: Model) -> dict[Expr, Symbol]:
+    """The definitions that build on an earlier one that is random, as in a random walk, by their formulas in full."""
+    variables, random, links = {variable.symbol for variable in model.variables}, set[Symbol](), dict[Expr, Symbol]()
+    for x, formula in model.definitions:
+        symbols = symbols_in(formula)
+        if formula.args and not random.isdisjoint(symbols):
+            links.setdefault(model.unfold(x), x)
+        if not (random.isdisjoint(symbols) and variables.isdisjoint(symbols)):
+            random.add(x)
+    return links

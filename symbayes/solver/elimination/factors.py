@@ -22,7 +22,8 @@ class Factor:
 
     The others are continuous, and stand in its cells; it is 0 outside their `limits`. A message is the product of
     its `inputs`, with the `removed` variables summed out or, if it `is_maximum`, chosen to make it greatest. That
-    takes `work` multiplications. Its `table` is None until it has been worked out exactly.
+    takes `work` multiplications. Its `table` is None until it has been worked out exactly. It `is_mixture` if
+    its cells are sums over finite variables, taken before a continuous one was integrated.
     """
 
     name: Named
@@ -35,6 +36,7 @@ class Factor:
     is_maximum: bool = False
     work: int = 0
     variable: Symbol | None = None
+    is_mixture: bool = False
     serial: int = field(default_factory=_serials.__next__)
 
 

@@ -257,6 +257,9 @@ class Messages:
         require_room(max(work, prod([network.sizes[x] for x in axes])), TOO_WIDE)
         name = declarations.new_name("m", *[symbols[x] for x in scope])
         self._planned[key] = Factor(name, scope, axes, None, limits, tuple(inputs), removed, is_maximum, work)
+        if network.ranges and not network.ranges.keys().isdisjoint(frame):
+            has_sums = any(each.is_mixture and each.scope != each.axes for each in inputs)
+            self._planned[key].is_mixture = has_sums or not network.sizes.keys().isdisjoint(removed)
         network.state_factors()
         after = node(MaxOver if is_maximum else SumOver, mul(*[f.name for f in inputs]), *[symbols[x] for x in removed])
         declarations.steps.append(Step(Rule.ELIMINATE, name, Relation.EQUAL, after, quantity=network.quantity))

@@ -41,9 +41,6 @@ class Outline:
             if count := self._count(its_law):
                 self.counts[x] = min(count, _MANY)
 
-    def is_finite(self, x: Symbol) -> bool:
-        return x in self.counts
-
     def route(self) -> Route:
         """Formulas keep every model that they solve quickly, since a teacher's page comes with them."""
         model, counts = self.model, self.counts

@@ -29,6 +29,7 @@ from symbayes.steps.nodes import Label, Law, law
 from symbayes.values.value import Value
 
 _DRAWN = Symbol("value drawn")
+_OR_BY_MEANS = "For the mean of a Sum alone, multiply the mean of its count by that of a term."
 
 
 class Invalid(Exception):
@@ -226,9 +227,17 @@ class RowReader:
 
     def _sum(self, count: Cell, each: LawRow) -> LawRow:
         if type(count) is Value:
-            raise Unsupported("The count of a Sum must be a number, or a variable with finitely many values.")
+            raise Unsupported(
+                "A Sum of these terms needs a count with finitely many values. Give the count an upper end, as in "
+                f"Truncated(Poisson(3), 0, 30). {_OR_BY_MEANS}"
+            )
         if type(count) is not int or count < 0:
             raise Invalid("Sum needs a count that is a whole number, 0 or more")
+        if any(not part.is_whole or Value in map(type, part[:2]) for part in each.stretches):
+            raise Unsupported(
+                "A Sum needs terms with finitely many values, or else Poisson, Exponential, Gamma or Normal ones. For "
+                f"a few others, declare x[i] for i in 1..3, say, and write sum(x). {_OR_BY_MEANS}"
+            )
         masses = each.masses()
         require_room(count * len(masses) * max(1, count // 200), "The table of a Sum")  # its cells are long too
         return LawRow(convolved(masses, count))

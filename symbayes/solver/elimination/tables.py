@@ -10,6 +10,7 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
+from symbayes.algebra.kernel_sums import Enclose, KernelSum
 from symbayes.algebra.pointwise import Cell, over_one_denominator, plain
 from symbayes.balls.enclose import ball
 from symbayes.budget import check_time
@@ -29,6 +30,7 @@ class CellKind(IntEnum):
     WHOLES = 0
     VALUES = 1
     BALLS = 2
+    KERNEL_SUMS = 3
 
 
 class CellTable(NamedTuple):
@@ -44,7 +46,8 @@ class CellTable(NamedTuple):
 
     def values(self) -> list[Value]:
         """Each cell of an exact table that is not sparse, with the denominator taken in."""
-        return [lift(cell) / self.denominator for cell in self.cells]
+        are_sums = self.kind is CellKind.KERNEL_SUMS
+        return [(cell.value() if are_sums else lift(cell)) / self.denominator for cell in self.cells]
 
 
 def objects(items: Sequence[Any]) -> Array:
@@ -87,6 +90,13 @@ def enclosed(table: CellTable) -> CellTable:
         return table
     bottom, each = arb(table.denominator), ball if table.kind is CellKind.VALUES else arb
     return CellTable(objects([each(cell) / bottom for cell in table.cells]), kind=CellKind.BALLS)
+
+
+def as_kernel_sums(table: CellTable, enclose: Enclose) -> CellTable:
+    if table.ones:
+        return table
+    cells = table.values() if table.kind in (CellKind.WHOLES, CellKind.VALUES) else table.cells
+    return CellTable(objects([KernelSum.of(cell, enclose) for cell in cells]), kind=CellKind.KERNEL_SUMS)
 
 
 def frame_size(inputs: Sequence[tuple[Axes, CellTable | None]], sizes: Sizes) -> int:

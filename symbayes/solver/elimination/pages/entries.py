@@ -26,7 +26,7 @@ from symbayes.writing.decimals import rounded_value
 from symbayes.writing.rounding import round_ball, round_fraction
 
 _SPARE_BITS, _LONGEST_BITS, _LONGEST_FORMULA = (34, 300), 140, 40
-_MOST_OUTCOMES = 10**7
+_MOST_OUTCOMES, _MOST_SUMS = 10**7, 3
 _Source = Callable[[Factor], CellTable]
 _Quotients = Callable[[_Source], Sequence[tuple[Number, Number]]]
 
@@ -143,6 +143,8 @@ class TableEntries:
 
     def _formulas(self, factor: Factor, places: Sequence[int]) -> list[Expr]:
         """Cells that have a continuous variable in them."""
+        if factor.is_mixture and sum(each.is_mixture for each in with_inputs([factor])) > _MOST_SUMS:
+            raise Unfit
         step = self.evaluation.table_step(factor)
         if type(step.after) is not Listing or any(size(formula) > _LONGEST_FORMULA for formula in step.after.args):
             raise Unfit

@@ -14,7 +14,7 @@ from symbayes.solver.elimination.pages.entries import TableEntries
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board
 from symbayes.steps.display import Dots, phrase
-from symbayes.steps.nodes import DATA, Listing, Rounded, Word, compare, named, node, walk
+from symbayes.steps.nodes import DATA, Listing, Rounded, Word, compare, named, node, substitute, walk
 from symbayes.steps.outline import Table, Text
 from symbayes.steps.step import Relation, Rule, Step
 
@@ -77,6 +77,7 @@ class Narration:
             is_one = len(seen.draws) == 1 and seen.draws[0].count is S.One
             data = event_of(seen, seen.draws[0].outcome) if is_one else phrase(DATA, "on", seen.variable.symbol)
             return named("P", data, given=name.arguments)
+        name = substitute(name, declarations.links) if name.head in ("g", "I") else name
         if name.head == "g":
             return name.arguments[0]
         if name.head == "I":
