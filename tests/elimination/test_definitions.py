@@ -47,3 +47,9 @@ def test_a_name_with_another_formula_is_refused():
         steps = tuple(change if step is second else step for step in derivation.steps)
         with pytest.raises(StepRefuted, match=why):
             check(replace(derivation, outline=(Unshown(steps),)))
+
+
+def test_a_wide_pair_is_added_before_it_is_compared():
+    text = "".join(f"{x} ~ DiscreteUniform(1, 170)\n" for x in "abc")
+    assert sb.derive(text + "ask P(a > b + c)").answers[0].exact == Fraction(comb(170, 3), 170**3)
+    assert sb.derive(text + "ask P(max(a + b, c, 2) = 2)").answers[0].exact == Fraction(2, 170**3)

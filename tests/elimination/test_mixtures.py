@@ -116,3 +116,17 @@ def test_a_factor_left_out_of_a_mixture_is_caught(monkeypatch, text):
     monkeypatch.setattr(MessageTables, "_mixed", faulty)
     with pytest.raises(StepRefuted):
         sb.derive(text)
+
+
+def test_a_count_in_a_mixture_is_summed_and_not_integrated():
+    solution = sb.derive(
+        "k ~ Poisson(3)\nz[i] ~ Bernoulli(.5) for i in 1..6\n"
+        "y[i] ~ Poisson(if z[i] then k else 1) for i in 1..6\nobserve y = [1, 4, 2, 0, 5, 3]\nask mean(k)",
+        digits=10,
+    )
+    weights = [
+        3**k / factorial(k) * prod(k**y * mpmath.exp(-k) + mpmath.exp(-1) for y in (1, 4, 2, 0, 5, 3))
+        for k in range(60)
+    ]
+    expected = sum(k * weight for k, weight in enumerate(weights)) / sum(weights)
+    assert float(solution.answers[0].decimal) == pytest.approx(float(expected), rel=1e-9)
