@@ -60,7 +60,8 @@ class _Replay:
     """The solver, with the file's results in place of its own."""
 
     def __init__(self, derivation: Derivation) -> None:
-        self._sheet = Worksheet(FactorGraph(derivation.problem), digits=4)
+        # Format 1 cut ranges for every part of a mixture, even where it had no weight.
+        self._sheet = Worksheet(FactorGraph(derivation.problem, skips_unchosen=False), digits=4)
         self._premises = ModelPremises(derivation.problem)  # only to read the conditions beside a line
         self._premises.facts = self._sheet.facts
         self._line: tuple[Step, Region, Step] | None = None

@@ -45,6 +45,11 @@ def test_files_of_every_format_still_open(kind, folder):
     assert verified(json.loads((folder / f"{kind}.json").read_text())).fault is None
 
 
+@pytest.mark.parametrize("name", ["guarded-value", "guarded-event"])
+def test_format_1_cut_ranges_for_a_part_that_has_no_weight(name):
+    assert verified(json.loads((FORMAT_1 / f"{name}.json").read_text())).fault is None
+
+
 def test_a_variable_may_share_the_name_of_a_sums_index():
     solution = sb.derive("j ~ Normal(0, sd=1)\na ~ Beta(4000, 3000)\nb ~ Beta(6000, 5000)\nask P(a > b)", digits=4)
     assert verified(json.loads(solution.json())).fault is None

@@ -42,6 +42,17 @@ def test_a_law_need_be_valid_only_where_it_is_chosen(law, mean):
     assert solution.status == "proved"
 
 
+@pytest.mark.parametrize(("lines", "answer"), [("ask mean(y)", (5, 6)), ("observe y > 0; ask P(x = 2)", (3, 5))])
+def test_an_end_need_be_whole_only_where_its_law_is_chosen(lines, answer):
+    text = "x ~ DiscreteUniform(1, 2); y ~ if x = 1 then Binomial(1, 2/3) else DiscreteUniform(x/2, x/2); "
+    assert answers(text + lines) == [Rational(*answer)]
+
+
+def test_a_law_whose_ends_are_whole_in_every_other_case():
+    text = "x ~ DiscreteUniform(1, 4); y ~ if x = 1 or x = 3 then Poisson(1) else Binomial(x/2, 1/2); ask mean(y)"
+    assert answers(text) == [(1 + Rational(1, 2) + 1 + 1) / 4]
+
+
 def test_a_guarded_law_by_elimination():
     text = "x[i] ~ DiscreteUniform(0, 3) for i in 1..8; ask mean(sum(y)); "
     text += "y[i] ~ if x[i] = 0 then Point(0) else DiscreteUniform(1, x[i]) for i in 1..8"

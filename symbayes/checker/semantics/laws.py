@@ -142,14 +142,17 @@ class Distribution:
         def only(expr: Expr) -> Expr:
             return _if(is_chosen, expr) if expr is not None and not (expr.is_Integer or expr.is_infinite) else expr
 
+        def end(expr: Expr) -> Expr:
+            return only(expr) if expr is not None and may_be_undefined(expr) else expr
+
         self.wholes[w:], self.partial[p:] = map(only, self.wholes[w:]), map(only, self.partial[p:])
         for at, event in enumerate(self.conditions[c:], c):
             either = node(nodes.AnyOf, compare(weight, "=", S.Zero), event)
             self.conditions[at] = compare(only(subtract(*event.args)), "=", S.Zero) if event.is_Equality else either
         for at, part in enumerate(found):
-            bounds = tuple(Limits(x, only(lo), only(hi), whole) for x, lo, hi, whole in part.bounds)
-            points = tuple((x, only(value)) for x, value in part.points)
-            found[at] = Component(only(part.density), bounds, points, only(part.top), only(part.typed), part.is_simplex)
+            bounds = tuple(Limits(x, end(lo), end(hi), whole) for x, lo, hi, whole in part.bounds)
+            points = tuple((x, end(value)) for x, value in part.points)
+            found[at] = Component(only(part.density), bounds, points, end(part.top), only(part.typed), part.is_simplex)
         return found
 
     def _declared(self, law: Law) -> Component:

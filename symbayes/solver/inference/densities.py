@@ -90,8 +90,11 @@ def divide(weight: Expr, total: Expr, improper: bool) -> Expr:
     return ratio(weight, total)
 
 
-def law_density(law: Law, components: Sequence[Symbol], normalise: Normalise = divide) -> Density:
-    reader = _LawReader(tuple(components), normalise)
+def law_density(
+    law: Law, components: Sequence[Symbol], normalise: Normalise = divide, skips_unchosen: bool = True
+) -> Density:
+    """If it `skips_unchosen`, a part of a mixture is not read where an `if` gives it no weight."""
+    reader = _LawReader(tuple(components), normalise, skips_unchosen)
     return Density(reader.parts(law, may_be_improper=True), reader.requirements, reader.partial)
 
 
@@ -117,9 +120,9 @@ def _items(argument: Expr) -> tuple[Expr, ...]:
 
 
 class _LawReader:
-    def __init__(self, components: tuple[Symbol, ...], normalise: Normalise) -> None:
+    def __init__(self, components: tuple[Symbol, ...], normalise: Normalise, skips_unchosen: bool = True) -> None:
         self.components, self.x = components, components[0]
-        self.normalise = normalise
+        self.normalise, self.skips_unchosen = normalise, skips_unchosen
         self.requirements: list[Requirement] = []
         self.partial: list[Expr] = []
         self.family, self.may_be_improper = "", False
@@ -193,7 +196,8 @@ class _LawReader:
         shares = self._shares([entry.args[1] for entry in entries])
         found = list[Part]()
         for (law, weight), share in zip((entry.args for entry in entries), shares, strict=True):
-            parts = self._if_chosen(law, weight) if type(weight) is Cases else self.parts(law, may_be_improper=False)
+            is_guarded = self.skips_unchosen and type(weight) is Cases
+            parts = self._if_chosen(law, weight) if is_guarded else self.parts(law, may_be_improper=False)
             if law.family == "Truncated" and all(part.extents for part in parts):  # if empty, it would lose its share
                 is_kept = node(nodes.AnyOf, *(_has_values(p.extents[0]) for p in parts), compare(weight, "=", S.Zero))
                 self.requirements.append(Requirement("Truncated", "a range that leaves it some values", is_kept))
@@ -208,6 +212,14 @@ class _LawReader:
         def only(expr: Expr) -> Expr:
             return expr if expr.is_Integer or expr.is_infinite else _if(compare(weight, "!=", S.Zero), expr)
 
+        def end(expr: Expr) -> Expr:
+            return only(expr) if may_be_undefined(expr) else expr
+
+        def bounded(extent: Extent) -> Extent:
+            return extent._replace(
+                lo=end(extent.lo), hi=end(extent.hi), top=None if extent.top is None else end(extent.top)
+            )
+
         def excused(event: Expr) -> Expr:
             if event.is_Equality:  # it stays one, so as to be read on a simplex
                 return compare(only(subtract(*event.args)), "=", S.Zero)
@@ -221,11 +233,8 @@ class _LawReader:
             replace(
                 part,
                 density=only(part.density),
-                extents=tuple(
-                    e._replace(lo=only(e.lo), hi=only(e.hi), top=None if e.top is None else only(e.top))
-                    for e in part.extents
-                ),
-                points=tuple((x, only(at)) for x, at in part.points),
+                extents=tuple(map(bounded, part.extents)),
+                points=tuple((x, end(at)) for x, at in part.points),
                 formula=None if part.formula is None else only(part.formula),
             )
             for part in parts

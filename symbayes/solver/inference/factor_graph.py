@@ -52,8 +52,10 @@ class FactorGraph:
     `constants` holds the totals by which weights and formulas are normalised; they must be worked out first.
     """
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    _skips_unchosen = True
+
+    def __init__(self, model: Model, skips_unchosen: bool = True) -> None:
+        self.model, self._skips_unchosen = model, skips_unchosen
         self.structure = Structure(model)
         self.facts = Facts(assumed_region(model.assumptions))
         self.constants: dict[Named, tuple[Expr, Variable, bool]] = {}
@@ -77,7 +79,7 @@ class FactorGraph:
                 self.constants[names[total]] = total, owner, may_be_improper
             return ratio(weight, names[total])
 
-        return law_density(self.model.unfold(owner.law), owner.components, normalise)
+        return law_density(self.model.unfold(owner.law), owner.components, normalise, self._skips_unchosen)
 
     def unnormalised(self, owner: Variable) -> Density:
         return _without_totals(self._as_written[owner.symbol], set(self.constants))

@@ -37,7 +37,8 @@ class Partition:
             within = cell.ranges.get(x)
             if within and within.integer and not (within.lo.powers or within.hi.powers):
                 lo, hi = int(within.lo.coefficient.p), int(within.hi.coefficient.p)
-                if hi - lo < most:
+                # The ends are fractions only in a law that is not chosen, and so has no weight.
+                if hi - lo < most and within.lo.coefficient.q == within.hi.coefficient.q == 1:
                     self._listed[cell] = x
                     self._parts[cell] = [cell.pinned(x, ONE * value) for value in range(lo, hi + 1)]
                     for part in self._parts[cell]:
