@@ -135,6 +135,8 @@ class Answering:
                 sums = [found.total, found.weighted(1), found.weighted(2) if kind in ("variance", "sd") else 0]
             return [(arb if type(found.total) is arb else lift)(weight) / denominator for weight in sums]
         subject = self.variables.model.unfold(self.subject)
+        if kind == "mean" and type(subject) is Add and len(plan) == len(subject.args) + 1 > 3:
+            return self._sums_by_terms(plan, subject.args, source)
         extras = [(), (named("g", subject),), (named("g", power(subject, S(2))),)]
         require(kind not in ("density", "evidence") and len(plan) <= 3 - (kind in _OF_EVENTS), "it cites too much")
         for message, extra in zip(plan, extras, strict=False):
@@ -147,6 +149,16 @@ class Answering:
         kind_of = lift if source == self.cells.exactly else arb
         whole, first, *second = (kind_of(array.cells[()]) / array.denominator for array in map(source, plan))
         return [whole, first, *(second or [whole - first])]
+
+    def _sums_by_terms(self, plan: Sequence[Product], terms: Sequence[Expr], source: Source) -> list[Any]:
+        """The mean of a sum is the sum of the means. Each exists, since every variable has finitely many values."""
+        for message, extra in zip(plan, [(), *((named("g", term),) for term in terms)], strict=True):
+            require_whole(message, extra)
+            require(not message.scope, "a variable is left in it")
+            require(not any(message.gone >> x & 1 for x in message.network.ranges), "a term may have no mean")
+        kind_of = lift if source == self.cells.exactly else arb
+        whole, *parts = (kind_of(array.cells[()]) / array.denominator for array in map(source, plan))
+        return [whole, kind_of(sum_of(parts)), whole]
 
     def _number(self, source: Source) -> tuple[Weight, Weight, Weight, Weight]:
         """The answer; its complement, if it is a probability; and the sum and the total weight that it is made from."""

@@ -33,6 +33,7 @@ from symbayes.values.value import evidently_positive
 _MOMENTS = {"P": 1, "odds": 1, "bayes_factor": 1, "mean": 1, "variance": 2, "sd": 2}
 _LISTED_BITS = 2_000_000
 _SPARE_BITS = (34, 300)
+_TableOf = Callable[[MessageTables, Factor], CellTable]
 
 
 class Inference:
@@ -145,6 +146,8 @@ class _Answering:
 
     def results(self) -> list[Factor]:
         """Completes the line. Gives the factors that it cites."""
+        if terms := self.declarations.terms_to_average(self.question):
+            return self._sum_of_means(terms)
         reading = self.declarations.reading(self.subject)
         for inference in self.inferences:
             variables = inference.network.variables_in(reading)
@@ -161,7 +164,7 @@ class _Answering:
             inference.rule_out_faults()
         self.line.cites(plans)
 
-        def summarise(table_of: Callable[[MessageTables, Factor], CellTable]) -> None:
+        def summarise(table_of: _TableOf) -> None:
             found: list[lines.Tabled | lines.Moments] = []
             for inference, factors in zip(self.inferences, plans, strict=True):
                 tables = [table_of(inference.evaluation, factor) for factor in factors]
@@ -174,13 +177,33 @@ class _Answering:
                     found.append(lines.Tabled(Weights(pairs, self.declarations.everywhere), tables[0].denominator))
             self.line.conclude(found, [self._constant(argument) for argument in self.question.arguments[1:]])
 
+        self._settle(summarise, plans)
+        return [factor for plan in plans for factor in plan]
+
+    def _settle(self, summarise: Callable[[_TableOf], None], plans: Sequence[Sequence[Factor]]) -> None:
+        """Summarises with balls if the exact tables would be huge, and if that settles the answer."""
         if not self.is_exact and self._is_huge(plans):
             for spare in _SPARE_BITS:
                 with suppress(TooClose), ctx.workprec(bits_for(self.line.digits) + spare):
-                    summarise(lambda evaluation, factor: evaluation.in_balls(factor))
-                    return [factor for plan in plans for factor in plan]
-        summarise(lambda evaluation, factor: evaluation.exactly(factor))
-        return [factor for plan in plans for factor in plan]
+                    return summarise(lambda evaluation, factor: evaluation.in_balls(factor))
+        return summarise(lambda evaluation, factor: evaluation.exactly(factor))
+
+    def _sum_of_means(self, terms: Sequence[Expr]) -> list[Factor]:
+        (inference,) = self.inferences
+        network, messages = inference.network, inference.messages
+        extras = [network.of_formula(named("g", term), term) for term in terms]
+        plan = [messages.marginal(()), *(messages.marginal((), [extra]) for extra in extras)]
+        inference.rule_out_faults()
+        self.line.cites([plan])
+
+        def summarise(table_of: _TableOf) -> None:
+            tables = [table_of(inference.evaluation, factor) for factor in plan]
+            if is_zero(tables[0].cells[0]):
+                raise self._impossible()
+            self.line.conclude([lines.TermMeans(tables)], [])
+
+        self._settle(summarise, [plan if self.declarations.everywhere.ranges else [plan[0], plan[-1]]])
+        return plan
 
     def _is_huge(self, plans: Sequence[Sequence[Factor]]) -> bool:
         """Whether to settle for digits. An answer in symbols has none."""

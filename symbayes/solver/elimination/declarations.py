@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import count
 from typing import NamedTuple
 
-from sympy import Expr, Integer, Symbol
+from sympy import Add, Expr, Integer, Symbol
 
 from symbayes.algebra.pointwise import shape_of
 from symbayes.algebra.reading import Reader
@@ -12,7 +12,7 @@ from symbayes.errors import Place, Unsupported
 from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import declared
 from symbayes.model.facts import assumed_region
-from symbayes.model.model import Model
+from symbayes.model.model import Model, Question
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.partial_sums import FEWEST_VARIABLES, PartialSums
 from symbayes.solver.elimination.route import Outline
@@ -22,7 +22,7 @@ from symbayes.steps.nodes import Law, Named, named, symbols_in
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.region import Range, Region
 
-_MOST_SHARED_VALUES = 1_000
+_MOST_SHARED_VALUES, _MOST_CONVOLVED = 1_000, 100
 
 
 class Unfolded(NamedTuple):
@@ -51,6 +51,7 @@ class NumberedModel:
         self.steps: list[Step] = []
         self.from_files: dict[Hashable, tuple[Factor, Domain]] = {}
         self.is_terse = False
+        self._is_finite = len(outline.counts) == len(variables)
         self.partial_sums: dict[Symbol, Expr] = {}
         self._defined = {x for x, _ in model.definitions}
         self._vectors = {x for v in variables if len(v.components) > 1 for x in (v.symbol, *v.components)}
@@ -82,6 +83,13 @@ class NumberedModel:
         if len(symbols) >= FEWEST_VARIABLES and (shorter := self._sums.shortened(expr)) is not expr:
             shape, symbols = shape_of(expr := shorter)
         return Unfolded(expr, shape, symbols)
+
+    def terms_to_average(self, question: Question) -> tuple[Expr, ...]:
+        """The terms of a long sum, if only its mean is wanted. That is the sum of theirs, so it needs no table."""
+        whole = self.model.unfold(question.arguments[0]) if question.kind == "mean" and self._is_finite else None
+        if whole is None or type(whole) is not Add or len(whole.args) <= _MOST_CONVOLVED:
+            return ()
+        return whole.args if all(len(symbols_in(term)) < FEWEST_VARIABLES for term in whole.args) else ()
 
     def law_of(self, x: int) -> Unfolded:
         if x not in self._readings:

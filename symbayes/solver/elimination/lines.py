@@ -59,6 +59,14 @@ class Moments(NamedTuple):
         )
 
 
+class TermMeans(Moments):
+    """The tables have the weight of the data, and that times the mean of each term of a sum."""
+
+    def sums(self, kind: str) -> Sums:
+        total, *terms = (_over(table.cells[0], table.denominator, table.cells[0]) for table in self.tables)
+        return Sums(total, _over(total_of(terms), 1, total), 0, 0)
+
+
 def _over(number: Number, denominator: int, like: Number) -> Number:
     """A ball or a `Value`, which have the same arithmetic."""
     return arb(number) / denominator if type(like) is arb else lift(number) / denominator

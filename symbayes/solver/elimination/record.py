@@ -62,7 +62,14 @@ class EliminationRecord:
     @cached_property
     def variables(self) -> list[int]:
         declarations = self.network.declarations
-        return declarations.variables_in(declarations.reading(self.formula))
+        return [
+            x for part in self.terms or [self.formula] for x in declarations.variables_in(declarations.reading(part))
+        ]
+
+    @cached_property
+    def terms(self) -> tuple[Expr, ...]:
+        """If the answer is a sum of means, what each is the mean of. Each has one of the `results`, after the first."""
+        return self.network.declarations.terms_to_average(self.question)
 
     def results_of(self, network: int) -> tuple[Factor, ...]:
         each = len(self.results) // len(self.evaluations)

@@ -17,7 +17,7 @@ from symbayes.solver.elimination.pages.graphs import show_graph
 from symbayes.solver.elimination.pages.integrals import show_integrals
 from symbayes.solver.elimination.pages.narration import FULL, SHORT, Narration, run_of
 from symbayes.solver.elimination.pages.statement import StatedGraph, WideBoard, state_model
-from symbayes.solver.elimination.pages.sums import SumWorking
+from symbayes.solver.elimination.pages.sums import SumWorking, show_means
 from symbayes.solver.elimination.pages.weights import is_tabled, show_answer, show_weights
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.pages.worksheet import Worksheet, listing
@@ -124,6 +124,10 @@ class _Page:
         show_answer(stories, record, has_working)
 
     def _routes(self, story: Narration, record: EliminationRecord) -> Iterator[partial[None]]:
+        if record.terms:
+            self._title = self._title or "The mean of a sum"
+            yield partial(show_means, story, record)
+            return
         if (chain := self._chain(record)) and chain.fits(record):
             self._title = self._title or ("A hidden Markov chain" if story.given else "A Markov chain")
             yield partial(chain.show, record)

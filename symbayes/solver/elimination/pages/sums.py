@@ -13,10 +13,21 @@ from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.elimination.tables import CellKind
 from symbayes.solver.pages.worksheet import listing
 from symbayes.steps.display import indexed, over
-from symbayes.steps.nodes import DATA, add, compare, mul, named, subtract
+from symbayes.steps.nodes import DATA, add, compare, mul, named, ratio, subtract
 from symbayes.steps.outline import Text
 
 _MOST_COLUMNS, _MOST_PRODUCTS = 6, 2_000
+
+
+def show_means(story: Narration, record: EliminationRecord) -> None:
+    """The mean of a long sum, with that of its first term worked out."""
+    whole, first = (story.entries.total(result) for result in record.results[:2])
+    story.board.say("The mean of a sum is the sum of the means, whether or not its terms are independent.", joins=False)
+    story.board.say("For each term, multiply it into the joint probability, and sum out every variable.")
+    if story.given:
+        story.board.say("Divide by ", named("P", *story.given), ", which is the same sum without the term.")
+    story.equation(named("mean", record.terms[0], given=story.given), ratio(first, whole) if story.given else first)
+    story.board.say(f"The other {len(record.terms) - 1:,} terms go the same way. Add them all up.", joins=False)
 
 
 class SumWorking:

@@ -7,7 +7,7 @@ from sympy import Expr, S, Symbol
 
 from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.lines import written
-from symbayes.solver.elimination.pages.narration import DOTS, FULL, Narration, is_rounded, run_of
+from symbayes.solver.elimination.pages.narration import DOTS, FULL, Narration, is_rounded, run_of, with_dots
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Unfit, size
@@ -200,6 +200,8 @@ def _conclude(story: Narration, record: EliminationRecord, sides: Sequence[Expr]
 def _sides(stories: Sequence[Narration], record: EliminationRecord) -> list[Expr]:
     story, kind, factor = stories[0], record.question.kind, record.results[0]
     entries, own = story.entries, record.results_of(0)
+    if record.terms:
+        return [add(*with_dots([named("mean", term, given=story.given) for term in record.terms], 3))]
     if own[1:]:
         return _of_integrals(story, record, own)
     if kind in ("P", "density"):
