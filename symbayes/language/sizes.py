@@ -40,8 +40,13 @@ class Size(NamedTuple):
     symbols: frozenset[Symbol] = frozenset()
 
 
+_RECURSION = "A long recursion can be variables instead, as in x[t] ~ Point(x[t-1] + s[t])."
+
+
 def too_deep() -> LimitExceeded:
-    return LimitExceeded(f"This formula nests past the limit of {limits.NESTING} levels. Write it more simply.")
+    return LimitExceeded(
+        f"This formula nests past the limit of {limits.NESTING} levels. Write it more simply. {_RECURSION}"
+    )
 
 
 def measure(expr: Expr, defined: Mapping[Symbol, Size], level: int = 0, may_be_skipped: bool = False) -> Size:
@@ -84,7 +89,7 @@ def check_parts(parts: int) -> None:
     if parts > limits.MODEL_PARTS:
         raise LimitExceeded(
             f"With its definitions written out, the model is past the limit of {limits.MODEL_PARTS:,} names, numbers "
-            "and signs."
+            f"and signs. {_RECURSION}"
         )
 
 

@@ -32,6 +32,21 @@ def test_a_running_maximum():
     assert sb.derive(text + "ask P(m[8] = 9)").answers[0].exact == Fraction(9**8 - 8**8, 10**8)
 
 
+def test_the_furthest_that_a_walk_goes():
+    """By reflection, a walk reaches 5 twice as often as it ends beyond it."""
+    solution = sb.derive(WALK + "ask P(max(x) >= 5)")
+    assert solution.answers[0].exact == Fraction(2 * sum(comb(40, ups) for ups in range(23, 41)), 2**40)
+    assert len(solution.text()) < 5_000
+
+
+def test_a_recursion_past_the_limits_is_told_to_use_variables():
+    steps = STEPS.replace("40", "120")
+    with pytest.raises(sb.InputError, match=r"~ Point\("):
+        sb.derive(steps + "x[t] = x[t-1] + s[t] for t in 1..120\nask P(x[120] = 0)")
+    solution = sb.derive(steps + "x[t] ~ Point(x[t-1] + s[t]) for t in 1..120\nask P(x[120] = 0)")
+    assert solution.answers[0].exact == Fraction(comb(120, 60), 2**120)
+
+
 def test_a_queue():
     ways = Counter([0])
     for _ in range(40):

@@ -71,6 +71,20 @@ def test_a_chain_whose_transitions_are_unknown():
     assert sb.derive(chain(data * 5)).status == "proved"
 
 
+def test_a_full_page_leaves_a_long_mixture_in_balls(monkeypatch):
+    points = [round(n * n % 31 / 10 + n / 100, 2) for n in range(30)]
+    text = f"w ~ Beta(1, 1)\nz[i] ~ Bernoulli(w)\ny[i] ~ Normal(2 z[i], sd=1)\nobserve y = {points}\nask mean(w)"
+    real, exact = MessageTables._mixed, []
+
+    def watched(self, message, inputs, enclose=None):
+        exact.extend([len(inputs)] * (enclose is None))
+        return real(self, message, inputs, enclose)
+
+    monkeypatch.setattr(MessageTables, "_mixed", watched)
+    assert sb.derive(text, working="full").status == "enclosed"
+    assert max(exact) == 2  # only each point's own sum is worked out exactly
+
+
 def test_two_coins():
     sums = [0, 0]
     for labels in product((0, 1), repeat=len(COUNTS)):

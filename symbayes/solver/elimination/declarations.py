@@ -18,7 +18,7 @@ from symbayes.solver.elimination.partial_sums import FEWEST_VARIABLES, PartialSu
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.elimination.rows import RowReader
 from symbayes.solver.elimination.tabulation import Domain, Tabulated
-from symbayes.steps.nodes import Law, Named, named, symbols_in
+from symbayes.steps.nodes import Law, Named, named, substitute, symbols_in
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.region import Range, Region
 
@@ -141,7 +141,7 @@ class NumberedModel:
     def _declare_partial_sums(self, formula: Expr, partials: list[tuple[Symbol, Law]]) -> None:
         for x, its_law in partials:
             self._add_variable(x, its_law)
-        self.partial_sums[partials[-1][0]] = formula
+        self.partial_sums[partials[-1][0]] = substitute(formula, self.links) if self.links else formula
         name = named("partials", *(x for x, _ in partials))
         self.steps.append(Step(Rule.FACTORISATION, name, Relation.EQUAL, formula, "one term at a time"))
 

@@ -127,10 +127,10 @@ class MessageTables:
         return bits[factor] > _LONG_BITS and traffic > _MOST_TRAFFIC_BITS
 
     def _is_a_long_irrational_mixture(self, factor: Factor) -> bool:
-        mixtures = [each for each in with_inputs([factor], only_unknown=True) if each.is_mixture]
+        mixtures = with_inputs(each for each in with_inputs([factor], only_unknown=True) if each.is_mixture)
         if prod(self.network.sizes.get(x, 1) for each in mixtures for x in each.removed) <= _MOST_MIXED_TERMS:
             return False
-        tables = (each.table for each in with_inputs(mixtures) if each.table and each.table.kind is CellKind.VALUES)
+        tables = (each.table for each in mixtures if each.table and each.table.kind is CellKind.VALUES)
         kernels = (kernel for table in tables for cell in table.cells for kernel in KernelSum.of(cell).weights)
         return any(not Value(UNIT, {base: e}).free for kernel in kernels for base, e in kernel.powers.items())
 

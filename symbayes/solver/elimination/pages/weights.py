@@ -20,6 +20,7 @@ from symbayes.steps.step import Relation, Rule, Step
 Column = tuple[Text, Factor]
 _MOST_COLUMNS, _MOST_LIKELIEST, _MOST_IN_A_LINE, _LONGEST_EXACT = 3, 8, 6, 10**40
 _MOST_PARTS = 80
+_MOST_CELLS = 250_000  # to go through a larger table again would cost more than its answer did
 _WIDEST_HEADINGS = 40
 _OF_EVENTS = ("P", "density", "odds", "bayes_factor")
 _BY_THE_TABLE = {
@@ -50,6 +51,8 @@ def show_weights(
     board, entries, factor = story.board, story.entries, record.results[0]
     if board.has((factor, "weights")):
         return
+    if entries.size(factor) > _MOST_CELLS:
+        raise Unfit
     places = rows_shown(story, record)
     asked = list(map(story.subject, factor.axes))
     if not beside:
@@ -200,6 +203,8 @@ def _conclude(story: Narration, record: EliminationRecord, sides: Sequence[Expr]
 def _sides(stories: Sequence[Narration], record: EliminationRecord) -> list[Expr]:
     story, kind, factor = stories[0], record.question.kind, record.results[0]
     entries, own = story.entries, record.results_of(0)
+    if entries.size(factor) > _MOST_CELLS:
+        raise Unfit
     if record.terms:
         return [add(*with_dots([named("mean", term, given=story.given) for term in record.terms], 3))]
     if own[1:]:
