@@ -37,7 +37,7 @@ class Truth:
         if isinstance(premises, JoiningPremises) and name in premises.sources:
             premises, checked, index = premises.sources[name]
         answer = checked.derivation.answers[index]
-        if reduction := getattr(premises, "reductions", {}).get(answer.name):
+        if (reduction := getattr(premises, "reductions", {}).get(answer.name)) and reduction.premises:
             premises, answer, index = reduction.premises, reduction.answer, 0
         self._premises, self._index = premises, index
         self._is_by_elimination = Rule.ELIMINATE in premises.rules
@@ -112,8 +112,8 @@ class Truth:
         """The parts of a posterior: its points, then its ranges from low to high. A vector has one, its simplex."""
         x = self.question.arguments[0]
         if self._is_by_elimination:
-            if self.answer.exact is None:
-                raise NotImplementedError("a posterior that is known only by its decimals")
+            if self.answer.exact is None or self.written is None:
+                raise NotImplementedError("a posterior that is known only by its decimals, or is a long mixture")
             pairs = (map(self.read, entry.args) for entry in self._facts.find(self.answer.name).written.arguments)
             yield from (Height(self.read.region.pinned(x, at), mass, True) for at, mass in pairs)
             return

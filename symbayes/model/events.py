@@ -7,6 +7,7 @@ from dataclasses import replace
 from sympy import Expr, S, Symbol
 
 from symbayes.errors import Place
+from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.families import FAMILIES
 from symbayes.model.model import Draw, Model, Observation, Question, Variable
 from symbayes.steps.nodes import EVENTS, AllOf, Cases, all_of, compare, law, node, symbols_in, vector
@@ -127,10 +128,17 @@ class Mentions:
 
 
 def or_every_posterior(model: Model) -> list[Question]:
-    """The questions that elimination answers. With none, it gives the posterior of each unknown, or the evidence."""
+    """The questions that elimination answers. With none, it gives the posterior of each unknown, or the evidence.
+
+    Outside a network file, missing values and forecasts are left out, as they are by the other engine.
+    """
     if model.questions:
         return list(model.questions)
-    posteriors = [Question("posterior", (v.symbol,), text=f"posterior({v.symbol.name})") for v in unknowns(model)]
+    symbols = [variable.symbol for variable in unknowns(model)]
+    if model.observations and all(variable.law.family != CONDITIONAL for variable in model.variables):
+        causes = Mentions(model).shared()
+        symbols = [x for x in symbols if x in causes] or symbols
+    posteriors = [Question("posterior", (x,), text=f"posterior({x.name})") for x in symbols]
     return posteriors or [Question("evidence", (), text="evidence()")]
 
 

@@ -15,6 +15,7 @@ from symbayes.verdicts import StepRefuted
 from tests.checker.saved import verified
 from tests.elimination.enumeration import eliminated, exact_answers
 from tests.elimination.test_checker import refuted, wrap
+from tests.elimination.test_enumeration import COUNTS, SWITCHPOINT
 
 LABELS = "w ~ Beta(2, 3)\nz[i] ~ Bernoulli(w) for i in 1..14\nobserve sum(z) = 9\n"
 REGIMES = "z ~ Bernoulli(1/3)\ny ~ Poisson(1 + 4 z)\n"
@@ -33,6 +34,21 @@ def test_any_question_on_a_continuous_parameter_is_answered_from_its_posterior()
     assert solution.ask("quantile(w, 0.3 | z[1] = 1)").decimal == solution.ask("quantile(w, 0.3)").decimal
     assert verified(json.loads(solution.json())).status == "enclosed"
     assert "Beta(11, 8)" in solution.text()
+
+
+def test_a_long_mixture_is_divided_by_its_total():
+    solution, at = sb.derive(SWITCHPOINT + "ask posterior(early)"), {sympy.Symbol("early"): 2}
+    chances = [float(solution.ask(f"P(s = {s})")) for s in range(14)]
+    expected = sum(p * stats.gamma(1 + sum(COUNTS[:s]), scale=1 / (1 + s)).pdf(2) for s, p in enumerate(chances))
+    assert float(solution.answers[0].exact.subs(at)) == pytest.approx(expected)
+    assert not any(step.lemmas for step in solution.steps)
+    assert verified(json.loads(solution.json())).status == "proved"
+    assert sb.check(SWITCHPOINT + "claim posterior(early) = Gamma(2, rate=1)").claims[0].verdict != "right"
+    saved = json.loads(solution.json())
+    step = next(step for step in saved["steps"] if step["rule"] == "reduction")
+    exact = saved["answers"][0]["exact"]
+    assert exact in step["after"]
+    assert verified(json.loads(json.dumps(saved).replace(exact, "exp(-early)"))).status == "refuted"
 
 
 def test_claims_about_such_a_parameter_are_marked():

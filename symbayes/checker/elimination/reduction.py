@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sympy import S, Tuple
 
 from symbayes.algebra.equality import constant_multiple
-from symbayes.checker.claims import Obligation, require
+from symbayes.checker.claims import Obligation, require, require_equal
 from symbayes.checker.core import Checker
 from symbayes.checker.elimination.answers import require_whole
 from symbayes.checker.elimination.factors import GivenModel
@@ -20,7 +20,7 @@ from symbayes.steps.step import StatedAnswer, Verdict, worst
 class Reduction(NamedTuple):
     """The premises of the reduced model, and the answer that its steps were shown to give."""
 
-    premises: ModelPremises
+    premises: ModelPremises | None
     answer: StatedAnswer
     verdict: Verdict
 
@@ -29,9 +29,12 @@ def check_reduction(claim: Obligation, question: Question, network: GivenModel, 
     """The step gives the posterior as a typed formula, and its lemmas answer the question on that alone.
 
     `using` has the message, and then the name, exact form, decimal and family of the answer. False stands for none.
+    If the formula is itself the answer, there are no lemmas, and a second message has the total to divide by.
     """
     step, model = claim.step, network.variables.model
-    require([type(part) is Tuple and len(part) for part in step.using] == [1, 4], "it does not state its answer")
+    require(
+        [type(part) is Tuple and len(part) for part in step.using] in ([1, 4], [2, 4]), "it does not state its answer"
+    )
     require(question.kind not in ("evidence", "bayes_factor"), "its question needs more than a posterior")
     message, posterior = cited(step.using[0][0], network), step.after
     x = message.scope.bit_length() - 1
@@ -47,6 +50,14 @@ def check_reduction(claim: Obligation, question: Question, network: GivenModel, 
     require(lo != hi and (first, last) == (lo, hi - int(is_whole)), "its range is not the variable's")
     (weight,) = cells.exactly(message).values()
     require(not weight.is_zero and not formula.is_zero, "what it is given has probability zero")
+    if step.using[0][1:]:
+        require_whole(total := cited(step.using[0][1], network))
+        is_posterior = (question.kind, question.arguments) == ("posterior", (symbol,)) and not total.scope
+        answer = StatedAnswer("", step.before, posterior.arguments[0])
+        require(is_posterior and step.using[1][1:] == (answer.exact, S.false, S.false), "it is not the posterior")
+        density = weight / cells.exactly(total).values()[0]
+        require_equal(density, formula, network.reader([x]).read.region, "its message gives another density")
+        return Reduction(None, answer, Verdict.PROVED)
     require(constant_multiple(weight, formula, [symbol]) is not None, "its formula is not in proportion to its message")
     name, parts = step.using[1][0], [None if part is S.false else part for part in step.using[1][1:]]
     answer, premises = StatedAnswer("", name, *parts), ModelPremises(reduced_model(model, question, symbol, posterior))

@@ -267,7 +267,7 @@ class _Answering:
         inference.rule_out_faults()
         if is_zero(inference.evaluation.exactly(marginal).cells[0]) or len(set(marginal.limits[x])) < 2:
             raise self._impossible()
-        by_reduction(self.line, marginal, inference.evaluation)
+        by_reduction(self.line, marginal, inference.messages, inference.evaluation)
         return [marginal]
 
     def _joint_mode(self, variables: Sequence[int]) -> list[Factor]:
