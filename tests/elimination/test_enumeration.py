@@ -3,13 +3,17 @@
 from fractions import Fraction
 from itertools import accumulate, pairwise, product
 from math import comb, exp, factorial, prod
+from operator import itemgetter
 
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import symbayes as sb
+from symbayes.api.answers import to_python
+from symbayes.checker.elimination import factors as checked_factors
+from symbayes.solver.elimination import tabulation
 from symbayes.solver.elimination.evaluation import MessageTables
 from tests.elimination.enumeration import (
     as_bif,
@@ -81,6 +85,43 @@ def test_every_kind_of_question_on_a_formula_under_a_condition(nodes, data):
         modes(masses),
         (quantile(masses, Fraction(1, 4)), quantile(masses, Fraction(3, 4))),
     ]
+
+
+@given(networks(most=7), st.data())
+def test_further_questions_each_with_their_own_evidence(nodes, data):
+    loaded, weighted = sb.derive(inline(as_bif(nodes)) + "ask evidence()"), list(outcomes(nodes))
+    for _ in range(3):
+        seen = some_values(data, nodes, range(len(nodes))) or {0: 1}
+        condition = " and ".join(f'x{index} = "s{value}"' for index, value in seen.items())
+        for asked in data.draw(st.lists(st.integers(0, len(nodes) - 1), min_size=2, max_size=2)):
+            masses = distribution(weighted, itemgetter(asked), lambda v, seen=seen: all(v[i] == seen[i] for i in seen))
+            if masses:
+                answer = loaded.ask(f'P(x{asked} = "s1" | {condition})')
+                assert (answer.status, answer.exact) == ("proved", masses.get(1, 0))
+
+
+@given(networks(), st.data(), st.booleans())
+def test_sums_of_dependent_variables_through_sparse_tables(nodes, data, is_enclosed):
+    terms = data.draw(st.lists(st.integers(0, len(nodes) - 1), min_size=3, max_size=5))
+    least, asked = data.draw(st.integers(3, 7)), data.draw(st.integers(0, len(nodes) - 1))
+    text = as_model(nodes) + f"t = {' + '.join(f'x{index}' for index in terms)}\nu ~ Point(x0 x1)\n"
+    text += f"observe t >= {least}\nobserve x0 + x1 != 3\nask mean(t u)\nask P(x{asked} = 1 | u < 9)"
+
+    def total(values):
+        return sum(values[index] for index in terms)
+
+    weighted = [(v, chance) for v, chance in outcomes(nodes) if total(v) >= least and v[0] + v[1] != 3]
+    products = distribution(weighted, lambda v: total(v) * v[0] * v[1])
+    masses = distribution(weighted, itemgetter(asked), lambda v: v[0] * v[1] < 9)
+    assume(masses)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tabulation, "_SPARSE_FROM", 0)
+        patch.setattr(checked_factors, "_LISTED_FROM", 0)
+        patch.setattr(MessageTables, "is_huge", lambda *_: is_enclosed)
+        checked = eliminated(text)
+    assert checked.status.value != "unchecked"
+    found = [float(to_python(answer.decimal)) for answer in checked.derivation.answers]
+    assert found == pytest.approx([sum(value * mass for value, mass in products.items()), masses.get(1, 0)], rel=1e-13)
 
 
 @given(networks(most=5), st.data())

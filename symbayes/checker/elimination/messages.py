@@ -131,7 +131,8 @@ class Cellwork:
             if message.is_mixture or message.is_a_formula:
                 message.balls[bits] = self._mixed(message, inputs, ball)
             else:
-                message.balls[bits] = reduced(inputs, message.axes, network.sizes)
+                array, has_wholes = reduced(inputs, message.axes, network.sizes), any(each.is_listed for each in inputs)
+                message.balls[bits] = as_balls(array) if has_wholes or not inputs else array
         return in_full(factor.balls[bits], network.sizes)
 
     def _greatest(self, values: Sequence[Value]) -> Value:

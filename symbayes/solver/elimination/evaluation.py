@@ -91,7 +91,8 @@ class MessageTables:
                 if each.is_mixture or each.scope != each.axes:
                     known[each, bits] = self._mixed(each, inputs, ball)
                 else:
-                    known[each, bits] = contract(inputs, each.axes, self.network.sizes)
+                    table, has_wholes = contract(inputs, each.axes, self.network.sizes), any(t.ones for _, t in inputs)
+                    known[each, bits] = enclosed(table) if has_wholes or not inputs else table
         return known[factor, bits]
 
     def _integrate_all(self, factor: Factor, but_mixtures: bool = False) -> None:
