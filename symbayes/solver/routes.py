@@ -13,6 +13,7 @@ def routed(route: Route, by_formulas: Callable[[], Solved], by_elimination: Call
         Route.FORMULAS: [by_formulas],
         Route.FORMULAS_FIRST: [by_formulas, by_elimination],
         Route.ELIMINATION_FIRST: [by_elimination, by_formulas],
+        Route.ELIMINATION_IF_ABLE: [by_elimination, by_formulas],
         Route.ELIMINATION: [by_elimination],
     }
     refusals = dict[Callable[[], Solved], InputError]()
@@ -21,5 +22,7 @@ def routed(route: Route, by_formulas: Callable[[], Solved], by_elimination: Call
             return engine()
         except (Unsupported, LimitExceeded) as refusal:
             refusals[engine] = refusal
+            if route is Route.ELIMINATION_IF_ABLE and isinstance(refusal, LimitExceeded):
+                break
     first = next(iter(refusals.values()))
     raise first if isinstance(first, LimitExceeded) else refusals.get(by_formulas, first)

@@ -28,6 +28,8 @@ LONG = CHAIN.replace("..3", "..300").replace("[1, 0, 1]", str([1, 0, 1] * 100))
         ("d[i] ~ DiscreteUniform(1, 6) for i in 1..2\nask P(sum(d) = 7)", Route.FORMULAS_FIRST),
         ("d[i] ~ DiscreteUniform(1, 6) for i in 1..50\nask P(d[1] = 2)", Route.FORMULAS_FIRST),
         (SWITCHPOINT, Route.ELIMINATION_FIRST),
+        ("d[i] ~ DiscreteUniform(1, 6) for i in 1..5\nask P(sum(d) = 7)", Route.ELIMINATION_IF_ABLE),
+        ("d[i] ~ DiscreteUniform(1, 10^9) for i in 1..5\nask mean(sum(d))", Route.ELIMINATION_FIRST),
         (LONG, Route.ELIMINATION),
         (inline(LAWN), Route.ELIMINATION),
     ],

@@ -13,6 +13,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.formulas import require_defined
+from symbayes.algebra.grids import on_a_grid
 from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, plain, raised, shape_of
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import holds, is_continuous
@@ -45,7 +46,7 @@ from symbayes.values.value import INFINITY, Undefined, Value, lift, variable
 
 Draws = tuple[tuple[Expr, Expr], ...]
 Bound = tuple[int, Value, Value]
-_LISTED_FROM = 2_000
+_LISTED_FROM, _GRID_FROM = 2_000, 200
 
 
 @dataclass(eq=False, slots=True)
@@ -284,6 +285,8 @@ class GivenModel:
         roles = {variables.symbols[y]: (self.fixed[y],) if y in self.fixed else id(self.values[y]) for y in finite}
         key = (shape, reading, draws, *[roles.get(y, y) for y in symbols])
         table = variables.tables.get(key)
+        if table is None and draws is None and (table := self._of_a_partial_result(written, finite, reading)):
+            variables.tables[key] = table
         if table is None:
             given = reading.of(written, symbol, [variables.symbols[y] for y in finite])
             rows = _measures(given, [self.values[y] for y in finite])
@@ -300,6 +303,17 @@ class GivenModel:
             self.doubted |= bit
             self.invalid[symbol] = self.invalid.get(symbol, (0,))[0] | bit, parents, table.invalid_rows
         return parents, table
+
+    def _of_a_partial_result(self, written: Law, finite: Sequence[int], reading: LawReading) -> LawTable | None:
+        """A large table with one value for each pair of its parents' values, filled all at once if it can be."""
+        if written.family != "Point" or prod(shape := self._shape(finite)) < _GRID_FROM:
+            return None
+        require_size(prod(shape))
+        symbols, domains = [self.variables.symbols[y] for y in finite], [self.values[y] for y in finite]
+        if not (grid := on_a_grid(written.arguments[0], symbols, domains, reading.read)):
+            return None
+        ones = np.stack([*np.indices(shape, np.int32), grid[1].reshape(shape)], axis=-1).reshape(-1, len(shape) + 1)
+        return LawTable(Array((), ones, is_listed=True), values=grid[0])
 
     def _from_a_file(self, x: int, written: Law, parents: Sequence[int], draws: Draws | None) -> LawTable:
         """Each row of weights is divided by its total. There is one for each state of the parents, in their order."""

@@ -172,7 +172,10 @@ class Network:
         domains = [self.domains[p] for p in finite]
 
         def build() -> Tabulated:
-            row_of = rows.rows(reading.expr, symbol, [declarations.symbols[p] for p in finite])
+            symbols = [declarations.symbols[p] for p in finite]
+            if draws is None and (joined := tabulation.of_a_join(reading.expr, symbols, domains, rows.read)):
+                return joined
+            row_of = rows.rows(reading.expr, symbol, symbols)
             if draws is None:
                 return tabulation.drawn(row_of, domains, symbol)
             return tabulation.observed(row_of, domains, symbol, draws, rows.read)

@@ -54,7 +54,7 @@ def by_reduction(line: AnswerLine, marginal: Factor, messages: Messages, evaluat
         reduced = reduced_model(model, question, x, posterior)
         _, _, (answer,), view = in_full(reduced, "none", line.digits, Wording(), NumberStyle(model, "auto"))
         working = tuple(steps_of(view.outline))
-    parts = answer.name, answer.exact, answer.decimal, answer.family
-    using = vector(factor.name for factor in cited), vector(S.false if part is None else part for part in parts)
+    stated = answer.name, answer.exact, answer.decimal, answer.family
+    using = vector(factor.name for factor in cited), vector(S.false if part is None else part for part in stated)
     line.steps = [Step(Rule.REDUCTION, line.name, Relation.EQUAL, posterior, "", (), using, line.quantity, working)]
     line.answer = replace(answer, name=line.name)

@@ -16,6 +16,7 @@ from symbayes.steps.nodes import Law, substitute, vector, walk
 
 _MOST_CASES, _MOST_LISTED, _MOST_VARIABLES, _MOST_OBSERVED = 300, 300, 5, 11
 _FEW, _FEWEST_PATHS = 3, 9
+_MOST_BY_FORMULAS = 8
 _MANY = 10**30
 
 
@@ -25,7 +26,8 @@ class Route(IntEnum):
     FORMULAS = 0
     FORMULAS_FIRST = 1
     ELIMINATION_FIRST = 2
-    ELIMINATION = 3
+    ELIMINATION_IF_ABLE = 3  # what is too wide for it would keep the formulas until their time ran out
+    ELIMINATION = 4
 
 
 class Outline:
@@ -55,8 +57,8 @@ class Outline:
         if not finite:
             return Route.FORMULAS
         cases = prod(finite[:200])
-        if len(finite) > _FEW and cases > limits.CASES:
-            return Route.ELIMINATION
+        if len(finite) > _FEW and cases > limits.CASES and max(finite) <= limits.LISTED_CASES:
+            return Route.ELIMINATION if len(finite) > _MOST_BY_FORMULAS else Route.ELIMINATION_IF_ABLE
         is_listed = any(
             len(v.law.arguments) > _MOST_LISTED or (v.law.family == "Categorical" and counts[v.symbol] > _MOST_LISTED)
             for v in model.variables

@@ -10,6 +10,7 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from symbayes.algebra.formulas import require_defined
+from symbayes.algebra.grids import on_a_grid
 from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, plain, raised
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import holds, is_continuous
@@ -24,7 +25,7 @@ from symbayes.values.value import Undefined, Value, lift, variable
 Domain = tuple[Cell, ...]
 """The values of a variable: numbers in rising order, or labels in the order listed."""
 
-_SPARSE_FROM = 2_000
+_SPARSE_FROM, _GRID_FROM = 2_000, 200
 
 
 class Tabulated(NamedTuple):
@@ -71,7 +72,7 @@ def drawn(row_of: RowOf, domains: Sequence[Domain], x: Symbol) -> Tabulated:
     distinct = _distinct(rows)
     if any(row.is_continuous or (type(s.hi) is Value and s.hi.is_infinite) for row in distinct for s in row.stretches):
         return _density(rows, faults, x)
-    require_room(sum(int(s.hi - s.lo) for row in distinct for s in row.stretches if type(s.hi) is type(s.lo) is int))
+    require_room(sum(s.hi - s.lo + 1 for row in distinct for s in row.stretches if type(s.hi) is type(s.lo) is int))
     masses = {row: row.masses() for row in distinct}
     if len(rows) == len(distinct) == 1:  # a prior, which may be long
         listed = masses[distinct[0]]
@@ -88,6 +89,17 @@ def drawn(row_of: RowOf, domains: Sequence[Domain], x: Symbol) -> Tabulated:
     lines = {row: [found.get(at, 0) for at in values] for row, found in masses.items()}
     nothing = [0] * len(values)
     return Tabulated(table_of([cell for row in rows for cell in (lines[row] if row else nothing)]), faults, values)
+
+
+def of_a_join(declared: Law, symbols: Sequence[Symbol], domains: Sequence[Domain], read: Reader) -> Tabulated | None:
+    """The sparse table of a partial sum, if it is large and can be filled all at once."""
+    if declared.family != "Point" or (rows := prod(map(len, domains))) < _GRID_FROM:
+        return None
+    require_room(rows, "A table")
+    if (found := on_a_grid(declared.arguments[0], symbols, domains, read)) is None:
+        return None
+    values, places = found
+    return Tabulated(sparse([*np.indices(places.shape, np.int32).reshape(2, -1), places.ravel()]), {}, values)
 
 
 def _density(rows: Sequence[LawRow | None], faults: dict[int, str], x: Symbol) -> Tabulated:
