@@ -1,5 +1,6 @@
 """Settles which observed variables are drawn afresh for each `observe`, and which have one value."""
 
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -21,6 +22,7 @@ def settled(model: Model, scope: Scope) -> Model:
     """
     if not model.observations:
         return model
+    model = _with_repeats_as_draws(model, scope)
     mentions, seen_of = Mentions(model), dict[Symbol, list[Observation]]()
     for seen in model.observations:
         for x in mentions.seen(seen):
@@ -38,6 +40,14 @@ def settled(model: Model, scope: Scope) -> Model:
     observations = [changed.get(id(seen), seen) for seen in model.observations]
     _check_values(observations, mentions, scope)
     return as_draws(with_observations(model, observations))
+
+
+def _with_repeats_as_draws(model: Model, scope: Scope) -> Model:
+    """To say the same thing twice of one value would add nothing, so such a variable's lines are new draws."""
+    counts = Counter((seen.variable, seen.draws) for seen in scope.through_definitions.values())
+    repeated = {variable for (variable, _), count in counts.items() if count > 1}
+    draws = {place: seen for place, seen in scope.through_definitions.items() if seen.variable in repeated}
+    return with_observations(model, (draws.get(seen.place, seen) for seen in model.observations)) if draws else model
 
 
 def _flat(items: Sequence[Expr]) -> list[Expr]:

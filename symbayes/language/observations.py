@@ -92,7 +92,10 @@ def _event(formulas: FormulaReader, phrase: Phrase, once: bool) -> Observation:
     variable = variables[0]
     if phrase.kind == "negation" and phrase.parts[1].kind == "name" and phrase.parts[1].word == variable.symbol.name:
         event = compare(variable.symbol, "=", S.Zero)
-    if once or len(variables) > 1 or _hides_values(formulas, phrase):
+    if once or len(variables) > 1:
+        return observed_event(event, place)
+    if _hides_values(formulas, phrase):
+        formulas.scope.through_definitions[place] = Observation(variable, (Draw(event, S.One),), place)
         return observed_event(event, place)
     if isinstance(event, Eq):
         for side, other in (event.args, event.args[::-1]):

@@ -15,7 +15,7 @@ from symbayes.language.given import Given
 from symbayes.language.sizes import Size, check_parts, measure
 from symbayes.language.supports import DeclaredValues, of_value, support_of
 from symbayes.model.events import declared
-from symbayes.model.model import Assumption, Model, SymbolicList, Variable
+from symbayes.model.model import Assumption, Model, Observation, SymbolicList, Variable
 from symbayes.steps.nodes import Law, Named, substitute, vector, walk
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class Scope:
         self.events: set[str] = set()  # the yes-or-no variables that were declared by their probabilities
         self.used: set[str] = set()
         self.missing: Counter[Symbol] = Counter()
+        self.through_definitions: dict[Place | None, Observation] = {}  # each such line, were it a new draw
         self.saved = saved
         self.declared_on: dict[str, int | None] = {}
         self._sizes: dict[Symbol, Size] = {}
