@@ -77,11 +77,11 @@ def over_one_denominator(cells: Sequence[Cell]) -> tuple[list[int], int] | None:
     """
     if not all(type(cell) in _RATIONALS for cell in cells):
         return None
-    common = fmpz(1)
+    common, count = fmpz(1), sum([type(cell) is fmpq for cell in cells])
     for cell in cells:
         if type(cell) is fmpq and common % cell.q:
             common = common.lcm(cell.q)
-            if common.bit_length() * len(cells) > _LARGEST_TABLE_BITS:
+            if common.bit_length() * count > _LARGEST_TABLE_BITS:
                 return None
     whole = int(common)
     return [cell * whole if type(cell) is int else int(common // cell.q * cell.p) for cell in cells], whole
