@@ -111,7 +111,8 @@ PAST_A_LIMIT = {
     "CASES linked": Case(
         DERIVE,
         lambda n: (
-            f"a ~ {weights(int(n**0.5) + 1)}\nb ~ {weights(int(n**0.5) + 1)}\ny ~ Normal(a + b, sd=1)\nobserve y > 1"
+            f"a ~ {weights(int(n**0.5) + 1)}\nb ~ {weights(int(n**0.5) + 1)}\n"
+            "y ~ Histogram([0, a + b + 2], [1])\nobserve y > 1"
         ),
         far=100,
     ),

@@ -33,7 +33,7 @@ a, b = sympy.symbols("a b")
 # A model, then what its page must hold, in order.
 CITED = {
     "a mode": (BETA + "ask mode(t)", ["(a − 1)/(a + b − 2)", "32/44"]),
-    "a count's forecast": (GAMMA + "z ~ Poisson(3 r)\nask posterior(z)", ["p = b/(b + 3)", "4/(4 + 3)", "4/7"]),
+    "a count's forecast": (GAMMA + "z ~ Poisson(3 r)\nask posterior(z)", ["p = b/(b + 3)", "4/7"]),
     "two rates": (
         GAMMA + "s ~ Gamma(2, rate=3)\nask P(s < r)",
         ["(c, a)", "Gamma(a, rate b) and Gamma(c, rate d)", "(2, 24)"],

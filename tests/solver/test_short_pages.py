@@ -24,6 +24,10 @@ def weather(umbrellas):
 
 # A model, then what its page must hold, in order.
 PAGES = {
+    "four dice are counted, not eliminated": (
+        "".join(f"{x} ~ DiscreteUniform(1, 6)\n" for x in "abcd") + "ask P(a + b + c + d - min(a, b, c, d) < 8)",
+        ["equally likely", "74/1296"],
+    ),
     "a binomial's variance": ("y ~ Binomial(10, 0.3)\nask variance(y)", ["np(1 − p)", "10 · 0.3 · 0.7", "2.1"]),
     "odds beside their Bayes factor": (
         "P(G) = 0.005\nP(M | G) = 1\nP(M | not G) = 0.001\nobserve M\nask bayes_factor(G)\nask odds(G)",

@@ -16,7 +16,7 @@ from symbayes.steps.nodes import Law, substitute, vector, walk
 
 _MOST_CASES, _MOST_LISTED, _MOST_VARIABLES, _MOST_OBSERVED = 300, 300, 5, 11
 _FEW, _FEWEST_PATHS = 3, 9
-_MOST_BY_FORMULAS = 8
+_MOST_BY_FORMULAS, _MOST_COUNTED = 8, 2_500
 _MANY = 10**30
 
 
@@ -64,7 +64,8 @@ class Outline:
             for v in model.variables
             if v.symbol in latent
         )
-        is_wide = len(finite) > 1 and (cases > _MOST_CASES or len(latent) > _MOST_VARIABLES)
+        most_cases = _MOST_CASES if model.plates or drawn else _MOST_COUNTED  # a few named dice are a counting problem
+        is_wide = len(finite) > 1 and (cases > most_cases or len(latent) > _MOST_VARIABLES)
         is_long = len(drawn) > _MOST_OBSERVED and cases > _MOST_OBSERVED
         return (
             Route.ELIMINATION_FIRST
