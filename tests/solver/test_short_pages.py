@@ -24,6 +24,14 @@ def weather(umbrellas):
 
 # A model, then what its page must hold, in order.
 PAGES = {
+    "capture and recapture": (
+        "N ~ DiscreteUniform(15, 60)\nk ~ Hypergeometric(N, 10, 8)\nobserve k = 3\nask mode(N)\nask mean(N)",
+        ["P(k = 3 | N)", "C(10, 3)", "26", "by computer", "35", "by computer"],
+    ),
+    "the observation that rules a hypothesis out": (
+        "N ~ Table(50: 1, 100: 1, 200: 1, 500: 1)\ns ~ DiscreteUniform(1, N)\nobserve s = [37, 82, 15]",
+        ["s = 82 is impossible"],
+    ),
     "four dice are counted, not eliminated": (
         "".join(f"{x} ~ DiscreteUniform(1, 6)\n" for x in "abcd") + "ask P(a + b + c + d - min(a, b, c, d) < 8)",
         ["equally likely", "74/1296"],

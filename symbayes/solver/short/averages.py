@@ -158,7 +158,8 @@ def _by_a_lemma(board: Board, name: Named) -> None:
     elif not is_forecast(board, name.arguments[0]):
         with suppress(*GIVING_UP):
             line = board.sheet.results[name]
-            opening = [line.steps[0]._replace(after=integrals.by_name(board, line))]
+            form = integrals.by_name(board, line)
+            opening = [] if form.is_Add else [line.steps[0]._replace(after=form)]  # one in pieces teaches nothing
     elif not (is_one_draw and board.attempt(partial(_given_the_shares, board, name, *known))):
         board.say_once(f"Average over the {'posterior' if name.given else 'prior'}.")
     standard.by_formula(board, name, known, opening)

@@ -40,7 +40,7 @@ def show_abridged(board: Board, line: Line, opening: Expr | None = None) -> None
         steps = [first, *(step for step in rest if line.value.free or not step.after.has(Sum))]
         takes_calculus = any(step.rule in (Rule.IDENTITY, Rule.ANTIDERIVATIVE, Rule.EVALUATION) for step in line.steps)
         takes_calculus |= first.after.has(Sum) and not line.value.free and len(steps) == 2
-        is_plain = not line.value.powers and line.value.coefficient.q < _PLAIN_DENOMINATOR
+        is_plain = not (line.value.powers or first.after.has(Sum)) and line.value.coefficient.q < _PLAIN_DENOMINATOR
         is_bare = (
             takes_calculus and not is_plain and all(step.rule in (Rule.ALGEBRA, Rule.ENCLOSURE) for step in steps[1:])
         )

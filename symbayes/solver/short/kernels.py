@@ -23,11 +23,13 @@ from symbayes.solver.short.covariates import in_totals, product_of_draws
 from symbayes.solver.short.declared import formula_of
 from symbayes.solver.short.excerpts import is_readable
 from symbayes.solver.short.integrals import show_abridged
+from symbayes.solver.short.likelihoods import is_one_draw, likelihood_name
 from symbayes.solver.short.samples import (
     GroupUpdate,
     as_declared,
     by_draws,
     chance_of,
+    formula_at,
     in_letters,
     is_proportional,
     kernel_in,
@@ -59,6 +61,8 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
     kernels = (kernel_in(value, *variables) for value in (case.piece.weight, likelihood))
     prior, evidence = (kernel if sign(kernel, region) & POSITIVE else -kernel for kernel in kernels)
     _chances_of_ranges(board, update, region)
+    if all(region.ranges[x].integer for x in variables):
+        board.attempt(partial(_one_likelihood, board, update, region))
     board.say_once("The posterior is proportional to likelihood times prior.")
     if update.events:
         board.say("It is 0 unless ", all_of(*update.events), ".")
@@ -90,6 +94,19 @@ def by_kernel(board: Board, update: GroupUpdate) -> None:
         return _divide_by_total(board, name, sides[-1], case.piece, total)
     (owner,) = board.graph.structure.groups[update.group].variables
     return _name_family(board, owner.symbol, before)
+
+
+def _one_likelihood(board: Board, update: GroupUpdate, region: Region) -> None:
+    """The family's formula at a single observation, constants and all."""
+    if not is_one_draw(update) or is_event(outcome := next(iter(update.samples[0].counts))):
+        raise Unfit
+    formula, name = formula_at(board, update.samples[0].owner, outcome, region), update.stage.name(Role.LIKELIHOOD, 0)
+    if not is_readable(board, formula) or board.read(formula, region) == kernel_in(
+        board.read(formula, region), *region.ranges
+    ):
+        raise Unfit
+    board.notation[name] = likelihood_name(board, update, node(nodes.Listing, *random_symbols(region)))
+    board.show(board.line(name, formula, region=region, ends=False).steps, reason="the likelihood")
 
 
 def _has_a_long_fraction(board: Board, kernel: Value) -> bool:

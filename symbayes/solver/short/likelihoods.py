@@ -148,4 +148,14 @@ def where_it_holds(board: Board, update: GroupUpdate, formula: Expr) -> Text:
     if others or len(possible) > _MOST_LISTED:
         return (" where the data are possible, and 0 elsewhere",)
     values = listing([write(region.points[x]) for region in possible], "or")
-    return (" if ", x, " is ", *values, ". Otherwise the data are impossible, so it is 0")
+    return (" if ", x, " is ", *values, ". Otherwise ", *_what_is_impossible(board, update, ruled_out), ", so it is 0")
+
+
+def _what_is_impossible(board: Board, update: GroupUpdate, regions: Sequence[Region]) -> Text:
+    """The one observation that rules all these hypotheses out, if there is one."""
+    with suppress(*GIVING_UP):
+        for sample in update.samples if regions else ():
+            for outcome in [*sample.counts][:_MOST_FACTORS]:
+                if all(chance_of(board, sample.owner, outcome, region).is_zero for region in regions):
+                    return _as_an_event(sample, outcome), " is impossible"
+    return ("the data are impossible",)

@@ -47,6 +47,7 @@ def position_routes(board: Board, name: Named) -> Iterator[Route]:
             any(map(board.attempt, board.routes(posterior) if is_plain else ()))
         if name.head == "mode":
             is_found = board.sheet.results[name].steps[0].after.has(Root)
+            is_found |= not is_tabled and board.sheet.questions_for(name).support(x).discrete
             reason = "the largest probability" if is_tabled else "where it is highest" + ", by computer" * is_found
             return result(board, name, reason)
         if name.head == "hdi":

@@ -119,12 +119,12 @@ def by_standardising(board: Board, name: Named, known: NamedLaw, x: Expr, event:
     tries = (forms(m, s) for m in _ever_finer(board, centre) for s in _ever_finer(board, spread))
     usual = forms(board.decimal_of(centre), board.decimal_of(spread))
     numbers = next((row for row in tries if all(map(partial(_comes_out, board), row, worked))), usual)
-    scores = [forms(centre, spread), numbers, worked]
+    scores = [*[forms(centre, spread)] * ("spread" in known.letters), numbers, worked]
     areas = [[_standard_cdf(found, z) for z in row] for row in scores]
     if len(ends) > 1 and not board.read(name).free:
         areas.append(board.decimals([board.read(area) for area in areas[0]]))
     with board.explaining_functions():
-        board.equation(name, *map(between, areas))
+        board.equation(name, *map(between, areas), reason="by computer" * (found.family != "Normal"))
 
 
 def _critical_value(board: Board, known: NamedLaw, quantile: Named, centre: Expr, spread: Expr) -> Named:
