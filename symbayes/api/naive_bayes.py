@@ -24,7 +24,8 @@ from symbayes.tables import DataTable, Reading, open_table
 if TYPE_CHECKING:
     import pandas
 
-    from symbayes.api.naive_bayes_results import Evaluation, Explanation, ModelTables
+    from symbayes.api.naive_bayes_evaluation import Evaluation
+    from symbayes.api.naive_bayes_results import Explanation, ModelTables
     from symbayes.naive_bayes.tabular.evaluation import Results
 
 
@@ -202,7 +203,7 @@ class NaiveBayes:
 
 @exclusive
 def _evaluation(results: "Results", digits: int) -> "Evaluation":
-    from symbayes.api.naive_bayes_results import Evaluation
+    from symbayes.api.naive_bayes_evaluation import Evaluation
 
     return Evaluation(results, digits)
 

@@ -1,4 +1,4 @@
-"""The documents that Naive Bayes gives: a model's tables, one row's explanation, and an evaluation."""
+"""The documents that Naive Bayes gives: a model's tables, and one row's explanation."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -16,12 +16,11 @@ from symbayes.lock import exclusive
 from symbayes.model.naive_bayes import names
 from symbayes.model.naive_bayes.counts import Key
 from symbayes.naive_bayes.cells import RowBlock
-from symbayes.naive_bayes.margins import Margins
-from symbayes.naive_bayes.pages import explanation, introductions, results, tables
+from symbayes.naive_bayes.pages import explanation, introductions, tables
+from symbayes.naive_bayes.pages.row_introduction import row_introduction
 from symbayes.naive_bayes.posterior import exact_posterior, exact_score
 from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.naive_bayes.tabular.encoding import Encoder
-from symbayes.naive_bayes.tabular.evaluation import Results
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.parts import RowRange
 from symbayes.naive_bayes.tabular.predicting import require_known_columns, require_known_labels
@@ -38,7 +37,7 @@ if TYPE_CHECKING:
 _TYPESET_ROWS, _TYPESET_TABLES = 30, 20
 
 
-def _checked_digits(digits: int) -> int:
+def checked_digits(digits: int) -> int:
     if not isinstance(digits, int) or not 1 <= digits <= limits.DIGITS:
         raise InputError(f"digits must be a whole number from 1 to the limit of {limits.DIGITS:,}, not {digits!r}.")
     return digits
@@ -51,17 +50,13 @@ def _as_text(values: Mapping[str, Fraction]) -> dict[str, str]:
     return dict(zip(values, map(texts.__getitem__, places), strict=True))
 
 
-def _as_count(weight: Fraction) -> int | str:
-    return weight.numerator if weight.denominator == 1 else fraction_text(weight)
-
-
 class ModelTables(Document):
     """A fitted model's counts and probabilities, with their arithmetic."""
 
     @exclusive
     def __init__(self, model: TableModel, digits: int = 4) -> None:
         title = f"Naive Bayes for {names.column_text(model.schema.target.name)}"
-        page = tables.model_page(model.fitted, _checked_digits(digits), title, introductions.model_introduction(model))
+        page = tables.model_page(model.fitted, checked_digits(digits), title, introductions.model_introduction(model))
         super().__init__(check(page), partial(tables.model_charts, model.fitted), partial(_model_json, model))
 
 
@@ -87,7 +82,7 @@ class Explanation(Document):
         title: str = "Naive Bayes",
         introduction: Sequence[Block] = (),
     ) -> None:
-        self._page = explanation.ExplanationPage(fitted, block, _checked_digits(digits), title, introduction)
+        self._page = explanation.ExplanationPage(fitted, block, checked_digits(digits), title, introduction)
         self._classes = fitted.counts.classes
         self.prediction: Key = self._page.prediction
         self.tied: list[Key] = self._page.tied
@@ -150,52 +145,8 @@ def _explain(
     texts = {name_key(name): cells[0] for name, cells in zip(table.columns, batch.columns, strict=False)}
     cells = {column.name: texts.get(name_key(column.name), "") for column in model.schema.columns}
     row, target = explanation.row_of(model.fitted, block), names.column_text(model.schema.target.name)
-    introduction = list(introductions.row_introduction(model, cells, row, source))
+    introduction = list(row_introduction(model, cells, row, source))
     return Explanation(model.fitted, block, digits, f"Predicting {target} with Naive Bayes", introduction)
-
-
-class Evaluation(Document):
-    """How a model did on rows that it was not trained on. `confusion` is true class, then predicted class, to count."""
-
-    @exclusive
-    def __init__(self, found: Results, digits: int = 4) -> None:
-        self._found, self._counts = found, found.confusion()
-        self._margins = Margins(self._counts)
-        self.correct, self.total = self._margins.correct, self._margins.total
-        self.accuracy = self.correct / self.total
-        self.confusion = self._counts.cells
-        title = f"Testing Naive Bayes for {names.column_text(found.model.schema.target.name)}"
-        introduction, appendix = (
-            list(introductions.results_introduction(found)),
-            list(introductions.misclassified_rows(found)),
-        )
-        page = results.results_page(self._counts, _checked_digits(digits), title, introduction, appendix)
-        super().__init__(check(page), partial(results.results_charts, self._counts), self._json)
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """The confusion table."""
-        import pandas
-
-        return pandas.DataFrame.from_dict(self.confusion, orient="index").rename_axis("true", columns="predicted")
-
-    def _json(self) -> dict[str, Any]:
-        cells = self.confusion
-        sizes = {cls: self._margins.tested[cls] for cls in cells}
-        chosen = {cls: self._margins.predicted[cls] for cls in cells}
-
-        def shares(wholes: Mapping[str, Fraction]) -> dict[str, str | None]:
-            return {cls: fraction_text(cells[cls][cls] / whole) if whole else None for cls, whole in wholes.items()}
-
-        return {
-            "correct": _as_count(self.correct),
-            "total": _as_count(self.total),
-            "accuracy": fraction_text(self.accuracy),
-            "baseline": fraction_text(sizes[self._counts.guess] / self.total),
-            "confusion": {true: {guess or "": _as_count(n) for guess, n in row.items()} for true, row in cells.items()},
-            "precision": shares(chosen),
-            "recall": shares(sizes),
-            "misclassified": [mistake._asdict() for mistake in self._found.mistakes],
-        }
 
 
 def typeset(columns: Mapping[str, Mapping[str, Mapping[str, Fraction]]]) -> str:

@@ -9,7 +9,8 @@ import typer
 from symbayes.api.formats import FORMATS
 from symbayes.cli import streams
 from symbayes.cli.interrupts import stopping_at_once
-from symbayes.cli.nb_options import Training, option, with_training
+from symbayes.cli.nb_options import Training, with_training
+from symbayes.cli.nb_reading import option
 from symbayes.cli.output import chosen_output
 from symbayes.cli.page_options import (
     NumbersChoice,

@@ -1,49 +1,30 @@
 """`symbayes nb`: Naive Bayes on a table."""
 
 import os
-import sys
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from symbayes.cli.nb_options import Training, option, with_training
+from symbayes.cli.nb_options import Sources, Training, files, with_training
+from symbayes.cli.nb_reading import option
+from symbayes.cli.nb_testing import evaluate, predict
 from symbayes.cli.output import Output, with_output
 from symbayes.cli.progress import progress_bar
-from symbayes.cli.streams import show, tell
 from symbayes.errors import InputError
-from symbayes.files import check_writable, write_atomically
+from symbayes.files import check_writable
 
 if TYPE_CHECKING:
     from symbayes.api.naive_bayes_results import Explanation
     from symbayes.cli.nb_models import Found
-    from symbayes.naive_bayes.tabular.predicting import Notices
 
 app = typer.Typer(help="Naive Bayes in exact fractions, with the working shown.", no_args_is_help=True)
-
-_SOURCE = (
-    "A table (CSV, TSV, xlsx, Parquet, or - for standard input), a pattern such as 'parts/*.csv', or a saved model."
-)
-Sources = Annotated[list[str], typer.Argument(metavar="TABLE...", help=_SOURCE, show_default=False)]
-_PREDICTED_DIGITS = 10
 
 
 @app.callback()
 def _start() -> None:
     # The matrices here are small, and idle BLAS threads would spin on the cores that import and read.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def _files(patterns: list[str]) -> list[str]:
-    from symbayes.naive_bayes.tabular.parts import expand
-
-    return expand(patterns)
-
-
-def _tell(notices: "Notices") -> None:
-    for sentence in notices.sentences():
-        tell(sentence)
 
 
 @app.command()
@@ -65,7 +46,7 @@ def fit(
     from symbayes.cli.nb_models import find_model
     from symbayes.naive_bayes.cluster import file_mapper
 
-    paths = _files(tables)
+    paths = files(tables)
     output.protect(paths)
     if save is not None:
         check_writable(save, [*paths, "/dev/stdin"])
@@ -101,7 +82,7 @@ def explain(
 
     if bool(given) == (row is not None):
         raise InputError("Say which row to explain in one way: --given COL=VALUE for each known cell, or --row N.")
-    paths = _files(tables)
+    paths = files(tables)
     output.protect(paths)
     with progress_bar() as progress:
         found = find_model(paths, training, progress)
@@ -142,83 +123,5 @@ def _explain_row(found: "Found", row: int, digits: int) -> "Explanation":
     raise InputError(f"--row must be from 1 to {before:,}, the number of rows below the header, not {row}.")
 
 
-@app.command()
-@with_training
-def predict(
-    table: Annotated[str, typer.Argument(metavar="MODEL", help=_SOURCE, show_default=False)],
-    training: Training,
-    rows: Annotated[
-        str | None, typer.Argument(metavar="[ROWS]", help="The table to classify. Default: the rows past --train-rows.")
-    ] = None,
-    format_name: Annotated[str | None, typer.Option("--format", "-f", metavar="NAME", help="csv or json.")] = None,
-    path: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .csv or .json file.")] = None,
-    digits: Annotated[int, option("--digits", "N", "Significant digits, up to 15. Default: 10.")] = _PREDICTED_DIGITS,
-) -> None:
-    """Write CSV: each row of a table, its class, and each class's probability.
-
-    Example: symbayes nb predict model.json new.csv -o predictions.csv
-    """
-    from symbayes.cli.nb_models import find_model
-    from symbayes.naive_bayes.tabular import writing
-    from symbayes.naive_bayes.tabular.options import one_of
-    from symbayes.naive_bayes.tabular.parts import RowRange, TableSource
-    from symbayes.naive_bayes.tabular.predicting import Notices, predict_part
-
-    paths, notices = _files([table]), Notices()
-    chosen = one_of(format_name or (path and path.suffix[1:]) or "csv", ("csv", "json"), "The format of predictions")
-    if not 1 <= digits <= writing.MOST_DIGITS:
-        raise InputError(f"--digits here is from 1 to the limit of {writing.MOST_DIGITS}; nb explain gives any number.")
-    if path:
-        check_writable(path, [*paths, *filter(None, [rows]), "/dev/stdin"])
-    with progress_bar(wanted=bool(path) or not sys.stdout.isatty()) as progress:
-        model, _, _, held_out = find_model(paths, training, progress)
-        if rows is None and len(held_out) != 1:
-            raise InputError("Name the table to classify, as in: symbayes nb predict model.json new.csv")
-        part = (
-            held_out[0]
-            if rows is None
-            else RowRange(TableSource(rows, training.reading, model.schema.header, progress))
-        )
-        predicted = predict_part(model, part, notices, posterior=True)
-        if chosen == "csv":
-            blocks = writing.as_csv(part.table, model.classes, predicted, digits)
-        else:
-            blocks = writing.as_json(model.classes, predicted, digits)
-        if path:
-            with write_atomically(path) as file:
-                file.writelines(blocks)
-        else:
-            for block in blocks:
-                show(block)
-    _tell(notices)
-
-
-@app.command()
-@with_output
-@with_training
-def evaluate(
-    tables: Sources,
-    training: Training,
-    output: Output,
-    test: Annotated[str | None, option("--test", "FILE", "Test on another table.")] = None,
-    folds: Annotated[int | None, option("--folds", "K", "Cross-validate in K stratified folds.")] = None,
-    seed: Annotated[int, option("--seed", "N", "Shuffles the folds. Default: 0.")] = 0,
-    leave_one_out: Annotated[bool, typer.Option("--leave-one-out", help="Predict each row from the others.")] = False,
-) -> None:
-    """Test the model: accuracy, the confusion table, precision and recall, and the misclassified rows.
-
-    Example: symbayes nb evaluate golf.csv --target Play --train-rows 14 -f text
-    """
-    from symbayes.api.naive_bayes_results import Evaluation
-    from symbayes.cli.nb_models import find_model
-    from symbayes.naive_bayes.tabular import evaluation
-    from symbayes.naive_bayes.tabular.parts import parts_of
-
-    paths, test_paths = _files(tables), _files([test]) if test else []
-    output.protect([*paths, *test_paths])
-    with progress_bar() as progress:
-        model, _, trained, held_out = find_model(paths, training, progress)
-        tested = parts_of(test_paths, training.reading, [model.schema.target.name], progress) if test else None
-        results = evaluation.evaluate(model, trained, held_out, tested, folds, leave_one_out, seed)
-    output.emit(Evaluation(results, output.digits))
-    _tell(results.notices)
+app.command()(predict)
+app.command()(evaluate)

@@ -6,20 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symbayes.cli.nb_options import Training
+from symbayes.cli.nb_reading import FIXED_BY_THE_COUNTS
 from symbayes.errors import InputError
-from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.naive_bayes.tabular import fitting
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.parts import Progress, RowRange, parts_of, split_at
 from symbayes.tables.cells import name_key
-
-_FIXED_BY_THE_COUNTS = {
-    "kinds": "--kind",
-    "cuts": "--cut",
-    "one_hot": "--one-hot",
-    "weight": "--weight",
-    "ignore": "--ignore",
-}
 
 
 class Found(NamedTuple):
@@ -53,7 +45,7 @@ def _is_saved(name: str) -> bool:
 def _adjusted(model: TableModel, path: str, training: Training) -> TableModel:
     """Smoothing and priors can change after counting, and so can the reading of new rows."""
     schema, options = model.schema, training.options
-    fixed = [option for name, option in _FIXED_BY_THE_COUNTS.items() if name in training.given]
+    fixed = [option for name, option in FIXED_BY_THE_COUNTS.items() if name in training.given]
     fixed += ["--train-rows"] * (training.train_rows is not None)
     fixed += ["--target"] * (name_key(training.target or schema.target.name) != name_key(schema.target.name))
     if fixed:
@@ -61,7 +53,4 @@ def _adjusted(model: TableModel, path: str, training: Training) -> TableModel:
     schema = replace(
         schema, missing=tuple(sorted({*schema.missing, *options.missing})), case=options.case or schema.case
     )
-    changes = {name: getattr(options, name) for name in training.given & {"alpha", "variance"}}
-    if "class_prior" in training.given:
-        changes["priors"] = fitting.class_priors(model, options)
-    return TableModel(schema, Fitted(model.fitted.counts, replace(model.fitted.settings, **changes)))
+    return options.scoring.applied_to(replace(model, schema=schema), training.given)

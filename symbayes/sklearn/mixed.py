@@ -143,8 +143,8 @@ class MixedNB(NaiveBayesEstimator):
         return count(block, schema.kinds, Levels(np.zeros(rows, int), [0]), inputs.weights(sample_weight, rows))
 
     def _model_of(self, learnt: Learnt) -> FittedModel:
-        options, priors = self._options(), inputs.class_priors(self, learnt.counts.classes)
-        return FittedModel(learnt, Settings(options.alpha, priors, options.variance, self._schema.levels))
+        scoring, priors = self._options().scoring, inputs.class_priors(self, learnt.counts.classes)
+        return FittedModel(learnt, Settings(scoring.alpha, priors, scoring.variance, self._schema.levels))
 
     def _feature_name(self, column: Any) -> str:
         return column if isinstance(column, str) else str(self._schema.header[column])

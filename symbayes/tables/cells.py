@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -183,3 +184,13 @@ def quoted(text: str) -> str:
     """A user's text for a message: short, and with control characters spelt out."""
     shown = text if len(text) <= 60 else text[:57] + "..."
     return '"' + "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in shown) + '"'
+
+
+_Choice = TypeVar("_Choice", bound=str)
+
+
+def one_of(text: str, known: tuple[_Choice, ...], name: str) -> _Choice:
+    for choice in known:
+        if str(text).strip().lower() == choice:
+            return choice
+    raise InputError(name + f" cannot be {quoted(str(text))}. {choices(str(text), known, 'choices')}")

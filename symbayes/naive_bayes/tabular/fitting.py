@@ -1,12 +1,12 @@
 """Fits a table in passes. Each pass maps a function over the files and merges what comes back, in their order."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any, Literal
+from typing import Any
 
 from symbayes.errors import InputError
 from symbayes.model.naive_bayes.counts import Counts, Kind
@@ -23,7 +23,7 @@ from symbayes.naive_bayes.tabular.roles import assign_roles
 from symbayes.naive_bayes.tabular.schema import ColumnSchema, Schema
 from symbayes.naive_bayes.tabular.survey import Survey, survey_part
 from symbayes.options import option
-from symbayes.tables.cells import Batch, choices, quoted
+from symbayes.tables.cells import Batch
 
 _THREADS = 2
 
@@ -36,9 +36,7 @@ def fit(parts: Sequence[RowRange], target: str, options: FitOptions, mapper: Map
     roles = assign_roles(table, target, options)
     survey = reduce(Survey.absorb, mapper(partial(survey_part, roles=roles, missing=options.missing), parts))
     schema = plan(table, roles, survey, options)
-    model = refit(parts, schema, Settings(options.alpha, variance=options.variance), mapper)
-    settings = replace(model.fitted.settings, priors=class_priors(model, options))
-    return replace(model, fitted=Fitted(model.fitted.counts, settings))
+    return options.scoring.applied_to(refit(parts, schema, Settings(), mapper))
 
 
 def refit(parts: Sequence[RowRange], schema: Schema, settings: Settings, mapper: Mapper = map) -> TableModel:
@@ -114,18 +112,3 @@ def means_of(counts: Counts) -> dict[str, Fraction]:
     return {
         name: tally.sums.sum(0).at(0) / (tally.observed.sum(0).at(0) or 1) for name, tally in counts.features.items()
     }
-
-
-def class_priors(model: TableModel, options: FitOptions) -> Mapping[str, Fraction] | Literal["uniform"] | None:
-    if not isinstance(options.class_prior, Mapping):
-        return options.class_prior
-    classes, label_of = model.fitted.counts.classes, model.schema.label_sets[model.schema.target.name]
-    priors = {label_of(label): value for label, value in options.class_prior.items()}
-    if unknown := [label for label in priors if label not in classes]:
-        raise InputError(
-            option("class-prior")
-            + f" names no class with {quoted(unknown[0])}. {choices(unknown[0], classes, 'classes')}"
-        )
-    if len(priors) != len(classes) or len(priors) != len(options.class_prior):
-        raise InputError(option("class-prior") + f" must give each class once: {', '.join(map(quoted, classes))}.")
-    return {label: priors[label] for label in classes}

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from typing import Literal
 
 from symbayes.errors import InputError
-from symbayes.naive_bayes.tabular.options import Case
 from symbayes.options import choice
 from symbayes.tables.cells import composed, quoted
 
+Case = Literal["fold", "keep"] | None
 _ALWAYS_FOLDED = frozenset({"true", "false", "yes", "no"})
 
 

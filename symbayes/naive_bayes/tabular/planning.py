@@ -8,8 +8,8 @@ from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.tabular.encoding import NOT_A_NUMBER_ADVICE
-from symbayes.naive_bayes.tabular.labels import LabelSet, folded
-from symbayes.naive_bayes.tabular.options import Case, FitOptions
+from symbayes.naive_bayes.tabular.labels import Case, LabelSet, folded
+from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS, ColumnRole
 from symbayes.naive_bayes.tabular.schema import ColumnSchema, Schema
 from symbayes.naive_bayes.tabular.survey import ColumnSurvey, Survey, require_few_classes

@@ -8,8 +8,7 @@ from itertools import pairwise
 
 from symbayes.exact import number_text
 from symbayes.model.naive_bayes.counts import Kind
-from symbayes.naive_bayes.tabular.labels import LabelSet
-from symbayes.naive_bayes.tabular.options import Case
+from symbayes.naive_bayes.tabular.labels import Case, LabelSet
 
 
 @dataclass(frozen=True)

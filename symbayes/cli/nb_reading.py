@@ -1,0 +1,73 @@
+"""The options that say how to read a table, and what its columns are."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from symbayes.errors import InputError
+
+if TYPE_CHECKING:
+    from symbayes.tables import Reading
+
+FIXED_BY_THE_COUNTS = {
+    "kinds": "--kind",
+    "cuts": "--cut",
+    "one_hot": "--one-hot",
+    "weight": "--weight",
+    "ignore": "--ignore",
+}
+
+
+def option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+
+
+Text = str | None
+Texts = list[str] | None
+_KINDS = "categorical, bernoulli, multinomial, gaussian, words or word-presence"
+
+
+def reading_options(
+    kind: Annotated[Texts, option("--kind", "COL=KIND", f"{_KINDS}. * is every other column.")] = None,
+    cut: Annotated[Texts, option("--cut", "COL=CUTS", "Bins, closed on the right: 80, or 60,80, or mean.")] = None,
+    one_hot: Annotated[Texts, option("--one-hot", "COL", "One Bernoulli feature for each level.")] = None,
+    weight: Annotated[Text, option("--weight", "COL", "A column that says how often each row occurs.")] = None,
+    ignore: Annotated[Texts, option("--ignore", "COL", "A column to skip.")] = None,
+    missing: Annotated[Texts, option("--missing", "TEXT", "A marker for a missing cell, such as ?.")] = None,
+    case: Annotated[Text, option("--case", "fold|keep", "Whether Rain and rain are one label or two.")] = None,
+    no_header: Annotated[bool, typer.Option("--no-header", help="The columns are 1, 2, ...")] = False,
+    separator: Annotated[
+        Text, option("--separator", "CHAR", "Such as ';' or tab. Default: found from the file.")
+    ] = None,
+    encoding: Annotated[str, option("--encoding", "NAME", "Such as cp1252. Default: utf-8.")] = "utf-8",
+    sheet: Annotated[Text, option("--sheet", "NAME", "A workbook's sheet, by name or number.")] = None,
+) -> "tuple[Reading, dict[str, Any]]":
+    """How to read the file, and the keywords of `FitOptions.checked` that concern its columns."""
+    from symbayes.tables import Reading
+
+    columns = {
+        "kinds": kind and by_column(kind, "--kind", "text=words"),
+        "cuts": cut and {name: _cuts(text) for name, text in by_column(cut, "--cut", "age=18,65").items()},
+        "one_hot": one_hot,
+        "weight": weight,
+        "ignore": ignore,
+        "missing": missing,
+        "case": case,
+    }
+    return Reading(not no_header, separator, encoding, sheet), columns
+
+
+def by_column(items: Iterable[str], name: str, example: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for item in items:
+        column, equals, value = item.rpartition("=")
+        if not equals:
+            raise InputError(f"{name} {item} needs a column and a value, as in {name} {example}.")
+        if pairs.setdefault(column, value) != value:
+            raise InputError(f"{name} names column {column} twice. Give it once, as in {name} {example}.")
+    return pairs
+
+
+def _cuts(text: str) -> str | list[str]:
+    return text.split(",") if "," in text else text
