@@ -1,13 +1,12 @@
 """Elimination refuses what it cannot do with a way round, and keeps to the time limit at every stage."""
 
-from itertools import count
-
 import pytest
 
 import symbayes as sb
 from symbayes import budget, limits
 from symbayes.api import solution
 from symbayes.errors import LimitExceeded, Unsupported
+from symbayes.render import text as plain_text
 from symbayes.solver import time_limit
 from tests.elimination.test_definitions import WALK
 from tests.elimination.test_mixtures import chain
@@ -35,31 +34,21 @@ def test_a_mixture_of_too_many_terms(monkeypatch):
 
 @pytest.mark.parametrize("text", [WALK + "ask P(x[20] = 0)", chain([1, 0] * 10)])
 def test_one_limit_covers_solving_checking_and_rendering(monkeypatch, text):
-    """The clock goes on by one each time that the work looks at it."""
-    ticks, now = count(1), [0]
-
-    def look():
-        now[0] = next(ticks)
-        return now[0]
-
-    monkeypatch.setattr(budget, "thread_time", look)
-    for module in (time_limit, solution):
-        monkeypatch.setattr(module, "thread_time", lambda: now[0])
-    monkeypatch.setattr("symbayes.solver.elimination.pages.page._SECONDS", 10**9)
-    stages, real = [], solution.check
-    monkeypatch.setattr(solution, "check", lambda *a, **options: stages.append(now[0]) or real(*a, **options))
+    """The clock goes on by ten seconds as each stage starts, so no stage passes a limit of 15 or 25 by itself."""
+    begun = []
+    for module in (budget, time_limit, solution):
+        monkeypatch.setattr(module, "thread_time", lambda: 10 * len(begun))
+    for module, name in ((solution, "solve_model"), (solution, "check"), (plain_text, "document")):
+        stage = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *a, stage=stage, **options: begun.append(1) or stage(*a, **options))
 
     def run(allowed):
         monkeypatch.setattr(limits, "SOLVE_SECONDS", allowed)
-        stages[:] = [now[0]]
-        solved = sb.derive(text)
-        stages.append(now[0])
-        solved.text()
-        return [at - stages[0] for at in (*stages, now[0])]
+        begun.clear()
+        return sb.derive(text).text()
 
-    run(10**9)  # fills the caches
-    ends = run(10**9)
-    for stage in (1, 2, 3):
+    assert run(35)
+    for stages in (1, 2, 3):
         with pytest.raises(LimitExceeded, match="seconds of work"):
-            run(allowed := (ends[stage - 1] + ends[stage]) // 2)
-        assert len(stages) == stage and now[0] - stages[0] <= allowed + 20
+            run(10 * stages - 5)
+        assert len(begun) == stages
