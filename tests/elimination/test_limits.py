@@ -38,7 +38,7 @@ def test_one_limit_covers_solving_checking_and_rendering(monkeypatch, text):
     begun = []
     for module in (budget, time_limit, solution):
         monkeypatch.setattr(module, "thread_time", lambda: 10 * len(begun))
-    for module, name in ((solution, "solve_model"), (solution, "check"), (plain_text, "document")):
+    for module, name in ((solution, "solve_model"), (solution, "check"), (plain_text, "fragment")):
         stage = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a, stage=stage, **options: begun.append(1) or stage(*a, **options))
 
