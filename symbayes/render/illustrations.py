@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.errors import InputError
 from symbayes.render.page import Page
-from symbayes.steps.charts import Chart, Curve, DensityChart, Diagram, TreeChart
+from symbayes.steps.charts import BarChart, Chart, Curve, DensityChart, Diagram, TreeChart
 
 if TYPE_CHECKING:
     from symbayes.render.plots.pages import Illustration
@@ -31,7 +31,7 @@ def illustrations(page: Page, kind: str, creator: str | None = None) -> list["Il
 def _is_worth_showing(chart: Chart) -> bool:
     """A table gives a few probabilities better than stems do. A chart with no posterior is not what was asked."""
     if not isinstance(chart, DensityChart):
-        return True
+        return not (isinstance(chart, BarChart) and chart.repeats_a_table)
     return any(curve.role == "posterior" for curve in chart.curves) and not all(map(_has_few_values, chart.curves))
 
 

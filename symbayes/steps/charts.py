@@ -51,13 +51,46 @@ class DensityChart:
 
 @dataclass(frozen=True)
 class BarChart:
-    """Horizontal bars: for each category, one bar from each series. With `log`, bars grow from 1 on a log axis."""
+    """Horizontal bars: for each category, one bar from each series. With `log`, bars grow from 1 on a log axis.
+
+    `legend` says what the series are. A page leaves out a chart that `repeats_a_table`.
+    """
 
     title: str
     axis: str
     categories: tuple[str, ...]
     series: tuple[tuple[str, tuple[float, ...]], ...]
     log: bool = False
+    legend: str = ""
+    repeats_a_table: bool = False
+
+
+@dataclass(frozen=True)
+class LineChart:
+    """Lines, each a name with its points' x and y. `legend` says what the lines are.
+
+    One that `is_unit` is the unit square with its diagonal. One that `is_marked` has a dot at each point.
+    """
+
+    title: str
+    x: str
+    y: str
+    series: tuple[tuple[str, tuple[float, ...], tuple[float, ...]], ...]
+    legend: str = ""
+    is_unit: bool = False
+    is_marked: bool = False
+
+
+@dataclass(frozen=True)
+class GridChart:
+    """A table of amounts, each shaded by its size. `x` says what the columns are, and `y` the rows."""
+
+    title: str
+    x: str
+    y: str
+    columns: tuple[str, ...]
+    rows: tuple[str, ...]
+    cells: tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -102,7 +135,7 @@ class TimeChart:
     band: tuple[Text, tuple[int, ...]] | None = None
 
 
-Chart = DensityChart | BarChart | TreeChart | TimeChart
+Chart = DensityChart | BarChart | LineChart | GridChart | TreeChart | TimeChart
 NodeRole = Literal["asked", "observed", "hidden", "dropped", "gap"]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from symbayes.render.plots.style import COLOURS, GREY, finish, text_style, wrapped
+from symbayes.render.plots.style import AMPLE, COLOURS, GREY, Room, finish, text_style, wrapped
 from symbayes.steps.charts import BarChart
 
 _EXTREME = 1e100
@@ -12,10 +12,10 @@ _EXTREME = 1e100
 
 def bars_height(chart: BarChart) -> float:
     """The height of a bar chart, in inches."""
-    return min(9, 1.3 + len(chart.categories) * (0.12 + 0.11 * len(chart.series)) + 0.3 * (len(chart.series) > 1))
+    return min(9, 1.3 + len(chart.categories) * (0.12 + 0.11 * len(chart.series)) + 0.5 * (len(chart.series) > 1))
 
 
-def draw_bars(chart: BarChart, ax: Axes) -> None:
+def draw_bars(chart: BarChart, ax: Axes, room: Room = AMPLE) -> None:
     values = np.array([series for _, series in chart.series], dtype=float)
     base = 1 if chart.log else 0
     if chart.log:
@@ -39,4 +39,4 @@ def draw_bars(chart: BarChart, ax: Axes) -> None:
         entries += [(patch, name) for patch in bars.patches[:1]]
     ax.set_yticks(range(len(chart.categories)), [wrapped(name, 30) for name in chart.categories], **text_style())
     ax.set_ylim(len(chart.categories) - 0.4, -0.6)
-    finish(ax, entries if len(entries) > 1 else [], chart.title, chart.axis)
+    finish(ax, entries if len(entries) > 1 else [], chart.title, chart.axis, room=room, heading=chart.legend)

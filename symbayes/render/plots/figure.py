@@ -2,31 +2,36 @@
 
 import io
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from symbayes.errors import InputError, Unsupported
 from symbayes.render.plots.bars import bars_height, draw_bars
 from symbayes.render.plots.densities import draw_density, is_numeric
-from symbayes.render.plots.series import draw_series
-from symbayes.steps.charts import BarChart, Chart, DensityChart, TimeChart
+from symbayes.render.plots.grids import draw_grid, grid_height
+from symbayes.render.plots.series import draw_lines, draw_series
+from symbayes.render.plots.style import AMPLE, GREY, Room, text_style, wrapped
+from symbayes.steps.charts import BarChart, Chart, DensityChart, GridChart, LineChart, TimeChart
 
-Plot = DensityChart | BarChart | TimeChart
+Titled = BarChart | LineChart | GridChart
+Plot = DensityChart | TimeChart | Titled
+_P = TypeVar("_P", bound=Plot)
 
 WIDTH = 6.4
 """Of a figure, in inches."""
 
 _DENSITY_HEIGHT = 3.7
+_MOST_TITLED, _MOST_NAMED = 24, 8
 _NO_DATES: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def draw_charts(charts: Sequence[Chart], ax: Axes | Sequence[Axes] | None = None) -> Axes | list[Axes]:
     """Draws on the given axes, one for each chart, or on a new pyplot figure."""
-    charts = _required(charts)
+    charts, left_out = leading(_required(charts), _MOST_TITLED)
     if ax is None:
         from matplotlib import pyplot
 
@@ -36,19 +41,36 @@ def draw_charts(charts: Sequence[Chart], ax: Axes | Sequence[Axes] | None = None
     if len(axes) < len(charts):
         raise InputError(f"There are {len(charts)} charts. Pass a list of that many axes as ax, or leave ax out.")
     for chart, place in zip(charts, axes, strict=False):
-        _draw(chart, place)
+        draw(chart, place)
+    name_left_out(axes[0].figure, left_out)
     return axes[0] if len(charts) == 1 else axes[: len(charts)]
 
 
 def picture(charts: Sequence[Chart], kind: str) -> bytes:
     """One figure with all the charts, as "png", "svg" or "pdf". The same charts give the same bytes."""
-    return saved(figure_of(_required(charts)), kind)
+    drawn, left_out = leading(_required(charts), _MOST_TITLED)
+    figure = figure_of(drawn)
+    name_left_out(figure, left_out)
+    return saved(figure, kind)
+
+
+def leading(charts: Sequence[_P], most: int) -> tuple[list[_P], list[str]]:
+    """The charts to draw, and the titles of those past the first `most`, of which a wide table has too many."""
+    drawn = [chart for place, chart in enumerate(charts) if place < most or not isinstance(chart, Titled)]
+    return drawn, [chart.title for chart in charts[most:] if isinstance(chart, Titled)]
+
+
+def name_left_out(figure: Figure | SubFigure, titles: Sequence[str]) -> None:
+    if titles:
+        more = f" and {len(titles) - _MOST_NAMED:,} more" * (len(titles) > _MOST_NAMED)
+        note = f"Not drawn ({len(titles):,}): {', '.join(titles[:_MOST_NAMED])}{more}."
+        figure.supxlabel(wrapped(note, 100), color=GREY, **text_style(9))
 
 
 def figure_of(charts: Sequence[Plot]) -> Figure:
     figure = Figure()
     for chart, place in zip(charts, _axes(figure, charts), strict=True):
-        _draw(chart, place)
+        draw(chart, place)
     return figure
 
 
@@ -64,7 +86,7 @@ def drawable(charts: Sequence[Chart]) -> list[Plot]:
     return [
         chart
         for chart in charts
-        if isinstance(chart, TimeChart)
+        if isinstance(chart, TimeChart | LineChart | GridChart)
         or (isinstance(chart, BarChart) and chart.categories)
         or (isinstance(chart, DensityChart) and is_numeric(chart))
     ]
@@ -84,7 +106,9 @@ def _columns(charts: Sequence[Plot]) -> int:
 def _height(chart: Plot) -> float:
     if isinstance(chart, DensityChart):
         return _DENSITY_HEIGHT + 0.07 * min(16, len(chart.curves) + len(chart.shadings))
-    return _DENSITY_HEIGHT if isinstance(chart, TimeChart) else bars_height(chart)
+    if isinstance(chart, GridChart):
+        return grid_height(chart)
+    return bars_height(chart) if isinstance(chart, BarChart) else _DENSITY_HEIGHT
 
 
 def heights_of(charts: Sequence[Plot]) -> list[float]:
@@ -101,10 +125,15 @@ def _axes(figure: Figure, charts: Sequence[Plot]) -> list[Axes]:
     return [figure.add_subplot(grid[index]) for index in range(len(charts))]
 
 
-def _draw(chart: Plot, ax: Axes) -> None:
-    if isinstance(chart, BarChart):
-        draw_bars(chart, ax)
-    elif isinstance(chart, TimeChart):
-        draw_series(chart, ax)
-    else:
-        draw_density(chart, ax)
+def draw(chart: Plot, ax: Axes, room: Room = AMPLE) -> None:
+    match chart:
+        case BarChart():
+            draw_bars(chart, ax, room)
+        case LineChart():
+            draw_lines(chart, ax, room)
+        case GridChart():
+            draw_grid(chart, ax, room)
+        case TimeChart():
+            draw_series(chart, ax, room)
+        case DensityChart():
+            draw_density(chart, ax, room)

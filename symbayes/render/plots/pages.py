@@ -8,17 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from symbayes.render.plots.densities import draw_density
-from symbayes.render.plots.figure import WIDTH, drawable, figure_of, heights_of, saved
+from symbayes.render.plots.figure import WIDTH, draw, drawable, figure_of, heights_of, leading, name_left_out, saved
 from symbayes.render.plots.graphs import GraphLayout, draw_graph
 from symbayes.render.plots.series import draw_series
 from symbayes.render.plots.style import Room
 from symbayes.render.plots.trees import TreeLayout, draw_tree
-from symbayes.steps.charts import BarChart, Chart, DensityChart, Diagram, TimeChart, TreeChart
+from symbayes.steps.charts import BarChart, Chart, DensityChart, Diagram, GridChart, LineChart, TimeChart, TreeChart
 
 # In inches. A figure is drawn larger than it is shown, which makes its type a little smaller than the page's.
 _TEXT_WIDTH, _SCALE = 6.3, 0.8
 _ROW_HEIGHT, _BARS_HEIGHT, _BARS_WIDTH = 2.3, 4, 5.6
-_MOST_IN_A_ROW, _LEGEND_ROWS = 3, 9
+_MOST_IN_A_ROW, _MOST_PANELS, _LEGEND_ROWS = 3, 6, 9
+_PANEL_HEIGHT = 3
 _Layout = TypeVar("_Layout", TreeLayout, GraphLayout)
 
 
@@ -42,12 +43,24 @@ def _figures(pictures: Sequence[Chart | Diagram]) -> Iterator[tuple[Figure, floa
     densities = [chart for chart in drawable(charts) if isinstance(chart, DensityChart)]
     per_row = 2 if len(densities) == 4 else _MOST_IN_A_ROW
     yield from (_row(densities[start : start + per_row]) for start in range(0, len(densities), per_row))
+    if panels := [chart for chart in charts if isinstance(chart, LineChart | GridChart)]:
+        yield _panels(*leading(panels, _MOST_PANELS))
     groups: list[list[BarChart]] = []
     for chart in (chart for chart in drawable(charts) if isinstance(chart, BarChart)):
         if not groups or sum(heights_of([*groups[-1], chart])) > _BARS_HEIGHT:
             groups.append([])
         groups[-1].append(chart)
     yield from ((figure_of(group), _BARS_WIDTH) for group in groups)
+
+
+def _panels(charts: Sequence[LineChart | GridChart], left_out: Sequence[str]) -> tuple[Figure, float]:
+    columns = 2 if len(charts) == 4 else min(len(charts), _MOST_IN_A_ROW)
+    rows, width = -(-len(charts) // columns), _TEXT_WIDTH / _SCALE if columns > 1 else 4.5
+    figure = Figure((width, rows * _PANEL_HEIGHT), layout="constrained")
+    for index, chart in enumerate(charts, 1):
+        draw(chart, figure.add_subplot(rows, columns, index), Room(width / columns))
+    name_left_out(figure, left_out)
+    return figure, width * _SCALE
 
 
 def _over_time(chart: TimeChart) -> tuple[Figure, float]:

@@ -1,12 +1,12 @@
-"""Draws probabilities over time."""
+"""Draws lines through points: probabilities over time, and any other series."""
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from symbayes.render.plain import plain
-from symbayes.render.plots.style import AMPLE, COLOURS, Room, finish
-from symbayes.steps.charts import TimeChart
+from symbayes.render.plots.style import AMPLE, COLOURS, GREY, Room, finish, wrapped
+from symbayes.steps.charts import LineChart, TimeChart
 
 _MOST_MARKED = 60
 
@@ -25,3 +25,16 @@ def draw_series(chart: TimeChart, ax: Axes, room: Room = AMPLE) -> None:
     ax.set_xlim(chart.times[0] - 0.5, chart.times[-1] + 0.5)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     finish(ax, entries, x="step", y="probability", title=plain(chart.title), room=room)
+
+
+def draw_lines(chart: LineChart, ax: Axes, room: Room = AMPLE) -> None:
+    entries = list[tuple[Artist, str]]()
+    for order, (label, xs, ys) in enumerate(chart.series):
+        colour, marker = COLOURS[order % len(COLOURS)], "osD^v<>p"[order % 8] * chart.is_marked
+        entries.append((ax.plot(xs, ys, color=colour, marker=marker, markersize=3.5, clip_on=False)[0], label))
+    ax.set_ylim(bottom=0)
+    ax.margins(x=0)
+    if chart.is_unit:
+        ax.plot((0, 1), (0, 1), color=GREY, linewidth=0.8, linestyle=":", zorder=0)
+        ax.set(xlim=(0, 1), ylim=(0, 1), box_aspect=1)
+    finish(ax, entries, chart.title, chart.x, wrapped(chart.y, 28), room, chart.legend)

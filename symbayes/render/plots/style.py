@@ -63,11 +63,17 @@ def wrapped(text: str, width: int) -> str:
 
 
 def finish(
-    ax: Axes, entries: Sequence[tuple[Artist, str]], title: str = "", x: str = "", y: str = "", room: Room = AMPLE
+    ax: Axes,
+    entries: Sequence[tuple[Artist, str]],
+    title: str = "",
+    x: str = "",
+    y: str = "",
+    room: Room = AMPLE,
+    heading: str = "",
 ) -> None:
-    """Adds the labels, and a legend outside the axes, where it hides nothing."""
+    """Adds the labels, and a legend outside the axes, where it hides nothing. `heading` is the legend's."""
     ax.spines[["top", "right"]].set_visible(False)
-    ax.set_title(wrapped(title, 60), **text_style(11))
+    ax.set_title(wrapped(title, int(9.4 * room.width)), **text_style(11))
     ax.set_xlabel(wrapped(x, int(11 * room.width)), **text_style())
     ax.set_ylabel(y, **text_style())
     if entries:
@@ -83,5 +89,6 @@ def finish(
         if room != AMPLE:
             place |= {"labelspacing": 0.25, "columnspacing": 1, "handlelength": 1.6, "borderpad": 0}
         legend = ax.legend([artist for artist, _ in entries], labels, frameon=False, ncols=columns, **place)
-        for text in legend.get_texts():
+        legend.set_title(wrapped(heading, min(40, letters)))
+        for text in (*legend.get_texts(), legend.get_title()):
             text.set(**text_style(9))
