@@ -72,6 +72,12 @@ CLASSES = 1_000
 COUNTED_CELLS = 50_000_000
 """Classes of a table times the labels or words of one of its columns."""
 
+NGRAMS = 5
+"""Words in a run that counts as one word."""
+
+QUANTILES = 1_000
+"""Equal groups that a column is cut into."""
+
 VARIED_RANGE = 10**18
 """Values in the range of one `vary` line."""
 

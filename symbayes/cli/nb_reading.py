@@ -16,6 +16,10 @@ FIXED_BY_THE_COUNTS = {
     "one_hot": "--one-hot",
     "weight": "--weight",
     "ignore": "--ignore",
+    "use": "--use",
+    "ngrams": "--ngrams",
+    "min_count": "--min-count",
+    "stop_words": "--stop-words",
 }
 
 
@@ -25,15 +29,21 @@ def option(name: str, metavar: str, text: str) -> Any:
 
 Text = str | None
 Texts = list[str] | None
-_KINDS = "categorical, bernoulli, multinomial, gaussian, words or word-presence"
+_KINDS = "categorical, bernoulli, multinomial, gaussian, words, words-once or word-presence"
 
 
 def reading_options(
     kind: Annotated[Texts, option("--kind", "COL=KIND", f"{_KINDS}. * is every other column.")] = None,
-    cut: Annotated[Texts, option("--cut", "COL=CUTS", "Bins, closed on the right: 80, or 60,80, or mean.")] = None,
+    cut: Annotated[
+        Texts, option("--cut", "COL=CUTS", "Bins, closed on the right: 80, or 60,80, or mean, median or quantiles:4.")
+    ] = None,
     one_hot: Annotated[Texts, option("--one-hot", "COL", "One Bernoulli feature for each level.")] = None,
     weight: Annotated[Text, option("--weight", "COL", "A column that says how often each row occurs.")] = None,
     ignore: Annotated[Texts, option("--ignore", "COL", "A column to skip.")] = None,
+    use: Annotated[Texts, option("--use", "COL", "A column to predict from. Default: all that suit.")] = None,
+    ngrams: Annotated[int | None, option("--ngrams", "N", "Also count runs of up to N words.")] = None,
+    min_count: Annotated[int | None, option("--min-count", "N", "Leave out words counted fewer than N times.")] = None,
+    stop_words: Annotated[Text, option("--stop-words", "FILE", "A file of words to leave out.")] = None,
     missing: Annotated[Texts, option("--missing", "TEXT", "A marker for a missing cell, such as ?.")] = None,
     case: Annotated[Text, option("--case", "fold|keep", "Whether Rain and rain are one label or two.")] = None,
     no_header: Annotated[bool, typer.Option("--no-header", help="The columns are 1, 2, ...")] = False,
@@ -52,6 +62,10 @@ def reading_options(
         "one_hot": one_hot,
         "weight": weight,
         "ignore": ignore,
+        "use": use,
+        "ngrams": ngrams,
+        "min_count": min_count,
+        "stop_words": stop_words,
         "missing": missing,
         "case": case,
     }

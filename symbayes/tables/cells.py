@@ -131,7 +131,7 @@ class DataTable:
     """`batches()` reads the rows afresh on each call. `name` and `unit` word a place: "golf.csv, line 3".
 
     `header` has "" for a column with no name. `decimal_comma` says that `1,234` is known to mean 1.234.
-    `first_line` is the line after the header, where that is known.
+    `first_line` is the line after the header, where that is known. `notes` are sentences on what was skipped.
     """
 
     name: str
@@ -140,6 +140,7 @@ class DataTable:
     unit: str = "line"
     decimal_comma: bool = False
     first_line: int | None = None
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -176,8 +177,14 @@ def choices(text: str, known: Sequence[str], plural: str) -> str:
     """A sentence or two that offer the nearest of `known`, and list the first few."""
     by_key = {name_key(name): name for name in known}
     nearest = get_close_matches(name_key(text), by_key, n=1, cutoff=0)
-    listing = ", ".join(map(quoted, known[:12])) + (f" and {len(known) - 12:,} more" if len(known) > 12 else "")
-    return f"The nearest is {quoted(by_key[nearest[0]])}; the {plural} are {listing}." if nearest else "It has none."
+    if not nearest:
+        return "It has none."
+    return f"The nearest is {quoted(by_key[nearest[0]])}; the {plural} are {listing(known)}."
+
+
+def listing(texts: Sequence[str], most: int = 12) -> str:
+    """The first few of a user's texts, for a message."""
+    return ", ".join(map(quoted, texts[:most])) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
 def quoted(text: str) -> str:

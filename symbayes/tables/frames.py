@@ -70,7 +70,7 @@ def _batches(columns: Sequence[Any], lines: Sequence[int]) -> Iterator[Batch]:
 
 def open_frame(frame: object) -> DataTable:
     """A pandas, Polars or Arrow table, a dict of columns, or a list of dicts."""
-    names, columns = _frame_columns(frame)
+    names, columns = frame_columns(frame)
     lengths = [len(column) for column in columns]
     if len(set(lengths)) > 1:
         odd = next(index for index, length in enumerate(lengths) if length != lengths[0])
@@ -82,7 +82,7 @@ def open_frame(frame: object) -> DataTable:
     return DataTable(_FRAME, column_names(names, _FRAME), lambda: _batches(columns, lines), unit="row")
 
 
-def _frame_columns(frame: Any) -> tuple[list[str], list[Any]]:
+def frame_columns(frame: Any) -> tuple[list[str], list[Any]]:
     pandas = sys.modules.get("pandas")
     if isinstance(frame, Mapping) or (pandas and isinstance(frame, pandas.DataFrame)):
         items = list(frame.items())

@@ -75,7 +75,6 @@ def test_accents_match_however_they_are_stored(nb):
     [
         ("fit", "x,y\n1.5,a\n2.5,a\noops,b\n4,b\n", ["line 4", "oops", "--missing"]),
         ("fit", 'x,y\n"1,234",a\n2,a\n4,b\n', ["line 2", "ambiguous"]),
-        ("fit", "x,y\nu,a\nv,\n", ["line 3", "no class"]),
         ("fit", 'x,y\n"1,234.5",a\n"2,000.5",b\n', ["line 2", "thousands"]),
         ("fit", "x,y\n", ["no rows"]),
         ("fit", table("x,y", [7, 3, 4, 9, 5, 6, 8, 12, 10, 11], "ab" * 5), ["numbers the rows", "--ignore"]),
@@ -215,7 +214,7 @@ def test_damage_to_a_saved_model_is_named(nb):
                 NaiveBayes.load("m.json")
     Path("m.json").write_text(SAVED.read_text()[:300])
     assert "damaged" in nb("fit m.json").err
-    Path("m.json").write_text(SAVED.read_text().replace('"format_version": 1', '"format_version": 2'))
+    Path("m.json").write_text(SAVED.read_text().replace('"format_version": 1', '"format_version": 3'))
     assert "newer" in nb("fit m.json").err
 
 

@@ -23,6 +23,7 @@ class Kind(StrEnum):
     CATEGORICAL = "categorical"
     ONE_HOT = "one-hot"
     WORDS = "words"
+    WORDS_ONCE = "words-once"  # a way to read a column, whose words are then counted as WORDS
     WORD_PRESENCE = "word-presence"
     BERNOULLI = "bernoulli"
     MULTINOMIAL = "multinomial"

@@ -56,6 +56,7 @@ def counts_from_data(data: Mapping[str, Any]) -> Counts:
 
 def _tally(data: Mapping[str, Any], weights: ExactArray) -> Tally:
     kind, name = Kind(data["kind"]), repr(data["name"])
+    _require(kind is not Kind.WORDS_ONCE, f"{name} has a kind that counts never have")
     keys = _keys(data["keys"], f"the keys of {name}", ordered=kind.learns_keys)
     shapes = {field: (weights.shape[0], 1 if field == "rows" else len(keys)) for field in ARRAYS}
     arrays = (

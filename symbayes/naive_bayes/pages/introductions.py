@@ -1,21 +1,30 @@
 """What a page says first about a user's table: how each column was read."""
 
+from collections.abc import Iterator
+
 from symbayes.exact import number_text
 from symbayes.model.naive_bayes.counts import Kind
 from symbayes.model.naive_bayes.names import column_text
 from symbayes.naive_bayes.pages.sheet import listed
+from symbayes.naive_bayes.tabular.left_out import columns_by_reason
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.predicting import counted
+from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 from symbayes.naive_bayes.tabular.schema import ColumnSchema
+from symbayes.naive_bayes.tabular.words import Wording
 from symbayes.steps.outline import Block, Paragraph, Table
 
 MOST_COLUMNS = 100
+_QUANTILES = {2: "median", 4: "quartiles", 10: "deciles"}
 
 
 def reading(column: ColumnSchema) -> str:
     kind = {Kind.GAUSSIAN: "Gaussian", Kind.BERNOULLI: "Bernoulli"}.get(column.kind, column.kind.value)
     if column.cuts:
-        return f"{kind}, cut at {'the training mean, ' * column.at_mean}{listed(map(number_text, column.cuts))}"
+        learnt = "mean" if column.at_mean else _QUANTILES.get(column.quantiles, "quantiles")
+        return (
+            f"{kind}, cut at {f'the training {learnt}, ' * column.learns_cuts}{listed(map(number_text, column.cuts))}"
+        )
     return f"{kind} ({column.why})"
 
 
@@ -23,11 +32,25 @@ def training(model: TableModel) -> Paragraph:
     schema, rows = model.schema, counted(model.fitted.counts.rows, "row")
     weighted = f", each weighted by {column_text(schema.weight)}" if schema.weight else ""
     sentences = [f"The model learns to predict {column_text(schema.target.name)} from {rows}{weighted}."]
-    for why in sorted(set(schema.unused.values())):
-        sentences.append(f"Left out as {why}: {listed(column_text(n) for n, w in schema.unused.items() if w == why)}.")
+    if schema.unlabelled:
+        sentences.append(f"It leaves out {counted(schema.unlabelled, 'row')} with no class.")
+    for why, names in columns_by_reason(schema).items():
+        sentences.append(f"Left out as {why}: {listed(map(column_text, names))}.")
+    sentences += schema.notes
+    if any(column.kind in TEXT_KINDS for column in schema.columns):
+        sentences += _wording(schema.wording)
     if schema.missing:
         sentences.append(f"A cell that is empty or holds {' or '.join(schema.missing)} is missing, and is not counted.")
     return Paragraph((" ".join(sentences),))
+
+
+def _wording(wording: Wording) -> Iterator[str]:
+    if wording.stop_words:
+        yield f"Texts are read without {counted(len(wording.stop_words), 'stop word')}."
+    if wording.ngrams > 1:
+        yield f"A run of up to {wording.ngrams} words also counts as a word."
+    if wording.min_count > 1:
+        yield f"A word counted fewer than {wording.min_count:,} times in training is left out."
 
 
 def _kinds(model: TableModel) -> Table:

@@ -13,7 +13,6 @@ from symbayes.naive_bayes.cells import Cells, Levels, Numbers, RowBlock
 from symbayes.naive_bayes.tabular.parts import RowRange
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 from symbayes.naive_bayes.tabular.schema import ColumnSchema, Schema
-from symbayes.naive_bayes.tabular.words import split_words
 from symbayes.options import NO_HEADER, for_column, option
 from symbayes.tables import Batch, DataTable
 from symbayes.tables.arrays import Mask
@@ -61,6 +60,17 @@ class Encoder:
         weights = None if weight is None else read_weights(self.table, batch, weight)
         return Labelled(batch, self.block(batch), self.classes(batch), weights)
 
+    def has_class(self, batch: Batch) -> Mask:
+        cells = batch.columns[self.table.index(self.schema.target.name)]
+        missing = self._missing(batch, self.schema.target)
+        return ~missing[cells.codes] if missing.any() else np.ones(len(batch), np.bool_)
+
+    def with_classes(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """The batches less their rows with no class."""
+        for batch in batches:
+            if (kept := self.has_class(batch)).any():
+                yield batch if kept.all() else batch.take(kept)
+
     def classes(self, batch: Batch) -> Levels:
         place = self.table.index(self.schema.target.name)
         if cell := first_cell(self.table, batch, place, self._missing(batch, self.schema.target)):
@@ -87,7 +97,8 @@ class Encoder:
         column = columns[0]
         if column.kind in TEXT_KINDS:
             cells, missing = batch.columns[self._places[column.name]], self._missing(batch, column)
-            words = split_words(cells.blanked(missing) if missing.any() else cells.texts)
+            words = self.schema.wording.split(cells.blanked(missing) if missing.any() else cells.texts)
+            words = words.distinct() if column.kind is Kind.WORDS_ONCE else words
             words = replace(words, missing=missing if missing.any() else None)
             return words if len(words) == len(cells) else words.take(cells.codes)
         if column.cuts:
@@ -151,7 +162,8 @@ def _aligned(schema: Schema, table: DataTable) -> DataTable:
 
 def labelled_rows(schema: Schema, parts: Iterable[RowRange]) -> Iterator[Labelled]:
     for part in parts:
-        yield from map(Encoder(schema, part.table).labelled, part)
+        encoder = Encoder(schema, part.table)
+        yield from map(encoder.labelled, encoder.with_classes(part))
 
 
 def read_weights(table: DataTable, batch: Batch, place: int) -> Numbers:

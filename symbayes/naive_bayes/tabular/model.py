@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from symbayes import limits
 from symbayes.errors import InputError
 from symbayes.exact import fraction_text, to_fraction
 from symbayes.files import FilePath, write_atomically
@@ -15,8 +16,9 @@ from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.predictor import Predictor
 from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
 from symbayes.naive_bayes.tabular.schema import ColumnSchema, Schema
+from symbayes.naive_bayes.tabular.words import Wording
 
-FORMAT, FORMAT_VERSION = "symbayes naive Bayes model", 1
+FORMAT, FORMAT_VERSION = "symbayes naive Bayes model", 2
 
 Tables = dict[str, dict[str, dict[str, Fraction]]]
 
@@ -96,6 +98,9 @@ def _schema_data(schema: Schema) -> dict[str, Any]:
         "unused": schema.unused,
         "missing": schema.missing,
         "case": schema.case,
+        "wording": asdict(schema.wording),
+        "unlabelled": schema.unlabelled,
+        "notes": schema.notes,
     }
 
 
@@ -107,10 +112,12 @@ def _column_data(column: ColumnSchema) -> dict[str, Any]:
         "numeric": column.numeric,
         "cuts": list(map(fraction_text, column.cuts)),
         "at_mean": column.at_mean,
+        "quantiles": column.quantiles,
     }
 
 
 def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
+    """Version 1 lacks the keys that are optional here."""
     counts, settings = fitted.counts, fitted.settings
     columns = []
     for column in map(_column_from, data["columns"]):
@@ -127,6 +134,9 @@ def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
         {name: typed(why, str) for name, why in data["unused"].items()},
         _texts(data["missing"]),
         data["case"],
+        _wording_from(data.get("wording", asdict(Wording()))),
+        typed(data.get("unlabelled", 0), int),
+        _texts(data.get("notes", ())),
     )
     require(schema.case in (None, "fold", "keep"), "its case is neither fold nor keep")
     require({column.name for column in (schema.target, *columns)} <= {*schema.header}, "a column is not in its header")
@@ -139,12 +149,20 @@ def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
     return schema
 
 
+def _wording_from(data: Mapping[str, Any]) -> Wording:
+    require(1 <= typed(data["ngrams"], int) <= limits.NGRAMS, "its ngrams are out of range")
+    return Wording(data["ngrams"], typed(data["min_count"], int), _texts(data["stop_words"]))
+
+
 def _column_from(data: Mapping[str, Any]) -> ColumnSchema:
     kind, cuts = Kind(data["kind"]), tuple(map(to_fraction, data["cuts"]))
     require(list(cuts) == sorted(set(cuts)) and bool(cuts) >= data["at_mean"], "a column's cuts are out of order")
     require(not cuts or kind in (Kind.CATEGORICAL, Kind.ONE_HOT, Kind.BERNOULLI), "a column of that kind has no cuts")
     name, why = typed(data["name"], str), typed(data["why"], str)
-    return ColumnSchema(name, kind, why, typed(data["numeric"], bool), (), cuts, typed(data["at_mean"], bool))
+    numeric, at_mean = typed(data["numeric"], bool), typed(data["at_mean"], bool)
+    quantiles = typed(data.get("quantiles", 0), int)
+    require(bool(cuts) >= bool(quantiles), "a column's quantiles have no cuts")
+    return ColumnSchema(name, kind, why, numeric, (), cuts, at_mean, quantiles)
 
 
 def _texts(items: Any) -> tuple[str, ...]:

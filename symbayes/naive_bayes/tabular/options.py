@@ -1,20 +1,28 @@
 """What the user says about a table and its model, checked before any row is read."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
-from symbayes.errors import InputError
+from symbayes import limits
+from symbayes.errors import InputError, LimitExceeded
 from symbayes.exact import to_fraction
+from symbayes.files import check_input, read_input
 from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.tabular.labels import Case
 from symbayes.naive_bayes.tabular.scoring import Scoring
+from symbayes.naive_bayes.tabular.words import Wording, split_words
 from symbayes.options import option
+from symbayes.tables.arrays import text_array
 from symbayes.tables.cells import one_of, quoted
 from symbayes.tables.frames import cell_text
 
-Cut = tuple[Fraction, ...] | Literal["mean"]
+Cut = tuple[Fraction, ...] | Literal["mean"] | int
+"""The points at which to cut, or the mean, or the number of equal groups to cut into."""
+
 KINDS = tuple(kind for kind in Kind if kind is not Kind.ONE_HOT)
 EVERY_OTHER = "*"
 _CASES: tuple[Literal["fold", "keep"], ...] = ("fold", "keep")
@@ -32,6 +40,8 @@ class FitOptions:
     missing: tuple[str, ...] = ()
     case: Case = None
     scoring: Scoring = field(default_factory=Scoring)
+    use: tuple[str, ...] = ()
+    wording: Wording = field(default_factory=Wording)
 
     @classmethod
     def checked(
@@ -44,6 +54,10 @@ class FitOptions:
         weight: str | None = None,
         missing: str | Iterable[str] = (),
         case: str | None = None,
+        use: str | Iterable[str] | None = (),
+        ngrams: int = 1,
+        min_count: int = 1,
+        stop_words: object = None,
         **scoring: Any,
     ) -> "FitOptions":
         """Makes options from loosely typed values, or refuses them.
@@ -60,6 +74,12 @@ class FitOptions:
             _texts(missing),
             None if case is None else one_of(case, _CASES, option("case")),
             Scoring.checked(**scoring),
+            () if use is None else _texts(use),
+            Wording(
+                _whole(ngrams, option("ngrams"), 1, limits.NGRAMS),
+                _whole(min_count, option("min-count"), 1),
+                _stop_words(stop_words),
+            ),
         )
 
 
@@ -77,10 +97,35 @@ def _texts(values: object) -> tuple[str, ...]:
     return tuple(map(cell_text, _listed(values)))
 
 
+def _whole(value: object, name: str, least: int, limit: int | None = None) -> int:
+    number = to_fraction(value, name)
+    if number.denominator > 1 or number < least:
+        raise InputError(name + f" must be a whole number, {least} or more, not {value}.")
+    if limit and number > limit:
+        raise LimitExceeded(name + f" is past the limit of {limit:,}.")
+    return int(number)
+
+
+def _stop_words(source: object) -> tuple[str, ...]:
+    """The words of a file or a list, split as any text is."""
+    if isinstance(source, str | os.PathLike):
+        check_input(source)
+        name, content = read_input(source)
+        try:
+            source = [content.decode()]
+        except UnicodeDecodeError:
+            raise InputError(f"The stop words in {name} are not UTF-8 text. Save them as UTF-8.") from None
+    return tuple(sorted(filter(None, split_words(text_array(_texts(source))).keys))) if source is not None else ()
+
+
 def _cut(column: str, cut: object) -> Cut:
-    if isinstance(cut, str) and cut.strip().lower() == "mean":
-        return "mean"
-    points = [to_fraction(point, f'A cut of {quoted(column)}, unless it is "mean",') for point in _listed(cut)]
+    word = cut.strip().lower() if isinstance(cut, str) else ""
+    if word in ("mean", "median"):
+        return "mean" if word == "mean" else 2
+    if groups := re.fullmatch(r"quantiles?\s*:(.*)", word):
+        return _whole(groups[1], f"The number of quantile groups of {quoted(column)}", 2, limits.QUANTILES)
+    name = f"A cut of {quoted(column)}, unless it is mean, median or such as quantiles:4,"
+    points = [to_fraction(point, name) for point in _listed(cut)]
     if not points or len(set(points)) < len(points):
         raise InputError(f"The cuts of {quoted(column)} must be one or more different numbers, such as 60,80.")
     return tuple(sorted(points))

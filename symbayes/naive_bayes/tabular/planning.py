@@ -35,8 +35,8 @@ def plan(table: DataTable, roles: Sequence[ColumnRole], survey: Survey, options:
         texts = surveyed.labels + Counter({text: n for text, n in surveyed.markers.items() if text not in missing})
         if role.use == "target":
             target = _target(role, surveyed, texts, options.case)
-        elif role.use == "ignored":
-            unused[role.name] = "ignored"
+        elif not role.is_read:
+            unused[role.name] = str(role.use)
         elif role.use == "weight":
             surveyed.marks.require_clear()
         elif role.kind in TEXT_KINDS:
@@ -52,7 +52,15 @@ def plan(table: DataTable, roles: Sequence[ColumnRole], survey: Survey, options:
     for column in columns:
         require_room(column.name, len(target.labels), len(column.labels))
     weight = next((role.name for role in roles if role.use == "weight"), None)
-    return Schema(table.columns, target, tuple(columns), weight, unused, tuple(sorted(missing)), options.case)
+    unlabelled = survey.rows - seen[target.name].numbers - _kept_texts(seen[target.name], missing)
+    missing_texts = tuple(sorted(missing))
+    return Schema(
+        table.columns, target, tuple(columns), weight, unused, missing_texts, options.case, options.wording, unlabelled
+    )
+
+
+def _kept_texts(seen: ColumnSurvey, missing: set[str]) -> int:
+    return seen.texts + sum(rows for marker, rows in seen.markers.items() if marker not in missing)
 
 
 def require_room(name: str, classes: int, labels: int) -> None:
@@ -96,7 +104,8 @@ def _feature(role: ColumnRole, seen: ColumnSurvey, texts: Counter[str], case: Ca
     if role.is_measured or kind is Kind.GAUSSIAN:
         seen.marks.require_clear()
         cuts = role.cut if isinstance(role.cut, tuple) else ()
-        return ColumnSchema(role.name, kind, why, True, cuts=cuts, at_mean=role.cut == "mean")
+        groups = role.cut if isinstance(role.cut, int) else 0
+        return ColumnSchema(role.name, kind, why, True, cuts=cuts, at_mean=role.cut == "mean", quantiles=groups)
     labels = _labels(role, seen, texts, case)
     if kind is Kind.BERNOULLI:
         labels = _two_values(role.name, None if seen.numerals is None else list(labels))

@@ -30,6 +30,13 @@ class Notices:
     ruled_out: int = 0
     first_tied: str = ""
     first_ruled_out: str = ""
+    unlabelled: int = 0
+    reading: list[str] = field(default_factory=list)
+
+    def note_reading(self, part: RowRange) -> None:
+        """Notes what was skipped in opening a table, unless its first rows trained the model, which has said so."""
+        if not part.start:
+            self.reading += (f"{part.table.name}: " + note for note in part.table.notes)
 
     def note(self, schema: Schema, table: DataTable, batch: Batch, found: Predictions) -> None:
         self.unseen.update({name: n for name, n in found.unseen.items() if schema.kinds[name] not in TEXT_KINDS})
@@ -42,6 +49,9 @@ class Notices:
         self.ruled_out += len(ruled_out)
 
     def sentences(self) -> Iterator[str]:
+        yield from self.reading
+        if self.unlabelled:
+            yield f"Left out {counted(self.unlabelled, 'test row')} with no class."
         for name, number in self.unseen.items():
             yield f"Skipped {counted(number, 'cell')} in column {quoted(name)} with a label unseen in training."
         if self.tied:
@@ -64,6 +74,7 @@ def predict_part(
 ) -> Iterator[tuple[Batch, Predictions]]:
     encoder = Encoder(model.schema, part.table, partial=partial)
     encoder.require_clear_numbers(part)
+    notices.note_reading(part)
     for batch in (piece for whole in part for piece in whole.split(_BATCH_PROBABILITIES // len(model.classes))):
         found = model.predictor.predict(encoder.block(batch), len(batch), posterior=posterior)
         notices.note(model.schema, part.table, batch, found)

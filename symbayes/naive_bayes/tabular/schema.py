@@ -1,7 +1,7 @@
 """What each column of a table is to the model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -9,13 +9,20 @@ from itertools import pairwise
 from symbayes.exact import number_text
 from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.tabular.labels import Case, LabelSet
+from symbayes.naive_bayes.tabular.words import Wording
+
+AS_ASKED = IGNORED, NOT_CHOSEN = "ignored", "not chosen"
+"""The reasons for not using a column that are the user's own."""
+
+_COUNTED_AS = {Kind.BERNOULLI: Kind.CATEGORICAL, Kind.WORDS_ONCE: Kind.WORDS}
 
 
 @dataclass(frozen=True)
 class ColumnSchema:
     """How one column is read. `why` says how its kind was chosen. In a `numeric` column, NA and its like are missing.
 
-    `labels` are the spellings seen; a Bernoulli column's are its two values.
+    `labels` are the spellings seen; a Bernoulli column's are its two values. With `quantiles`, the cuts part the
+    training rows into that many equal groups.
     """
 
     name: str
@@ -25,11 +32,17 @@ class ColumnSchema:
     labels: tuple[str, ...] = ()
     cuts: tuple[Fraction, ...] = ()
     at_mean: bool = False
+    quantiles: int = 0
+
+    @property
+    def learns_cuts(self) -> bool:
+        """Whether its cuts depend on the training rows."""
+        return self.at_mean or self.quantiles > 0
 
     @property
     def is_measured(self) -> bool:
         """Whether its cells are read as numbers, and not as labels or words."""
-        return self.kind in (Kind.GAUSSIAN, Kind.MULTINOMIAL) or bool(self.cuts) or self.at_mean
+        return self.kind in (Kind.GAUSSIAN, Kind.MULTINOMIAL) or bool(self.cuts) or self.learns_cuts
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -48,7 +61,8 @@ class ColumnSchema:
 class Schema:
     """How a table's columns become a target and features.
 
-    `header` is every column of the training table, and `unused` says why some are not features.
+    `header` is every column of the training table, and `unused` says why some are not features. `unlabelled`
+    training rows had no class, and `notes` are sentences on what else was skipped or decided in reading them.
     """
 
     header: tuple[str, ...]
@@ -58,6 +72,13 @@ class Schema:
     unused: Mapping[str, str]
     missing: tuple[str, ...]
     case: Case
+    wording: Wording = field(default_factory=Wording)
+    unlabelled: int = 0
+    notes: tuple[str, ...] = ()
+
+    @property
+    def learns_cuts(self) -> bool:
+        return any(column.learns_cuts for column in self.columns)
 
     @cached_property
     def features(self) -> Mapping[str, tuple[ColumnSchema, ...]]:
@@ -73,7 +94,7 @@ class Schema:
     def kinds(self) -> Mapping[str, Kind]:
         """How each feature is counted. A Bernoulli column is a categorical one that has exactly two levels."""
         kinds = {name: columns[0].kind for name, columns in self.features.items()}
-        return {name: Kind.CATEGORICAL if kind is Kind.BERNOULLI else kind for name, kind in kinds.items()}
+        return {name: _COUNTED_AS.get(kind, kind) for name, kind in kinds.items()}
 
     @cached_property
     def levels(self) -> Mapping[str, tuple[str, ...]]:
@@ -83,6 +104,7 @@ class Schema:
     def label_sets(self) -> Mapping[str, LabelSet]:
         return {c.name: LabelSet(c.name, c.labels, self.case, numeric=c.numeric) for c in (self.target, *self.columns)}
 
-    def cut_at(self, means: Mapping[str, Fraction]) -> "Schema":
-        columns = (replace(c, cuts=(means[c.name],)) if c.at_mean else c for c in self.columns)
-        return replace(self, columns=tuple(columns))
+    def cut_at(self, learnt: Mapping[str, Fraction | tuple[Fraction, ...]]) -> "Schema":
+        """The schema with a new cut, or new cuts, for the columns named."""
+        cuts = {name: points if isinstance(points, tuple) else (points,) for name, points in learnt.items()}
+        return replace(self, columns=tuple(replace(c, cuts=cuts.get(c.name, c.cuts)) for c in self.columns))

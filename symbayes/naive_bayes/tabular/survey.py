@@ -148,7 +148,7 @@ def _sight(
         numbers=int(rows[numbers].sum()),
         first_text=first_cell(table, batch, place, texts),
     )
-    if seen.numbers and role.use != "ignored":
+    if seen.numbers and role.is_read:
         seen.numerals = _counted(cells, rows, numbers) if numbers.sum() <= limits.CLASSES else None
         seen.marks = Marks.of(table, batch, place)
         seen.number_weight = Fraction(seen.numbers)
