@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from symbayes.cli.nb_reading import Text, option, reading_options
+from symbayes.cli.nb_reading import Text, Texts, by_column, option, reading_options
+from symbayes.errors import InputError
 
 if TYPE_CHECKING:
     from symbayes.naive_bayes.tabular.options import FitOptions
@@ -43,20 +44,61 @@ def _training(
     reading: "Reading",
     columns: dict[str, Any],
     target: Annotated[Text, option("--target", "COL", "The column that holds the class.")] = None,
-    alpha: Annotated[Text, option("--alpha", "A", "Added to every count, such as 0 or 1/2. Default: 1.")] = None,
+    alpha: Annotated[
+        Texts, option("--alpha", "A|COL=A", "Added to every count, or to one column's, such as 0 or 1/2. Default: 1.")
+    ] = None,
+    m_estimate: Annotated[Text, option("--m-estimate", "M", "Smooth by (count + M/levels)/(rows + M).")] = None,
     class_prior: Annotated[
         Text, option("--class-prior", "PRIOR", "uniform, or Yes=1/2,No=1/2. Default: the class frequencies.")
     ] = None,
     variance: Annotated[Text, option("--variance", "WHICH", "sample (n − 1, the default) or population (n).")] = None,
+    threshold: Annotated[
+        Texts, option("--threshold", "CLASS=P", "The least probability that picks a class, such as yes=0.2.")
+    ] = None,
+    cost: Annotated[
+        Texts, option("--cost", "TRUE:CALLED=C", "The cost of a mistake, such as yes:no=5. Others cost 1.")
+    ] = None,
     train_rows: Annotated[
         int | None, option("--train-rows", "N", "Train on the first N rows; test on the rest.")
     ] = None,
 ) -> Training:
     from symbayes.naive_bayes.tabular.options import FitOptions
 
-    typed = {**columns, "alpha": alpha, "class_prior": class_prior and _class_prior(class_prior), "variance": variance}
+    typed = {
+        **columns,
+        "alpha": alpha and _alphas(alpha, m_estimate),
+        "m_estimate": m_estimate,
+        "class_prior": class_prior and _class_prior(class_prior),
+        "variance": variance,
+        "thresholds": threshold and _by_class(threshold, "--threshold", "yes=0.2"),
+        "costs": cost and {_pair(pair): amount for pair, amount in _by_class(cost, "--cost", "yes:no=5").items()},
+    }
     given = {name: value for name, value in typed.items() if value not in (None, [])}
     return Training(target, train_rows, reading, FitOptions.checked(**given), frozenset(given))
+
+
+def _alphas(items: list[str], m_estimate: str | None) -> dict[str, str]:
+    """Each column's α, with the last that names no column under *."""
+    usual = [item for item in items if "=" not in item]
+    if usual and m_estimate is not None:
+        raise InputError("--m-estimate and --alpha both smooth every column. Keep one.")
+    return ({"*": usual[-1]} if usual else {}) | by_column(
+        (item for item in items if "=" in item), "--alpha", "Outlook=1/2"
+    )
+
+
+def _by_class(items: list[str], name: str, example: str) -> dict[str, str]:
+    pairs = {cls: value for cls, equals, value in (item.rpartition("=") for item in items) if equals}
+    if len(pairs) < len(items):
+        raise InputError(f"Each {name} needs its own class and a number, as in {name} {example}.")
+    return pairs
+
+
+def _pair(text: str) -> tuple[str, str]:
+    true, colon, called = text.partition(":")
+    if not colon:
+        raise InputError(f"--cost needs the true class and the prediction, as in --cost yes:no=5; not {text!r}.")
+    return true, called
 
 
 def _class_prior(text: str) -> str | dict[str, str]:

@@ -28,13 +28,13 @@ Writer = Callable[[Cells, Array], None]
 def settle(fitted: Fitted, block: RowBlock, rows: Array, running: Array) -> tuple[Array, Array]:
     """Which of the classes marked `running` are highest in each of `rows`, and each one's log ratio to those."""
     winners, gaps = np.zeros_like(running), np.full(running.shape, -math.inf)
-    patterns, pattern_of = _equal_rows(running)
+    patterns, pattern_of = equal_rows(running)
     order = np.argsort(pattern_of, kind="stable")
     for pattern, members in zip(patterns, np.split(order, np.cumsum(np.bincount(pattern_of))[:-1]), strict=True):
         labels = np.flatnonzero(running[pattern])
         if not len(labels):
             continue
-        examples, example_of = _alike(fitted, block, rows[members], labels.tolist())
+        examples, example_of = alike(fitted, block, rows[members], labels.tolist())
         won, behind = np.zeros((len(examples), running.shape[1]), bool), gaps[members[: len(examples)]]
         for number, row in enumerate(examples):
             scores = exact_scores(fitted, block, row, labels.tolist())
@@ -45,7 +45,7 @@ def settle(fitted: Fitted, block: RowBlock, rows: Array, running: Array) -> tupl
     return winners, gaps
 
 
-def _alike(fitted: Fitted, block: RowBlock, rows: Array, labels: list[int]) -> tuple[list[int], Array]:
+def alike(fitted: Fitted, block: RowBlock, rows: Array, labels: list[int]) -> tuple[list[int], Array]:
     """Groups rows by signature. Gives one row of each group, and each row's group."""
     if len(rows) <= _FEW_ROWS or not all(map(_fits_floats, block.values())):
         return rows.tolist(), np.arange(len(rows))
@@ -54,7 +54,7 @@ def _alike(fitted: Fitted, block: RowBlock, rows: Array, labels: list[int]) -> t
     known: dict[bytes, int] = {}
     example_of = np.empty(len(rows), np.intp)
     for chunk, matrix in signatures.chunks():
-        firsts, first_of = _equal_rows(matrix)
+        firsts, first_of = equal_rows(matrix)
         numbers = []
         for first in firsts.tolist():
             filled = np.flatnonzero(matrix[first])
@@ -70,7 +70,7 @@ def _fits_floats(cells: Cells) -> bool:
     return values is None or values.dtype.kind in "fb" or largest(values) < 2**53
 
 
-def _equal_rows(matrix: Array) -> tuple[Array, Array]:
+def equal_rows(matrix: Array) -> tuple[Array, Array]:
     """Groups the equal rows of an array.
 
     Gives one row of each group, and each row's group. Equal rows are nearly always found to be so.
@@ -127,7 +127,7 @@ class _Signatures:
         """The slot and sign of each position's presence, then those of its absence."""
         if not len(positions):
             return np.zeros((0, 4), np.intp)
-        examples, example_of = _equal_rows(np.array([table.alike(label)[positions] for label in self._labels]).T)
+        examples, example_of = equal_rows(np.array([table.alike(label)[positions] for label in self._labels]).T)
         slots = np.zeros((len(examples), 4), np.intp)
         for row, position in zip(slots, positions[examples].tolist(), strict=True):
             for start, present in ((0, True), (2, False))[: 1 + table.kind.is_binary]:

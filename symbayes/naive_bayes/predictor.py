@@ -1,14 +1,17 @@
 """Exact decisions at array speed: rows are scored in floating point, and only close calls are redone exactly."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from symbayes.model.naive_bayes.counts import Key
 from symbayes.model.naive_bayes.exact_array import Array, log_quotient
+from symbayes.naive_bayes.bounds import NEGLIGIBLE, TOLERANCE, Scored
 from symbayes.naive_bayes.cells import LevelGrid, Numbers, RowBlock, Sparse, slices, take
-from symbayes.naive_bayes.close_calls import settle
+from symbayes.naive_bayes.close_calls import alike, settle
+from symbayes.naive_bayes.decisions import DecisionRule
 from symbayes.naive_bayes.floats import ROUNDING, Error
 from symbayes.naive_bayes.normal_scorer import NormalScorer
 from symbayes.naive_bayes.scores import Score, exact_scores, log_ratio
@@ -16,10 +19,6 @@ from symbayes.naive_bayes.smoothing import Fitted, ProbabilityTable
 from symbayes.naive_bayes.table_scorer import GridScorer, TableScorer
 from symbayes.naive_bayes.threads import in_threads, thread_count
 
-TOLERANCE = 1e-6
-"""A probability is redone exactly unless it is proved to be within this of the truth. It is usually far closer."""
-
-_NEGLIGIBLE = 40.0  # A class this far behind, in logarithms, does not move the others' probabilities.
 _CACHED_CELLS = 2**16
 _FEWEST_ROWS = 64
 
@@ -27,7 +26,7 @@ _FEWEST_ROWS = 64
 class Predictions(NamedTuple):
     """What a model makes of some rows. Classes are given as positions in `Counts.classes`.
 
-    `best` is the first of each row's highest classes, or −1 where all score 0; `impossible` counts those rows.
+    `best` is the first of each row's best classes, or −1 where all score 0; `impossible` counts those rows.
     `tied_rows` lists the rows with several, and `tied_classes` has a row of booleans for each. `unseen` counts the
     labels or words skipped in each feature that had any. `log_posterior` has a row for each row, NaN if impossible.
     """
@@ -131,8 +130,21 @@ class Predictor:
             found[row] = [log_ratio(score, Score(()))[1] for score in self.scores(block, row)]
         return found
 
+    @np.errstate(all="ignore")
+    def scored(self, block: RowBlock, rows: int) -> Scored:
+        """Bounds on the scores of the block's `rows` rows."""
+        scores, errors = np.empty((2, self._classes, rows))
+        for chunk in self._chunks(block, rows)[0]:
+            scores[:, chunk], errors[:, chunk] = self._float_scores(take(block, chunk), len(range(rows)[chunk]))
+        groups = partial(alike, self.fitted, block, labels=list(range(self._classes)))
+        return Scored.around(scores, errors, partial(self.scores, block), groups)
+
     def predict(self, block: RowBlock, rows: int, *, posterior: bool = False) -> Predictions:
         """The class that exact arithmetic picks for each of the block's `rows` rows, and if asked the posterior."""
+        if self.fitted.settings.has_rule:
+            scored, rule = self.scored(block, rows), DecisionRule(self.fitted.settings, self.fitted.counts.classes)
+            estimates = scored.estimates() if posterior else None
+            return Predictions(*rule.decide(scored), self.unseen(block), estimates, int((~scored.possible).sum()))
         best = np.empty(rows, np.intp)
         logs = np.empty((rows, self._classes)) if posterior else None
         doubts = self._decide(block, best, logs) if 0 < rows <= _FEWEST_ROWS else self._decide_all(block, best, logs)
@@ -178,7 +190,7 @@ class Predictor:
         if logs is not None:
             logs[:] = _normalised(scores).T
             if not np.max(error) <= TOLERANCE / 2:
-                near = ~(ceiling < floor - _NEGLIGIBLE)
+                near = ~(ceiling < floor - NEGLIGIBLE)
                 blurred = (near & ~np.less_equal(error, TOLERANCE / 2)).any(axis=0) & (near.sum(axis=0) > 1)
                 beaten &= ~blurred
         running = ~beaten

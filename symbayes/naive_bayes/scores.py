@@ -195,6 +195,34 @@ def _enclosed_log_ratio(left: Score, right: Score) -> tuple[int, float]:
     return sign, float(ball) if sign else 0.0
 
 
+def weighted_sign(scores: Sequence[Score], weights: Sequence[Fraction]) -> int:
+    """The sign of Σ weight·score, as exact as `log_ratio`.
+
+    Scores in a rational ratio are added first, so that a tiny term still counts when the large ones cancel.
+    """
+    terms: list[tuple[Score, Fraction]] = []
+    for score, weight in zip(scores, weights, strict=True):
+        if weight and not score.is_zero:
+            for place, (other, total) in enumerate(terms):
+                if (ratio := divided(score, other)).is_rational and ratio.bits <= _CHEAP_BITS:
+                    terms[place] = other, total + weight * ratio.fraction()
+                    break
+            else:
+                terms.append((score, weight))
+    signs = {1 if weight > 0 else -1 for _, weight in terms if weight}
+    return sum(signs) if len(signs) < 2 else _enclosed_sign([term for term in terms if term[1]])
+
+
+@exclusive
+def _enclosed_sign(terms: Sequence[tuple[Score, Fraction]]) -> int:
+    for bits in (128, 512, limits.TIE_BITS):
+        with flint.ctx.workprec(bits):
+            ball = sum(divided(score, terms[0][0]).log().exp() * _rational(weight) for score, weight in terms)
+        if sign := int(ball > 0) - int(ball < 0):
+            break
+    return sign
+
+
 def leaders(scores: Sequence[Score]) -> list[int]:
     """The positions of the highest scores; none if all are zero."""
     best: list[int] = []

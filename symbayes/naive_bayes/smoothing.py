@@ -17,7 +17,7 @@ from symbayes.model.naive_bayes.settings import Settings
 from symbayes.options import choice
 
 VARIANCE_FLOOR = Fraction(1, 10**9)
-"""The share of its column's variance that a class gets when it has none of its own."""
+"""The share of its column's variance that a class gets when it has none of its own, and none is pooled."""
 
 
 class Entry(NamedTuple):
@@ -46,17 +46,28 @@ class ProbabilityTable:
     all outcomes are equally likely: its entries are smoothed with an alpha of 1.
     """
 
-    def __init__(self, tally: Tally, settings: Settings, levels: Sequence[Key] = ()) -> None:
+    def __init__(self, tally: Tally, settings: Settings, name: Key) -> None:
+        levels = settings.levels.get(name, ())
         self.codes = levels if isinstance(levels, range) else range(0)
         self.tally = tally.with_keys(in_order({*tally.keys, *levels})) if levels and not self.codes else tally
         self.kind, self.keys = tally.kind, self.tally.keys
         self.size = len(self.codes or self.keys)
         self.complement = settings.complement and tally.kind in (Kind.MULTINOMIAL, Kind.WORDS)
         self.normalised = self.complement and settings.normalised and self.size > 1
-        self._alpha, self._outcomes = settings.alpha, 2 if tally.kind.is_binary else self.size
+        self._outcomes = 2 if tally.kind.is_binary else self.size
+        self.alpha = self._alpha(settings, name)
+        self.shares_m = settings.m_estimate is not None and name not in (settings.alphas or ())
         self._multiplicities: dict[tuple[int, bool], Mapping[Fraction, int]] = {}
         self._alike: dict[int, Array] = {}
         self._factors: dict[tuple[int, int, bool], Fraction] = {}
+
+    def _alpha(self, settings: Settings, name: Key) -> Fraction | Sequence[Fraction]:
+        """What is added to each count: one number, or one for each key."""
+        usual = settings.alpha if settings.m_estimate is None else settings.m_estimate / (self._outcomes or 1)
+        if not settings.alphas or isinstance(usual, Sequence):
+            return usual
+        each = [settings.alphas.get(column, usual) for column in ([name] if self.kind.learns_keys else self.keys)]
+        return each if len(set(each)) > 1 else each[0]
 
     def position(self, key: Key) -> int | None:
         """The key's column in `arrays`: −1 for a code that exists but was never seen, and None for an unknown key."""
@@ -66,7 +77,7 @@ class ProbabilityTable:
     @cached_property
     def arrays(self) -> tuple[ExactArray, ExactArray, ExactArray, ExactArray]:
         """The four parts of every `Entry`, each with a row for each class and either one column or one for each key."""
-        tally, given = self.tally, self._alpha
+        tally, given = self.tally, self.alpha
         counts = tally.sums.sum(0) - tally.sums if self.complement else tally.sums
         totals = tally.observed if self.kind.is_binary else counts.sum(1)[:, None]
         if isinstance(given, Sequence):
@@ -124,8 +135,9 @@ class Spread(StrEnum):
     """Where a class's Gaussian variance comes from."""
 
     OWN = "own"
-    FLOOR = "floor"  # It has one row or equal values, so it gets VARIANCE_FLOOR of the column's variance.
-    POOLED = "pooled"  # It has no values, so it gets the whole column's mean and variance.
+    POOLED = "pooled"  # It has one row or equal values, so it gets the pooled within-class variance.
+    FLOOR = "floor"  # Likewise, but there is no pooled variance, so it gets VARIANCE_FLOOR of the column's.
+    COLUMN = "column"  # It has no values, so it gets the whole column's mean and variance.
     CONSTANT = "constant"  # The whole column is constant or empty, and is left out of every score.
 
 
@@ -139,7 +151,7 @@ class Normal(NamedTuple):
 
 
 class Normals:
-    """The normal distributions of a Gaussian feature: `by_class[class position][key position]`, and `pooled[key]`."""
+    """The normal distributions of a Gaussian feature: `by_class[class position][key position]`, and `whole[key]`."""
 
     kind = Kind.GAUSSIAN
 
@@ -164,12 +176,28 @@ class Normals:
         return estimates
 
     @cached_property
-    def pooled(self) -> list[Normal]:
+    def whole(self) -> list[Normal]:
+        """Each column's estimate, over all classes together."""
         return self._estimates(self.tally.observed.sum(0), self.tally.sums.sum(0), self.tally.squares.sum(0))
 
     @cached_property
+    def _own(self) -> list[Normal]:
+        return self._estimates(self.tally.observed, self.tally.sums, self.tally.squares)
+
+    def within(self, position: int) -> tuple[Fraction, Fraction]:
+        """A column's squared distances from their own classes' means, and the sum of the classes' divisors."""
+        normals, lost = self._own[position :: len(self.keys)], self._settings.variance == "sample"
+        divisors = [max(normal.weight - lost, Fraction(0)) for normal in normals]
+        scatters = (normal.variance * divisor for normal, divisor in zip(normals, divisors, strict=True))
+        return sum(scatters, Fraction(0)), sum(divisors, Fraction(0))
+
+    @cached_property
+    def _pooled(self) -> list[Fraction]:
+        return [scatter and scatter / divisor for scatter, divisor in map(self.within, range(len(self.keys)))]
+
+    @cached_property
     def by_class(self) -> list[list[Normal]]:
-        own, width = self._estimates(self.tally.observed, self.tally.sums, self.tally.squares), len(self.keys)
+        own, width = self._own, len(self.keys)
         return [
             list(map(self._usable, own[start : start + width], range(width))) for start in range(0, len(own), width)
         ]
@@ -178,12 +206,14 @@ class Normals:
         added = self._settings.added_variance
         if own.weight and (own.variance or added):
             return Normal(own.weight, own.mean, own.variance + added, Spread.OWN) if added else own
-        pooled = self.pooled[position]
-        if not pooled.variance + added:
-            return own._replace(mean=pooled.mean, spread=Spread.CONSTANT)
+        whole = self.whole[position]
+        if not whole.variance + added:
+            return own._replace(mean=whole.mean, spread=Spread.CONSTANT)
         if not own.weight:
-            return Normal(own.weight, pooled.mean, pooled.variance + added, Spread.POOLED)
-        return own._replace(variance=VARIANCE_FLOOR * pooled.variance, spread=Spread.FLOOR)
+            return Normal(own.weight, whole.mean, whole.variance + added, Spread.COLUMN)
+        if self._settings.pools_variance and self._pooled[position]:
+            return own._replace(variance=self._pooled[position], spread=Spread.POOLED)
+        return own._replace(variance=VARIANCE_FLOOR * whole.variance, spread=Spread.FLOOR)
 
 
 @dataclass(frozen=True)
@@ -208,6 +238,6 @@ class Fitted:
         return {
             name: Normals(tally, self.settings)
             if tally.kind is Kind.GAUSSIAN
-            else ProbabilityTable(tally, self.settings, self.settings.levels.get(name, ()))
+            else ProbabilityTable(tally, self.settings, name)
             for name, tally in self.counts.features.items()
         }

@@ -34,8 +34,14 @@ def problem_lines(problem: Classification | Confusion) -> list[str]:
         f"Features: {', '.join(f'{name} ({tally.kind.value})' for name, tally in counts.features.items())}",
         f"Smoothing: alpha = {', '.join(map(fraction_text, [alpha] if isinstance(alpha, Fraction) else alpha))}",
     ]
+    if settings.m_estimate is not None:
+        lines[-1] = f"Smoothing: m-estimate with m = {fraction_text(settings.m_estimate)}"
+    costs = {f"{true} called {called}": cost for (true, called), cost in (settings.costs or {}).items()}
+    given = {"Columns with their own alpha": settings.alphas, "Thresholds": settings.thresholds, "Costs": costs}
+    lines += [f"{title}: {_listed(amounts)}" for title, amounts in given.items() if amounts]
     if any(tally.kind is Kind.GAUSSIAN for tally in counts.features.values()):
-        lines.append(f"Variances: {settings.variance}, plus {fraction_text(settings.added_variance)}")
+        pooled = "; pooled for a class with no spread" * settings.pools_variance
+        lines.append(f"Variances: {settings.variance}, plus {fraction_text(settings.added_variance)}{pooled}")
     if problem.row is not None:
         cells = (
             f"{name} = {next(iter(cell))}"

@@ -45,8 +45,8 @@ class FittedModel:
     def fitted(self) -> Fitted:
         settings = self._settings
         if self._var_smoothing:
-            columns = (Normals(tally, settings).pooled for tally in self.learnt.unweighted.features.values())
-            widest = max(normal.variance for pooled in columns for normal in pooled)
+            columns = (Normals(tally, settings).whole for tally in self.learnt.unweighted.features.values())
+            widest = max(normal.variance for whole in columns for normal in whole)
             settings = replace(settings, added_variance=self._var_smoothing * widest)
         return Fitted(self.learnt.counts, settings)
 

@@ -52,6 +52,7 @@ class MixedNB(NaiveBayesEstimator):
         self,
         *,
         alpha: Any = 1.0,
+        m_estimate: Any = None,
         kinds: Mapping[str, str] | None = None,
         cuts: Mapping[str, object] | None = None,
         one_hot: Sequence[str] = (),
@@ -63,6 +64,7 @@ class MixedNB(NaiveBayesEstimator):
         class_prior: Any = None,
     ) -> None:
         self.alpha = alpha
+        self.m_estimate = m_estimate
         self.kinds = kinds
         self.cuts = cuts
         self.one_hot = one_hot
@@ -79,8 +81,8 @@ class MixedNB(NaiveBayesEstimator):
         return tags
 
     def _options(self) -> FitOptions:
-        names = ("kinds", "cuts", "one_hot", "ignore", "missing", "case", "variance")
-        alpha = inputs.parameter(self, "alpha", self.alpha)
+        names = ("kinds", "cuts", "one_hot", "ignore", "missing", "case", "variance", "m_estimate")
+        alpha = self.alpha if isinstance(self.alpha, Mapping) else inputs.parameter(self, "alpha", self.alpha)
         return FitOptions.checked(alpha=alpha, weight=_WEIGHT, **{name: getattr(self, name) for name in names})
 
     def _read(self, X: Any, *, reset: bool) -> tuple[DataTable, Batch]:
@@ -144,7 +146,10 @@ class MixedNB(NaiveBayesEstimator):
 
     def _model_of(self, learnt: Learnt) -> FittedModel:
         scoring, priors = self._options().scoring, inputs.class_priors(self, learnt.counts.classes)
-        return FittedModel(learnt, Settings(scoring.alpha, priors, scoring.variance, self._schema.levels))
+        settings = Settings(scoring.alpha, priors, scoring.variance, self._schema.levels, pools_variance=True)
+        return FittedModel(
+            learnt, replace(settings, m_estimate=scoring.m_estimate, alphas=scoring.alphas_in(self._schema))
+        )
 
     def _feature_name(self, column: Any) -> str:
         return column if isinstance(column, str) else str(self._schema.header[column])

@@ -57,14 +57,14 @@ def wrapped(owner, name, change):
         wrapped(smoothing.ProbabilityTable, "entry", lambda entry: entry._replace(count=entry.count + 1)),
         wrapped(smoothing.Normals, "_usable", lambda normal: normal._replace(variance=2 * normal.variance)),
         wrapped(smoothing.Normals, "_usable", lambda normal: normal._replace(mean=normal.mean + 1)),
-        (smoothing, "VARIANCE_FLOOR", Fraction(1, 10**8)),
+        wrapped(smoothing.Normals, "within", lambda within: (within[0], within[1] + 1)),
         (Counts, "total_weight", property(lambda _: Fraction(6))),
         (Tally, "observed", property(lambda tally: tally.rows + tally.rows)),
         wrapped(ExactArray, "at", lambda number: number + 1),
         wrapped(ExactArray, "sum", lambda total: total + total),
         (explanation, "prior_form", lambda *_: Integer(1) / 2),
-        wrapped(explanation, "leaders", lambda best: [1 - best[0]]),
-        wrapped(explanation, "leaders", lambda _: [0, 1]),
+        wrapped(explanation, "chosen", lambda best: [1 - best[0]]),
+        wrapped(explanation, "chosen", lambda _: [0, 1]),
     ],
 )
 def test_a_fault_in_the_producer_is_refuted(monkeypatch, fault):
@@ -113,7 +113,7 @@ def test_wrong_priors_are_refuted(monkeypatch):
 
 
 def test_a_tie_must_be_reported(monkeypatch):
-    monkeypatch.setattr(*wrapped(explanation, "leaders", lambda best: best[:1]))
+    monkeypatch.setattr(*wrapped(explanation, "chosen", lambda best: best[:1]))
     page = sb.NaiveBayes().fit({"p": [1, 0], "q": [1, 0], "y": ["a", "b"]}, "y")
     with pytest.raises(sb.CheckFailed):
         page.explain({"p": 0, "q": 1})

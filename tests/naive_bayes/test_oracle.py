@@ -32,8 +32,9 @@ def problems(draw):
     *cells, query = map(as_text, table.rows)
     weights = st.sampled_from([1, 1, 2])
     rows = [row | {"y": label, "f": draw(weights)} for row, label in zip(cells, table["class"], strict=False)]
+    alphas, classes = st.sampled_from([1, 0, Fraction(1, 2)]), sorted({row["y"] for row in rows})
     options = {
-        "alpha": draw(st.sampled_from([1, 0, Fraction(1, 2)])),
+        "alpha": {name: draw(alphas) for name in columns if name != "g" and draw(st.integers(0, 3)) == 0},
         "class_prior": draw(st.sampled_from([None, "uniform"])),
         "variance": draw(st.sampled_from(["sample", "population"])),
         "kinds": {name: kind for name, kind in KINDS.items() if name in columns},
@@ -41,6 +42,16 @@ def problems(draw):
         "one_hot": ["o"] * ("o" in columns),
         "weight": "f",
     }
+    if draw(st.booleans()):
+        options["alpha"]["*"] = draw(alphas)
+    else:
+        options["m_estimate"] = draw(st.sampled_from([0, 2, 3]))
+    rule, some_class = draw(st.sampled_from(["", "thresholds", "costs"])), st.sampled_from(classes)
+    if rule == "thresholds":
+        least = st.sampled_from([Fraction(n, 6) for n in range(7)])
+        options[rule] = draw(st.dictionaries(some_class, least, max_size=len(classes) - 1))
+    elif rule == "costs":
+        options[rule] = draw(st.dictionaries(st.tuples(some_class, some_class), st.integers(0, 3), min_size=1))
     return rows, options, query
 
 
@@ -58,17 +69,29 @@ def moments(values, options):
     return mean, scatter and scatter / (len(values) - (options["variance"] == "sample"))
 
 
-def likelihood(name, cell, everything, own, options):
-    """Of one cell, given the column's cells in all rows and in the class's."""
-    alpha = Fraction(options["alpha"])
+def alpha_of(name, outcomes, options):
+    usual = Fraction(options["m_estimate"], outcomes) if "m_estimate" in options else options["alpha"]["*"]
+    return Fraction(options["alpha"].get(name, usual))
+
+
+def pooled(groups, options):
+    values = [list(map(Fraction, group)) for group in groups if group]
+    scatter = sum((x - sum(group) / len(group)) ** 2 for group in values for x in group)
+    return scatter and scatter / (sum(map(len, values)) - len(values) * (options["variance"] == "sample"))
+
+
+def likelihood(name, cell, groups, own, options):
+    """Of one cell, given the column's cells in each class and in the class itself."""
+    everything = [x for group in groups for x in group]
 
     def chance(count, total, outcomes):
+        alpha = alpha_of(name, outcomes, options)
         return (count + alpha) / (total + alpha * outcomes) if total or alpha else Fraction(1, outcomes)
 
     if name == "g":
         column = moments(list(map(Fraction, everything)), options) if everything else (0, 0)
         mean, variance = moments(list(map(Fraction, own)), options) if own else column
-        variance = sympy.Rational(variance or column[1] / 10**9)
+        variance = sympy.Rational(variance or pooled(groups, options) or column[1] / 10**9)
         exponent = variance and -((sympy.Rational(cell) - mean) ** 2) / (2 * variance)
         return sympy.exp(exponent) / sympy.sqrt(2 * sympy.pi * variance) if variance else 1
     if name in "ka":
@@ -95,21 +118,36 @@ def brute_force(rows, options, query):
     for cls in classes:
         own = [row for row in rows if row["y"] == cls]
         score = Fraction(1, len(classes)) if options["class_prior"] else Fraction(len(own), len(rows))
-        sums = {name: sum(int(row[name] or 0) for row in own) + Fraction(options["alpha"]) for name in counted}
+        sums = {
+            name: sum(int(row[name] or 0) for row in own) + alpha_of(name, len(counted), options) for name in counted
+        }
         for name in counted:
             share = sums[name] / sum(sums.values()) if any(sums.values()) else Fraction(1, len(sums))
             score *= share ** int(query[name] or 0)
         for name in query.keys() - {"m", "n", "y"}:
             if query[name]:
-                cells = ([row[name] for row in some if row[name]] for some in (rows, own))
-                score *= likelihood(name, query[name], *cells, options)
+                cells = {c: [row[name] for row in rows if row[name] and row["y"] == c] for c in classes}
+                score *= likelihood(name, query[name], cells.values(), cells[cls], options)
         scores[cls] = score
     return scores
 
 
-def leaders(scores):
-    top = max(scores.values(), key=lambda score: sympy.N(score, 50))
-    return [cls for cls, score in scores.items() if top and abs(sympy.N(score / top, 50) - 1) < 1e-40]
+def is_at_least(left, right):
+    """Terms that cancel go first, so that a tiny one still decides."""
+    terms = [sympy.N(term, 60) for term in sympy.Add.make_args(sympy.expand(left - right))]
+    return sum(terms) >= -max(map(abs, terms)) / 10**45
+
+
+def decided(scores, options, rows):
+    scores = {cls: scores.get(cls, 0) for cls in sorted({row["y"] for row in rows})}
+    total, least = sum(scores.values()), options.get("thresholds", {})
+    if "costs" in options:
+        costs = options["costs"]
+        merits = {c: -sum(costs.get((true, c), int(true != c)) * p for true, p in scores.items()) for c in scores}
+    else:
+        met = [cls for cls in least if is_at_least(scores[cls], least[cls] * total)]
+        merits = {cls: score for cls, score in scores.items() if (cls in met if met else cls not in least)}
+    return [cls for cls, own in merits.items() if total and all(is_at_least(own, other) for other in merits.values())]
 
 
 @given(problems())
@@ -117,7 +155,7 @@ def test_scores_and_decisions(problem):
     rows, options, query = problem
     nb = sb.NaiveBayes(**options).fit(rows, "y")
     expected = brute_force(expanded(rows), options, query)
-    best = leaders(expected)
+    best = decided(expected, options, rows)
     with warnings.catch_warnings(action="ignore"):
         assert nb.predict([query]) == (best[:1] or [None])
     assert nb.derivation().status == "proved"
@@ -138,7 +176,7 @@ def test_leaving_one_out_is_refitting(problem):
     rows, options, _ = problem
     every = expanded(rows)
     expected = Counter(
-        (row["y"], next(iter(leaders(brute_force(every[:at] + every[at + 1 :], options, row))), None))
+        (row["y"], [*decided(brute_force(every[:at] + every[at + 1 :], options, row), options, rows), None][0])
         for at, row in enumerate(every)
     )
     found = sb.NaiveBayes(**options).fit(rows, "y").evaluate(leave_one_out=True).confusion

@@ -33,6 +33,7 @@ class RawCounts:
         self.weights: list[Fraction] = problem.counts.weights.fractions().tolist()
         self._weight = sum(self.weights)
         self._counts, self.total, self._levels = cache(self._counts_of), cache(self._total), cache(self._levels_of)
+        self._pooled = cache(self._pooled_of)
         self._everywhere = cache(lambda feature: self._features[feature].sums.scaled()[0].sum(axis=0))
 
     def prior(self, label: int) -> Fraction:
@@ -83,18 +84,33 @@ class RawCounts:
         counts, denominator = self._counts(feature, label)
         return Fraction(sum(counts.values()), denominator)
 
+    def smoothing(self, feature: Key, key: Key) -> tuple[Fraction, Fraction]:
+        """What is added to a key's count, and what is added to the total."""
+        tally, settings = self._features[feature], self._settings
+        outcomes, own = self._outcomes(feature), settings.alphas or {}
+
+        def alpha(of: Key) -> Fraction:
+            if not isinstance(settings.alpha, Fraction):
+                return settings.alpha[tally.positions[of]]
+            usual = settings.alpha if settings.m_estimate is None else settings.m_estimate / outcomes
+            return own.get(feature if tally.kind.learns_keys else of, usual)
+
+        is_even = tally.kind.is_binary or (isinstance(settings.alpha, Fraction) and (tally.kind.learns_keys or not own))
+        return alpha(key), alpha(key) * outcomes if is_even else sum(map(alpha, tally.keys), _ZERO)
+
+    def _outcomes(self, feature: Key) -> int:
+        return 2 if self._features[feature].kind.is_binary else len(self._levels(feature))
+
     def chance(self, feature: Key, key: Key, label: int) -> Fraction:
         """A key's smoothed probability, (count + α)/(total + α for each outcome).
 
         Where that is 0/0, it is the limit as α falls to 0.
         """
-        tally, alphas, total = self._features[feature], self._settings.alpha, self.total(feature, label)
-        alpha = alphas if isinstance(alphas, Fraction) else alphas[tally.positions[key]]
-        outcomes = 2 if tally.kind.is_binary else len(self._levels(feature))
+        tally, (alpha, alphas) = self._features[feature], self.smoothing(feature, key)
+        total = self.total(feature, label) + alphas
         if tally.kind is Kind.BERNOULLI:
             total -= tally.gaps.at(label, tally.positions[key])
-        total += alpha * outcomes if isinstance(alphas, Fraction) or tally.kind.is_binary else sum(alphas)
-        return (self.count(feature, key, label) + alpha) / total if total else Fraction(1, outcomes)
+        return (self.count(feature, key, label) + alpha) / total if total else Fraction(1, self._outcomes(feature))
 
     def absences(self, feature: Key, cell: Mapping[Key, Fraction], label: int) -> Value:
         """The chance that the keys which a cell lacks are all absent."""
@@ -126,7 +142,18 @@ class RawCounts:
         if weight and variance + added:
             return mean, variance + added
         _, column_mean, column_variance = self.moments(feature, key, range(len(self.weights)))
-        return (mean, column_variance / 10**9) if weight else (column_mean, column_variance + added)
+        if not weight:
+            return column_mean, column_variance + added
+        return mean, (self._settings.pools_variance and self._pooled(feature, key)) or column_variance / 10**9
+
+    def _pooled_of(self, feature: Key, key: Key) -> Fraction:
+        """The pooled within-class variance, Σ (n − 1)s² / Σ (n − 1); for population variances, with n for n − 1."""
+        top = bottom = _ZERO
+        for label in range(len(self.weights)):
+            weight, _, variance = self.moments(feature, key, [label])
+            if (divisor := weight - (self._settings.variance == "sample")) > 0:
+                top, bottom = top + divisor * variance, bottom + divisor
+        return top and top / bottom
 
     def density(self, feature: Key, key: Key, label: int, value: Fraction) -> Value:
         mean, variance = self.normal(feature, key, label)

@@ -89,6 +89,7 @@ class ClassificationPremises(_Premises):
 
     def __init__(self, problem: Classification) -> None:
         self._row, self._raw = problem.row, RawCounts(problem)
+        self._thresholds, self._costs = problem.settings.thresholds, problem.settings.costs
         self._classes = classes = problem.counts.classes
         self._places = {str(cls): place for place, cls in enumerate(classes)}
         asked = [*map(names.posterior, classes), names.PREDICTION]
@@ -124,6 +125,7 @@ class ClassificationPremises(_Premises):
         if row is not None:
             yield names.score(cls), lambda: raw.score(row, label)
             yield names.posterior(cls), lambda: value(names.score(cls)) / value(names.EVIDENCE)
+            yield names.expected_cost(cls), lambda: self._expected_cost(cls) / value(names.EVIDENCE)
 
     def _of_normal(self, feature: Key, key: Key, label: int) -> Meanings:
         cls, raw = self._classes[label], self._raw
@@ -153,22 +155,39 @@ class ClassificationPremises(_Premises):
     def _likelihood_ratio(self, top: Expr, bottom: Expr, times: Expr) -> Value:
         return (self._meaning(top) / self._meaning(bottom)) ** self.facts.reader()(times)
 
+    def _expected_cost(self, called: Key) -> Value:
+        costs = self._costs or {}
+        return total(
+            exactly(costs.get((true, called), Fraction(true != called))) * self.facts.value(names.score(true))
+            for true in self._classes
+        )
+
+    def _merits(self, region: Region) -> dict[Expr, Value]:
+        """The classes that may be picked, each with what the decision makes as great as it can."""
+        scores = {cls: self.facts.value(names.score(cls)) for cls in self._classes}
+        require(not all(score.is_zero for score in scores.values()), "every class scores 0")
+        if self._costs:
+            return {names.label(cls): -self._expected_cost(cls) for cls in scores}
+        least, evidence = self._thresholds or {}, total(scores.values())
+        met = [cls for cls in least if not holds(gap(exactly(least[cls]) * evidence, scores[cls]), NEGATIVE, region)]
+        allowed = met or [cls for cls in scores if cls not in least]
+        return {names.label(cls): score for cls, score in scores.items() if cls in allowed}
+
     def _check_definition(self, claim: Obligation) -> None:
-        """Checks a definition. The prediction is the first of the highest classes, which `using` must list."""
+        """Checks a definition. The prediction is the first of the best classes, which `using` must list."""
         step, read, _ = claim
         if step.before != names.PREDICTION or self._row is None:
             super()._check_definition(claim)
             return
-        scores = {names.label(cls): self.facts.value(names.score(cls)) for cls in self._classes}
-        leaders = [label for label in scores if label in step.using]
+        merits = self._merits(read.region)
+        leaders = [label for label in merits if label in step.using]
         require(leaders == list(step.using) and leaders[:1] == [step.after], "it is not the first of the tied classes")
-        best = scores[step.after]
-        require(not best.is_zero, "every class scores 0")
-        for label, score in scores.items():
+        best = merits[step.after]
+        for label, merit in merits.items():
             if label in leaders:
-                require_equal(best, score, read.region, "classes that are said to tie do not")
+                require_equal(best, merit, read.region, "classes that are said to tie do not")
             else:
-                require(not holds(gap(score, best), NEGATIVE | NIL, read.region), "another class scores as much")
+                require(not holds(gap(merit, best), NEGATIVE | NIL, read.region), "another class does as well")
 
 
 class ConfusionPremises(_Premises):

@@ -71,7 +71,7 @@ def problem_from_data(data: Mapping[str, Any]) -> Classification | Confusion:
                 cells.setdefault(typed(true, str), {})[predicted and typed(predicted, str)] = _amount(weight)
             require(any(any(row.values()) for row in cells.values()), "no row was tested")
             return Confusion(cells, typed(data["guess"], str))
-        counts, settings = model_from_data(data)
+        counts, settings = model_from_data(data, pools_variance=False)
         return Classification(counts, settings, None if data["row"] is None else _row(data["row"], counts))
 
 
@@ -96,11 +96,22 @@ def model_to_data(counts: Counts, settings: Settings) -> dict[str, Any]:
         "complement": settings.complement,
         "normalised": settings.normalised,
     }
+    optional = {
+        "m_estimate": None if settings.m_estimate is None else fraction_text(settings.m_estimate),
+        "alphas": [[name, fraction_text(value)] for name, value in sorted((settings.alphas or {}).items())],
+        "pools_variance": settings.pools_variance,
+        "thresholds": [[cls, fraction_text(least)] for cls, least in sorted((settings.thresholds or {}).items())],
+        "costs": [[*pair, fraction_text(cost)] for pair, cost in sorted((settings.costs or {}).items())],
+    }
+    data |= {key: value for key, value in optional.items() if value}
     return {"settings": data, "counts": counts_to_data(counts)}
 
 
-def model_from_data(data: Mapping[str, Any]) -> tuple[Counts, Settings]:
-    """Reads the counts and settings that `model_to_data` wrote. Call it within `reporting_damage`."""
+def model_from_data(data: Mapping[str, Any], *, pools_variance: bool = True) -> tuple[Counts, Settings]:
+    """Reads the counts and settings that `model_to_data` wrote. Call it within `reporting_damage`.
+
+    `pools_variance` is for data that does not say: a model takes today's rule, but steps keep their own.
+    """
     counts, given = counts_from_data(data["counts"]), data["settings"]
     alpha, priors = given["alpha"], given["priors"]
     require(bool(counts.weights.nonzero().any()), "no class has any weight")
@@ -121,7 +132,16 @@ def model_from_data(data: Mapping[str, Any]) -> tuple[Counts, Settings]:
         _amount(given["added_variance"]),
         typed(given["complement"], bool),
         typed(given["normalised"], bool),
+        _amount(given["m_estimate"]) if "m_estimate" in given else None,
+        {name: _amount(value) for name, value in given.get("alphas", ())} or None,
+        typed(given.get("pools_variance", pools_variance), bool),
+        {cls: _amount(least) for cls, least in given.get("thresholds", ())} or None,
+        {(true, called): _amount(cost) for true, called, cost in given.get("costs", ())} or None,
     )
+    ruled = {*(settings.thresholds or ()), *(cls for pair in settings.costs or () for cls in pair)}
+    require(ruled <= {*counts.classes}, "a threshold or a cost is for no class")
+    require(not (settings.thresholds and settings.costs), "it has both thresholds and costs")
+    require(all(least <= 1 for least in (settings.thresholds or {}).values()), "a threshold is above 1")
     return counts, settings
 
 

@@ -59,6 +59,10 @@ def posterior(cls: Key) -> Named:
     return named("P", label(cls), given=[ROW])
 
 
+def expected_cost(called: Key) -> Named:
+    return named("cost", label(called), given=[ROW])
+
+
 def mean(key: Key, cls: Key) -> Named:
     return named("mean", column(key), given=[label(cls)])
 

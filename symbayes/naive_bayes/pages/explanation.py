@@ -14,12 +14,14 @@ from symbayes.model.naive_bayes import names
 from symbayes.model.naive_bayes.classification import Classification, Row
 from symbayes.model.naive_bayes.counts import Key, Kind
 from symbayes.naive_bayes.cells import RowBlock, Sparse
+from symbayes.naive_bayes.decisions import chosen
+from symbayes.naive_bayes.pages.decisions import decision_blocks
 from symbayes.naive_bayes.pages.factors import DensityFactor, LikelihoodFactor, factors_of
 from symbayes.naive_bayes.pages.normals import density_premise, moments, spread_notes
 from symbayes.naive_bayes.pages.odds import odds_blocks, odds_chart
-from symbayes.naive_bayes.pages.sheet import SHOWN_DIGITS, NumberSheet, groups, is_short, listed
-from symbayes.naive_bayes.pages.tables import prior_form, smoothing_sentence
-from symbayes.naive_bayes.scores import Score, exact_scores, leaders, log_ratio
+from symbayes.naive_bayes.pages.sheet import SHOWN_DIGITS, NumberSheet, groups, is_short, listed, smoothing_sentence
+from symbayes.naive_bayes.pages.tables import prior_form
+from symbayes.naive_bayes.scores import Score, exact_scores, log_ratio
 from symbayes.naive_bayes.smoothing import Fitted, Normals
 from symbayes.options import option
 from symbayes.steps.charts import BarChart
@@ -65,7 +67,7 @@ class ExplanationPage:
         self._factors = sorted(factors_of(fitted, row), key=lambda factor: isinstance(factor, DensityFactor))
         self.sheet = NumberSheet(digits)
         self.scores = exact_scores(fitted, block, 0, range(len(self._classes)))
-        self._leaders = leaders(self.scores)
+        self._leaders = chosen(fitted, self.scores)
         if not self._leaders:
             raise self._ruled_out()
         self._ranked = sorted(range(len(self.scores)), key=cmp_to_key(self._compare))
@@ -118,8 +120,8 @@ class ExplanationPage:
         """The factors to show, in their order: all of them, or the strongest if there are very many."""
         top, other = self._ranked[0], self._ranked[:2][-1]
         strength = sorted(self._factors, key=lambda factor: -abs(factor.times * (factor.log(top) - factor.log(other))))
-        chosen = set(map(id, strength[:_MOST_FACTORS]))
-        return [factor for factor in self._factors if id(factor) in chosen]
+        kept = set(map(id, strength[:_MOST_FACTORS]))
+        return [factor for factor in self._factors if id(factor) in kept]
 
     def _rule(self) -> Iterator[Block]:
         cls, index = Symbol("c"), Symbol("j")
@@ -255,6 +257,9 @@ class ExplanationPage:
 
     def _decision(self) -> Iterator[Block]:
         yield Heading(("The decision",))
+        if self._fitted.settings.has_rule:
+            yield from decision_blocks(self.sheet, self._fitted, self.scores)
+            return
         best, steps = names.score(self.prediction), []
         for label in self._ranked[1:]:
             rule, relation = (

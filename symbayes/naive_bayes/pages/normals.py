@@ -35,11 +35,14 @@ def moments(
     weight, lost = normal.weight, Fraction(fitted.settings.variance == "sample")
     mean: list[Expr] = []
     variance: list[Expr] = []
-    if normal.spread is not Spread.POOLED and weight:
+    if normal.spread is not Spread.COLUMN and weight:
         mean = _division(normal.mean * weight, weight, number(weight))
     if normal.spread is Spread.OWN and not fitted.settings.added_variance:
         divisor = subtract(number(weight), S.One) if lost else number(weight)
         variance = _division(normal.variance * (weight - lost), weight, divisor)
+    elif normal.spread is Spread.POOLED:
+        scatter, freedom = table.within(position)
+        variance = _division(scatter, freedom, number(freedom))
     elif normal.spread is Spread.FLOOR:
         variance = [mul(power(Integer(10), Integer(-9)), number(normal.variance / VARIANCE_FLOOR))]
     return (
@@ -62,9 +65,13 @@ def spread_notes(key: Key, classes: Sequence[Key], normals: Sequence[Normal]) ->
     """Says where a class's variance is not its own."""
     column = names.column_text(key)
     sentences = {
+        Spread.POOLED: "has one value or no spread in {}, so the pooled within-class variance stands in there: the "
+        "mean of all the classes' variances, each weighted by its divisor.",
         Spread.FLOOR: "has one value or no spread in {}, so the variance there is taken as 10⁻⁹ of the whole column's.",
-        Spread.POOLED: "has no values in {}, so the whole column's mean and variance stand in there.",
+        Spread.COLUMN: "has no values in {}, so the whole column's mean and variance stand in there.",
     }
+    if len(normals) > 1 and all(normal.spread is Spread.FLOOR for normal in normals):
+        sentences[Spread.FLOOR] = "has no spread within any class, so each variance is taken as 10⁻⁹ of the column's."
     for spread, sentence in sentences.items():
         if odd := [str(cls) for cls, normal in zip(classes, normals, strict=True) if normal.spread is spread]:
             yield Paragraph((f"{column} {sentence.format(listed(odd))}",))

@@ -7,7 +7,9 @@ from typing import TypeVar
 from sympy import Expr
 
 from symbayes.algebra.reading import Reader
-from symbayes.naive_bayes.smoothing import Entry
+from symbayes.exact import number_text
+from symbayes.model.naive_bayes.names import column_text
+from symbayes.naive_bayes.smoothing import Entry, Fitted
 from symbayes.steps.nodes import Named, Ratio, add, number, ratio, substitute
 from symbayes.steps.step import Rule, StatedAnswer, Step
 from symbayes.writing.lines import Workspace
@@ -75,6 +77,23 @@ def smoothed(entry: Entry) -> Expr:
 
 def summed(entry: Entry) -> Expr:
     return unreduced(entry.count + entry.alpha, entry.total + entry.alphas)
+
+
+def smoothing_sentence(fitted: Fitted) -> str:
+    settings = fitted.settings
+    alpha, m = settings.alpha, settings.m_estimate
+    if not (alpha if m is None else m):
+        usual = ", with no smoothing."
+    elif m is None:
+        amount = f"α = {number_text(alpha)}" if isinstance(alpha, Fraction) else "its own α"
+        usual = f". Smoothing adds {amount} to each count, and so adds α to the total once for each possible value."
+    else:
+        usual = (
+            f". The m-estimate adds m = {number_text(m)} to the total, and shares it equally among the counts: with k "
+            "possible values, each gets α = m/k."
+        )
+    own = [f"{column_text(name)} has α = {number_text(value)}" for name, value in (settings.alphas or {}).items()]
+    return f"Each probability is a count over its class's total{usual}" + (f" But {listed(own)}." if own else "")
 
 
 def groups(items: Sequence[_T], most: int) -> list[Sequence[_T]]:

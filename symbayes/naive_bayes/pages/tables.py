@@ -1,19 +1,17 @@
 """The page of a fitted model: class priors, then each feature's counts and probabilities."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import islice
 
 import numpy as np
 from sympy import Expr
 
-from symbayes.exact import number_text
 from symbayes.model.naive_bayes import names
 from symbayes.model.naive_bayes.classification import Classification
 from symbayes.model.naive_bayes.counts import Key, Kind
 from symbayes.model.naive_bayes.exact_array import Array, quotient
 from symbayes.naive_bayes.pages.normals import density_premise, moments, spread_notes
-from symbayes.naive_bayes.pages.sheet import NumberSheet, groups, smoothed, unreduced
+from symbayes.naive_bayes.pages.sheet import NumberSheet, groups, smoothed, smoothing_sentence, unreduced
 from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
 from symbayes.steps import outline
 from symbayes.steps.charts import BarChart
@@ -47,17 +45,6 @@ def model_page(fitted: Fitted, digits: int, title: str, introduction: Sequence[B
     for name, table in tables[:_MOST_FEATURES]:
         blocks += _normals(sheet, fitted, table) if isinstance(table, Normals) else _table(sheet, fitted, name, table)
     return Derivation(title, Classification(fitted.counts, fitted.settings), tuple(blocks))
-
-
-def smoothing_sentence(fitted: Fitted) -> str:
-    alpha = fitted.settings.alpha
-    if not alpha:
-        return "Each probability is a count over its class's total, with no smoothing."
-    amount = f"α = {number_text(alpha)}" if isinstance(alpha, Fraction) else "its own α"
-    return (
-        f"Each probability is a count over its class's total. Smoothing adds {amount} to each count, and so adds α to "
-        "the total once for each possible value."
-    )
 
 
 def prior_form(fitted: Fitted, label: int) -> Expr:
@@ -117,7 +104,7 @@ def _table(sheet: NumberSheet, fitted: Fitted, name: Key, table: ProbabilityTabl
         yield Paragraph((f"It has no {noun}s in training.",))
         return
     labels = range(min(len(fitted.priors), _MOST_CLASSES))
-    if not fitted.settings.alpha and any(table.entry(label, 0).alphas for label in labels):
+    if not table.alpha and any(table.entry(label, 0).alphas for label in labels):
         sentences.append(
             "A class with no counts here would get 0/0, so it gets the limit as α falls to 0: equal chances."
         )

@@ -17,11 +17,12 @@ from symbayes.model.naive_bayes.counts import Kind
 from symbayes.model.naive_bayes.exact_array import Array
 from symbayes.naive_bayes.cells import Levels
 from symbayes.naive_bayes.counting import count
+from symbayes.naive_bayes.decisions import DecisionRule
 from symbayes.naive_bayes.predictor import Predictions
 from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.naive_bayes.tabular.encoding import Encoder, Labelled, labelled_rows
 from symbayes.naive_bayes.tabular.fitting import count_part, count_parts, for_means, refit, with_weight
-from symbayes.naive_bayes.tabular.leave_one_out import held_out_weights, predict_each
+from symbayes.naive_bayes.tabular.leave_one_out import held_out_weights, score_each
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.parts import RowRange
 from symbayes.naive_bayes.tabular.predicting import Notices
@@ -194,7 +195,9 @@ def leaving_one_out(model: TableModel, parts: Sequence[RowRange]) -> Results:
     results = Results(model, "each row in turn, predicted from all the others", parts[0].table.unit)
     for schema, fitted, tested in _binnings(model, parts):
         for table, rows in _weighty_rows(schema, tested):
-            results.record(table, rows, model.classes, predict_each(fitted, rows))
+            scored, unseen = score_each(fitted, rows)
+            decided = DecisionRule(fitted.settings, model.classes).decide(scored)
+            results.record(table, rows, model.classes, Predictions(*decided, unseen, None))
     return results
 
 

@@ -5,7 +5,9 @@ that cannot be had in this way is NaN. A factor of 0 adds 1j in place of −inf,
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +46,12 @@ def _log(values: Array) -> Array:
     return np.log(values) if (values > 0).all() else np.where(values <= 0, 1j, np.log(values))
 
 
+def _sums(logs: Array) -> Array:
+    """The sum of each row, rounded only once."""
+    sums = np.array([[math.fsum(row.real.tolist())] for row in logs])
+    return np.asarray(sums + (logs - logs.real).sum(axis=1, keepdims=True))
+
+
 def prior_share(fitted: Fitted, own: Array) -> Share:
     """The log prior of each class without each row, up to a constant that all classes share.
 
@@ -62,24 +70,27 @@ class HeldOutTable:
     """
 
     def __init__(self, table: ProbabilityTable, fitted: Fitted, *, forgets: bool) -> None:
-        assert isinstance(fitted.settings.alpha, Fraction)
-        self._table, self._features, self._alpha = table, len(fitted.tables), _float(fitted.settings.alpha)
+        self._table, self._features = table, len(fitted.tables)
+        alphas = [table.alpha] if isinstance(table.alpha, Fraction) else table.alpha
+        self._alphas = np.broadcast_to(list(map(_float, alphas)), table.size or 1)
+        self._alpha = self._alphas[0]  # The keys of a table that is yes-or-no, or that forgets, all have the same.
+        self._all_alphas = None if len(alphas) == 1 else _float(sum(alphas, Fraction(0)))
+        # The m-estimate is shared among fewer words when some are forgotten.
+        self._shares_m = forgets and table.kind is Kind.WORDS and table.shares_m
         counts = self._counts = _whole(*table.tally.sums.scaled())
         self._everywhere = counts.sum(axis=0) if forgets else np.full(table.size, math.inf)
         self._totals = _whole(*table.arrays[2][:, :1].scaled())
-        self._gains = np.ascontiguousarray(self._gain(counts, self._totals).T)
+        gains = _log(counts + self._alphas)
         if table.kind.is_binary:
-            self._absences = [self._absence(counts, self._totals - n).sum(axis=1, keepdims=True) for n in (0, 1)]
+            gains = gains - self._absence(counts, self._totals)
+            self._absences = [_sums(self._absence(counts, self._totals - n)) for n in (0, 1)]
+        self._gains = np.ascontiguousarray(gains.T)
         # Every logarithm that is taken is of a number between these two.
-        ends = min(self._alpha or 1, 1), 1 + self._totals.max() + self._alpha * (table.size + 2)
+        ends = self._alphas.min(where=self._alphas != 0, initial=1), 1 + self._totals.max() + 3 * self._alphas.sum()
         self._size = 1 + largest(np.log(ends))
 
     def _absence(self, counts: Array, rows: Array) -> Array:
         return _log(np.maximum(rows - counts, 0) + self._alpha)
-
-    def _gain(self, counts: Array, totals: Array) -> Array:
-        present = _log(counts + self._alpha)
-        return present - self._absence(counts, totals) if self._table.kind.is_binary else present
 
     def _entries(self, cells: Cells) -> tuple[Array, Array, Array]:
         """Each distinct pair of a row and a key's position, in order, and how much of the key the row has."""
@@ -106,7 +117,12 @@ class HeldOutTable:
         amount, known, size = row_sums(starts, amounts), row_sums(starts, kept), row_sums(starts, forgotten * 1.0)
         size = table.size - size
         counts, totals = self._counts[labels, positions], self._totals[labels, 0]
-        others, mine = self._gains[positions] * kept[:, None], kept * _log(counts - amounts + self._alpha)
+        gains, alphas, added = self._gains[positions], self._alphas[positions], self._all_alphas or self._alpha * size
+        if self._shares_m:
+            added = self._alpha * table.size
+            alphas = added / np.maximum(size, 1)[rows]
+            gains = _log(self._counts[:, positions] + alphas).T
+        others, mine = gains * kept[:, None], kept * _log(counts - amounts + alphas)
         if binary:  # Start from the absence of every key, and take back those of this row.
             gone = self._absence(np.zeros(1), self._totals).T * forgotten[:, None]
             others, mine = others - gone, mine - self._absence(counts, totals - 1)
@@ -117,11 +133,11 @@ class HeldOutTable:
             present = ~cells.missing if isinstance(cells, Sparse) and cells.missing is not None else True
             scores = np.where(known > 0 if table.kind is Kind.ONE_HOT else present, scores, 0)
         else:
-            bottoms = np.log(self._totals - is_own * amount + self._alpha * size)
+            bottoms = np.log(self._totals - is_own * amount + added)
             scores = scores - np.where(known == 0, 0, known * bottoms)
         # Each logarithm is within 8·ROUNDING·_size, and each addition rounds by less than ROUNDING times them all.
         logs = 3 * amount + 2 * table.size * binary
-        additions = 3 * np.diff(starts) + table.size * binary + self._features + 8
+        additions = 3 * np.diff(starts) + self._features + 8
         return Share(scores, ROUNDING * self._size * logs * (additions + 8), int(forgotten.sum()))
 
 
@@ -143,11 +159,12 @@ class _Moments(NamedTuple):
 class HeldOutNormals:
     """Scores one Gaussian column without each row.
 
-    A row moves its own class, and any class that borrows the column's variance.
+    A row moves its own class, and any class that borrows its variance.
     """
 
     def __init__(self, normals: Normals, fitted: Fitted) -> None:
         self._features, self._lost = len(fitted.tables), int(fitted.settings.variance == "sample")
+        self._pools = fitted.settings.pools_variance
         self._spreads = [normal.spread for (normal,) in normals.by_class]
         tally = normals.tally
         self._sums = [sums.fractions()[:, 0] for sums in (tally.observed, tally.sums, tally.squares)]
@@ -167,15 +184,34 @@ class HeldOutNormals:
         errors = np.broadcast_to(error, scores.shape).copy()
         borrowers = [label for label, spread in enumerate(self._spreads) if spread is not Spread.OWN]
         moved: list[tuple[int | Array, _Moments]] = [(label, _Moments(*by_class[:, [label]])) for label in borrowers]
-        for where, moments in [*moved, (labels, _Moments(*by_class[:, labels]).without(values))]:
-            scores[where, rows], errors[where, rows] = self._log_densities(values, moments, column, scale)
+        rest = _Moments(*by_class[:, labels]).without(values)
+        pooled = partial(self._pooled, _Moments(*by_class), labels, rest)
+        for where, moments in [*moved, (labels, rest)]:
+            scores[where, rows], errors[where, rows] = self._log_densities(values, moments, column, pooled, scale)
         return Share(scores, errors)
 
-    def _log_densities(self, values: Array, own: _Moments, column: _Moments, scale: int) -> tuple[Array, Array]:
+    def _pooled(self, classes: _Moments, labels: Array, rest: _Moments, rows: Array) -> tuple[Array, Array]:
+        """The pooled within-class variance without each of `rows`. `rest` is what each leaves of its class."""
+        labels, rest = labels[rows], _Moments(*(array[rows] for array in rest))
+        scatters = [Fraction(top, size or 1) for top, size in zip(classes.variance(0)[0], classes.size, strict=True)]
+        scatter, divisors = sum(scatters), np.maximum(classes.size - self._lost, 0)
+        top, bottom = np.array([(scatter - own).as_integer_ratio() for own in scatters], object)[labels].T
+        divisor, size = (
+            divisors.sum() - divisors[labels] + np.maximum(rest.size - self._lost, 0),
+            np.maximum(rest.size, 1),
+        )
+        return top * size + rest.variance(0)[0] * bottom, bottom * size * divisor
+
+    def _log_densities(
+        self, values: Array, own: _Moments, column: _Moments, pooled: Callable[[Array], tuple[Array, Array]], scale: int
+    ) -> tuple[Array, Array]:
         """Log densities at `values` by the rules of `Normals`, in integers until the last division."""
         empty = own.size == 0
         own = _Moments(*(np.where(empty, *pair) for pair in zip(column, own, strict=True)))
         (top, bottom), (column_top, column_bottom) = own.variance(self._lost), column.variance(self._lost)
+        if self._pools and len(flat := np.flatnonzero(top == 0)):
+            bottom = np.broadcast_to(bottom, top.shape).copy()
+            top[flat], bottom[flat] = pooled(flat)
         floored, constant = top == 0, column_top == 0
         top = np.where(constant, 1, np.where(floored, column_top * VARIANCE_FLOOR.numerator, top))
         bottom = np.where(constant, 1, np.where(floored, column_bottom * VARIANCE_FLOOR.denominator, bottom))

@@ -1,24 +1,28 @@
-"""Predicts each training row from the counts of all the others.
+"""Scores each training row from the counts of all the others.
 
-The answer is the predictor's, on the counts less that row. That costs milliseconds a row, so bounded floating-point
-scores first settle the rows in which one class is proved to be ahead.
+The exact scores come from the counts less that row. They cost milliseconds a row, so bounded floating-point scores
+stand in for them wherever those are enough.
 """
 
 import math
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 
 from symbayes.model.naive_bayes.counts import Key
 from symbayes.model.naive_bayes.exact_array import Array
-from symbayes.naive_bayes.cells import Levels, Numbers, RowBlock, Sparse, slices, take
+from symbayes.naive_bayes.bounds import Scored, scores_among
+from symbayes.naive_bayes.cells import Numbers, RowBlock, Sparse, slices, take
+from symbayes.naive_bayes.close_calls import equal_rows
+from symbayes.naive_bayes.contents import Contents
 from symbayes.naive_bayes.counting import count
-from symbayes.naive_bayes.predictor import Predictions, Predictor
+from symbayes.naive_bayes.scores import Score, exact_scores
 from symbayes.naive_bayes.smoothing import Fitted, Normals
 from symbayes.naive_bayes.tabular.encoding import Labelled
 from symbayes.naive_bayes.tabular.held_out_scores import HeldOutNormals, HeldOutTable, prior_share
 
-_CHUNK_CELLS = 2**20
+_CHUNK_CELLS, _REMEMBERED_ROWS = 2**20, 256
 
 
 def held_out_weights(rows: Labelled) -> Numbers | None:
@@ -29,50 +33,47 @@ def held_out_weights(rows: Labelled) -> Numbers | None:
     return Numbers(np.where(values % unit == 0, np.minimum(values, unit), values), rows.weights.keys, unit)
 
 
-def predict_each(fitted: Fitted, rows: Labelled) -> Predictions:
-    """Predicts each row from the counts less that row.
+def contents_of(rows: Labelled) -> RowBlock:
+    """All that decides a row's scores when it is left out: its cells, its class and its weight."""
+    weights = held_out_weights(rows)
+    return dict(enumerate([*rows.block.values(), rows.classes, *([] if weights is None else [weights])]))
+
+
+def score_each(fitted: Fitted, rows: Labelled) -> tuple[Scored, dict[Key, int]]:
+    """Each row's scores from the counts less that row, and how many levels only one row had.
 
     The rows have positive weight, and are all in `fitted.counts`.
     """
     classes, weights = fitted.counts.classes, held_out_weights(rows)
     own = np.array([classes.index(label) for label in rows.classes.labels])[rows.classes.codes]
-    best, unseen = _clear_leaders(fitted, rows.block, own)
+    scores, errors, unseen = _float_scores(fitted, rows.block, own)
     if weights is not None:
-        best[weights.values[:, 0] != weights.denominator] = -1
-    doubtful = np.flatnonzero(best < 0)
-    winners, known = np.zeros((len(doubtful), len(classes)), np.bool_), {}
-    for place, row in enumerate(doubtful.tolist()):
+        scores[:, weights.values[:, 0] != weights.denominator] = math.nan
+
+    @lru_cache(_REMEMBERED_ROWS)
+    def exact(row: int) -> list[Score]:
         one = slice(row, row + 1)
-        block, weight = take(rows.block, one), weights and weights.take(one)
-        signature = repr([own[row], weight and weight.row(0), [cells.row(0) for cells in block.values()]])
-        if signature not in known:
-            known[signature] = _without(fitted, block, rows.classes.take(one), weight)
-        winners[place] = known[signature]
-    number = winners.sum(axis=1)
-    best[doubtful] = np.where(number > 0, winners.argmax(axis=1), -1)
-    return Predictions(best, doubtful[number > 1], winners[number > 1], dict(+unseen), None)
+        block, kinds = take(rows.block, one), {name: tally.kind for name, tally in fitted.counts.features.items()}
+        rest = fitted.counts - count(block, kinds, rows.classes.take(one), weights and weights.take(one))
+        found = exact_scores(Fitted(rest, fitted.settings), block, 0, range(len(rest.classes)))
+        return scores_among(found, rest.classes, classes)
 
+    def alike(chosen: Array) -> tuple[list[int], Array]:
+        firsts, group = equal_rows(Contents().of(take(contents_of(rows), chosen)))
+        return chosen[firsts].tolist(), group
 
-def _without(fitted: Fitted, block: RowBlock, label: Levels, weight: Numbers | None) -> list[bool]:
-    """Which classes lead for one row, once its own counts are subtracted."""
-    kinds = {name: tally.kind for name, tally in fitted.counts.features.items()}
-    rest = fitted.counts - count(block, kinds, label, weight)
-    found = Predictor(Fitted(rest, fitted.settings)).predict(block, 1)
-    leading = found.tied_classes[0] if len(found.tied_rows) else np.arange(len(rest.classes)) == found.best[0]
-    names = {name for name, leads in zip(rest.classes, leading, strict=True) if leads}
-    return [name in names for name in fitted.counts.classes]
+    return Scored.around(scores, errors, exact, alike), dict(+unseen)
 
 
 @np.errstate(all="ignore")
-def _clear_leaders(fitted: Fitted, block: RowBlock, own: Array) -> tuple[Array, Counter[Key]]:
-    """The class that is proved to lead in each row, or −1; and how many levels only one row had."""
+def _float_scores(fitted: Fitted, block: RowBlock, own: Array) -> tuple[Array, Array, Counter[Key]]:
     features = {
         name: HeldOutNormals(table, fitted)
         if isinstance(table, Normals)
         else HeldOutTable(table, fitted, forgets=table.kind.learns_keys and name not in fitted.settings.levels)
         for name, table in fitted.tables.items()
     }
-    best, unseen = np.empty(len(own), np.intp), Counter[Key]()
+    (logs, errors), unseen = np.empty((2, len(fitted.priors), len(own))), Counter[Key]()
     words = sum(len(cells.codes) for cells in block.values() if isinstance(cells, Sparse)) // len(own)
     for chunk in slices(len(own), 1 + _CHUNK_CELLS // (len(fitted.priors) * (1 + words))):
         scores, error, _ = prior_share(fitted, own[chunk])
@@ -80,8 +81,6 @@ def _clear_leaders(fitted: Fitted, block: RowBlock, own: Array) -> tuple[Array, 
             share = features[name].share(cells, own[chunk])
             scores, error = scores + share.scores, error + share.error
             unseen[name] += share.unseen
-        logs = np.where(scores.imag > 0.5, -math.inf, scores.real)
-        running = ~(logs + error < (logs - error).max(axis=0))
-        clear = (running.sum(axis=0) == 1) & np.isfinite(scores).all(axis=0) & (logs.max(axis=0) > -math.inf)
-        best[chunk] = np.where(clear, running.argmax(axis=0), -1)
-    return best, unseen
+        logs[:, chunk] = np.where(np.isfinite(scores), np.where(scores.imag > 0.5, -math.inf, scores.real), math.nan)
+        errors[:, chunk] = error
+    return logs, errors, unseen
