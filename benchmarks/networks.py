@@ -92,7 +92,7 @@ class Network:
         """Each repeat loads the network again, so that no query has been answered before."""
         ours, theirs = [], []
         for _ in range(REPEATS):
-            loaded, engine = sb.derive(self.statement + "ask evidence()"), VariableElimination(self.graph)
+            loaded, engine = sb.derive(self.statement), VariableElimination(self.graph)
             mine = [timed(loaded.ask, query.text) for query in self.queries]
             peers = [timed(engine.query, [q.name], q.evidence, show_progress=False) for q in self.queries]
             _require_checked(*(answer for _, answer in mine))

@@ -114,6 +114,9 @@ def compiled(expr: Expr, symbols: Sequence[Symbol], read: Reader) -> Formula:
     if expr.is_Rational:
         constant = expr.p if expr.q == 1 else fmpq(expr.p, expr.q)
         return lambda _: constant
+    if type(expr) is Symbol and expr in symbols:
+        place = symbols.index(expr)
+        return lambda row: plain(row[place])
     if type(expr) is Cases:
         return _choice(expr, symbols, lambda part: compiled(part, symbols, read))
     mentioned, quick, is_partial = symbols_in(expr), None, may_be_undefined(expr)

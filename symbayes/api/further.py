@@ -13,7 +13,7 @@ from symbayes.model.compound import FORMULA
 from symbayes.model.model import Model, Question
 from symbayes.render.page import Page
 from symbayes.solver.elimination.answers import Elimination
-from symbayes.solver.elimination.solve import answered
+from symbayes.solver.solve import explained_failures
 from symbayes.solver.time_limit import seconds_for, time_limit
 from symbayes.steps.derivation import Derivation
 from symbayes.steps.nodes import symbols_in, vector
@@ -58,16 +58,16 @@ class FurtherQuestions:
     def ask(self, text: str, digits: int, alone: Callable[[Question, int, bool], Answer]) -> Answer | None:
         """None if the question needs more than these tables: arithmetic, or a second look at what was observed."""
         question = self._read(text)
-        if question.kind == FORMULA or not self._drawn.isdisjoint(self._symbols(question)):
+        if question.kind == FORMULA or (self._drawn and not self._drawn.isdisjoint(self._symbols(question))):
             return None
         engine, premises = self._work
-        engine.declarations.is_terse = True
         premises.questions.append(question)
         try:
             with time_limit(seconds_for(digits)):
-                record = answered(engine, question, digits)
-                steps = Derivation("", self._model, (Unshown(record.steps),), (record.answer,))
-                (verdict,) = check(steps, premises=premises).answer_verdicts
+                with explained_failures(question.place, self._model.assumptions):
+                    steps, answer = engine.further(question, digits)
+                working = Derivation("", self._model, (Unshown(steps),), (answer,))
+                (verdict,) = check(working, premises=premises).answer_verdicts
         except BaseException as error:
             self._start_afresh(engine)
             if isinstance(error, Unsupported):
@@ -75,7 +75,7 @@ class FurtherQuestions:
             raise
         if verdict is Verdict.UNCHECKED:
             self._start_afresh(engine)
-        return DeferredAnswer(record.answer, verdict, partial(alone, question, digits))
+        return DeferredAnswer(answer, verdict, partial(alone, question, digits))
 
     def _start_afresh(self, engine: Elimination) -> None:
         """Work that was cut short, or not confirmed, is nothing to build on."""

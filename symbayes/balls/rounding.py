@@ -11,6 +11,7 @@ from symbayes.balls.tools import GUARD_BITS
 from symbayes.budget import EXTRA_BITS, NUMBER_DIGITS
 
 T = TypeVar("T")
+_FEW_PLACES = 100
 
 
 def refine(compute: Callable[[], T | None], digits: int) -> T | None:
@@ -38,6 +39,8 @@ def agrees(text: str, value: arb | fmpq | Fraction) -> bool | None:
     figures, place = figures_of(text)
     if not isinstance(value, arb):
         value = fmpq(value.numerator, value.denominator)
+        if -_FEW_PLACES < place <= 0:
+            return bool(2 * abs(value.p * 10**-place - figures * value.q) <= value.q)
     with ctx.workprec(max(ctx.prec, figures.bit_length()) + GUARD_BITS):
         ball = arb(value)
         if not ball.is_finite():

@@ -11,7 +11,7 @@ from symbayes.language.evidence import settled
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.given import Given
 from symbayes.language.grammar import parse
-from symbayes.language.questions import given_states, read_question
+from symbayes.language.questions import about_states, read_question
 from symbayes.language.scope import Scope
 from symbayes.language.statements import only_statement, read_statements
 from symbayes.language.template import Template, parse_template
@@ -56,12 +56,11 @@ def question_reader(model: Model, saved: bool = False) -> Callable[[str], Questi
     scope = Scope.of(model, saved)
 
     def read(text: str) -> Question:
-        formulas = FormulaReader(SourceText(text, numbered=False), scope)
-        tokens = only_statement(formulas.source, "question")
-        rest, states = given_states(scope, tokens)
+        if plain := about_states(scope, source := SourceText(text, numbered=False)):
+            return plain
+        formulas, tokens = FormulaReader(source, scope), only_statement(source, "question")
         with scope.uncounted():
-            question = read_question(formulas, parse(formulas.source, rest, scope.meanings, call_first=True), tokens)
-        return question if states is None else replace(question, condition=states)
+            return read_question(formulas, parse(source, tokens, scope.meanings, call_first=True), tokens)
 
     return read
 

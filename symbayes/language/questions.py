@@ -1,5 +1,6 @@
 """Reads the questions of `ask` and `claim` lines."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
@@ -11,13 +12,13 @@ from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.laws import LawReader, names_a_law
 from symbayes.language.names import FUNCTIONS, QUESTIONS, SYNONYMS
-from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
+from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER
 from symbayes.language.scope import Scope, nearest
 from symbayes.language.sizes import too_deep
-from symbayes.language.tokens import Token
+from symbayes.language.tokens import SourceText, Token
 from symbayes.model.compound import FORMULA, as_a_term
 from symbayes.model.model import Question
-from symbayes.steps.nodes import all_of, compare, substitute, vector
+from symbayes.steps.nodes import Label, all_of, compare, substitute, vector
 
 _KINDS = {kind.casefold(): kind for kind in QUESTIONS} | {"pr": "P", "prob": "P", "e": "mean", "var": "variance"}
 _OTHER_NAMES = {
@@ -37,6 +38,12 @@ _MEANT = {other: kind for kind, others in _OTHER_NAMES.items() for other in othe
 _ADVICE = {"P": " Join events with and.", **dict.fromkeys(("interval", "hdi"), " For 95%, mass is 0.95.")}
 _NOT_NUMBERS = ("posterior", "interval", "hdi")
 _OF_VECTORS = ("posterior", "mean", "mode", "density")
+_OF_STATES = ("P", "posterior", "mode")
+_NAME, _IS = r"[A-Za-z_]\w*", r' ?= ?"[!#-~]+"'
+_ABOUT_STATES = re.compile(
+    rf"(?P<kind>(P)|posterior|mode)\({_NAME}(?(2){_IS}) ?\| ?{_NAME}{_IS}(?: and {_NAME}{_IS})*\)", re.ASCII
+)
+_STATE = re.compile(rf'(?: and |[(|] ?)({_NAME})(?: ?= ?"([^"]+)")?')
 
 
 def read_question(formulas: FormulaReader, phrase: Phrase, tokens: Sequence[Token]) -> Question:
@@ -48,25 +55,21 @@ def read_question(formulas: FormulaReader, phrase: Phrase, tokens: Sequence[Toke
     return replace(question, text=formulas.spelled(tokens), place=formulas.place(phrase))
 
 
-def given_states(scope: Scope, tokens: Sequence[Token]) -> tuple[Sequence[Token], Expr | None]:
-    """The tokens of `P(A | x = "a" and y = "b")` less its condition, and that condition; or else all, and None.
+def about_states(scope: Scope, source: SourceText) -> Question | None:
+    """A question such as `P(x = "a" | y = "b" and z = "c")`, if it is plainly typed and all its states exist.
 
     The grammar would take as long over such a list as a network takes to answer.
     """
-    kinds = [token.type for token in tokens]
-    bar = kinds.index("|") if kinds.count("|") == kinds.count("(") == 1 else 0
-    names, signs, labels = (tokens[bar + n : -1 : 4] for n in (1, 2, 3))
-    is_listed = kinds[bar + 1 :] == [*(["NAME", "COMPARE", "LABEL", "and"] * len(names))[:-1], ")"]
-    if not (bar and names and is_listed and tokens[0].value in ("P", "posterior", "mode") and kinds[1] == "("):
-        return tokens, None
-    events = []
-    for name, sign, label in zip(names, signs, labels, strict=True):
-        x, state = scope.meanings.get(name.value), literal(label.value)
-        support = scope.supports.get(x)
-        if sign.value != "=" or not (support and support.labelled and state in (support.values or ())):
-            return tokens, None
-        events.append(compare(x, "=", state))
-    return [*tokens[:bar], tokens[-1]], all_of(*events)
+    if not (found := _ABOUT_STATES.fullmatch(source.text)) or not scope.meanings.keys().isdisjoint(_OF_STATES):
+        return None
+    parts = []
+    for name, state in _STATE.findall(source.text, found.end("kind")):
+        support = scope.supports.get(x := scope.meanings.get(name))
+        if not (support and support.labelled and (not state or Label(state) in (support.values or ()))):
+            return None
+        parts.append(compare(x, "=", Label(state)) if state else x)
+    text, place = source.text, source.place(0, len(source.text))
+    return Question(found["kind"], (parts[0],), all_of(*parts[1:]), text=text, place=place)
 
 
 def _is_question(formulas: FormulaReader, phrase: Phrase) -> bool:

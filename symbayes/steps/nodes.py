@@ -6,6 +6,7 @@ Build them with the functions here, since SymPy's operators and `subs` would sim
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 import sympy
 from sympy import Add, Basic, Expr, Integral, Mul, Pow, S, Sum, Symbol, Tuple
@@ -155,6 +156,7 @@ EVENTS = (*OPERATORS, AllOf, AnyOf, Negation)
 CHOICES = (Cases, sympy.Abs, sympy.Min, sympy.Max)
 _NEED_COMMUTATIVITY = {Add, Mul, Pow, Integral, Sum}
 _NOTHING = _new(Tuple)
+_word = lru_cache(1_000)(Word)
 
 
 def node(kind: type, *arguments: Basic) -> Expr:
@@ -218,12 +220,12 @@ def vector(items: Iterable[Basic]) -> Tuple:
 
 
 def named(head: str, *arguments: Expr, sub: Sequence[Expr] = (), given: Sequence[Expr] = ()) -> Named:
-    made: Named = _new(Named, Word(head), vector(sub), vector(arguments), vector(given))
+    made: Named = _new(Named, _word(head), vector(sub), vector(arguments), vector(given))
     return made
 
 
 def law(family: str, arguments: Sequence[Expr], keywords: Sequence[str] = ()) -> Law:
-    made: Law = _new(Law, Word(family), vector(arguments), vector(map(Word, keywords or [""] * len(arguments))))
+    made: Law = _new(Law, _word(family), vector(arguments), vector(map(_word, keywords or [""] * len(arguments))))
     return made
 
 
@@ -247,7 +249,7 @@ def walk(expr: Basic) -> Iterator[Basic]:
     while pending:
         part = pending.pop()
         yield part
-        pending.extend(reversed(part.args))
+        pending += part._args[::-1]
 
 
 def symbols_in(expr: Basic) -> set[Symbol]:

@@ -5,7 +5,10 @@ from typing import Self
 
 from sympy import Basic
 
-from symbayes.steps.nodes import Node
+from symbayes.steps.nodes import Node, Word
+
+NETWORK = Word("network")
+"""As the product in a `SumOver`: a file's tables for the variables that are named or given, at the given states."""
 
 
 class IntegerTable(Node):

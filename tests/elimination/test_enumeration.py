@@ -118,7 +118,8 @@ def test_sums_of_dependent_variables_through_sparse_tables(nodes, data, is_enclo
         patch.setattr(tabulation, "_SPARSE_FROM", 0)
         patch.setattr(tabulation, "_GRID_FROM", data.draw(st.sampled_from([2, 200])))
         patch.setattr(checked_factors, "_GRID_FROM", data.draw(st.sampled_from([2, 200])))
-        patch.setattr(checked_factors, "_LISTED_FROM", 0)
+        patch.setattr(checked_factors, "LISTED_FROM", 0)
+        patch.setattr("symbayes.checker.elimination.tabulation.LISTED_FROM", 0)
         patch.setattr(MessageTables, "is_huge", lambda *_: is_enclosed)
         checked = eliminated(text)
     assert checked.status.value != "unchecked"

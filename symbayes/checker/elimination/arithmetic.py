@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from math import prod
+from operator import itemgetter, mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,10 @@ from symbayes.balls.enclose import ball
 from symbayes.budget import check_time
 from symbayes.checker.elimination.laws import require_size
 from symbayes.values.value import Value, lift, product, total
+
+_QUICK = 1_000
+_Waiting = tuple[int, list[int], NDArray[Any]]
+"""The size of some cells, the turn of each of their axes, and the cells."""
 
 
 class Array(NamedTuple):
@@ -87,6 +93,32 @@ def reduced(
         result = aligned if result is None else result * aligned
     rows = result.reshape(prod(kept := [sizes[x] for x in axes]), -1)
     return Array(axes, (np.maximum if best else np.add).reduce(rows, 1).reshape(kept), denominator)
+
+
+def summed(arrays: Sequence[Array], order: Sequence[int], kept: Sequence[int], sizes: Mapping[int, int]) -> Array:
+    """The product of arrays of whole numbers, summed over each variable in `order`, as a function of the `kept`.
+
+    Axes are put in that order. So the arrays whose first axis is a variable are, by its turn, all that have it.
+    """
+    turn_of, last = {x: turn for turn, x in enumerate((*order, *kept))}.__getitem__, len(order)
+    lengths, waiting = [sizes[x] for x in (*order, *kept)], [list[_Waiting]() for _ in range(last + 1)]
+    for array in arrays:
+        ranked = sorted(turns := [*map(turn_of, array.axes)])
+        cells = array.cells if ranked == turns else array.cells.transpose([*map(turns.index, ranked)])
+        waiting[min(ranked[0], last) if ranked else last].append((cells.size, ranked, cells))
+    for turn, some in enumerate(waiting):
+        frame = sorted({t for _, turns, _ in some for t in turns})
+        if (size := prod([lengths[t] for t in frame])) > _QUICK:
+            require_size(size)
+            check_time()
+        some.sort(key=itemgetter(0))
+        cells = reduce(
+            mul, [part.reshape([lengths[t] if t in own else 1 for t in frame] + [1]) for _, own, part in some]
+        )
+        if turn < last:
+            cells, frame = np.add.reduce(cells), frame[1:]
+            waiting[min(frame[0], last) if frame else last].append((cells.size, frame, cells))
+    return Array(tuple(kept), cells.reshape(lengths[last:]), prod([array.denominator for array in arrays]))
 
 
 def _by_positions(

@@ -1,52 +1,46 @@
 """The factors that a model has, given some of its data: the checker's own table for each name that a step cites."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import product
-from math import lcm, prod
-from operator import itemgetter
-from typing import NamedTuple
+from math import prod
 
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
-from symbayes.algebra.formulas import require_defined
 from symbayes.algebra.grids import on_a_grid
-from symbayes.algebra.pointwise import Cell, added, compiled, multiplied, plain, raised, shape_of
+from symbayes.algebra.pointwise import Cell, compiled
 from symbayes.algebra.reading import Reader
-from symbayes.algebra.signs import holds, is_continuous
-from symbayes.budget import check_time
-from symbayes.checker.claims import Refuted, require
-from symbayes.checker.elimination.arithmetic import Array, array_of
-from symbayes.checker.elimination.laws import Given, LawReading, Measure, require_size
+from symbayes.checker.claims import require
+from symbayes.checker.elimination.arithmetic import Array, array_of, summed
+from symbayes.checker.elimination.laws import LawReading, require_size
+from symbayes.checker.elimination.tabulation import (
+    LISTED_FROM,
+    Draws,
+    LawTable,
+    chances_of,
+    combinations,
+    measures_of,
+    own_table,
+    typed_density,
+)
+from symbayes.checker.elimination.variables import Variables
 from symbayes.model.built_laws import CONDITIONAL
-from symbayes.model.events import conjuncts, declared, events_among
-from symbayes.model.facts import assumed_region
-from symbayes.model.model import Model
+from symbayes.model.events import conjuncts, events_among
 from symbayes.model.tallies import tally
 from symbayes.steps.nodes import (
     EVENTS,
     OPERATORS,
-    AllOf,
-    AnyOf,
-    Cases,
     Label,
     Law,
     Named,
     compare,
-    law,
-    node,
-    substitute,
-    vector,
 )
-from symbayes.values.region import NEGATIVE, POSITIVE, Range, Region, gap, span
-from symbayes.values.value import INFINITY, Undefined, Value, lift, variable
+from symbayes.values.region import Range, span
+from symbayes.values.value import INFINITY, Value, lift
 
-Draws = tuple[tuple[Expr, Expr], ...]
 Bound = tuple[int, Value, Value]
-_LISTED_FROM, _GRID_FROM = 2_000, 200
+_GRID_FROM = 200
 
 
 @dataclass(eq=False, slots=True)
@@ -76,83 +70,6 @@ class Product:
     @property
     def is_a_formula(self) -> bool:
         return self.scope.bit_count() != len(self.axes)
-
-
-class LawTable(NamedTuple):
-    """A law's cells, by its parents and then by its own `values`. A formula in it has `ends` instead."""
-
-    array: Array
-    invalid_rows: Collection[int] = ()
-    values: tuple[Cell, ...] | None = None
-    ends: tuple[Value, Value] | None = None
-    is_whole: bool = False
-
-
-class FromFile(NamedTuple):
-    """A factor from a network file. It is the same wherever its `family`, parents first, is `fixed` in the same way."""
-
-    family: list[int]
-    fixed: list[Expr | None]
-    values: tuple[Cell, ...]
-    factor: Product
-
-
-class Variables:
-    """A model's variables by number, with those that steps add for the partial results of long sums."""
-
-    def __init__(self, model: Model) -> None:
-        self.model, self.everywhere = model, assumed_region(model.assumptions)
-        self.symbols = [v.symbol for v in declared(model)]
-        self.laws = [v.law for v in declared(model)]
-        self.number = {x: position for position, x in enumerate(self.symbols)}
-        self.tables: dict[Hashable, LawTable] = {}
-        self.from_files: dict[Named, FromFile] = {}
-        self.domains: dict[tuple[Cell, ...], tuple[Cell, ...]] = {}
-        self.law_reading = cache(lambda ranges: LawReading(Reader(Region({**self.everywhere.ranges, **dict(ranges)}))))
-        self._formulas, self._own = dict(model.definitions), len(self.laws)
-        self._defined, self._short = self._formulas.keys(), dict[Expr, Expr]()
-        components = (x for v in model.variables for x in (v.symbol, *v.components))
-        self._taken = {x.name for x in (*components, *self._defined, *self.everywhere.ranges)}
-
-    def read(self, expr: Expr) -> tuple[Expr, Hashable, list[Symbol]]:
-        """A law or formula in full, but for its long sums; its shape; and its symbols."""
-        shape, symbols = shape_of(expr)
-        if not self._defined.isdisjoint(symbols):
-            shape, symbols = shape_of(expr := self.model.unfold(expr))
-        if self._short and len(symbols) > 2:
-            shape, symbols = shape_of(expr := substitute(expr, self._short))
-        require(all(x in self.number or x in self.everywhere.ranges for x in symbols), "a symbol has no values")
-        return expr, shape, symbols
-
-    def add_partial_results(self, symbols: Sequence[Symbol], formula: Expr) -> None:
-        """Each new variable is the last one joined with the next term, so that the final one is the whole formula."""
-        kind, is_event = type(formula), type(formula) in (AllOf, AnyOf)
-        require(is_event or kind in (sympy.Add, sympy.Mul, sympy.Min, sympy.Max), "its terms cannot be regrouped")
-        require(len(symbols) == len(formula.args) - 1, "it needs one variable for each term after the first")
-        so_far, *terms = (substitute(self.read(term)[0], self._short) for term in formula.args)
-        for x, term in zip(symbols, terms, strict=True):
-            require(type(x) is Symbol and x.name not in self._taken, "it redefines a name")
-            joined = node(kind, so_far, term)
-            point = node(Cases, vector((S.One, joined)), vector((S.Zero, S.true))) if is_event else joined
-            self._taken.add(x.name)
-            self.number[x], so_far = len(self.symbols), compare(x, "=", S.One) if is_event else x
-            self.symbols.append(x)
-            self.laws.append(law("Point", [point]))
-        self._short[formula] = so_far
-
-    def add_definition(self, symbols: Sequence[Symbol], formula: Expr) -> None:
-        """A defined name becomes a variable that is certain to equal its formula."""
-        require(
-            len(symbols) == 1 and self._formulas.get(x := symbols[0]) == formula, "the model has no such definition"
-        )
-        require(x not in self.number, "it redefines a name")
-        self.laws.append(law("Point", [self.read(formula)[0]]))
-        self.number[x], self._short[self.model.unfold(x)] = len(self.symbols), x
-        self.symbols.append(x)
-
-    def law_of(self, x: int) -> tuple[Expr, Hashable, list[Symbol]]:
-        """As `read` gives it. That of a variable that a step added was read then."""
-        return self.read(self.laws[x]) if x < self._own else (self.laws[x], *shape_of(self.laws[x]))
 
 
 class GivenModel:
@@ -190,6 +107,26 @@ class GivenModel:
         require(self._declared.issuperset(found), "it uses a variable before that variable's own factor")
         return found
 
+    def sum_out(self, name: Named, order: Sequence[int], kept: Sequence[int]) -> None:
+        """Defines a message straight from a file's tables: their product, summed over the variables in `order`.
+
+        It counts as using every factor, so that none can be joined to it.
+        """
+        require(not self.factors and all(head != "I" for head, _ in self.unread), "its evidence is not only states")
+        variables, self._declared = self.variables, {*order, *kept, *self.fixed}
+        require(len(self._declared) == len(order) + len(kept) + len(self.fixed), "it names a variable twice")
+        arrays = [variables.from_a_file(x, self.fixed) for x in self._declared]
+        for seen in (seen for n, seen in enumerate(self._seen, 1) if ("L", n) in self.unread):
+            x, ((state, count), *others) = variables.number[seen.variable.symbol], seen.draws
+            require(count is S.One and not others, "its evidence is not only states")
+            arrays.append(variables.from_a_file(x, self.fixed | {x: state}))
+        is_closed = self._declared.issuperset([x for array in arrays for x in array.axes])
+        require(is_closed, "it leaves out the factor of a variable that it needs")
+        self.values |= {x: variables.states[x] for x in kept}
+        self.sizes = {x: len(variables.states[x]) for x in (*order, *kept)}
+        self.unread, self.required, scope = set(), -1, sum([1 << x for x in kept])
+        self.factors[name] = Product(self, scope, tuple(kept), summed(arrays, order, kept, self.sizes), -1, scope)
+
     def declare(self, name: Named) -> None:
         """Reads the factor that a name stands for."""
         require(type(name) is Named, "a factor is not a name")
@@ -197,9 +134,7 @@ class GivenModel:
             return
         head, bit, number = name.head, 1 << len(self.factors), self.variables.number
         key: tuple[str, object] | None
-        if (known := self.variables.from_files.get(name)) and known.fixed == [*map(self.fixed.get, known.family)]:
-            factor, key = self._again(known, bit)
-        elif head in ("P", "f"):
+        if head in ("P", "f"):
             (subject,) = name.arguments
             factor, key = self._prior(name, number[subject.args[0] if subject.args else subject], bit)
         elif head == "L":
@@ -247,19 +182,7 @@ class GivenModel:
         factor = self._factor([*parents, x], table.array, bit)
         factor.priors = 0 if x in self.fixed else 1 << x
         factor.bounds = ((x, *table.ends),) if table.ends else ()
-        if self.variables.laws[x].family == CONDITIONAL:
-            family = [*parents, x]
-            self.variables.from_files[name] = FromFile(family, [*map(self.fixed.get, family)], self.values[x], factor)
         return factor, ("P", x)
-
-    def _again(self, known: FromFile, bit: int) -> tuple[Product, tuple[str, int]]:
-        *parents, x = known.family
-        require(x not in self._declared and self._declared.issuperset(parents), "a variable's factor is out of turn")
-        self._declared.add(x)
-        self.values[x], old = known.values, known.factor
-        if x not in self.fixed:
-            self.sizes[x] = len(known.values)
-        return Product(self, old.scope, old.axes, old.array, bit, old.priors, balls=old.balls), ("P", x)
 
     def _likelihood(self, name: Named, bit: int) -> Product:
         require(("L", name.subscripts[0].p) in self.unread, "the data have no such observation")
@@ -275,12 +198,12 @@ class GivenModel:
         variables, symbol, written = self.variables, self.variables.symbols[x], self.variables.laws[x]
         if written.family == CONDITIONAL:
             parents = self.variables_in(written.arguments[1].args)
-            return parents, self._from_a_file(x, written, parents, draws)
+            return parents, self._from_a_file(x, parents, draws)
         written, shape, symbols = variables.law_of(x)
         parents = self.variables_in(y for y in symbols if y != symbol)
         if written.family == "Density" and not parents and draws is None:
             self.unnormalised |= bit
-            return [], _typed_density(written, symbol, variables.everywhere)
+            return [], typed_density(written, symbol, variables.everywhere)
         finite, reading = [y for y in parents if y in self.values], self.reader(parents)
         roles = {variables.symbols[y]: (self.fixed[y],) if y in self.fixed else id(self.values[y]) for y in finite}
         key = (shape, reading, draws, *[roles.get(y, y) for y in symbols])
@@ -289,12 +212,12 @@ class GivenModel:
             variables.tables[key] = table
         if table is None:
             given = reading.of(written, symbol, [variables.symbols[y] for y in finite])
-            rows = _measures(given, [self.values[y] for y in finite])
+            rows = measures_of(given, [self.values[y] for y in finite])
             if draws is None:
-                table = _own_table(rows, symbol, self._shape(finite))
+                table = own_table(rows, symbol, self._shape(finite))
             else:
-                table = LawTable(array_of((), self._shape(finite), _chances(rows, symbol, draws, reading)))
-            is_short = table.values and len(table.values) <= _LISTED_FROM  # equal values are one object, for the keys
+                table = LawTable(array_of((), self._shape(finite), chances_of(rows, symbol, draws, reading)))
+            is_short = table.values and len(table.values) <= LISTED_FROM  # equal values are one object, for the keys
             values = variables.domains.setdefault(table.values or (), table.values or ()) if is_short else table.values
             table = table._replace(invalid_rows={n for n, row in enumerate(rows) if row is None}, values=values)
             if not table.ends:  # whose cells are in its own symbol
@@ -315,21 +238,9 @@ class GivenModel:
         ones = np.stack([*np.indices(shape, np.int32), grid[1].reshape(shape)], axis=-1).reshape(-1, len(shape) + 1)
         return LawTable(Array((), ones, is_listed=True), values=grid[0])
 
-    def _from_a_file(self, x: int, written: Law, parents: Sequence[int], draws: Draws | None) -> LawTable:
-        """Each row of weights is divided by its total. There is one for each state of the parents, in their order."""
-        tables, laws = self.variables.tables, self.variables.laws
-        if x not in tables:
-            require(all(laws[y].family == CONDITIONAL for y in parents), "a table has a parent with no states")
-            weights = np.array(written.arguments[2].numerators, object)
-            weights = weights.reshape([len(laws[y].arguments[0]) for y in (*parents, x)])
-            totals = weights.sum(axis=-1, keepdims=True)
-            common = lcm(*set(totals.ravel().tolist()))
-            tables[x] = LawTable(Array((), weights * (common // totals), common), values=written.arguments[0].args)
-        _, cells, denominator, *_ = tables[x].array
-        states = tables[x].values or ()
-        for axis, y in reversed(list(enumerate(parents))):
-            if y in self.fixed:
-                cells = cells.take(laws[y].arguments[0].args.index(self.fixed[y]), axis)
+    def _from_a_file(self, x: int, parents: Sequence[int], draws: Draws | None) -> LawTable:
+        given = {y: self.fixed[y] for y in parents if y in self.fixed}
+        (_, cells, denominator, *_), states = self.variables.from_a_file(x, given), self.variables.states[x]
         if draws is None:
             return LawTable(Array((), cells, denominator), values=states)
         rows, symbol = cells.reshape(-1, len(states)), self.variables.symbols[x]
@@ -353,7 +264,7 @@ class GivenModel:
             for part in parts
             if not self._is_bound(part, bounds)
         ]
-        rows = list(_combinations([self.values[x] for x in finite]))
+        rows = list(combinations([self.values[x] for x in finite]))
         if type(formula) not in EVENTS:
             array = array_of((), self._shape(finite), list(map(tests[0], rows)))
         else:
@@ -361,7 +272,7 @@ class GivenModel:
             for test in tests:
                 cells &= np.fromiter(map(test, rows), bool)
             cells = cells.reshape(self._shape(finite))
-            is_listed = cells.size > _LISTED_FROM and cells.ndim > 1
+            is_listed = cells.size > LISTED_FROM and cells.ndim > 1
             array = Array(
                 (), np.argwhere(cells) if is_listed else cells.astype(int).astype(object), is_listed=is_listed
             )
@@ -385,83 +296,3 @@ class GivenModel:
                     bounds.append((x, next_up if is_strict else ceiling, INFINITY))
                 return True
         return False
-
-
-def _combinations(domains: Sequence[Sequence[Cell]]) -> Iterable[tuple[Cell, ...]]:
-    require_size(prod(map(len, domains)))
-    return product(*domains)
-
-
-def _measures(given: Given, domains: Sequence[Sequence[Cell]]) -> list[Measure | None]:
-    """The law for each combination of the parents' values; None where it is no distribution."""
-    rows = list[Measure | None]()
-    for values in _combinations(domains):
-        check_time()
-        try:
-            rows.append(given(values))
-        except Undefined:
-            rows.append(None)
-    return rows
-
-
-def _own_table(rows: Sequence[Measure | None], x: Symbol, shape: Sequence[int]) -> LawTable:
-    """A variable's values are all that any row gives a place to: numbers in rising order, or labels as they come."""
-    measures = [row for row in dict.fromkeys(rows) if row]
-    runs = [run for measure in measures for run in measure.runs]
-    if any(not run.is_whole or (type(run.hi) is Value and run.hi.is_infinite) for run in runs):
-        (lo, hi, is_whole), *others = {(lift(run.lo), lift(run.hi), run.is_whole) for run in runs}
-        is_one_range = not (others or lo.free or hi.free or any(measure.points for measure in measures))
-        require(is_one_range, "a variable with endlessly many values has no one range")
-        heights = {measure: added([run.height(variable(x)) for run in measure.runs]) for measure in measures}
-        return LawTable(
-            array_of((), shape, [heights[row] if row else 0 for row in rows]), ends=(lo, hi), is_whole=is_whole
-        )
-    masses: Mapping[Measure | None, dict[Cell, Cell]] = {None: {}} | {m: m.listed() for m in measures}
-    if len(rows) == len(measures) == 1:
-        pairs = list(masses[measures[0]].items())
-        values, cells = zip(*pairs if type(pairs[0][0]) is Label else sorted(pairs, key=itemgetter(0)), strict=True)
-        return LawTable(array_of((), [*shape, len(values)], cells), values=values)
-    found = list(dict.fromkeys(at for measure in measures for at in masses[measure])) or [0]
-    values = tuple(found if type(found[0]) is Label else sorted(found))
-    if len(rows) * len(values) > _LISTED_FROM and all([*masses[m].values()] == [1] for m in measures):
-        place = dict(zip(values, range(len(values)), strict=True))
-        ones = [
-            (*key, place[at]) for key, row in zip(product(*map(range, shape)), rows, strict=True) for at in masses[row]
-        ]
-        return LawTable(Array((), np.array(ones, int).reshape(-1, len(shape) + 1), is_listed=True), values=values)
-    require_size(len(rows) * len(values))
-    cells = tuple([masses[row].get(at, 0) for row in rows for at in values])
-    return LawTable(array_of((), [*shape, len(values)], cells), values=values)
-
-
-def _typed_density(written: Law, x: Symbol, everywhere: Region) -> LawTable:
-    """The formula as it stands. A ratio of two finite integrals does not need its total."""
-    lo, hi = map(Reader(everywhere), written.arguments[1:])
-    require(not (lo.free or hi.free) and holds(gap(lo, hi), POSITIVE, everywhere), "a density has no one range")
-    read = Reader(everywhere.binding(x, span(lo, hi)))
-    require_defined(written.arguments[0], read)
-    height = read(written.arguments[0])
-    require(is_continuous(height, read.region) and not holds(height, NEGATIVE, read.region), "a formula is no density")
-    return LawTable(array_of((), (), [plain(height)]), ends=(lo, hi))
-
-
-def _chances(rows: Sequence[Measure | None], x: Symbol, draws: Draws, reading: LawReading) -> list[Cell]:
-    """For each row, the product over the draws of the chance of each, to the power of its count."""
-    chances = {row: 1 for row in rows if row}
-    require(len({measure.is_density for measure in chances}) < 2, "an observation has a mass, and also a density")
-    for outcome, count in draws:
-        chance, times = _chance_of(outcome, x, reading), reading.constant(count)
-        for measure in chances:
-            check_time()
-            one = chance(measure)
-            chances[measure] = multiplied(chances[measure], one if times == 1 else raised(one, times, reading.read))
-    return [chances[row] if row else 0 for row in rows]
-
-
-def _chance_of(outcome: Expr, x: Symbol, reading: LawReading) -> Callable[[Measure], Cell]:
-    if type(outcome) in EVENTS:
-        test = compiled(outcome, [x], reading.read)
-        return lambda measure: added([mass for at, mass in measure.listed().items() if test([at])])
-    if type(value := reading.constant(outcome)) is Value:
-        raise Refuted("an observed value is not a fraction or a label")
-    return lambda measure: measure.at(value)

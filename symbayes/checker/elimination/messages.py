@@ -43,7 +43,7 @@ def eliminate(name: Named, definition: Expr, network: GivenModel) -> None:
         scope, gone, used = scope | factor.scope, gone | factor.gone, used | factor.used
         priors, maximised = priors | factor.priors, maximised | factor.maximised
         extras, bounds = extras + factor.extras, bounds + factor.bounds
-    removed, left = _numbers(symbols, network), _numbers(name.arguments, network)
+    removed, left = numbers(symbols, network), numbers(name.arguments, network)
     leaving, staying = sum([1 << x for x in set(removed)]), sum([1 << x for x in set(left)])
     is_split = leaving | staying == scope and len(removed) + len(left) == scope.bit_count()
     require(is_split, "its variables are not those of its factors")
@@ -63,7 +63,7 @@ def eliminate(name: Named, definition: Expr, network: GivenModel) -> None:
         network.factors[name].is_mixture = has_sums or not network.sizes.keys().isdisjoint(removed)
 
 
-def _numbers(symbols: Sequence[Symbol], network: GivenModel) -> list[int]:
+def numbers(symbols: Sequence[Symbol], network: GivenModel) -> list[int]:
     found = [network.variables.number.get(x, -1) for x in symbols]
     require(-1 not in found, "it names something that is no variable")
     return found
@@ -178,7 +178,7 @@ class Cellwork:
     def check_table(self, claim: Obligation, network: GivenModel) -> None:
         """Each cell is the checker's own. `using` has the axes, in the order of the cells."""
         step, fault = claim.step, "a cell of its table is wrong"
-        factor, axes = cited(step.before, network), tuple(_numbers(step.using, network))
+        factor, axes = cited(step.before, network), tuple(numbers(step.using, network))
         array = self.exactly(factor)
         if axes != array.axes:
             require(sorted(axes) == sorted(array.axes), "its table has other axes")

@@ -4,21 +4,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import sympy
-from sympy import Mul, S
+from sympy import Expr, Mul, S
 
 from symbayes.checker.claims import Obligation, Refuted, RuleCheck, require
 from symbayes.checker.elimination import messages
 from symbayes.checker.elimination.answers import Answering, is_rounded, name_of
 from symbayes.checker.elimination.entries import check_entries
-from symbayes.checker.elimination.factors import GivenModel, Variables
+from symbayes.checker.elimination.factors import GivenModel
 from symbayes.checker.elimination.reduction import Reduction, check_reduction
 from symbayes.checker.elimination.summaries import is_nought
+from symbayes.checker.elimination.variables import Variables
 from symbayes.checker.rules import enclosure
 from symbayes.model.events import or_every_posterior
 from symbayes.model.facts import Facts
 from symbayes.model.model import Model, Question
 from symbayes.steps.nodes import Cases, Named, compare, node, vector, walk
 from symbayes.steps.step import Quantity, Role, Rule, StatedAnswer, Step, Verdict
+from symbayes.steps.tables import NETWORK, SumOver
 from symbayes.values.region import Region
 from symbayes.values.value import atom
 
@@ -39,7 +41,7 @@ class EliminationPremises:
         self._by_quantity: dict[tuple[int, int], GivenModel] = {}
         self.rules: Mapping[Rule, RuleCheck] = {
             Rule.FACTORISATION: self._check_factorisation,
-            Rule.ELIMINATE: lambda claim: messages.eliminate(claim.step.before, claim.step.after, self._of(claim.step)),
+            Rule.ELIMINATE: self._check_elimination,
             Rule.TABLE: lambda claim: self._cells.check_table(claim, self._of(claim.step)),
             Rule.DEFINITION: self._check_definition,
             Rule.REDUCTION: self._check_answer,
@@ -58,12 +60,15 @@ class EliminationPremises:
             raise Refuted("it defines no name")
         return self._network(step.quantity.group, step.quantity.draws)
 
+    def _condition(self, question: int, observed: int) -> Expr | None:
+        is_known = 0 <= question < len(self.questions) and 0 <= observed <= len(self.model.observations)
+        require(is_known, "the model has no such question, or no such data")
+        return self.questions[question].condition
+
     def _network(self, question: int, observed: int) -> GivenModel:
         found = self._by_quantity.get((question, observed))
         if found is None:
-            is_known = 0 <= question < len(self.questions) and 0 <= observed <= len(self.model.observations)
-            require(is_known, "the model has no such question, or no such data")
-            key = self.questions[question].condition, observed
+            key = self._condition(question, observed), observed
             if key not in self._networks:
                 self._networks[key] = GivenModel(self.variables, observed, key[0])
             found = self._by_quantity[question, observed] = self._networks[key]
@@ -91,6 +96,16 @@ class EliminationPremises:
             except (LookupError, AttributeError, TypeError):
                 raise Refuted("the model has no such factor") from None
         return None
+
+    def _check_elimination(self, claim: Obligation) -> None:
+        """A sum over a whole network has a reading of the model to itself, which only its own question then cites."""
+        step = claim.step
+        if type(step.after) is not SumOver or step.after.args[0] != NETWORK or step.quantity is None:
+            return messages.eliminate(step.before, step.after, self._of(step))
+        key = step.quantity.group, step.quantity.draws
+        network = self._by_quantity[key] = GivenModel(self.variables, key[1], self._condition(*key))
+        order, kept = (messages.numbers(some, network) for some in (step.after.args[1:], step.before.arguments))
+        return network.sum_out(step.before, order, kept)
 
     def _check_decimals(self, claim: Obligation) -> Verdict:
         if claim.step.quantity is None:

@@ -21,13 +21,14 @@ from symbayes.solver.elimination.lines import AnswerLine
 from symbayes.solver.elimination.messages import Messages
 from symbayes.solver.elimination.network import Network
 from symbayes.solver.elimination.paths import best_paths
+from symbayes.solver.elimination.queries import FileQueries
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.elimination.summaries import Number, TooClose, Weights, is_zero
 from symbayes.solver.elimination.tables import CellTable
 from symbayes.solver.pages.refusals import Impossible
 from symbayes.steps.nodes import DATA, Named, compare, named, power, symbols_in, vector
-from symbayes.steps.step import Quantity, Role
+from symbayes.steps.step import Quantity, Role, StatedAnswer, Step
 from symbayes.values.value import evidently_positive
 
 _MOMENTS = {"P": 1, "odds": 1, "bayes_factor": 1, "mean": 1, "variance": 2, "sd": 2}
@@ -89,13 +90,11 @@ class Elimination:
 
     def answer(self, question: Question, digits: int) -> EliminationRecord:
         """Questions are numbered in the order asked, and the checker must be given them in that order."""
-        declarations, everything = self.declarations, len(self.declarations.model.observations)
-        observed = everything if question.observed is None else question.observed
-        quantity = Quantity(Role.SUMMARY, self._asked, observed)
+        declarations, line = self.declarations, self._line(question, digits)
+        quantity, observed = line.quantity, line.quantity.draws
         self._asked += 1
         counts = {"bayes_factor": (observed, 0), "evidence": (observed, 0)[: 1 + (question.condition is not None)]}
         inferences = [self._given(quantity._replace(draws=n), question) for n in counts.get(question.kind, (observed,))]
-        line = AnswerLine(question, _name(question, observed, everything), quantity, digits, declarations.everywhere)
         answering = _Answering(question, inferences, line, self.is_exact)
         results = tuple(answering.results())
         steps, declarations.steps = (*declarations.steps, *line.steps), []
@@ -103,6 +102,25 @@ class Elimination:
         return EliminationRecord(
             question, answering.subject, line.answer, plans, evaluations, results, steps, tuple(line.steps)
         )
+
+    def further(self, question: Question, digits: int) -> tuple[tuple[Step, ...], StatedAnswer]:
+        """The steps and the answer of a question that no page is written from."""
+        self.declarations.is_terse, line = True, self._line(question, digits)
+        if self.declarations.steps or (total := self._queries.answer(question, line)) is None:
+            record = self.answer(question, digits)
+            return record.steps, record.answer
+        self._asked += 1
+        return (total, *line.steps), line.answer
+
+    @cached_property
+    def _queries(self) -> FileQueries:
+        return FileQueries(self.declarations)
+
+    def _line(self, question: Question, digits: int) -> AnswerLine:
+        everything = len(self.declarations.model.observations)
+        observed = everything if question.observed is None else question.observed
+        name, quantity = _name(question, observed, everything), Quantity(Role.SUMMARY, self._asked, observed)
+        return AnswerLine(question, name, quantity, digits, self.declarations.everywhere)
 
     def _given(self, quantity: Quantity, question: Question) -> Inference:
         key = quantity.draws, question.condition

@@ -13,11 +13,10 @@ from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import declared
 from symbayes.model.facts import assumed_region
 from symbayes.model.model import Model, Question
-from symbayes.solver.elimination.factors import Factor
 from symbayes.solver.elimination.partial_sums import FEWEST_VARIABLES, PartialSums
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.elimination.rows import RowReader
-from symbayes.solver.elimination.tabulation import Domain, Tabulated
+from symbayes.solver.elimination.tabulation import Domain, Tabulated, of_network
 from symbayes.steps.nodes import Law, Named, named, substitute, symbols_in
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values.region import Range, Region
@@ -49,7 +48,6 @@ class NumberedModel:
         self.laws: list[Law] = [variable.law for variable in variables]
         self.number = {x: index for index, x in enumerate(self.symbols)}
         self.steps: list[Step] = []
-        self.from_files: dict[Hashable, tuple[Factor, Domain]] = {}
         self.is_terse = False
         self._is_finite = len(outline.counts) == len(variables)
         self.partial_sums: dict[Symbol, Expr] = {}
@@ -117,6 +115,9 @@ class NumberedModel:
                 found = found._replace(values=self._domains.setdefault(found.values, found.values))
             self._tables[key] = found
         return found
+
+    def from_a_file(self, x: int) -> Tabulated:
+        return self.table(x, lambda: Tabulated(of_network(self.laws[x]), {}, self.laws[x].arguments[0].args))
 
     def row_reader(self, ranges: Iterable[tuple[Symbol, Range]]) -> RowReader:
         """The reader for laws whose continuous parents have these ranges."""

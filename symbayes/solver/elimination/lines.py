@@ -102,10 +102,10 @@ class AnswerLine:
         self.question, self.name, self.quantity, self.digits, self.region = question, name, quantity, digits, region
         self.steps: list[Step] = []
         self.answer = StatedAnswer(question.text, name, None)
-        self._using: tuple[Expr, ...] = ()
+        self.using: tuple[Expr, ...] = ()
 
     def cites(self, plans: Sequence[Sequence[Factor]]) -> None:
-        self._using = tuple(vector(factor.name for factor in plan) for plan in plans)
+        self.using = tuple(vector(factor.name for factor in plan) for plan in plans)
 
     def conclude(self, found: Sequence[Tabled | Moments], levels: Sequence[Cell]) -> None:
         kind, first = self.question.kind, found[0]
@@ -138,7 +138,7 @@ class AnswerLine:
         return written(cell, self.region)
 
     def _open(self, rule: Rule, relation: Relation, after: Expr) -> None:
-        self.steps = [Step(rule, self.name, relation, after, using=self._using, quantity=self.quantity)]
+        self.steps = [Step(rule, self.name, relation, after, using=self.using, quantity=self.quantity)]
 
     def _then(self, rule: Rule, relation: Relation, after: Expr) -> None:
         self.steps.append(Step(rule, self.steps[-1].after, relation, after))

@@ -18,7 +18,7 @@ from symbayes.steps.tables import MaxOver, SumOver
 from symbayes.values.value import Value
 
 TOO_WIDE = "This model is too wide to eliminate: its largest table"
-_CELLS_FOR_EACH_BUCKET, _FEW_FACTORS = 5_000, 80
+_CELLS_FOR_EACH_BUCKET = 5_000
 _JOINED_CELLS, _JOINED_AXES = 200, 10
 
 
@@ -130,7 +130,6 @@ class Messages:
         self._planned: dict[tuple[object, ...], Factor] = {}
         self.relevant = set(network.ancestry(x for factor in network.evidence for x in factor.scope))
         self._factors = [*(network.priors[x] for x in sorted(self.relevant)), *network.evidence]
-        self._is_first = True
 
     @cached_property
     def _rank(self) -> dict[Bucket, int]:
@@ -175,9 +174,6 @@ class Messages:
     def around(self, variables: Collection[int]) -> list[Factor]:
         """Factors whose product has the joint weight of the variables, with as much as can be already summed out."""
         priors = [self.network.priors[x] for x in self.network.ancestry(variables, known=self.relevant)]
-        is_alone, self._is_first = self._is_first and self._is_terse and len(self._factors) < _FEW_FACTORS, False
-        if is_alone:  # evidence that comes with a further question is seldom given again, so a small tree would not pay
-            return [*self._factors, *priors]
         root = next(reversed(self._rank))
         border = {*variables, *(x for prior in priors for x in prior.scope)} & self.relevant
         ends = {self._home[x] for x in border} or {root}

@@ -110,21 +110,7 @@ class Network:
         return compare(symbol, "=", self.fixes[x]) if x in self.fixes else symbol
 
     def _prior(self, x: int) -> Factor:
-        """A factor from a file depends only on which of its variables are fixed, so networks share it."""
-        declarations, parents = self.declarations, self.declarations.parents(x)
-        if declarations.laws[x].family != CONDITIONAL:
-            return self._new_prior(x, parents)
-        key = (x, self.fixes.get(x), *map(self.fixes.get, parents))
-        if key not in declarations.from_files:
-            declarations.from_files[key] = self._new_prior(x, parents), self.domains[x]
-            return declarations.from_files[key][0]
-        factor, self.domains[x] = declarations.from_files[key]
-        if x not in self.fixes:
-            self.sizes[x] = len(self.domains[x])
-        self._unstated.append(factor)
-        return factor
-
-    def _new_prior(self, x: int, parents: Sequence[int]) -> Factor:
+        parents = self.declarations.parents(x)
         found = self._tabulated(x, parents, ((self.fixes[x], S.One),) if x in self.fixes else None)
         if found.limits:
             self.ranges[x] = span(*found.limits, found.is_whole)
@@ -197,9 +183,7 @@ class Network:
 
     def _from_network(self, x: int, parents: Sequence[int], draws: tuple[tuple[Expr, Expr], ...] | None) -> Tabulated:
         laws = self.declarations.laws
-        whole = self.declarations.table(
-            x, lambda: Tabulated(tabulation.of_network(laws[x]), {}, laws[x].arguments[0].args)
-        )
+        whole = self.declarations.from_a_file(x)
         if draws is None and self.fixes.keys().isdisjoint(parents):
             return whole
         states = [laws[p].arguments[0].args for p in (*parents, x)]

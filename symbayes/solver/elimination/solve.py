@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import or_every_posterior
-from symbayes.model.model import Model, Question
+from symbayes.model.model import Model
 from symbayes.solver.elimination.answers import Elimination
-from symbayes.solver.elimination.pages.page import elimination_page
+from symbayes.solver.elimination.pages.page import elimination_page, most_worked
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.inference.factor_graph import FactorGraph
@@ -27,16 +28,17 @@ class Eliminated(Solved):
     records: tuple[EliminationRecord, ...]
 
 
-def answered(engine: Elimination, question: Question, digits: int) -> EliminationRecord:
-    with explained_failures(question.place, engine.declarations.model.assumptions):
-        return engine.answer(question, digits)
-
-
 def eliminate(outline: Outline, digits: int, working: Level, numbers: Numbers, is_exact: bool = False) -> Eliminated:
     """With `numbers` as fractions, or if it `is_exact`, each answer has its fraction however long that is."""
     model = outline.model
     engine, numerals = Elimination(model, outline, is_exact or numbers == "fractions"), NumberStyle(model, numbers)
-    records = tuple(answered(engine, question, digits) for question in or_every_posterior(model))
+    questions, records = or_every_posterior(model), list[EliminationRecord]()
+    is_from_a_file = any(variable.law.family == CONDITIONAL for variable in model.variables)
+    for question in questions:
+        worked = len({record.results[0] for record in records}) if not engine.declarations.is_terse else 0
+        engine.declarations.is_terse |= is_from_a_file and worked >= most_worked(model, len(questions), working)
+        with explained_failures(question.place, model.assumptions):
+            records.append(engine.answer(question, digits))
     view = elimination_page(model, records, numerals, working, digits)
     answers = tuple(record.answer for record in records)
     derivation = Derivation(
@@ -48,4 +50,4 @@ def eliminate(outline: Outline, digits: int, working: Level, numbers: Numbers, i
         view.lemmas,
     )
     sheet = Worksheet(FactorGraph(Model((), assumptions=model.assumptions)), digits)
-    return Eliminated(derivation, (), view, lambda: view, sheet, engine, records)
+    return Eliminated(derivation, (), view, lambda: view, sheet, engine, tuple(records))

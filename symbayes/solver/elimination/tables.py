@@ -23,7 +23,7 @@ Axes: TypeAlias = tuple[int, ...]
 
 Sizes: TypeAlias = Mapping[int, int]
 
-_MOST_AXES = 60  # NumPy's limit is 64
+MOST_AXES = 60  # NumPy's limit is 64
 
 
 class CellKind(IntEnum):
@@ -102,7 +102,7 @@ def as_kernel_sums(table: CellTable, enclose: Enclose) -> CellTable:
 def frame_size(inputs: Sequence[tuple[Axes, CellTable | None]], sizes: Sizes) -> int:
     """How many products it takes to multiply these tables. Only the ones of a sparse table are visited."""
     axes = {axis for some, _ in inputs for axis in some}
-    if len(axes) > _MOST_AXES:
+    if len(axes) > MOST_AXES:
         return max(2 ** len(axes), prod([sizes[axis] for axis in axes]))
     for some, table in inputs:
         if table is not None and table.ones:
@@ -124,13 +124,19 @@ def contract(
         is_rational = kind is CellKind.VALUES and not any(cell.free for cell in found.cells)
         return table_of([plain(value) for value in found.values()]) if is_rational else found
     order = sorted(frame)
-    cells: Any = None if inputs else objects([1])
-    for axes, table in sorted(inputs, key=lambda entry: len(entry[1].cells)):
-        spread = table.cells.reshape([1, *[sizes[axis] if axis in axes else 1 for axis in order]])
-        cells = spread if cells is None else cells * spread
-    if removed := tuple([place for place, axis in enumerate(order, 1) if axis not in kept]):
+    cells = multiplied([(axes, table.cells) for axes, table in inputs], order, sizes)
+    if removed := tuple([place for place, axis in enumerate(order) if axis not in kept]):
         cells = (np.maximum if best else np.add).reduce(cells, removed)
     return CellTable(cells.ravel(), denominator, kind)
+
+
+def multiplied(inputs: Sequence[tuple[Sequence[int], Array]], frame: Sequence[int], sizes: Sizes) -> Array:
+    """The product of some cells, smallest first. It has an axis for each variable in `frame`, and a last one of 1."""
+    found = None
+    for axes, cells in sorted(inputs, key=lambda entry: entry[1].size):
+        spread = cells.reshape([sizes[axis] if axis in axes else 1 for axis in frame] + [1])
+        found = spread if found is None else found * spread
+    return objects([1]) if found is None else found
 
 
 def _scattered(

@@ -161,5 +161,5 @@ def of_network(declared: Law) -> CellTable:
     states, _, given = declared.arguments
     cells = objects(given.numerators).reshape(-1, len(states))
     totals = cells.sum(axis=1, keepdims=True)
-    denominator = lcm(*set(totals.flat))
-    return CellTable((cells * (denominator // totals)).ravel(), denominator)
+    denominator = lcm(*(distinct := set(totals.flat)))
+    return CellTable((cells * (denominator // totals) if len(distinct) > 1 else cells).ravel(), denominator)

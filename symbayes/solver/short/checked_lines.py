@@ -124,6 +124,8 @@ class CheckedLines:
 
     def printed(self, expr: Expr) -> Expr:
         """What a name prints as may hold other names, such as that of the data."""
+        if not expr.args and type(expr) is not nodes.Word:
+            return expr
         if expr is DATA or type(expr) in (Named, nodes.Word) or (self.events and type(expr) in (Eq, nodes.Negation)):
             found = self.notation.get(expr, expr)
             if found is not expr:

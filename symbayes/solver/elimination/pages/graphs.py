@@ -6,6 +6,7 @@ from sympy import Expr, Symbol
 
 from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import Mentions, declared
+from symbayes.solver.elimination.factors import with_inputs
 from symbayes.solver.elimination.pages.narration import FULL, Narration
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.pages.worksheet import listing
@@ -21,7 +22,7 @@ def roles_of(story: Narration, records: Sequence[EliminationRecord]) -> dict[Sym
     """What part each variable plays in some questions."""
     model = story.board.graph.model
     mentions = Mentions(model)
-    used = {factor.variable for record in records for factor in record.factors}
+    used = {factor.variable for factor in with_inputs(record.results[0] for record in records)}
     roles: dict[Symbol, NodeRole] = {v.symbol: "hidden" if v.symbol in used else "dropped" for v in declared(model)}
     if model.questions:
         roles |= dict.fromkeys(mentions(*(part for r in records for part in r.question.arguments)), "asked")

@@ -43,6 +43,13 @@ def elimination_page(
     return _Page(model, records, WideBoard.plain(Worksheet(StatedGraph(model), digits), numerals), working).view()
 
 
+def most_worked(model: Model, questions: int, working: Level) -> int:
+    """Only the first few questions have their working. A long list of posteriors has it for just one."""
+    if working != "short":
+        return FULL.worked_questions if working == "full" else 0
+    return 1 if not model.questions and questions > SHORT.worked_questions else SHORT.worked_questions
+
+
 class _Page:
     def __init__(self, model: Model, records: Sequence[EliminationRecord], board: Board, working: Level) -> None:
         self._model, self._records, self._board, self._working = model, records, board, working
@@ -106,14 +113,12 @@ class _Page:
             show_graph(self._story(record), self._records)
 
     def _answer(self, record: EliminationRecord) -> None:
-        """Only the first few questions have their working. A long list of posteriors has it for just one."""
         board, stories = self._board, [self._story(record, place) for place in range(len(record.evaluations))]
-        most, key = self._extent.worked_questions, (record.evaluation, "total")
+        most, key = most_worked(self._model, len(self._records), self._working), (record.evaluation, "total")
         if record.question.kind == "evidence" and not stories[1:] and board.has(key):
             show_answer(stories, record, has_working=False, reason="the total of the table")
             return
 
-        most = 1 if self._extent is SHORT and not self._model.questions and len(self._records) > most else most
         has_working = self._working != "none" and (record.results[0] in self._worked or len(self._worked) < most)
         if has_working:
             self._worked.add(record.results[0])

@@ -290,7 +290,8 @@ def _posterior(story: Narration, record: EliminationRecord) -> None:
         pairs = _as_answered(story, record) or pairs
     else:
         places = rows_shown(story, record)
-        own = [story.value(factor.axes[0], n) if _is_its_axis(story, record) else written(values[n]) for n in places]
+        is_its_axis = _is_its_axis(story, record)
+        own = [story.value(factor.axes[0], n) if is_its_axis else written(values[n]) for n in places]
         pairs = list(zip(own, story.entries.shares(factor, places), strict=True))
     if len(pairs) <= _MOST_IN_A_LINE and len(groups) <= _MOST_IN_A_LINE:
         return story.equation(name, node(Listing, *(node(Weighted, *pair) for pair in pairs)))
