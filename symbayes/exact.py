@@ -24,10 +24,10 @@ def to_fraction(value: object, name: str = "the value") -> Fraction:
     if not isinstance(value, str | numbers.Real | Decimal):
         raise InputError(name + f" must be a number, not {type(value).__name__}.")
     top, slash, bottom = str(value).partition("/")
-    numerator, denominator = _decimal(top, name), _decimal(bottom, name) if slash else Fraction(1)
+    numerator, denominator = _decimal(top, name), _decimal(bottom, name) if slash else 1
     if numerator is None or not denominator:
         raise InputError(name + f" must be a finite number such as 2, 0.5 or 1/2, not {str(value)[:60]!r}.")
-    return numerator / denominator
+    return numerator / denominator if slash else numerator
 
 
 def _decimal(text: str, name: str) -> Fraction | None:
@@ -37,8 +37,8 @@ def _decimal(text: str, name: str) -> Fraction | None:
     sign, whole, places, exponent = match.groups("0")
     if len(exponent) > 9 or len(whole + places) + abs(int(exponent)) > NUMBER_DIGITS:
         raise LimitExceeded(name + f" is past the limit of {NUMBER_DIGITS:,} digits for one number.")
-    size: Fraction = int(fmpz(whole + places)) * Fraction(10) ** (int(exponent) - len(places))
-    return -size if sign == "-" else size
+    figures, shift = int(fmpz(sign.strip("+") + whole + places)), int(exponent) - len(places)
+    return Fraction(figures * 10**shift) if shift >= 0 else Fraction(figures, 10**-shift)
 
 
 def integer_text(value: int) -> str:

@@ -15,11 +15,11 @@ from symbayes.algebra.formulas import may_be_undefined, require_defined
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import holds
 from symbayes.budget import check_time
-from symbayes.steps.nodes import EVENTS, AllOf, AnyOf, Cases, Label, Negation, Ratio, symbols_in
+from symbayes.steps.nodes import EVENTS, AllOf, AnyOf, Cases, Label, Negation, Ratio, mul, symbols_in
 from symbayes.values.binding import bind, substitute
 from symbayes.values.functions import label
 from symbayes.values.region import NEGATIVE, Region
-from symbayes.values.value import Undefined, Value, is_gamma, lift, total
+from symbayes.values.value import ONE, E, Undefined, Value, atom, is_gamma, lift, total
 
 Cell: TypeAlias = Any
 """An `int`, an `fmpq` that is not whole, a `Label`, a truth, or a `Value` that is none of those."""
@@ -30,8 +30,8 @@ Result = TypeVar("Result")
 _LONGEST_POWER_BITS = 200_000
 _LARGEST_FACTORIAL = 20_000
 _LARGEST_TABLE_BITS = 400_000_000
-_FEW_TERMS = 100
-_RATIONALS = (int, fmpq)
+_FEW_TERMS, _SHORT_POWER = 100, 8
+_RATIONALS, _PRODUCTS = (int, fmpq), (sympy.Mul, Ratio, sympy.exp)
 
 
 class _NotRational(Exception):
@@ -41,7 +41,7 @@ class _NotRational(Exception):
 def plain(value: Cell) -> Cell:
     """A value in the simplest kind of cell that holds it."""
     if type(value) is Value:
-        if value.powers and not value.free:
+        if value.powers and E not in value.powers and not value.free:
             if (first := next(iter(value.powers))).kind is Label:
                 return first.args[0]
             if all(is_gamma(base) or base.kind in (sympy.Integer, sympy.Sum) for base in value.powers):
@@ -77,11 +77,11 @@ def over_one_denominator(cells: Sequence[Cell]) -> tuple[list[int], int] | None:
     """
     if not all(type(cell) in _RATIONALS for cell in cells):
         return None
-    common, count = fmpz(1), sum([type(cell) is fmpq for cell in cells])
-    for cell in cells:
-        if type(cell) is fmpq and common % cell.q:
-            common = common.lcm(cell.q)
-            if common.bit_length() * count > _LARGEST_TABLE_BITS:
+    common, bottoms = fmpz(1), [cell.q for cell in cells if type(cell) is fmpq]
+    for bottom in bottoms:
+        if common % bottom:
+            common = common.lcm(bottom)
+            if common.bit_length() * len(bottoms) > _LARGEST_TABLE_BITS:
                 return None
     whole = int(common)
     return [cell * whole if type(cell) is int else int(common // cell.q * cell.p) for cell in cells], whole
@@ -122,7 +122,8 @@ def compiled(expr: Expr, symbols: Sequence[Symbol], read: Reader) -> Formula:
     mentioned, quick, is_partial = symbols_in(expr), None, may_be_undefined(expr)
     places = [place for place, x in enumerate(symbols) if x in mentioned]
     with suppress(_NotRational):
-        quick = _quick(expr, symbols)
+        is_numeric = mentioned <= {*symbols} and type(expr) in _PRODUCTS
+        quick = _quick_product(expr, symbols, read) if is_numeric else _quick(expr, symbols)
     known: dict[tuple[Cell, ...], Cell] = {}
 
     def at(row: Sequence[Cell]) -> Cell:
@@ -165,6 +166,21 @@ def _choice(cases: Expr, symbols: Sequence[Symbol], build: Callable[[Expr], Form
     return first
 
 
+def _quick_product(expr: Expr, symbols: Sequence[Symbol], read: Reader) -> Formula:
+    """Takes a density's powers of e quickly too. Its other irrational factors seldom change from row to row."""
+    with suppress(_NotRational):
+        return _quick(expr, symbols)
+    if type(expr) not in _PRODUCTS:
+        return compiled(expr, symbols, read)
+    if type(expr) is sympy.exp:
+        exponent = _quick(expr.args[0], symbols)
+        return lambda row: atom(E, power) if (power := plain(exponent(row))) else 1
+    parts = [_quick_product(part, symbols, read) for part in expr.args]
+    if type(expr) is Ratio:
+        return lambda row: lift(parts[0](row)) / parts[1](row)
+    return lambda row: reduce(operator.mul, [part(row) for part in parts], ONE)
+
+
 def _quick(expr: Expr, symbols: Sequence[Symbol]) -> Formula:
     kind = type(expr)
     if kind is Symbol and expr in symbols:
@@ -176,6 +192,10 @@ def _quick(expr: Expr, symbols: Sequence[Symbol]) -> Formula:
         return _choice(expr, symbols, lambda part: _quick(part, symbols))
     if kind not in _OPERATIONS and kind not in (AllOf, AnyOf):
         raise _NotRational
+    if kind is sympy.Mul and len(powers := [part for part in expr.args if type(part) is sympy.Pow]) == 2:
+        a, m, b, n = (_quick(side, symbols) for each in powers for side in each.args)
+        rest = _quick(mul(*(part for part in expr.args if type(part) is not sympy.Pow)), symbols)
+        return lambda row: _two_powers(a(row), m(row), b(row), n(row)) * rest(row)
     parts = [_quick(part, symbols) for part in expr.args]
     if kind is sympy.Mul and expr.args[0] is S.NegativeOne and len(parts) == 2:
         return lambda row: -parts[1](row)
@@ -203,6 +223,17 @@ def _power(base: Cell, exponent: Cell) -> Cell:
     if type(exponent) is not int or base.height_bits() * abs(exponent) > _LONGEST_POWER_BITS:
         raise _NotRational
     return base**exponent
+
+
+def _two_powers(a: Cell, m: Cell, b: Cell, n: Cell) -> Cell:
+    """aᵐbⁿ. Cancelling two long fractions is slow, so Euclid's algorithm on the exponents makes it one power.
+
+    >>> _two_powers(fmpq(1, 2), 137, fmpq(4, 3), 113) == fmpq(2**89, 3**113)
+    True
+    """
+    while type(m) is type(n) is int and m > 0 and n > _SHORT_POWER:
+        a, m, b, n = _power(a, m // n) * b, n, a, m % n
+    return _power(a, m) * _power(b, n)
 
 
 def _binomial(top: Cell, chosen: Cell) -> Cell:
@@ -243,6 +274,8 @@ def added(cells: Sequence[Cell]) -> Cell:
 
 
 def multiplied(left: Cell, right: Cell) -> Cell:
+    if type(left) is int and left == 1:
+        return plain(right)
     return plain(right * left if type(right) is Value else left * right)
 
 

@@ -38,7 +38,7 @@ def _kept(kind: Any, *arguments: Scalar, nonnegative: bool = True) -> Value:
 def exp(exponent: Value) -> Value:
     if exponent.is_infinite:
         return ZERO if exponent.coefficient < 0 else exponent
-    parts = terms(exponent) if "log(" in repr(exponent) else []
+    parts = terms(exponent) if exponent.powers and "log(" in repr(exponent) else []
     logs = [(term, base) for term in parts for base, e in term.powers.items() if len(term.powers) == e == 1]
     logs = [(term, base) for term, base in logs if base.kind is sympy.log and sum(base in t.powers for t in parts) == 1]
     if logs:
