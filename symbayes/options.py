@@ -26,6 +26,7 @@ def in_python(text: str) -> str:
     return text.in_python if isinstance(text, Message) else text
 
 
+HEADER = Message("--header", "header=True")
 NO_HEADER = Message("--no-header", "header=False")
 LEAVE_ONE_OUT = Message("--leave-one-out", "leave_one_out=True")
 

@@ -141,6 +141,8 @@ PAST_A_LIMIT = {
     "CELL_DIGITS": Case(FIT, lambda n: table([f"1e{n}", "2.5", "3.5", "4.5"]), far=10**6),
     "CELL_DIGITS typed": Case(FIT, lambda n: table(["7" * n, "2.5", "3.5", "4.5"]), far=10**4),
     "LABELS": Case(FIT, lambda n: table(twice(n))),
+    "NGRAMS": Case(FIT + " --ngrams {n}", lambda n: table("ab")),
+    "QUANTILES": Case(FIT + " --cut x=quantiles:{n}", lambda n: table("12")),
     "CLASSES": Case(FIT, lambda n: table("a" * 2 * n, n), far=1000),
     "COUNTED_CELLS": Case(FIT, lambda n: table(twice(n // 1000 + 1), 1000), far=9),
     "DENSE_TABLE_CELLS": Case(

@@ -12,7 +12,7 @@ from symbayes.cli.app import exit_code
 from symbayes.options import Message
 
 DAYS = {"sky": ["Sun", "sun", "rain"], "day": [1, 2, 3], "play": ["yes", "yes", "no"]}
-NUMBERED = {"id": list(range(1, 13)), "sky": ["sun", "rain"] * 6, "play": ["yes", "no", "no"] * 4}
+NUMBERED = {"id": range(12), "play": ["yes", "no"] * 6}
 NOT_IN_PYTHON = {"--column", "--scheduler", "--save"}
 SPELLERS = {"option", "choice", "for_column", "together", "NO_HEADER", "LEAVE_ONE_OUT"}
 
@@ -26,7 +26,7 @@ SPELLERS = {"option", "choice", "for_column", "together", "NO_HEADER", "LEAVE_ON
         (lambda: sb.coin("H", prior="6q"), "prior=: Unknown name q"),
         (lambda: sb.NaiveBayes(class_prior="even"), "class_prior= must be"),
         (lambda: sb.NaiveBayes().fit(DAYS, "play"), 'case="fold"'),
-        (lambda: sb.NaiveBayes().fit(NUMBERED, "play"), 'ignore="id", or say what it is, as in kinds={"id": "'),
+        (lambda: sb.NaiveBayes().fit(NUMBERED, "play"), 'holds identifiers. kinds={"COL": "'),
         (lambda: sb.NaiveBayes(ignore="play").fit(DAYS, "play"), "named by target= and ignore="),
         (lambda: sb.NaiveBayes(kinds={"day": "bernoulli"}, case="fold").fit(DAYS, "play"), 'cuts={"day": 0}'),
         (

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from symbayes.cli.interrupts import stopping_at_once
+from symbayes.cli.nb_reading import HeaderOption, SeparatorOption, SheetOption, SkipLinesOption
 from symbayes.cli.output import Output, with_output
 from symbayes.cli.page_options import (
     EncodingOption,
@@ -48,6 +49,10 @@ def coin(
     numbers: NumbersOption = NumbersChoice.AUTO,
     name: _Name = "h",
     encoding: EncodingOption = "utf-8",
+    header: HeaderOption = None,
+    skip_lines: SkipLinesOption = None,
+    separator: SeparatorOption = None,
+    sheet: SheetOption = None,
 ) -> None:
     """Derive the posterior of a coin's bias.
 
@@ -58,11 +63,14 @@ def coin(
 
     if column is not None and file is None:
         raise InputError("--column picks a column of a table. Name the table with --file.")
+    layout = {"header": header, "skip_lines": skip_lines, "separator": separator, "sheet": sheet}
+    if column is None and any(value is not None for value in layout.values()):
+        raise InputError("--header, --skip-lines, --separator and --sheet describe a table. Name its --column.")
     if tosses and file:
         raise InputError("Give the tosses either on the command line or with --file, not both.")
     if not tosses and file is None and heads is None and tails is None:
         raise InputError("Give some tosses, as in: symbayes coin HHT. Or give --heads and --tails, or --file.")
-    seen = read_toss_file(file, column, encoding) if file else " ".join(tosses) if tosses else None
+    seen = read_toss_file(file, column, encoding, **layout) if file else " ".join(tosses) if tosses else None
     options: dict[str, Any] = {"heads": heads, "tails": tails, "ask": ask or (), "digits": output.digits, "name": name}
 
     def solve(steps: Steps) -> "Document":

@@ -31,6 +31,20 @@ Text = str | None
 Texts = list[str] | None
 _KINDS = "categorical, bernoulli, multinomial, gaussian, words, words-once or word-presence"
 
+HeaderOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--header/--no-header",
+        help="The first row names the columns, or they are 1, 2, ... Default: found from the file.",
+        show_default=False,
+    ),
+]
+SkipLinesOption = Annotated[Text, option("--skip-lines", "2,3", "Lines of the file to leave out.")]
+SeparatorOption = Annotated[
+    Text, option("--separator", "CHAR", "Such as ';', ' ' or tab. Default: found from the file.")
+]
+SheetOption = Annotated[Text, option("--sheet", "NAME", "A workbook's sheet, by name or number.")]
+
 
 def reading_options(
     kind: Annotated[Texts, option("--kind", "COL=KIND", f"{_KINDS}. * is every other column.")] = None,
@@ -46,12 +60,12 @@ def reading_options(
     stop_words: Annotated[Text, option("--stop-words", "FILE", "A file of words to leave out.")] = None,
     missing: Annotated[Texts, option("--missing", "TEXT", "A marker for a missing cell, such as ?.")] = None,
     case: Annotated[Text, option("--case", "fold|keep", "Whether Rain and rain are one label or two.")] = None,
-    no_header: Annotated[bool, typer.Option("--no-header", help="The columns are 1, 2, ...")] = False,
-    separator: Annotated[
-        Text, option("--separator", "CHAR", "Such as ';' or tab. Default: found from the file.")
-    ] = None,
+    header: HeaderOption = None,
+    skip_lines: SkipLinesOption = None,
+    separator: SeparatorOption = None,
+    decimal: Annotated[Text, option("--decimal", ".|,", "The decimal mark, which settles 1,200.")] = None,
     encoding: Annotated[str, option("--encoding", "NAME", "Such as cp1252. Default: utf-8.")] = "utf-8",
-    sheet: Annotated[Text, option("--sheet", "NAME", "A workbook's sheet, by name or number.")] = None,
+    sheet: SheetOption = None,
 ) -> "tuple[Reading, dict[str, Any]]":
     """How to read the file, and the keywords of `FitOptions.checked` that concern its columns."""
     from symbayes.tables import Reading
@@ -69,7 +83,7 @@ def reading_options(
         "missing": missing,
         "case": case,
     }
-    return Reading(not no_header, separator, encoding, sheet), columns
+    return Reading(header, separator, encoding, sheet, decimal, skip_lines), columns
 
 
 def by_column(items: Iterable[str], name: str, example: str) -> dict[str, str]:

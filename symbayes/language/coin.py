@@ -57,7 +57,8 @@ def coin_model(
     bias = options.prior(prior) if options else _variable(name, law("Beta", (S.One, S.One)))
     counts = [options.count(text, named) if options else number(int(text)) for named, text in typed.items()]
     toss, further = (_variable(name, law("Bernoulli", (bias.symbol,))) for name in ("toss", "next"))
-    draws = _tally(*counts) if counts else _sequence(read_tosses(() if tosses is None else tosses))
+    seen = read_tosses(() if tosses is None else tosses)
+    draws = _tally(*counts) if counts else _sequence(seen)
     asked = (
         options.questions([questions] if isinstance(questions, str) else questions, toss, further) if options else []
     )
@@ -66,6 +67,7 @@ def coin_model(
         (Observation(toss, draws),),
         (Question("posterior", (bias.symbol,), text=f"posterior({bias.symbol.name})"), *asked),
         options.assumptions if options else (),
+        missing=((toss.symbol, seen.missing),) if seen.missing else (),
     )
 
 

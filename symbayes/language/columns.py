@@ -1,9 +1,11 @@
 """Reads `column("data.csv", "name")` as a list, or as the values of one variable."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from warnings import warn
 
 from sympy import Expr, S
 
@@ -16,31 +18,59 @@ from symbayes.language.reader import LABEL, PhraseReader, literal
 from symbayes.language.tokens import MISSING
 from symbayes.language.tosses import tosses_in
 from symbayes.model.model import Variable
+from symbayes.options import in_python, option
 from symbayes.steps.nodes import number, vector
 
 if TYPE_CHECKING:
     from symbayes.tables import Column
+
+_LAYOUT = ("header", "skip_lines", "separator", "decimal", "sheet", "encoding")
 
 
 def column_of(reader: PhraseReader, call: Phrase) -> "Column":
     scope = reader.scope
     if scope.saved:
         raise reader.error("A saved model lists its own data, and may not read another file.", call)
-    if call.condition or [entry.kind for entry in call.entries] != ["label", "label"]:
+    if call.condition or [entry.kind for entry in call.entries[:2]] != ["label", "label"]:
         raise reader.error('Name the file and the column, in quotes: column("data.csv", "toss").', call)
     from symbayes.tables import read_column
 
-    file, name = (literal(entry.word).name for entry in call.entries)
-    if (file, name) not in scope.columns:
+    file, name = (literal(entry.word).name for entry in call.entries[:2])
+    layout = {"encoding": scope.encoding, **dict(_layout_option(reader, entry) for entry in call.entries[2:])}
+    key = file, repr((name, layout))
+    if key not in scope.columns:
         path = Path(scope.folder or "") / file
         check_input(path)
-        column = read_column(path, name, encoding=scope.encoding, most_different=limits.LISTED_VALUES + 1)
+        with _naming_keywords():
+            column = read_column(path, name, most_different=limits.LISTED_VALUES + 1, **layout)
         texts = column.texts.unique()  # counted in Arrow, since too many would not fit in memory as Python's strings
         if not len(texts):
             raise InputError(f'The column "{name}" of {file} has no rows.')
         scope.count_values(len(texts))
-        scope.columns[file, name] = column
-    return scope.columns[file, name]
+        scope.columns[key] = column
+    return scope.columns[key]
+
+
+def _layout_option(reader: PhraseReader, entry: Phrase) -> tuple[str, Any]:
+    """A keyword of `column`, such as `decimal=","` or `header=False`."""
+    if entry.kind == "comparison" and len(entry.parts) == 3 and entry.parts[1].value == "=":
+        key, value = reader.typed(entry.parts[0]), entry.parts[2]
+        text = literal(value.word).name if value.kind == "label" else reader.typed(value)
+        if key in _LAYOUT and (key != "header" or text.lower() in ("true", "false")):
+            return key, text.lower() == "true" if key == "header" else text
+    examples = 'header=False, skip_lines="2,3", separator=";", decimal=",", sheet="May" or encoding="cp1252"'
+    raise reader.error(f"After the file and the column may come such as {examples}.", entry)
+
+
+@contextmanager
+def _naming_keywords() -> Iterator[None]:
+    """In a model, a table's options are keywords of `column`. Only the encoding is also an option of the command."""
+    try:
+        yield
+    except InputError as error:
+        if str(option("encoding")) not in error.message:
+            error.message = in_python(error.message)
+        raise
 
 
 def column_items(reader: PhraseReader, call: Phrase) -> Expr:
@@ -81,7 +111,10 @@ def _refuse_near_twins(column: "Column") -> None:
 def _spread(column: "Column", is_numeric: bool, read: Callable[["Column"], list[Expr]]) -> list[Expr]:
     """The value of each row, from those of the cells that are not missing."""
     known, rows, length = column.known(is_numeric)
-    values = read(known)
+    with _naming_keywords():
+        values = read(known)
+    for remark in column.remarks(len(values), length):
+        warn(remark, stacklevel=1)
     if len(values) == length:
         return values
     spread: list[Expr] = [MISSING] * length

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from warnings import warn
 
 from symbayes.errors import InputError, Place
 from symbayes.files import FilePath
@@ -29,9 +30,13 @@ _COUNTS = "For counts, use " + COUNT_OPTIONS + "."
 
 @dataclass(frozen=True)
 class Tosses:
-    """A run of coin tosses. `sequence` has one byte for each, in order: 1 for heads and 0 for tails."""
+    """A run of coin tosses. `sequence` has one byte for each, in order: 1 for heads and 0 for tails.
+
+    `missing` counts the cells of their column that held no toss.
+    """
 
     sequence: bytes
+    missing: int = 0
 
     @cached_property
     def heads(self) -> int:
@@ -67,14 +72,18 @@ def read_tosses(tosses: str | bytes | Iterable[object] | Tosses) -> Tosses:
     return Tosses(bytes(sequence))
 
 
-def read_toss_file(path: FilePath, column: str | None = None, encoding: str = "utf-8") -> Tosses:
-    """The tosses in a text file, or in one `column` of a table."""
+def read_toss_file(path: FilePath, column: str | None = None, encoding: str = "utf-8", **layout: Any) -> Tosses:
+    """The tosses in a text file, or in one `column` of a table, whose `layout` is as for `Reading`."""
     if column is None:
         tosses = _of_text(read_text(path, encoding), str(path))
     else:
         from symbayes.tables import read_column
 
-        tosses = tosses_in(read_column(path, column, encoding=encoding))
+        cells = read_column(path, column, encoding=encoding, **layout)
+        known, _, rows = cells.known(is_numeric=True) if len(cells) else (cells, (), 0)
+        tosses = Tosses(tosses_in(known).sequence, rows - len(known))
+        for remark in cells.remarks(len(known), rows):
+            warn(remark, stacklevel=2)
     if not tosses:
         raise InputError(f"{path} holds no tosses. {_SPELLINGS}")
     return tosses
@@ -90,8 +99,7 @@ def tosses_in(column: "Column") -> Tosses:
         outcome = _outcome(text)
         if outcome is None:
             place = column.place(int((cells.codes == code).argmax()))
-            fault = f'"{text[:40]}" is not a toss. {_SPELLINGS}' if text else "the cell is empty. Remove its row."
-            raise InputError(f"{place}: {fault}")
+            raise InputError(f'{place}: "{text[:40]}" is not a toss. {_SPELLINGS}')
         outcomes.append(outcome)
     return Tosses(cells.codes.choose(outcomes).astype("uint8").tobytes() if texts else b"")
 

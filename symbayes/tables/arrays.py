@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Integers = NDArray[np.integer[Any]]
@@ -21,6 +22,16 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
 def to_arrow(array: NDArray[Any]) -> pa.Array:
     data = pa.py_buffer(np.ascontiguousarray(array))
     return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [None, data])
+
+
+def matches(texts: pa.Array, pattern: str) -> Mask:
+    """Which texts are wholly matched by a regular expression."""
+    return to_numpy(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def letters_of(texts: pa.Array) -> bytes:
+    """All the bytes that an array of text holds, for a quick test of whether a character occurs at all."""
+    return bytes(texts.buffers()[2] or b"")
 
 
 def text_array(texts: Sequence[str]) -> pa.Array:

@@ -1,7 +1,7 @@
 """A table is a header and a stream of batches; a batch holds each column as its distinct texts and their codes."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from symbayes.errors import InputError
-from symbayes.tables.arrays import Integers, Mask, text_array, to_arrow, to_numpy
+from symbayes.options import NO_HEADER
+from symbayes.tables.arrays import Integers, Mask, matches, text_array, to_arrow, to_numpy
 
 Rows = slice | Integers | Mask
 
@@ -57,8 +58,15 @@ class Cells:
     def matching(self, pattern: str) -> Mask:
         """Which of the distinct texts are wholly matched by a regular expression."""
         if pattern not in self._matches:
-            self._matches[pattern] = to_numpy(pc.match_substring_regex(self.texts, f"^(?:{pattern})$"))
+            self._matches[pattern] = matches(self.texts, pattern)
         return self._matches[pattern]
+
+    def matching_within(self, pattern: str, chosen: Mask) -> Mask:
+        """As `matching`, at the cost of only the chosen texts."""
+        found = np.zeros_like(chosen)
+        if chosen.any():
+            found[chosen] = matches(self.chosen(chosen), pattern)
+        return found
 
     def among(self, texts: Sequence[str]) -> Mask:
         """Which of the distinct texts are in `texts`."""
@@ -130,17 +138,25 @@ class Batch:
 class DataTable:
     """`batches()` reads the rows afresh on each call. `name` and `unit` word a place: "golf.csv, line 3".
 
-    `header` has "" for a column with no name. `decimal_comma` says that `1,234` is known to mean 1.234.
-    `first_line` is the line after the header, where that is known. `notes` are sentences on what was skipped.
+    `header` has "" for a column with no name. `first_line` is the first line of data, where that is known, and `notes`
+    are sentences on what was skipped. `decimal` is the decimal mark that the user gave, and `semicolons` says that
+    they separate the cells. The source stores the columns at the places `floats` as numbers, declares those at
+    `categorical` to be labels, and lacks the values of those in `unread`, which says why. `decimals` gains each
+    column's decimal mark once that is settled.
     """
 
     name: str
     header: tuple[str, ...]
     batches: Callable[[], Iterator[Batch]]
     unit: str = "line"
-    decimal_comma: bool = False
     first_line: int | None = None
     notes: tuple[str, ...] = ()
+    decimal: str = ""
+    semicolons: bool = False
+    floats: frozenset[int] = frozenset()
+    categorical: frozenset[int] = frozenset()
+    unread: Mapping[int, str] = field(default_factory=dict)
+    decimals: dict[int, str] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -159,8 +175,26 @@ class DataTable:
 
     def index(self, column: str) -> int:
         if name_key(column) not in self._places:
-            raise InputError(f"{self.name} has no column {quoted(column)}. {choices(column, self.columns, 'columns')}")
+            hint = (
+                " If the file has no header, pass " + NO_HEADER + "." if column.isdecimal() and any(self.header) else ""
+            )
+            offered = choices(column, self.columns, "columns")
+            raise InputError(f"{self.name} has no column {quoted(column)}. {offered}" + hint)
         return self._places[name_key(column)]
+
+    def require_readable(self, places: Iterable[int]) -> None:
+        refuse([InputError(self.unread[place]) for place in places if place in self.unread])
+
+
+def refuse(errors: Sequence[InputError], most: int = 20) -> None:
+    """Raises one error that names every cause, if there is any."""
+    if len(errors) == 1:
+        raise errors[0]
+    if errors:
+        message = f"There are {len(errors):,} things to settle{f'; here are the first {most}' * (len(errors) > most)}:"
+        for error in errors[:most]:
+            message = message + "\n- " + error.message
+        raise InputError(message)
 
 
 def composed(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
@@ -19,25 +20,57 @@ from symbayes.errors import InputError, LimitExceeded
 from symbayes.options import choice, option
 from symbayes.tables.arrays import Integers, text_array
 from symbayes.tables.cells import Batch, Cells, DataTable
-from symbayes.tables.header import SAMPLE_ROWS, Record, column_names, find_header, usual_width
+from symbayes.tables.header import SAMPLE_ROWS, TITLE_ROWS, Record, find_layout, usual_width
+from symbayes.tables.reading import Reading
 from symbayes.tables.records import BadQuote, Dialect
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 BLOCK_BYTES = 1 << 23
 _LEAST_BATCH_BYTES = 1 << 20
+_LISTED_LINES = 20
 _SEPARATORS = "\t;|,"  # In a tie the earlier wins, since commas also turn up inside cells.
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|", "pipe": "|"}
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|", "pipe": "|", "space": " "}
+_SPACED_CELL = re.compile(r'"(?:\\"|""|[^"])*"(?![^ \t\n])|[^ \t\n]+|\n')
 
 
 @dataclass(frozen=True)
 class TextFile:
+    """A file's text, with the `skipped` lines left empty. Each of `rewrites` changes it and keeps its line breaks."""
+
     name: str
     opener: Opener
     encoding: str
+    skipped: tuple[range, ...] = ()
+    rewrites: tuple[Callable[[str], str], ...] = ()
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> "TextFile":
+        return replace(self, rewrites=(*self.rewrites, rewrite))
+
+    def sample(self) -> str:
+        """Enough of the first lines to tell how the file is laid out."""
+        sample = ""
+        for text, _ in self.blocks(1 << 16):
+            sample += text
+            if len(sample) > 1 << 20 or (sample.count("\n") > 2 * SAMPLE_ROWS and sample.strip()):
+                break
+        return sample
 
     def blocks(self, size: int) -> Iterator[tuple[str, float]]:
         """The text in runs of whole lines, each with the share of the file read. Every line ends in a line feed."""
+        done = 0
+        for text, progress in self._decoded(size):
+            if any(run[-1] > done for run in self.skipped):
+                lines = text.split("\n")[:-1]
+                for run in self.skipped:
+                    places = slice(max(run.start - 1 - done, 0), max(run.stop - 1 - done, 0))
+                    lines[places] = [""] * len(lines[places])
+                text, done = "\n".join(lines) + "\n", done + len(lines)
+            for rewrite in self.rewrites:
+                text = rewrite(text)
+            yield text, progress
+
+    def _decoded(self, size: int) -> Iterator[tuple[str, float]]:
         decoder = io.IncrementalNewlineDecoder(self._decoder(), translate=True)
         with self.opener() as file:
             total, rest = file.seek(0, io.SEEK_END), ""
@@ -86,32 +119,55 @@ def _line_at(file: IO[bytes], offset: int) -> int:
     return 1 + sum(file.read(min(BLOCK_BYTES, offset - at)).count(b"\n") for at in range(0, offset, BLOCK_BYTES))
 
 
-def open_delimited(file: TextFile, separator: str | None, has_header: bool, expected: Collection[str]) -> DataTable:
-    sample = ""
-    for text, _ in file.blocks(1 << 16):
-        sample += text
-        if len(sample) > 1 << 20 or (sample.count("\n") > 2 * SAMPLE_ROWS and sample.strip()):
-            break
-    expected = expected if has_header else ()
-    dialect = Dialect(_named_separator(separator) if separator else _find_separator(sample, expected, has_header))
-    decimal_comma = dialect.separator == ";"
-    if dialect.separator == "\t" and not _validly_quoted(file, dialect):
-        dialect = replace(dialect, quotes=False)
-    records = _first_records(sample, dialect)
-    if not records:
+def open_delimited(file: TextFile, reading: Reading, expected: Collection[str]) -> DataTable:
+    has_header = reading.header is None or reading.header
+    separator = reading.separator and _named_separator(reading.separator)
+    separator = separator or _find_separator(file.sample(), expected if has_header else (), has_header)
+    file, dialect = _quoting(file.rewritten(_tabbed), "\t") if separator == " " else _quoting(file, separator)
+    sample = file.sample()
+    if not (records := _first_records(sample, dialect)):
         raise InputError(f"{file.name} is empty. It needs a header and some rows.")
-    first = find_header(records, expected) if has_header else records[0]
-    names = column_names(first.fields, f"{file.name}, line {first.line}") if has_header else ("",) * len(first.fields)
-    header_lines = 1 + sum(field.count("\n") for field in first.fields) if has_header else 0
-    body = _Body(file, dialect, first, first.line + header_lines)
-    return DataTable(file.name, names, body.batches, decimal_comma=decimal_comma, first_line=body.start)
+    names, start, notes = find_layout(file.name, records, reading, expected)
+    rows = [record for record in records if record.line >= start]
+    if rows and all(len(record.fields) == len(names) + 1 for record in rows):
+        if not any(record.fields[-1].strip() for record in rows):
+            names = (*names, "")
+        elif _has_row_names(rows, separator != "," or sample.lstrip().startswith('"')):
+            names = ("", *names)
+    body = Body(file, dialect, len(names), start, "spaces" if separator == " " else "")
+    return DataTable(file.name, names, body.batches, first_line=start, notes=notes, semicolons=separator == ";")
+
+
+def _has_row_names(rows: list[Record], is_like_r: bool) -> bool:
+    """Whether rows that are one wider than the header start with R's row names. A stray comma could also widen them."""
+    names = [record.fields[0].strip() for record in rows]
+    is_numbered = len(names) > 2 and names == [str(number + 1) for number in range(len(names))]
+    return is_numbered or (is_like_r and len(set(names)) == len(names) > 1)
+
+
+def _quoting(file: TextFile, separator: str) -> tuple[TextFile, Dialect]:
+    """Finds whether quotes are doubled, escaped with a backslash as R does, or between tabs, plain text."""
+    dialect = Dialect(separator)
+    if (separator != "\t" and '\\"' not in file.sample()) or _validly_quoted(file, dialect):
+        return file, dialect
+    doubled = file.rewritten(lambda text: text.replace('\\"', '""'))
+    return (doubled, dialect) if _validly_quoted(doubled, dialect) else (file, Dialect(separator, separator != "\t"))
+
+
+def _tabbed(text: str) -> str:
+    """Puts one tab for each run of spaces between cells."""
+    if '"' in text or "\t" in text or "  " in text:
+        text = "\t".join(_SPACED_CELL.findall(text))
+    else:
+        text = text.replace(" ", "\t")
+    return text.replace("\t\n", "\n").replace("\n\t", "\n").removeprefix("\t")
 
 
 def _named_separator(name: str) -> str:
     separator = _SEPARATOR_NAMES.get(name.lower(), name)
-    if len(separator) != 1 or not separator.isascii() or separator in ' "\r\n\0':
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         raise InputError(
-            option("separator", repr(name)) + " is not a separator. Give one character, such as ';', or 'tab'."
+            option("separator", repr(name)) + " is not a separator. Give one character, such as ';' or ' ', or 'tab'."
         )
     return separator
 
@@ -134,13 +190,31 @@ def _find_separator(sample: str, expected: Collection[str], has_header: bool) ->
         records = _first_records(sample, Dialect(separator))
         split = [record for record in records if len(record.fields) > 1]
         if split:
-            named = any(record.mentions(expected) for record in split[:10])
+            named = any(record.mentions(expected) for record in split[:TITLE_ROWS])
             if named or 2 * len(split) >= len(records):
                 scores[separator] = (named, usual_width(split)[1])
     best = max(scores, key=scores.__getitem__, default=",")
     alone = has_header and _name_is_alone(sample, expected)
+    if not alone and not (best in scores and scores[best][0]) and _is_spaced(sample, expected, bool(scores)):
+        return " "
     # One named column whose cells mostly hold commas: they are decimal commas or prose, so split on nothing.
     return "\t" if alone and best == "," and best in scores and not scores[best][0] else best
+
+
+def _is_spaced(sample: str, expected: Collection[str], has_rival: bool) -> bool:
+    """Whether spaces part the cells: they set an expected name apart, or part numbers in a file with no names."""
+    records = _first_records(_tabbed(sample), Dialect("\t"))
+    names = [name for name in expected if not name.isdecimal()]
+    named = [place for place, record in enumerate(records[:TITLE_ROWS]) if record.mentions(names)]
+    rows = records[named[0] + 1 :] if named else records
+    if not rows or (not named and has_rival):
+        return False
+    width, alike = usual_width(rows)
+    if width < 2 or alike < 0.9 * len(rows):
+        return False
+    if named:
+        return any(len(records[place].fields) in (width, max(width - 1, 2)) for place in named)
+    return len(rows) > 20 or all(any(re.fullmatch(r"[-+.\d]+", cell) for cell in row.fields) for row in rows[1:])
 
 
 def _name_is_alone(sample: str, expected: Collection[str]) -> bool:
@@ -173,13 +247,14 @@ def _validly_quoted(file: TextFile, dialect: Dialect) -> bool:
 
 
 @dataclass(frozen=True)
-class _Body:
-    """The rows from line `start` on, each as wide as `first`."""
+class Body:
+    """The rows from line `start` on, each of `width` cells. `separator_name` is for messages."""
 
     file: TextFile
     dialect: Dialect
-    first: Record
+    width: int
     start: int
+    separator_name: str = ""
 
     def batches(self) -> Iterator[Batch]:
         line, rest = 1, ""
@@ -206,7 +281,7 @@ class _Body:
 
     def _quickly(self, data: bytes, lines: range, has_quotes: bool) -> list[Batch]:
         """Parses on two threads, each of which makes a batch."""
-        names = [str(number) for number in range(len(self.first.fields))]
+        names = [str(number) for number in range(self.width)]
         # Arrow gets a copy: if one of its threads let go of Python's bytes during exit, the process would abort.
         copy = pa.BufferOutputStream()
         copy.write(b"\n" + data if data.startswith(codecs.BOM_UTF8) else data)
@@ -228,30 +303,37 @@ class _Body:
         return batches
 
     def _carefully(self, text: str, line: int, last: bool) -> tuple[Batch, int]:
-        records, end = [], len(text)
+        records: list[Record] = []
+        ragged: list[Record] = []
+        end = len(text)
         try:
             for record in self.dialect.records(text, line):
-                if len(record.fields) != len(self.first.fields):
-                    raise self._ragged(record)
-                records.append(record)
+                (records if len(record.fields) == self.width else ragged).append(record)
         except BadQuote as fault:
-            if last or not fault.unclosed:
+            if not ragged and (last or not fault.unclosed):
                 cause = "is never closed" if fault.unclosed else "is followed by more text after it closes"
                 raise InputError(
                     f"{self.file.name}, line {fault.line}: a quote that opens a cell {cause}. "
                     'Put the whole cell in quotes, and double each quote inside it: "say ""yes""".'
                 ) from None
             end = fault.offset
+        if ragged:
+            raise self._ragged(ragged)
         columns = tuple(map(Cells.of, zip(*(record.fields for record in records), strict=True)))
         return Batch(columns, np.array([record.line for record in records], dtype=np.int64)), end
 
-    def _ragged(self, record: Record) -> InputError:
-        separator = "tab" if self.dialect.separator == "\t" else repr(self.dialect.separator)
+    def _ragged(self, records: list[Record]) -> InputError:
+        separator = self.separator_name or ("tab" if self.dialect.separator == "\t" else repr(self.dialect.separator))
+        lines = ",".join(str(record.line) for record in records[:_LISTED_LINES])
+        rest = f" {len(records) - 1:,} later rows are ragged too."
+        if len(records) <= _LISTED_LINES:
+            rest = " " + choice("skip-lines", lines) + f" leaves {'it' if len(records) == 1 else 'all such rows'} out."
         return InputError(
-            f"{self.file.name}, line {record.line}: the row is ragged: its number of cells is {len(record.fields)}, "
-            f"where the first row has {len(self.first.fields)}. Give each row one cell for each column, and quote any "
-            f"cell that holds the separator, which was read as {separator} (" + option("separator") + " sets it)."
-        )
+            f"{self.file.name}, line {records[0].line}: the row is ragged: its number of cells is "
+            f"{len(records[0].fields)}, where the first row has {self.width}. Give each row one cell for each column, "
+            f"and quote any cell that holds the separator, which was read as {separator} ("
+            + option("separator") + " sets it)." + rest
+        )  # fmt: skip
 
 
 def _read_csv(*arguments: object) -> pa.Table:

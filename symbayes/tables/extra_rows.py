@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from symbayes.errors import InputError
-from symbayes.options import NO_HEADER
+from symbayes.options import NO_HEADER, choice, option
 from symbayes.tables.cells import Batch, DataTable, quoted
-from symbayes.tables.numbers import NUMBER
+from symbayes.tables.numbers import numbers_in
 
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
 
@@ -23,10 +23,9 @@ def refuse_a_second_header(table: DataTable, batch: Batch) -> None:
             return
         repeats &= named[cells.codes]
     if repeats.any():
-        place = table.place(int(batch.lines[int(repeats.argmax())]))
-        raise InputError(
-            f"{place}: this row repeats the header. Remove it, or pass " + NO_HEADER + " if both are data."
-        )
+        lines = np.asarray(batch.lines)[repeats][:100].tolist()
+        advice = "Pass " + choice("skip-lines", ",".join(map(str, lines))) + ", or " + NO_HEADER + " if both are data."
+        raise InputError(f"{table.place(lines[0])}: this row repeats the header. " + advice)
 
 
 def refuse_a_row_of_totals(table: DataTable, batch: Batch) -> None:
@@ -35,7 +34,7 @@ def refuse_a_row_of_totals(table: DataTable, batch: Batch) -> None:
         return
     labelled, *others = (cells for cells in batch.columns if cells[-1])
     is_summary = _SUMMARY.fullmatch(labelled[-1]) and (labelled.codes == labelled.codes[-1]).sum() == 1
-    if is_summary and others and all(cells.matching(NUMBER)[cells.codes[-1]] for cells in others):
-        advice = "Remove it, or if it is data, move it up."
+    if is_summary and others and all(numbers_in(cells)[cells.codes[-1]] for cells in others):
+        advice = "Leave it out with " + option("skip-lines", batch.lines[-1]) + ", or if it is data, move it up."
         place = table.place(int(batch.lines[-1]))
-        raise InputError(f"{place}: the last row, {quoted(labelled[-1])}, seems to sum up the others. {advice}")
+        raise InputError(f"{place}: the last row, {quoted(labelled[-1])}, seems to sum up the others. " + advice)

@@ -1,9 +1,11 @@
-"""Tables whose cells have types: Parquet files, workbooks, data frames and Python lists. Each cell becomes its text."""
+"""Tables whose cells have types: Parquet and Arrow files, data frames and Python lists. Each cell becomes its text."""
 
 import datetime
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from symbayes.errors import InputError
-from symbayes.options import option
 from symbayes.tables.arrays import text_array
-from symbayes.tables.cells import BATCH_ROWS, Batch, Cells, DataTable, name_key, quoted
+from symbayes.tables.cells import BATCH_ROWS, Batch, Cells, DataTable, quoted
 from symbayes.tables.delimited import Opener
-from symbayes.tables.header import SAMPLE_ROWS, Record, column_names, find_header
+from symbayes.tables.header import column_names
 
 _FRAME = "the table"
+_PLAIN_TYPES = {
+    pa.string(): pa.large_string(),
+    pa.string_view(): pa.large_string(),
+    pa.binary_view(): pa.large_binary(),
+    pa.float16(): pa.float32(),
+    pa.time64("ns"): pa.time64("us"),
+    pa.duration("ns"): pa.duration("us"),
+}
 
 
 def cell_text(value: object) -> str:
@@ -30,6 +39,11 @@ def cell_text(value: object) -> str:
         return ""
     if isinstance(value, float | np.floating):
         return "" if np.isnan(value) else str(value + 0).removesuffix(".0")
+    if isinstance(value, Decimal) and value.is_finite():
+        text = format(value, "f")
+        return text.rstrip("0").removesuffix(".") if "." in text else text
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace").strip()
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value).strip()
@@ -41,13 +55,20 @@ def _cells(values: pa.Array | pa.ChunkedArray | Sequence[object]) -> Cells:
     array = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     if pa.types.is_dictionary(array.type):
         array = array.dictionary.cast(_plain(array.type.value_type)).take(array.indices)
-    array = array.cast(_plain(array.type))
+    if pa.types.is_run_end_encoded(array.type):
+        array = pc.run_end_decode(array)
+    array = array.cast(_plain(array.type), safe=False)
     if pa.types.is_nested(array.type) or pa.types.is_null(array.type) or isinstance(array.type, pa.BaseExtensionType):
         return _cells(array.to_pylist())
     encoded = array.dictionary_encode(null_encoding="encode")
     texts = encoded.dictionary
     if pa.types.is_large_string(texts.type) or pa.types.is_integer(texts.type):
         texts = pc.coalesce(texts.cast(pa.large_string()), text_array([""])[0])
+    elif pa.types.is_date(texts.type) or pa.types.is_timestamp(texts.type):
+        # Python's dates hold fewer years and digits than Arrow's. A time with a zone is written in UTC.
+        moments = texts.view(pa.timestamp(texts.type.unit)) if pa.types.is_timestamp(texts.type) else texts
+        texts = pc.replace_substring_regex(moments.cast(pa.large_string()), r"(?: 00:00:00)?(?:\.0+)?$", "")
+        texts = pc.coalesce(texts, text_array([""])[0])
     elif pa.types.is_float32(texts.type):
         texts = text_array([cell_text(text and float(text)) for text in texts.cast(pa.string()).to_pylist()])
     else:
@@ -56,11 +77,13 @@ def _cells(values: pa.Array | pa.ChunkedArray | Sequence[object]) -> Cells:
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:
-    textual = (pa.string(), pa.string_view(), pa.binary(), pa.large_binary(), pa.binary_view())
-    return pa.large_string() if kind in textual else pa.float32() if kind == pa.float16() else kind
+    """A type with the same values, whose distinct ones Arrow can find and hand to Python."""
+    if pa.types.is_decimal(kind):
+        return pa.decimal256(kind.precision, kind.scale)
+    return _PLAIN_TYPES.get(kind, kind) if not isinstance(kind, pa.BaseExtensionType) else kind
 
 
-def _batches(columns: Sequence[Any], lines: Sequence[int]) -> Iterator[Batch]:
+def batches_of(columns: Sequence[Any], lines: Sequence[int]) -> Iterator[Batch]:
     for start in range(0, len(lines), BATCH_ROWS):
         rows = slice(start, start + BATCH_ROWS)
         cells = tuple(_cells(column[rows]) for column in columns)
@@ -79,7 +102,26 @@ def open_frame(frame: object) -> DataTable:
             f"{lengths[odd]}. Put None where a value is missing."
         )
     lines = range(1, max(lengths, default=0) + 1)
-    return DataTable(_FRAME, column_names(names, _FRAME), lambda: _batches(columns, lines), unit="row")
+    table = DataTable(_FRAME, column_names(names, _FRAME), lambda: batches_of(columns, lines), unit="row")
+    return _typed(table, [_listed_type(column) if isinstance(column, list) else column.type for column in columns])
+
+
+def _listed_type(values: list[object]) -> pa.DataType:
+    """Floats if there are any among the values, and otherwise text."""
+    has_floats = any(issubclass(kind, float | np.floating | Decimal) for kind in set(map(type, values)))
+    return pa.float64() if has_floats else pa.string()
+
+
+def _typed(table: DataTable, types: Sequence[pa.DataType]) -> DataTable:
+    """Tells a table which columns its source declares to be numbers or categories."""
+    values = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in types]
+    return replace(
+        table,
+        floats=frozenset(
+            at for at, kind in enumerate(values) if pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+        ),
+        categorical=frozenset(at for at, kind in enumerate(types) if pa.types.is_dictionary(kind)),
+    )
 
 
 def frame_columns(frame: Any) -> tuple[list[str], list[Any]]:
@@ -129,9 +171,19 @@ def open_parquet(name: str, opener: Opener) -> DataTable:
 
     try:
         with opener() as file:
-            names = [column for column in parquet.read_schema(file).names if not _is_pandas_index(column)]
+            schema = parquet.read_schema(file)
     except (pa.ArrowException, OSError) as error:
         raise damaged(error) from None
+    fields = [field for field in schema if not _is_pandas_index(field.name)]
+    names = [field.name for field in fields]
+    # Parquet gives back a categorical of numbers as plain numbers, but pandas notes what it was.
+    declared = {c.get("field_name"): c.get("pandas_type") for c in (schema.pandas_metadata or {}).get("columns", ())}
+    types = [
+        pa.dictionary(pa.int32(), field.type)
+        if declared.get(field.name) == "categorical" and not pa.types.is_dictionary(field.type)
+        else field.type
+        for field in fields
+    ]
 
     def batches() -> Iterator[Batch]:
         with opener() as file, pa.OSFile(file.name) as native:  # Arrow's threads then hold no Python object.
@@ -145,49 +197,13 @@ def open_parquet(name: str, opener: Opener) -> DataTable:
             except (pa.ArrowException, OSError) as error:
                 raise damaged(error) from None
 
-    return DataTable(name, column_names(names, name), batches, unit="row")
+    return _typed(DataTable(name, column_names(names, name), batches, unit="row"), types)
 
 
-def open_workbook(
-    name: str, opener: Opener, sheet: str | None, has_header: bool, expected: Collection[str]
-) -> DataTable:
-    from python_calamine import CalamineError, CalamineWorkbook
-
+def open_arrow(name: str, opener: Opener) -> DataTable:
+    """A Feather or Arrow IPC file."""
     try:
-        with opener() as file:
-            book = CalamineWorkbook.from_filelike(file)
-            titles = book.sheet_names
-            if sheet is not None:
-                numbered = dict(zip(map(str, range(1, len(titles) + 1)), titles, strict=True))
-                named = {name_key(title): title for title in titles}
-                titles = [(numbered | named).get(name_key(sheet)) or _no_sheet(name, sheet, titles)]
-            sheets = {title: _records(book.get_sheet_by_name(title, load_merged_cells=False)) for title in titles}
-    except CalamineError as error:
-        raise InputError(f"{name} cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from None
-    sheets = {title: records for title, records in sheets.items() if records}
-    fitting = [title for title, records in sheets.items() if any(r.mentions(expected) for r in records[:10])]
-    if not sheets:
-        raise InputError(f"{name} is empty. It needs a header and some rows.")
-    if len(titles := fitting or list(sheets)) > 1:
-        raise InputError(
-            f"{name} has the sheets {', '.join(map(quoted, titles))}. Choose one with " + option("sheet") + "."
-        )
-    records = sheets[titles[0]]
-    names = ("",) * len(records[0].fields)
-    if has_header:
-        header = find_header(records[:SAMPLE_ROWS], expected)
-        names = column_names(header.fields, f"{name}, line {header.line}")
-        records = [record for record in records if record.line > header.line]
-    columns = list(zip(*(record.fields for record in records), strict=True))
-    return DataTable(name, names, lambda: _batches(columns, [record.line for record in records]))
-
-
-def _no_sheet(name: str, sheet: str, titles: Sequence[str]) -> str:
-    raise InputError(f"{name} has no sheet {quoted(sheet)}. Its sheets are {', '.join(map(quoted, titles))}.")
-
-
-def _records(sheet: Any) -> list[Record]:
-    """An error such as #DIV/0! is read as its text."""
-    rows = enumerate(sheet.to_python(preserve_errors=True), sheet.start[0] + 1 if sheet.start else 1)
-    records = (Record(line, [cell_text(getattr(cell, "value", cell)) for cell in row]) for line, row in rows)
-    return [record for record in records if record.filled]
+        with opener() as file, pa.OSFile(file.name) as native:
+            return replace(open_frame(pa.ipc.open_file(native).read_all()), name=name)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} cannot be read as an Arrow file ({error}). Export it again.") from None

@@ -1,22 +1,38 @@
-"""Which of a file's first rows is the header, and which are a title above it."""
+"""Which of a file's first rows is the header, and which are a title above it or a legend under it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from symbayes.errors import InputError
-from symbayes.options import NO_HEADER
-from symbayes.tables.cells import name_key, quoted
+from symbayes.options import HEADER, NO_HEADER, choice
+from symbayes.tables.cells import name_key, quoted, refuse
+from symbayes.tables.judgements import TEXT_MARKERS
+from symbayes.tables.reading import Reading, lines_text
 
-SAMPLE_ROWS = 100
-_TITLE_ROWS = 10
+SAMPLE_ROWS = 150
+TITLE_ROWS = 50
+_LEGEND_ROWS = 3
+_MISSING = frozenset({"", "?", ".", *TEXT_MARKERS})
+_NUMBER = re.compile(r"[-+−(]?[$€£]?\.?\d[\d.,]*(?:[eE][-+]?\d+)? ?[%€)]?")
+_RULE = re.compile(r":?[-=+]{2,}:?|:-:?|-:")
+_TYPE = re.compile(
+    r"<[a-z]{3,4}>|(?:u?int|float|[iuf])(?:8|16|32|64)|int|integer|float|double|real|numeric|number|decimal|bool(?:ean)?"
+    r"|str|string|text|char(?:acter)?|varchar(?:\(\d+\))?|object|factor|category|categorical|nominal|ordinal|binary"
+    r"|discrete|continuous|date|datetime|time|timestamp",
+    re.IGNORECASE,
+)
+_ROLES = frozenset({"class", "meta", "ignore", "weight"})  # the third row of an Orange file
 
 
 class Record(NamedTuple):
-    """One row as written, and the line that it starts on."""
+    """One row as written, and the line that it starts on. In a text file, its cells' line breaks are lines."""
 
     line: int
     fields: list[str]
+    spans_lines: bool = False
 
     @property
     def filled(self) -> int:
@@ -31,13 +47,119 @@ class Record(NamedTuple):
         return not set(map(name_key, self.fields)).isdisjoint(map(name_key, names))
 
 
+class Layout(NamedTuple):
+    """The columns' names, the line on which the data start, and sentences on the rows that were passed over."""
+
+    names: tuple[str, ...]
+    start: int
+    notes: tuple[str, ...]
+
+
+def find_layout(name: str, records: Sequence[Record], reading: Reading, expected: Collection[str]) -> Layout:
+    """From a file's first records, none of them empty. `expected` has names that the header is likely to hold."""
+    headless = Layout(("",) * len(records[0].fields), records[0].line, reading.notes)
+    if reading.header is not None and not reading.header:
+        return headless
+    by_number = bool(expected) and all(map(str.isdecimal, expected))
+    header = _find_header(records, () if by_number and _is_data(records[0], records[1:]) else expected)
+    below, place = [record for record in records if record.line > header.line], f"{name}, line {header.line}"
+    if reading.header is None and (by_number or _is_numbers(header)) and _is_data(header, below):
+        if by_number and header is records[0] and not (header.mentions(expected) and _could_be_names(header)):
+            said = f"Read line {header.line} as data, since it is like the rows below, and numbered the columns."
+            return headless._replace(notes=(*reading.notes, said))
+        raise InputError(
+            f"{place}: the first row looks like data. Pass " + NO_HEADER + " if it is, and name the columns 1, 2, ...; "
+            "or " + HEADER + " if it names them."
+        )  # fmt: skip
+    legend = _legend(name, header, below, is_sure=bool(reading.header))
+    notes, last = list(reading.notes), below[legend - 1] if legend else header
+    if header is not records[0]:
+        above = range(records[0].line, records[records.index(header) - 1].line + 1)
+        notes.append(f"Skipped {lines_text([above])}, above the header, as a title.")
+    if legend:
+        notes.append(f"Skipped {lines_text([range(below[0].line, last.line + 1)])}, under the header, as not data.")
+    start = last.line + 1 + sum(field.count("\n") for field in last.fields) * last.spans_lines
+    return Layout(column_names(header.fields, place), start, tuple(notes))
+
+
+def _is_numbers(record: Record) -> bool:
+    return all(_NUMBER.fullmatch(field) or field in _MISSING for field in map(str.strip, record.fields))
+
+
+def _could_be_names(record: Record) -> bool:
+    """Whether a row's cells all differ, and its numbers are whole."""
+    cells = [field.strip() for field in record.fields]
+    return len(set(cells)) == len(cells) and all(cell.isdecimal() or not _NUMBER.fullmatch(cell) for cell in cells)
+
+
+def _fits(record: Record, below: Sequence[Record]) -> list[tuple[str, bool, list[str]]]:
+    """For each cell over a column of numbers or of a few labels: its text, whether it is like them, and those cells."""
+    found = []
+    rows = (other.fields for other in below if len(other.fields) == len(record.fields))
+    for field, column in zip(map(str.strip, record.fields), zip(*rows, strict=True), strict=False):
+        cells = [cell for cell in map(str.strip, column) if cell not in _MISSING]
+        if cells and field not in _MISSING:
+            if all(map(_NUMBER.fullmatch, cells)):
+                found.append((field, bool(_NUMBER.fullmatch(field)), cells))
+            elif field in cells or 3 * len(set(cells)) <= len(cells):
+                found.append((field, field in cells, cells))
+    return found
+
+
+def _is_data(record: Record, below: Sequence[Record]) -> bool:
+    """Whether a row is like those below it. 0, 1, 2, ... numbers the columns, unless it is among their values."""
+    fits, cells = _fits(record, below), [field.strip() for field in record.fields if field.strip()]
+    counts = any(all(cell == str(number) for cell, number in zip(cells, count(first))) for first in (0, 1))
+    if counts and len(cells) > 1 and not all(field in column for field, _, column in fits):
+        return False
+    # A file that is sorted by class may open with a rare label, but not with a word over a column of numbers.
+    odd = [column for _, is_like, column in fits if not is_like]
+    return 2 * len(odd) < len(fits) and not any(_NUMBER.fullmatch(column[0]) for column in odd)
+
+
+def _legend(name: str, header: Record, below: Sequence[Record], is_sure: bool) -> int:
+    """How many rows under the header describe the columns: a rule, their types, units or a survey's questions."""
+    rows, doubtful = 0, list[int]()
+    data = below[_LEGEND_ROWS:] if len(below) > 2 * _LEGEND_ROWS else below[1:]
+    for number, record in enumerate(below[:_LEGEND_ROWS], 1):
+        cells = [field.strip() for field in record.fields if field.strip()]
+        fits = _fits(record, [other for other in data if other.line > record.line])
+        is_odd = not any(is_like for _, is_like, _ in fits)
+        if all(map(_RULE.fullmatch, cells)) or any(cell.startswith('{"ImportId"') for cell in cells):
+            rows, doubtful = number, []
+        elif is_sure or not is_odd or len(record.fields) != len(header.fields):
+            if number > rows + len(doubtful) + 1:
+                break
+        elif number == rows + 1 and (_describes(cells, fits) or (rows and _ROLES.issuperset(cells))):
+            rows = number
+        elif number == rows + len(doubtful) + 1 and len(fits) >= 3:
+            doubtful.append(record.line)
+    if doubtful:
+        raise InputError(
+            f"{name}, line {doubtful[0]}: this row is unlike those below in every column. Pass "
+            + choice("skip-lines", ",".join(map(str, doubtful))) + " if it is not data, or " + HEADER + " if it is."
+        )  # fmt: skip
+    return rows
+
+
+def _describes(cells: Sequence[str], fits: Sequence[tuple[str, bool, list[str]]]) -> bool:
+    """Whether a row, none of whose cells is like those below, is surely not data."""
+    if len(cells) < 2:
+        return False
+    over_numbers = sum(len(column) >= 3 and all(map(_NUMBER.fullmatch, column)) for _, _, column in fits)
+    questions = sum(field.endswith("?") for field, _, _ in fits)
+    are_types = all(map(_TYPE.fullmatch, cells)) and (bool(fits) or len(set(cells)) < len(cells))
+    are_words = not any(_NUMBER.fullmatch(field.lstrip("<>≤≥~ ")) for field, _, _ in fits)
+    return are_types or (len(fits) >= 2 and are_words and over_numbers + questions > 0)
+
+
 def usual_width(records: Sequence[Record]) -> tuple[int, int]:
     """The commonest number of fields (the larger, in a tie), and how many records have it."""
     widths = Counter(len(record.fields) for record in records)
     return max(widths.items(), key=lambda item: (item[1], item[0]))
 
 
-def find_header(records: Sequence[Record], expected: Collection[str]) -> Record:
+def _find_header(records: Sequence[Record], expected: Collection[str]) -> Record:
     """The header among the first records, none of them empty. `expected` has names that it is likely to hold.
 
     A row that could be data is never passed over as a title, unless a later row has an expected name and either a
@@ -45,28 +167,47 @@ def find_header(records: Sequence[Record], expected: Collection[str]) -> Record:
     """
     width = usual_width(records)[0]
     widest = max(record.filled for record in records if len(record.fields) == width)
+    is_one_short = len(records) > 2 and len(records[0].fields) == width - 1  # as R writes it over row names
+    if is_one_short and records[0].mentions(expected) and not records[1].mentions(expected):
+        return records[0]
     wide = [r for r in records if len(r.fields) == width and (2 * r.filled > widest or not r.fields[0].strip())]
     first = next((record for record in wide if record.filled > 1), wide[0])
-    named = [record for record in records[:_TITLE_ROWS] if record.mentions(expected)]
+    named = [record for record in records[:TITLE_ROWS] if record.mentions(expected)]
     above = [record for record in named if record.line <= first.line]
     if above:
         return max(above, key=lambda record: record.filled)
+    for record in named:
+        place = records.index(record)
+        is_as_wide = 0 <= usual_width(records[place + 1 :] or [record])[0] - len(record.fields) <= 1
+        if is_as_wide and record.filled > 1 and all(_is_title(other, record) for other in records[:place]):
+            return record
     spaced = [record.line for record in records if record.is_prose]
     titles = [record.line for record in records if named and record.line < named[0].line and record.filled > 1]
     if spaced and spaced == titles:
         return named[0]
     taken = {record.line for record in records}
     apart = [record for record in named if record.line - 1 not in taken and record.line > records[0].line + 1]
-    return apart[0] if apart and apart[0].filled >= widest > 1 and apart[0] in records[:4] else first
+    return apart[0] if apart and apart[0].filled >= widest > 1 and apart[0] in records[:10] else first
+
+
+def _is_title(record: Record, header: Record) -> bool:
+    """Whether a row is narrower than the header, or is a comment or such as "Source:, the census"."""
+    start = record.fields[0].strip()
+    is_narrow = record.filled < header.filled - (not start) or len(record.fields) > len(header.fields) + 1
+    return is_narrow or start.startswith("#") or start.endswith(":")
 
 
 def column_names(fields: Sequence[str], place: str) -> tuple[str, ...]:
     names = tuple(field.strip() for field in fields)
     seen: dict[str, int] = {}
-    for number, name in enumerate(names, 1):
-        if name and (earlier := seen.setdefault(name_key(name), number)) != number:
-            raise InputError(
+    refuse(
+        [
+            InputError(
                 f"{place}: the header has a duplicate: columns {earlier} and {number} are both named {quoted(name)}. "
                 "Rename one, or pass " + NO_HEADER + " if this row is data."
             )
+            for number, name in enumerate(names, 1)
+            if name and (earlier := seen.setdefault(name_key(name), number)) != number
+        ]
+    )
     return names

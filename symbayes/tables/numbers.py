@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -15,17 +14,79 @@ from numpy.typing import NDArray
 from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.exact import to_fraction
-from symbayes.tables.arrays import Integers, Mask, to_arrow, to_numpy
+from symbayes.tables.arrays import Integers, Mask, letters_of, matches, to_arrow, to_numpy
 from symbayes.tables.cells import Batch, Cells, DataTable, quoted
 
-_SIGN, _POWER = "[-+−]?", r"(?:[eE][-+]?\d+)?"
-NUMBER = rf"{_SIGN}(?:\d+\.?\d*|\.\d+|\d+,\d+){_POWER}"
+_POWER = r"(?:[eE][-+]?\d+)?"
+NUMBER = rf"[-+−]?(?:\d+\.?\d*|\.\d+|\d+,\d+){_POWER}"
 RATIO = r"-?\d+/0*[1-9]\d*"
-_INT64_DIGITS = 18
-_MARKER = r"(?i:NA|N/A|#N/A|NaN|null|\?)"
+DOUBTFUL = r"[-+]?−?[1-9]\d{0,2}[.,]\d{3}(?:e-2)?"
+"""An undressed number whose mark could part the thousands or the decimals."""
 
-GROUPED = rf"{_SIGN}[1-9]\d{{0,2}}(?:(?:[, '’\x{{a0}}\x{{202f}}]\d{{3}})+(?:[.,]\d+)?|(?:\.\d{{3}})+(?:,\d+)?)"
-"""A number that may have thousands separators."""
+_INT64_DIGITS = 18
+_MARKER = r"(?i:NA|N/A|#N/A|<NA>|NaN|null|\\N|\?|\.)"
+
+_SPACES = r" \x{a0}\x{2009}\x{202f}"
+_GAP, _SPACE, _SIGN = f"[{_SPACES}'’]", f"[{_SPACES}]*", "[-+−–]?"
+_DIGITS = (
+    rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:(?:,\d\d)*,\d{{3}}|(?:,\d{{3}})+|(?:{_GAP}\d{{3}})+))(?:\.\d*)?|\.\d+"
+    rf"|(?:\d+|[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{_GAP}\d{{3}})+))(?:,\d+)?)"
+)
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr\.?|Fr\.|Rs\.?|zł|Kč|円|元)"
+MEASURES = "km/h|kWh|kg|mg|lbs|lb|oz|cm|mm|km|ft|mph|ml|ms|min|°C|°F|°|years|months|days|hours"
+_AFTER = f"(?:{_SPACE}(?:%|{_CURRENCY}|{MEASURES})|[{_SPACES}][gmsh])"
+_UNSIGNED = f"(?:{_CURRENCY}{_SPACE}{_DIGITS}|{_DIGITS}{_AFTER}?)"
+_AMOUNT = rf"{_SIGN}{_UNSIGNED}|\({_UNSIGNED}\)|{_CURRENCY}{_SPACE}(?:{_SIGN}{_DIGITS}|\({_DIGITS}\))"
+"""A number as it is shown to people: with thousands marks, a unit, or brackets for a minus sign."""
+
+
+def numbers_in(cells: Cells) -> Mask:
+    """The distinct texts that are numbers."""
+    plain = cells.matching(NUMBER)
+    return plain | cells.matching_within(_AMOUNT, cells.matching_within(r".{0,8}\d.{0,40}", ~plain))
+
+
+def undressed(texts: pa.Array) -> pa.Array:
+    """Numbers less their units, spaces and brackets. Points and commas stay, and 5% is 5e-2."""
+    for written, plain in ((rf"{_CURRENCY}|{MEASURES}|[gmsh)]|{_GAP}", ""), ("^[(–]", "-"), ("%", "e-2")):
+        texts = pc.replace_substring_regex(texts, written, plain)
+    return texts
+
+
+def units_of(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, rf"[-+−–\d.,()]|{_GAP}", "")
+
+
+def _ungrouped(texts: pa.Array, decimal: str) -> pa.Array:
+    """Undressed numbers less the points or commas that part their thousands. `decimal` settles a doubtful one."""
+    for mark, other in (".,", ",."):
+        if mark.encode() in letters_of(texts):
+            grouped = matches(
+                texts, rf"[-+−]?[1-9]\d{{0,2}}(?:[{mark}]\d{{2,3}})*[{mark}]\d{{3}}(?:[{other}]\d*)?(?:e-2)?"
+            )
+            if decimal != other:
+                grouped = grouped & ~matches(texts, DOUBTFUL)
+            chosen = to_arrow(grouped.view(np.uint8)).cast(pa.bool_())
+            texts = pc.if_else(chosen, pc.replace_substring(texts, mark, ""), texts)
+    return texts
+
+
+def _plain(cells: Cells, numbers: Mask, decimal: str) -> pa.Array:
+    """The chosen numbers, each written as a `NUMBER` whose mark, if it has one, is a decimal mark."""
+    texts = cells.chosen(numbers)
+    if not cells.matching(NUMBER)[numbers].all():
+        return _ungrouped(undressed(texts), decimal)
+    return _ungrouped(texts, decimal) if decimal and (b"," if decimal == "." else b".") in letters_of(texts) else texts
+
+
+def are_whole(texts: Sequence[str], decimal: str) -> bool:
+    """Whether some different numbers are all whole.
+
+    >>> are_whole(["$1,200", "(3.0)"], "."), are_whole(["1,200"], ","), are_whole(["5%"], "")
+    (True, False, False)
+    """
+    plain = _plain(Cells.of(texts), np.ones(len(texts), np.bool_), decimal)
+    return all(_value_of(text).denominator == 1 for text in plain.to_pylist())
 
 
 def declared_missing(cells: Cells, markers: Sequence[str]) -> Mask:
@@ -37,8 +98,7 @@ def declared_missing(cells: Cells, markers: Sequence[str]) -> Mask:
 
 def usual_markers(cells: Cells) -> Mask:
     """The distinct texts that stand for a missing value among numbers."""
-    numbers = cells.matching(NUMBER)
-    return ~numbers if numbers.all() else cells.matching(_MARKER)
+    return cells.matching_within(_MARKER, ~cells.matching(NUMBER))
 
 
 class PlacedCell(NamedTuple):
@@ -62,49 +122,6 @@ def first_cell(table: DataTable, batch: Batch, column: int, chosen: Mask) -> Pla
     return PlacedCell(table.place(int(batch.lines[row])), table.columns[column], cells[row])
 
 
-@dataclass(frozen=True)
-class Marks:
-    """What a column's numbers show about its decimal mark. `1,234` is ambiguous unless a `1,5` settles it."""
-
-    comma: bool = False
-    grouped_comma: PlacedCell | None = None
-    point: bool = False
-    grouped_point: PlacedCell | None = None
-
-    @classmethod
-    def of(cls, table: DataTable, batch: Batch, column: int) -> "Marks":
-        cells = batch.columns[column]
-        commas, points = (to_numpy(pc.match_substring(cells.texts, mark)) for mark in ",.")
-        if not (commas.any() or points.any()):
-            return cls()
-        numbers = cells.matching(NUMBER)
-        commas, points = commas & numbers, points & numbers
-        grouped = cells.matching(GROUPED) & (not table.decimal_comma or points)
-        return cls(
-            bool((commas & ~grouped).any()),
-            first_cell(table, batch, column, commas & grouped),
-            bool((points & ~grouped).any()),
-            first_cell(table, batch, column, points & grouped),
-        )
-
-    def __add__(self, later: "Marks") -> "Marks":
-        return Marks(
-            self.comma or later.comma,
-            self.grouped_comma or later.grouped_comma,
-            self.point or later.point,
-            self.grouped_point or later.grouped_point,
-        )
-
-    def require_clear(self) -> None:
-        doubtful = self.grouped_comma if self.point or not self.comma else None
-        if cell := doubtful or (self.grouped_point if self.comma else None):
-            whole, decimal = cell.text.replace(",", "").replace(".", ""), cell.text.replace(",", ".")
-            raise cell.error(
-                f"is ambiguous: it could be {whole} or {decimal}. Save the column with no thousands separators and "
-                "one decimal mark; decimal commas are clear in a file separated by semicolons."
-            )
-
-
 class Values(NamedTuple):
     """The value of each distinct text of a column: `integers / denominator`, and 0 where it is missing."""
 
@@ -112,20 +129,24 @@ class Values(NamedTuple):
     denominator: int
 
 
-def read_values(table: DataTable, batch: Batch, column: int, missing: Mask, advice: str) -> Values:
-    """Exact values, as int64 where that holds them. Text that is not `missing` and no number is an error."""
-    cells = batch.columns[column]
-    decimal = cells.matching(NUMBER) & ~missing
+def read_values(table: DataTable, batch: Batch, column: int, missing: Mask, advice: str, mark: str = "") -> Values:
+    """Exact values, as int64 where that holds them. Text that is not `missing` and no number is an error.
+
+    `mark` is the column's decimal mark, unless the table has settled its own.
+    """
+    cells, mark = batch.columns[column], table.decimals.get(column, mark)
+    mark = "" if mark == "," and column in table.floats else mark
+    decimal = numbers_in(cells) & ~missing
     others = ~(decimal | missing)
     if others.any() and (stray := first_cell(table, batch, column, others & ~cells.matching(RATIO))):
-        raise not_a_number(stray, advice)
+        raise stray.error("is not a number. " + advice)
     too_long = to_numpy(pc.binary_length(cells.texts)) > limits.CELL_DIGITS
     if not (too_long & ~missing).any():
-        digits, places = _digits_and_places(cells.chosen(decimal))
+        digits, places = _digits_and_places(_plain(cells, decimal, mark))
         too_long[decimal] = np.abs(places) > limits.CELL_DIGITS
     if cell := first_cell(table, batch, column, too_long & ~missing):
         raise LimitExceeded(cell.error(f"is past the limit of {limits.CELL_DIGITS} digits. Rescale it.").message)
-    ratios = list(map(value_of, cells.chosen(others).to_pylist()))
+    ratios = list(map(_value_of, cells.chosen(others).to_pylist()))
     least, most = int(places.min(initial=0)), int(places.max(initial=0))
     denominator = math.lcm(10**most, *{value.denominator for value in ratios})
     scales = [denominator * 10**-least // 10 ** (count - least) for count in range(least, most + 1)]
@@ -136,15 +157,9 @@ def read_values(table: DataTable, batch: Batch, column: int, missing: Mask, advi
     return Values(integers, denominator)
 
 
-def not_a_number(cell: PlacedCell, advice: str) -> InputError:
-    if Cells.of([cell.text]).matching(GROUPED)[0]:
-        return cell.error("has thousands separators, which are not read. " + advice)
-    return cell.error("is not a number. " + advice)
-
-
 def _digits_and_places(texts: pa.Array) -> tuple[NDArray[Any], Integers]:
     """Each decimal as a whole number, and the power of ten that divides it."""
-    letters = bytes(texts.buffers()[2] or b"")
+    letters = letters_of(texts)
     for written, plain in ((",", "."), ("−", "-"), ("+", ""), ("E", "e")):
         texts = pc.replace_substring(texts, written, plain) if written.encode() in letters else texts
     halves = pc.split_pattern(texts, "e")
@@ -160,10 +175,10 @@ def _digits_and_places(texts: pa.Array) -> tuple[NDArray[Any], Integers]:
     return np.array(list(map(int, digits.to_pylist())), dtype=object), places
 
 
-def value_of(text: str) -> Fraction:
+def _value_of(text: str) -> Fraction:
     """The value of a cell that matches `NUMBER`.
 
-    >>> value_of("1,5"), value_of("−2e3")
+    >>> _value_of("1,5"), _value_of("−2e3")
     (Fraction(3, 2), Fraction(-2000, 1))
     """
     return to_fraction(text.replace(",", ".").replace("−", "-"), "A cell")

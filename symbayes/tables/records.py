@@ -36,7 +36,7 @@ class Dialect:
             else:
                 fields = text[start:end].split(self.separator)
             if any(map(str.strip, fields)):
-                yield Record(line, fields)
+                yield Record(line, fields, spans_lines=True)
             line += text.count("\n", start, end) + 1
             start = end + 1
 

@@ -111,5 +111,5 @@ def test_a_sparse_row_is_explained(kind):
 
 
 def test_advice_names_the_estimators_parameters():
-    with pytest.raises(ValueError, match=r'only numbers the rows.*ignore="id"'):
+    with pytest.raises(ValueError, match=r'"id" holds identifiers. kinds='):
         MixedNB().fit(pd.DataFrame({"id": range(12)}), [0, 1] * 6)

@@ -138,11 +138,15 @@ def test_standard_input_can_be_read_twice(monkeypatch):
 @pytest.mark.parametrize(
     ("text", "values"),
     [
-        ("x;y\n1,234;a\n−2;b\n", ["1.234", "-2"]),
+        ("x;y\n1,234;a\n−2,000;b\n", ["1.234", "-2"]),
         ("x\ty\n1,234\ta\n2,5\tb\n", ["1.234", "2.5"]),
         ('x,y\n"0,125",a\n1e-2,b\n1/3,b\n', ["0.125", "0.01", "1/3"]),
         ("x\n1,5\n2,25\n", ["1.5", "2.25"]),
-        ("x;y\n1.234;a\n2;b\n", ["1.234", "2"]),
+        ("x,y\n1.234,a\n2,b\n", ["1.234", "2"]),
+        ("x;y\n1.234;a\n2,5;b\n", ["1234", "2.5"]),
+        ("x;y\n1.169;3,5\n950;2\n", ["1169", "950"]),
+        ('x,y\n"1,200",3.5\n950,2\n', ["1200", "950"]),
+        ('x,y\n"$1,200",a\n$950,b\n', ["1200", "950"]),
     ],
 )
 def test_numbers_are_exact(write, text, values):
@@ -153,8 +157,12 @@ def test_numbers_are_exact(write, text, values):
     ("text", "message"),
     [
         ('x,y\n5,a\n\n"1,234",b\n', "line 4: .* ambiguous"),
-        ("x;y\n1.234;a\n2,5;b\n", "line 2: .* ambiguous"),
-        ("x;y\n1.234,5;a\n", "line 2: .* thousands"),
+        ("x;y\n1.234;a\n2,5;b\n2.5;b\n", "line 2: .* ambiguous"),
+        ("x;y\n1,200;a\n950;b\n", "line 2: .* ambiguous"),
+        ("x;y\n1.234;a\n950;b\n", "line 2: .* ambiguous"),
+        ("x,y\n1.200,a\n950,b\n", "line 2: .* ambiguous"),
+        ("x,y\n$1,a\n2 €,b\n", "line 3: .* one unit"),
+        ("x,y\n1%,a\n25,b\n", "line 3: .* no % sign"),
         ("x,y\n1,a\n,b\n", "line 3: the empty cell"),
         ("x,y\n1,a\ninf,b\n", 'line 3: "inf"'),
     ],

@@ -36,12 +36,11 @@ def training(model: TableModel) -> Paragraph:
         sentences.append(f"It leaves out {counted(schema.unlabelled, 'row')} with no class.")
     for why, names in columns_by_reason(schema).items():
         sentences.append(f"Left out as {why}: {listed(map(column_text, names))}.")
-    sentences += schema.notes
     if any(column.kind in TEXT_KINDS for column in schema.columns):
         sentences += _wording(schema.wording)
-    if schema.missing:
-        sentences.append(f"A cell that is empty or holds {' or '.join(schema.missing)} is missing, and is not counted.")
-    return Paragraph((" ".join(sentences),))
+    if markers := sorted({*schema.missing, *schema.markers} - {""}):
+        sentences.append(f"A cell that is empty or holds {' or '.join(markers)} is missing, and is not counted.")
+    return Paragraph((" ".join([*sentences, *schema.notes]),))
 
 
 def _wording(wording: Wording) -> Iterator[str]:

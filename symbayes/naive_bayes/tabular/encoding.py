@@ -17,7 +17,9 @@ from symbayes.options import NO_HEADER, for_column, option
 from symbayes.tables import Batch, DataTable
 from symbayes.tables.arrays import Mask
 from symbayes.tables.cells import name_key, quoted
-from symbayes.tables.numbers import Marks, Values, declared_missing, first_cell, read_values, usual_markers
+from symbayes.tables.judgements import TEXT_MARKERS
+from symbayes.tables.marks import Notation, notations
+from symbayes.tables.numbers import Values, declared_missing, first_cell, read_values, usual_markers
 
 NOT_A_NUMBER_ADVICE = (
     "Correct it, name it with "
@@ -38,10 +40,14 @@ class Labelled(NamedTuple):
 
 
 class Encoder:
-    """Reads the batches of one table by a schema. Where `partial`, a column that the table lacks is missing."""
+    """Reads the batches of one table by a schema.
+
+    Where `partial`, the rows were typed in: a column that they lack is missing, and a label may be in another case.
+    """
 
     def __init__(self, schema: Schema, table: DataTable, *, partial: bool = False) -> None:
         self.schema, self.table = schema, _aligned(schema, table)
+        self._partial = partial
         places = {name_key(name): place for place, name in enumerate(self.table.columns)}
         self._places = {name: places[name_key(name)] for name in schema.header if name_key(name) in places}
         for column in () if partial else schema.columns:
@@ -54,10 +60,11 @@ class Encoder:
                 raise InputError(
                     f"{table.name} has no column {quoted(column.name)}, which the model uses; " + hint + "."
                 )
+        table.require_readable(self._places[c.name] for c in schema.columns if c.name in self._places)
 
     def labelled(self, batch: Batch) -> Labelled:
         weight = self._places.get(self.schema.weight or "")
-        weights = None if weight is None else read_weights(self.table, batch, weight)
+        weights = None if weight is None else read_weights(self.table, batch, weight, self.schema.weight_decimal)
         return Labelled(batch, self.block(batch), self.classes(batch), weights)
 
     def has_class(self, batch: Batch) -> Mask:
@@ -85,13 +92,12 @@ class Encoder:
         }
 
     def require_clear_numbers(self, batches: Iterable[Batch]) -> None:
-        """Refuses a number such as `1,234` that could be read in two ways."""
-        marks = {self._places[c.name]: Marks() for c in self.schema.columns if c.is_measured and c.name in self._places}
-        for batch in batches if marks else ():
-            for place in marks:
-                marks[place] += Marks.of(self.table, batch, place)
-        for found in marks.values():
-            found.require_clear()
+        """Settles the table's decimal marks. Refuses a number such as `1,234` that could still be read in two ways."""
+        trained = {c.name: c.notation for c in self.schema.columns if c.is_measured}
+        trained[self.schema.weight or ""] = Notation(self.schema.weight_decimal)
+        placed = {self._places[name]: notation for name, notation in trained.items() if name in self._places}
+        found = notations(self.table, lambda: batches, placed)
+        self.table.decimals.update({place: notation.decimal for place, notation in found.items()})
 
     def _cells(self, batch: Batch, columns: Sequence[ColumnSchema]) -> Cells:
         column = columns[0]
@@ -108,20 +114,23 @@ class Encoder:
     def _missing(self, batch: Batch, column: ColumnSchema) -> Mask:
         cells = batch.columns[self._places[column.name]]
         missing = declared_missing(cells, self.schema.missing)
-        return missing | usual_markers(cells) if column.numeric else missing
+        if column.numeric:
+            return missing | usual_markers(cells)
+        known = self.schema.label_sets[column.name]
+        return missing | cells.among([marker for marker in (*TEXT_MARKERS, "?") if marker not in known])
 
     def _levels(self, batch: Batch, column: ColumnSchema) -> Levels:
         cells, label_of = batch.columns[self._places[column.name]], self.schema.label_sets[column.name]
         labels: dict[Key, int] = {}
         codes = [
-            -1 if missing else labels.setdefault(label_of(text), len(labels))
+            -1 if missing else labels.setdefault(label_of(text, self._partial), len(labels))
             for text, missing in zip(cells.distinct(), self._missing(batch, column).tolist(), strict=True)
         ]
         return Levels(cells.codes if len(labels) == len(codes) else np.array(codes)[cells.codes], list(labels))
 
     def _values(self, batch: Batch, column: ColumnSchema, missing: Mask) -> Values:
         place = self._places[column.name]
-        values = read_values(self.table, batch, place, missing, NOT_A_NUMBER_ADVICE)
+        values = read_values(self.table, batch, place, missing, NOT_A_NUMBER_ADVICE, column.notation.decimal)
         if column.kind is Kind.MULTINOMIAL and (cell := first_cell(self.table, batch, place, values.integers < 0)):
             raise cell.error(
                 "is negative, and a multinomial column holds counts. Try " + for_column("kind", "COL", "gaussian") + "."
@@ -166,9 +175,9 @@ def labelled_rows(schema: Schema, parts: Iterable[RowRange]) -> Iterator[Labelle
         yield from map(encoder.labelled, encoder.with_classes(part))
 
 
-def read_weights(table: DataTable, batch: Batch, place: int) -> Numbers:
+def read_weights(table: DataTable, batch: Batch, place: int, mark: str = "") -> Numbers:
     cells, advice = batch.columns[place], "A " + option("weight") + " is how often its row occurs: 0 or more."
-    integers, denominator = read_values(table, batch, place, np.zeros(len(cells.texts), np.bool_), advice)
+    integers, denominator = read_values(table, batch, place, np.zeros(len(cells.texts), np.bool_), advice, mark)
     if cell := first_cell(table, batch, place, integers < 0):
         raise cell.error("is negative. " + advice)
     return Numbers(integers[cells.codes][:, None], ("weight",), denominator)

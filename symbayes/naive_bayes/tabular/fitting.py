@@ -19,7 +19,7 @@ from symbayes.naive_bayes.tabular.encoding import Encoder, labelled_rows
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.parts import RowRange
-from symbayes.naive_bayes.tabular.planning import plan, require_room
+from symbayes.naive_bayes.tabular.planning import marker_classes, plan, require_room
 from symbayes.naive_bayes.tabular.quantiles import Sample
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS, assign_roles
 from symbayes.naive_bayes.tabular.schema import ColumnSchema, Schema
@@ -41,7 +41,10 @@ def planned(parts: Sequence[RowRange], target: str, options: FitOptions, mapper:
     """Surveys the rows, and chooses how each column is read."""
     table = parts[0].table
     roles = assign_roles(table, target, options)
-    survey = reduce(Survey.absorb, mapper(partial(survey_part, roles=roles, missing=options.missing), parts))
+    surveyor = partial(survey_part, roles=roles, missing=options.missing)
+    survey = reduce(Survey.absorb, mapper(surveyor, parts))
+    if classes := marker_classes(table, roles, survey, options):
+        survey = reduce(Survey.absorb, mapper(partial(surveyor, classes=classes), parts))
     return plan(table, roles, survey, options)
 
 

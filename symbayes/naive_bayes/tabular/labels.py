@@ -17,13 +17,16 @@ def folded(label: str) -> str:
 
 
 def _less_zeros(code: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", code)
+    """A number less its currency sign and any last zeros after its mark, with a point for a decimal comma."""
+    plain = re.sub(r"(?<=\d),(?=\d\d?$)", ".", code.strip("$€£¥₹ \xa0"))
+    return re.sub(r"(?<=\d)\.0{1,2}$|(?<=\d\.\d)0$", "", plain)
 
 
 class LabelSet:
     """The labels of one column, each in its first spelling. Calling it gives the label that a text stands for.
 
     Among `numeric` codes, an unseen 1.0 stands for 1 and the other way round: pandas saves a column either way.
+    So do $5 and 5, or 1,5 and 1.5.
 
     >>> label_of = LabelSet("windy", ["TRUE", "false", "True"], case=None)
     >>> label_of.labels, label_of("true"), label_of("calm")
@@ -44,11 +47,14 @@ class LabelSet:
         if numeric:
             self._codes = {_less_zeros(label): label for label in self.labels}
 
-    def __call__(self, text: str) -> str:
+    def __contains__(self, text: str) -> bool:
+        return text in self._same
+
+    def __call__(self, text: str, in_any_case: bool = False) -> str:
         text = self._same.get(composed(text)) or (self._codes.get(_less_zeros(text), text) if self._codes else text)
         key = folded(text)
         first = self._first.get(key, text)
-        if first == text or self._case == "fold" or key in _ALWAYS_FOLDED:
+        if first == text or self._case == "fold" or key in _ALWAYS_FOLDED or (in_any_case and not self._case):
             return first
         if self._case == "keep":
             return text

@@ -1,6 +1,7 @@
 """A model fitted to a table, and its saved form: versioned JSON of exact counts."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
@@ -17,6 +18,7 @@ from symbayes.naive_bayes.predictor import Predictor
 from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
 from symbayes.naive_bayes.tabular.schema import ColumnSchema, Schema
 from symbayes.naive_bayes.tabular.words import Wording
+from symbayes.tables.marks import Notation
 
 FORMAT, FORMAT_VERSION = "symbayes naive Bayes model", 2
 
@@ -65,14 +67,18 @@ class TableModel:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
         with reporting_damage(f"The saved model {path}", " Fit and save it again."):
-            data = json.loads(content)
+            # JSON Lines is not one JSON value, but is no damaged model either.
+            data = {} if re.match(rb"\s*\{.*\}\s*\n\s*\{", content) else json.loads(content)
             is_ours = isinstance(data, dict) and data.get("format") == FORMAT
             if is_ours and typed(data["format_version"], int) <= FORMAT_VERSION:
                 fitted = Fitted(*model_from_data(data))
                 require(isinstance(fitted.settings.alpha, Fraction), "alpha is not one number")
                 return cls(_schema_from(data, fitted), fitted)
         if not is_ours:
-            raise InputError(f"{path} is not a saved model. `symbayes nb fit --save FILE` writes one.")
+            raise InputError(
+                f"{path} is JSON, but not a saved model, which `symbayes nb fit --save FILE` writes. A table in JSON "
+                "is not read: export it as CSV, Parquet or xlsx."
+            )
         raise InputError(
             f"{path} has format version {data['format_version']}, which is newer than this symbayes reads "
             f"({FORMAT_VERSION}). Upgrade symbayes, or fit the model again."
@@ -101,6 +107,8 @@ def _schema_data(schema: Schema) -> dict[str, Any]:
         "wording": asdict(schema.wording),
         "unlabelled": schema.unlabelled,
         "notes": schema.notes,
+        "markers": schema.markers,
+        "weight_decimal": schema.weight_decimal,
     }
 
 
@@ -113,6 +121,7 @@ def _column_data(column: ColumnSchema) -> dict[str, Any]:
         "cuts": list(map(fraction_text, column.cuts)),
         "at_mean": column.at_mean,
         "quantiles": column.quantiles,
+        "notation": column.notation,
     }
 
 
@@ -137,6 +146,8 @@ def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
         _wording_from(data.get("wording", asdict(Wording()))),
         typed(data.get("unlabelled", 0), int),
         _texts(data.get("notes", ())),
+        _texts(data.get("markers", ())),
+        typed(data.get("weight_decimal", ""), str),
     )
     require(schema.case in (None, "fold", "keep"), "its case is neither fold nor keep")
     require({column.name for column in (schema.target, *columns)} <= {*schema.header}, "a column is not in its header")
@@ -162,7 +173,9 @@ def _column_from(data: Mapping[str, Any]) -> ColumnSchema:
     numeric, at_mean = typed(data["numeric"], bool), typed(data["at_mean"], bool)
     quantiles = typed(data.get("quantiles", 0), int)
     require(bool(cuts) >= bool(quantiles), "a column's quantiles have no cuts")
-    return ColumnSchema(name, kind, why, numeric, (), cuts, at_mean, quantiles)
+    return ColumnSchema(
+        name, kind, why, numeric, (), cuts, at_mean, quantiles, Notation(*_texts(data.get("notation", ())))
+    )
 
 
 def _texts(items: Any) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from symbayes.errors import InputError
 from symbayes.options import option
 from symbayes.tables import Batch, Cells, DataTable, Reading, open_table
 from symbayes.tables.arrays import Integers, Mask, to_arrow
+from symbayes.tables.folders import files_in
 
 Progress = Callable[[str, float], None]
 """Told a table's name and the share of it that has been read."""
@@ -98,12 +99,14 @@ class RowRange:
 
 
 def expand(data: object) -> list[Any]:
-    """The files that a path, a pattern such as `parts/*.csv` or a list of them stands for; or else the frame."""
+    """The files that a path, a folder, a pattern such as `parts/*.csv` or a list of them stands for; or the frame."""
     if isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data):
         return [path for item in data for path in expand(item)]
     if not isinstance(data, str | os.PathLike):
         return [data]
     path = os.fspath(data)
+    if os.path.isdir(path):
+        return files_in(path)
     if os.path.exists(path) or glob.escape(path) == path:
         return [path]
     matches = sorted(filter(os.path.isfile, glob.glob(path, recursive=True)))

@@ -10,6 +10,7 @@ from symbayes.exact import number_text
 from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.tabular.labels import Case, LabelSet
 from symbayes.naive_bayes.tabular.words import Wording
+from symbayes.tables.marks import Notation
 
 AS_ASKED = IGNORED, NOT_CHOSEN = "ignored", "not chosen"
 """The reasons for not using a column that are the user's own."""
@@ -33,6 +34,7 @@ class ColumnSchema:
     cuts: tuple[Fraction, ...] = ()
     at_mean: bool = False
     quantiles: int = 0
+    notation: Notation = field(default_factory=Notation)
 
     @property
     def learns_cuts(self) -> bool:
@@ -63,6 +65,7 @@ class Schema:
 
     `header` is every column of the training table, and `unused` says why some are not features. `unlabelled`
     training rows had no class, and `notes` are sentences on what else was skipped or decided in reading them.
+    The texts in `missing` are missing in every column, and `markers` were in some.
     """
 
     header: tuple[str, ...]
@@ -75,6 +78,8 @@ class Schema:
     wording: Wording = field(default_factory=Wording)
     unlabelled: int = 0
     notes: tuple[str, ...] = ()
+    markers: tuple[str, ...] = ()
+    weight_decimal: str = ""
 
     @property
     def learns_cuts(self) -> bool:

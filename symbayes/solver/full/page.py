@@ -84,6 +84,8 @@ def _state(board: Board, wording: Wording, stages: set[int]) -> None:
     state(board)
     if tosses := [wording.data(seen) for seen in model.observations if seen.draws]:
         board.say("We observe ", *joined(tosses), ".")
+    for _, count in model.missing:
+        board.say(f"{count:,} more toss{'es are' if count > 1 else ' is'} missing.")
 
 
 def _with_total_named(block: Block, names: PageNames) -> Block:
