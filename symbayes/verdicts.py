@@ -64,9 +64,12 @@ def premises_of(derivation: Derivation) -> Premises:
 
         return TheoremPremises(problem)
     from symbayes.checker.naive_bayes.premises import ClassificationPremises, ConfusionPremises
+    from symbayes.checker.naive_bayes.summaries import SummaryPremises
     from symbayes.model.naive_bayes.classification import Confusion
 
-    return ConfusionPremises(problem) if isinstance(problem, Confusion) else ClassificationPremises(problem)
+    if isinstance(problem, Confusion):
+        return ConfusionPremises(problem)
+    return SummaryPremises(problem) if problem.row is None else ClassificationPremises(problem)
 
 
 def check(

@@ -41,6 +41,7 @@ def entries(folder: Path):
     }
     for name in symbayes.sklearn.__all__:
         calls[name] = lambda name=name: getattr(symbayes.sklearn, name)().fit(X, Y)
+    calls["explain"] = lambda: symbayes.sklearn.explain(symbayes.sklearn.MultinomialNB().fit(X, Y), X[0])
     return calls
 
 

@@ -1,32 +1,39 @@
 """`sb.NaiveBayes`: fit a table, predict, and show the working."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 from warnings import warn
 
 import numpy as np
 
+from symbayes.api.exact_values import ColumnTable, ExactValues, Tables
+from symbayes.api.features_and_labels import as_table, labelled
 from symbayes.errors import InputError
 from symbayes.files import FilePath, check_writable
 from symbayes.lock import exclusive
+from symbayes.naive_bayes.pages.style import Style
 from symbayes.naive_bayes.predictor import Predictions
 from symbayes.naive_bayes.tabular import fitting
+from symbayes.naive_bayes.tabular.left_out import left_out_json, remarks
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.parts import RowRange, TableSource, parts_of, split_at
 from symbayes.naive_bayes.tabular.predicting import Notices, predict_part, require_known_columns
+from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 from symbayes.options import in_python
 from symbayes.tables import DataTable, Reading, open_table
 
 if TYPE_CHECKING:
-    import pandas
+    from matplotlib.axes import Axes
 
     from symbayes.api.naive_bayes_evaluation import Evaluation
     from symbayes.api.naive_bayes_results import Explanation, ModelTables
     from symbayes.naive_bayes.tabular.evaluation import Results
+
+_FLOAT_DIGITS = 15
 
 
 class NaiveBayes:
@@ -54,8 +61,12 @@ class NaiveBayes:
         variance: str = "sample",
         weight: str | None = None,
         ignore: str | Iterable[str] = (),
+        use: str | Iterable[str] = (),
         missing: str | Iterable[str] = (),
         case: str | None = None,
+        ngrams: int = 1,
+        min_count: int = 1,
+        stop_words: FilePath | Iterable[str] | None = None,
     ) -> None:
         self._options = FitOptions.checked(
             kinds=kinds,
@@ -65,6 +76,10 @@ class NaiveBayes:
             weight=weight,
             missing=missing,
             case=case,
+            use=use,
+            ngrams=ngrams,
+            min_count=min_count,
+            stop_words=stop_words,
             alpha=alpha,
             m_estimate=m_estimate,
             thresholds=thresholds,
@@ -73,6 +88,7 @@ class NaiveBayes:
             variance=variance,
         )
         self._fitted: TableModel | None = None
+        self._labels: Mapping[str, object] = {}
         self._reading = Reading()
         self._trained: list[RowRange] = []
         self._held_out: list[RowRange] = []
@@ -80,21 +96,30 @@ class NaiveBayes:
     def fit(
         self,
         data: object,
-        target: str,
+        target: object,
         *,
         train_rows: int | None = None,
-        header: bool = True,
+        header: bool | None = None,
         separator: str | None = None,
         encoding: str = "utf-8",
         sheet: str | None = None,
+        decimal: str | None = None,
+        skip_lines: int | str | Iterable[int] = (),
     ) -> Self:
-        """`data` is a path, a pattern or list of paths, a pandas, Polars or Arrow table, or a dict of lists."""
-        reading = Reading(header, separator, encoding, sheet)
-        parts = parts_of(data, reading, [str(target)])
+        """`data` is a path, a pattern or list of paths, a pandas, Polars or Arrow table, or a dict of lists.
+
+        `target` names its column of classes. Or it holds each row's class, as in `fit(X, y)`, where X may also be an
+        array or a list of lists. What is left out of the table is told in warnings, and kept in `left_out`.
+        """
+        data, name, labels = labelled(data, target)
+        reading = Reading(header, separator, encoding, sheet, decimal, skip_lines)
+        parts = parts_of(data, reading, [name])
         trained, held_out = (parts, []) if train_rows is None else split_at(parts, train_rows)
-        self._fitted = fitting.fit(trained, str(target), self._options)
-        self._reading, self._trained, self._held_out = replace(reading, sheet=None), trained, held_out
+        self._fitted, self._labels = fitting.fit(trained, name, self._options), labels
+        self._reading, self._trained, self._held_out = replace(reading, sheet=None, skip_lines=()), trained, held_out
         self.__dict__.pop("tables", None)
+        for sentence in remarks(self._fitted.schema):
+            warn(in_python(sentence), stacklevel=2)
         return self
 
     @property
@@ -104,51 +129,104 @@ class NaiveBayes:
         return self._fitted
 
     @property
-    def classes(self) -> tuple[str, ...]:
-        return self._model.classes
+    def classes(self) -> tuple[Any, ...]:
+        """The classes as text. Those of a y of numbers or booleans are as they were given."""
+        return tuple(self._labels.get(cls, cls) for cls in self._model.classes)
+
+    def _by_class(self, values: Mapping[str, Any]) -> dict[Any, Any]:
+        return dict(zip(self.classes, values.values(), strict=True))
 
     @property
-    def priors(self) -> dict[str, Fraction]:
-        return self._model.priors()
+    def priors(self) -> ExactValues:
+        return ExactValues(self._by_class(self._model.priors()))
 
     @cached_property
-    def tables(self) -> "Tables":
+    def tables(self) -> Tables:
         """Column, class and level (for a Gaussian column, "mean" or "variance") to its exact value."""
-        return Tables({name: ColumnTable(name, table) for name, table in self._model.tables().items()})
+        return Tables({name: ColumnTable(name, self._by_class(table)) for name, table in self._model.tables().items()})
+
+    @property
+    def left_out(self) -> dict[str, Any]:
+        """The number of "rows" with no class, the reason for each of the unused "columns", and "notes" on reading."""
+        return left_out_json(self._model.schema)
+
+    @property
+    @exclusive
+    def information(self) -> dict[str, float]:
+        """Each column's mutual information with the class, in bits, most first. A text's, for one word, is last."""
+        from symbayes.naive_bayes.information import ranked_information
+
+        return {feature: float(bits) for feature, bits, _ in ranked_information(self._model.fitted, _FLOAT_DIGITS)}
 
     @exclusive
-    def derivation(self, *, digits: int = 4) -> "ModelTables":
-        """The counts and probabilities, with their arithmetic."""
+    def intervals(self, mass: object = 0.95) -> dict[str, dict[Any, dict[str, tuple[float, float] | None]]]:
+        """The credible interval of each entry of `tables`, from its Beta posterior; None if that is improper."""
+        from symbayes.naive_bayes.intervals import IMPROPER, Intervals
+
+        intervals = Intervals(mass, _FLOAT_DIGITS)
+        found = intervals.of_model(self._model)
+        if intervals.has_improper:
+            warn(in_python(IMPROPER), stacklevel=3)
+
+        def floats(row: Mapping[str, tuple[str, str] | None]) -> dict[str, tuple[float, float] | None]:
+            return {level: ends and (float(ends[0]), float(ends[1])) for level, ends in row.items()}
+
+        return {name: self._by_class({cls: floats(row) for cls, row in rows.items()}) for name, rows in found.items()}
+
+    @exclusive
+    def derivation(
+        self, *, interval: object = None, digits: int = 4, working: str = "short", numbers: str = "auto"
+    ) -> "ModelTables":
+        """The page of `symbayes nb fit`. With an `interval` such as 0.95, it has each entry's credible interval."""
         from symbayes.api.naive_bayes_results import ModelTables
 
-        return ModelTables(self._model, digits)
+        return ModelTables(self._model, Style(digits, working, numbers), interval)
+
+    def plot(self, ax: "Axes | Sequence[Axes] | None" = None) -> Any:
+        """Draws the priors, and each column's bars or curves by class. Returns the axes."""
+        return self.derivation(working="none").plot(ax)
 
     @exclusive
-    def explain(self, row: object, *, digits: int = 4) -> "Explanation":
-        """The working for one row: a dict, a pandas row or a table of one row. A column that is left out is missing."""
+    def explain(self, row: object, *, digits: int = 4, working: str = "short", numbers: str = "auto") -> "Explanation":
+        """The working for one row: a dict, a pandas row, a list or a table of one row. A column left out is missing."""
         from symbayes.api.naive_bayes_results import explain_given
 
+        if isinstance(row, str) and [column.kind in TEXT_KINDS for column in self._model.schema.columns] == [True]:
+            row = row if os.path.isfile(row) else {self._model.schema.columns[0].name: row}
         table = self._table_of(row)
-        batches = list(table.batches())
-        if (rows := sum(map(len, batches))) != 1:
+        if (rows := sum(map(len, table.batches()))) != 1:
             raise InputError(f"explain takes one row, not {rows:,}. Give a dict of column to value.")
-        given = [(name, cells[0]) for name, cells in zip(table.header, batches[0].columns, strict=True) if name]
-        return explain_given(self._model, given, digits)
+        explanation = explain_given(self._model, table, Style(digits, working, numbers))
+        explanation._relabel(self._labels)
+        return explanation
+
+    @property
+    def _features(self) -> list[str]:
+        """The names of an array's columns: those of the training table, less the target."""
+        return [name for name in self._model.schema.header if name != self._model.schema.target.name]
+
+    def _is_one_row(self, rows: Any) -> bool:
+        """Whether it is a dict of cells, or a pandas Series that is a row and not the model's only column."""
+        if not hasattr(rows, "items"):
+            return False
+        if hasattr(rows, "iloc") and len(self._features) == 1 and self._features[0] not in map(str, rows.keys()):
+            return False
+        return all(np.ndim(value) == 0 for _, value in rows.items())
 
     def _table_of(self, rows: Any) -> DataTable:
-        one_row = hasattr(rows, "items") and all(np.ndim(value) == 0 for _, value in rows.items())
-        rows = [dict(rows.items())] if one_row else rows
+        rows = [dict(rows.items())] if self._is_one_row(rows) else as_table(rows, self._features)
         return open_table(rows, self._reading, expected=self._model.schema.header, keep_empty_rows=True)
 
-    def predict(self, rows: object) -> list[str | None]:
+    def predict(self, rows: object) -> list[Any]:
         """The class of each row of a table, or of a list of dicts; None where every class scores 0."""
         classes = np.array([*self.classes, None], dtype=object)
         return [label for found in self._predictions(rows, posterior=False) for label in classes[found.best].tolist()]
 
-    def predict_proba(self, rows: object) -> list[dict[str, float]]:
+    def predict_proba(self, rows: object) -> list[dict[Any, float]]:
         """Each row's posterior in floating point. `explain` gives it exactly."""
         batches = (np.exp(np.asarray(found.log_posterior)) for found in self._predictions(rows, posterior=True))
-        return [dict(zip(self.classes, row, strict=True)) for batch in batches for row in batch.tolist()]
+        classes = self.classes
+        return [dict(zip(classes, row, strict=True)) for batch in batches for row in batch.tolist()]
 
     def _predictions(self, rows: object, *, posterior: bool) -> Iterator[Predictions]:
         model, notices = self._model, Notices()
@@ -166,15 +244,21 @@ class NaiveBayes:
     def evaluate(
         self,
         test: object = None,
+        classes: object = None,
         *,
         folds: int | None = None,
         leave_one_out: bool = False,
         seed: int = 0,
         digits: int = 4,
     ) -> "Evaluation":
-        """Tests on a table, in stratified folds, or leaving one row out; by default, on the rows past `train_rows`."""
+        """Tests on a table, in stratified folds, or leaving one row out; by default, on the rows past `train_rows`.
+
+        The table's `classes` may be given apart, as in `evaluate(X, y)`.
+        """
         from symbayes.naive_bayes.tabular.evaluation import evaluate
 
+        if classes is not None:
+            test = labelled(test, classes, self._features, self._model.schema.target.name).data
         tested = None if test is None else parts_of(test, self._reading, self._model.schema.header)
         results = evaluate(self._model, self._trained, self._held_out, tested, folds, leave_one_out, seed)
         return _evaluation(results, digits)
@@ -194,7 +278,8 @@ class NaiveBayes:
     def __getstate__(self) -> dict[str, Any]:
         """A pickled or copied model holds its counts, and none of the rows."""
         model = self._fitted and replace(self._fitted)
-        return {"_options": self._options, "_fitted": model, "_reading": self._reading, "_trained": [], "_held_out": []}
+        kept = {name: vars(self)[name] for name in ("_options", "_labels", "_reading")}
+        return {**kept, "_fitted": model, "_trained": [], "_held_out": []}
 
     def __repr__(self) -> str:
         if self._fitted is None:
@@ -212,39 +297,3 @@ def _evaluation(results: "Results", digits: int) -> "Evaluation":
     from symbayes.api.naive_bayes_evaluation import Evaluation
 
     return Evaluation(results, digits)
-
-
-class ColumnTable(dict[str, dict[str, Fraction]]):
-    """One column's table: class, then level, to its exact value."""
-
-    def __init__(self, name: str, table: Mapping[str, dict[str, Fraction]]) -> None:
-        super().__init__(table)
-        self.name = name
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """A row for each level and a column for each class, holding Fractions."""
-        import pandas
-
-        return pandas.DataFrame(self).rename_axis(self.name)
-
-    @exclusive
-    def _repr_markdown_(self) -> str:
-        from symbayes.api.naive_bayes_results import typeset
-
-        return typeset({self.name: self})
-
-
-class Tables(dict[str, ColumnTable]):
-    """Each column's table."""
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """A row for each column and level, and a column for each class, holding Fractions."""
-        import pandas
-
-        return pandas.concat({name: table.to_pandas() for name, table in self.items()}, names=["column", "level"])
-
-    @exclusive
-    def _repr_markdown_(self) -> str:
-        from symbayes.api.naive_bayes_results import typeset
-
-        return typeset(self)

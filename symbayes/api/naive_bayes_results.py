@@ -1,30 +1,35 @@
 """The documents that Naive Bayes gives: a model's tables, and one row's explanation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from sympy import Expr
 
-from symbayes import limits
 from symbayes.api.document import Document
-from symbayes.errors import InputError
-from symbayes.exact import fraction_text, integer_text
+from symbayes.api.exact_values import ExactValues, exact_frame
+from symbayes.exact import fraction_text
 from symbayes.lock import exclusive
 from symbayes.model.naive_bayes import names
 from symbayes.model.naive_bayes.counts import Key
 from symbayes.naive_bayes.cells import RowBlock
-from symbayes.naive_bayes.pages import explanation, introductions, tables
+from symbayes.naive_bayes.information import Information, ranked_information
+from symbayes.naive_bayes.intervals import IMPROPER, Intervals
+from symbayes.naive_bayes.pages import explanation
+from symbayes.naive_bayes.pages.model_charts import model_charts
+from symbayes.naive_bayes.pages.model_page import model_page
 from symbayes.naive_bayes.pages.row_introduction import row_introduction
+from symbayes.naive_bayes.pages.style import Style
 from symbayes.naive_bayes.posterior import exact_posterior, exact_score
 from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.naive_bayes.tabular.encoding import Encoder
+from symbayes.naive_bayes.tabular.left_out import left_out_json
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.parts import RowRange
 from symbayes.naive_bayes.tabular.predicting import require_known_columns, require_known_labels
 from symbayes.notation.numbers import number_json
+from symbayes.steps.nodes import Rounded, walk
 from symbayes.steps.outline import Block
 from symbayes.tables import Batch, Cells, DataTable
 from symbayes.tables.cells import name_key
@@ -34,13 +39,9 @@ from symbayes.verdicts import check
 if TYPE_CHECKING:
     import pandas
 
-_TYPESET_ROWS, _TYPESET_TABLES = 30, 20
-
 
 def checked_digits(digits: int) -> int:
-    if not isinstance(digits, int) or not 1 <= digits <= limits.DIGITS:
-        raise InputError(f"digits must be a whole number from 1 to the limit of {limits.DIGITS:,}, not {digits!r}.")
-    return digits
+    return Style(digits).digits
 
 
 def _as_text(values: Mapping[str, Fraction]) -> dict[str, str]:
@@ -51,22 +52,36 @@ def _as_text(values: Mapping[str, Fraction]) -> dict[str, str]:
 
 
 class ModelTables(Document):
-    """A fitted model's counts and probabilities, with their arithmetic."""
+    """A fitted model's columns by what they tell, and its counts and probabilities with their arithmetic.
+
+    `interval` is the mass of each entry's credible interval, if those are wanted.
+    """
 
     @exclusive
-    def __init__(self, model: TableModel, digits: int = 4) -> None:
-        title = f"Naive Bayes for {names.column_text(model.schema.target.name)}"
-        page = tables.model_page(model.fitted, checked_digits(digits), title, introductions.model_introduction(model))
-        super().__init__(check(page), partial(tables.model_charts, model.fitted), partial(_model_json, model))
+    def __init__(self, model: TableModel, style: Style, interval: object = None) -> None:
+        intervals = None if interval is None else Intervals(interval, style.digits)
+        told, target = ranked_information(model.fitted, style.digits), names.column_text(model.schema.target.name)
+        charts = partial(model_charts, model.fitted, [each.feature for each in told], target)
+        extras = partial(_model_json, model, told, intervals)
+        self._intervals = intervals
+        super().__init__(check(model_page(model, style, told, intervals)), charts, extras)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a user should be told besides the page: that an entry which has been given has no interval."""
+        return [IMPROPER] if self._intervals and self._intervals.has_improper else []
 
 
-def _model_json(model: TableModel) -> dict[str, Any]:
+def _model_json(model: TableModel, told: Sequence[Information], intervals: Intervals | None) -> dict[str, Any]:
     return {
         "rows": model.fitted.counts.rows,
         "target": model.schema.target.name,
         "kinds": {column.name: column.kind.value for column in model.schema.columns},
+        "left_out": left_out_json(model.schema),
+        "information": {feature: {"bits": bits, "per": per} for feature, bits, per in told},
         "priors": _as_text(model.priors()),
         "tables": {name: {cls: _as_text(row) for cls, row in rows.items()} for name, rows in model.tables().items()},
+        **({"interval": fraction_text(intervals.mass), "intervals": intervals.of_model(model)} if intervals else {}),
     }
 
 
@@ -78,32 +93,49 @@ class Explanation(Document):
         self,
         fitted: Fitted,
         block: RowBlock,
-        digits: int = 4,
-        title: str = "Naive Bayes",
+        style: Style | None = None,
+        target: str = "",
         introduction: Sequence[Block] = (),
+        extras: Mapping[str, Any] | None = None,
     ) -> None:
-        self._page = explanation.ExplanationPage(fitted, block, checked_digits(digits), title, introduction)
-        self._classes = fitted.counts.classes
-        self.prediction: Key = self._page.prediction
-        self.tied: list[Key] = self._page.tied
+        self._page = explanation.ExplanationPage(fitted, block, style or Style(), target, introduction)
+        self._classes, self._extras = fitted.counts.classes, extras or {}
+        self._relabel({})
         super().__init__(check(self._page.derivation), self._page.charts, self._json)
 
-    @property
-    @exclusive
-    def scores(self) -> dict[Key, Fraction | Expr]:
-        """Prior times likelihood, for each class."""
-        return dict(zip(self._classes, map(exact_score, self._page.scores), strict=True))
+    def _relabel(self, labels: Mapping[Key, Any]) -> None:
+        """Gives the classes, in Python, as these `labels` of theirs."""
+        self._labels = {cls: labels.get(cls, cls) for cls in self._classes}
+        self.prediction: Key = self._labels[self._page.prediction]
+        self.tied: list[Key] = [self._labels[cls] for cls in self._page.tied]
 
     @property
     @exclusive
-    def posterior(self) -> dict[Key, Fraction | Expr]:
-        return dict(zip(self._classes, exact_posterior(self._page.scores, 0), strict=True))
+    def scores(self) -> ExactValues:
+        """Prior times likelihood, for each class."""
+        return self._by_class(list(map(exact_score, self._page.scores)), names.score)
+
+    @property
+    @exclusive
+    def posterior(self) -> ExactValues:
+        return self._by_class(exact_posterior(self._page.scores, 0), names.posterior)
+
+    def _by_class(self, values: Sequence[Fraction | Expr], name: Callable[[Key], Expr]) -> ExactValues:
+        decimals = {label: _decimal(self._page.sheet.decimals[name(cls)]) for cls, label in self._labels.items()}
+        return ExactValues(dict(zip(self._labels.values(), values, strict=True)), decimals)
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """Each class's exact score and posterior."""
+        """Each class's exact score and posterior, which display as decimals."""
         import pandas
 
-        return pandas.DataFrame({"score": self.scores, "posterior": self.posterior}).rename_axis("class")
+        columns = {"score": dict(self.scores), "posterior": dict(self.posterior)}
+        return exact_frame(pandas.DataFrame(columns).rename_axis("class"))
+
+    @exclusive
+    def __repr__(self) -> str:
+        decimal = _decimal(self._page.sheet.decimals[names.posterior(self._page.prediction)])
+        answer = f"{self._page.prediction}, with probability {decimal}"
+        return f"<Explanation: {answer}; {len(self.steps):,} steps, {self.status}>"
 
     def _json(self) -> dict[str, Any]:
         values, decimals = self._page.sheet.values, self._page.sheet.decimals
@@ -111,29 +143,38 @@ class Explanation(Document):
             key: {str(cls): number_json(values[name(cls)], decimals[name(cls)]) for cls in self._classes}
             for key, name in (("scores", names.score), ("posterior", names.posterior))
         }
-        return {**numbers, "prediction": str(self.prediction), "tied": list(map(str, self.tied))}
+        decision = {"prediction": str(self._page.prediction), "tied": list(map(str, self._page.tied))}
+        return {**numbers, **decision, **self._extras}
 
 
-def explain_given(model: TableModel, given: Sequence[tuple[str, str]], digits: int) -> Explanation:
-    """For pairs of a column and its cell's text. A label that training never saw is an error."""
-    table = given_table(given)
-    return _explain(model, table, next(table.batches()), "The row to classify:", digits, given=True)
+def _decimal(rounded: Expr) -> str:
+    """A decimal's text. A probability near 1 is written as 1 less a decimal."""
+    text: str = next(part.name for part in walk(rounded) if isinstance(part, Rounded))
+    return text if isinstance(rounded, Rounded) else f"1 - {text}"
+
+
+def explain_given(model: TableModel, table: DataTable, style: Style) -> Explanation:
+    """For a table of one row, which may lack columns. A label that training never saw is an error."""
+    return _explain(model, table, next(table.batches()), "", style, given=True)
 
 
 def given_table(given: Sequence[tuple[str, str]]) -> DataTable:
+    """The row that pairs of a column and its cell's text make."""
     columns = tuple(Cells.of([text]) for _, text in given)
     header = column_names([name for name, _ in given], "The given row")
     return DataTable("The given row", header, lambda: iter([Batch(columns, range(1, 2))]), unit="")
 
 
-def explain_row(model: TableModel, part: RowRange, number: int, trained: bool, digits: int) -> Explanation:
-    """For a part that holds one row, which is row `number` of its table."""
-    source = f"This is row {number:,} of the table, which {'was' if trained else 'was not'} among the training rows."
-    return _explain(model, part.table, next(iter(part)), source, digits, given=False)
+def explain_row(model: TableModel, part: RowRange, number: int, trained: bool, style: Style) -> Explanation:
+    """For a part that holds one row, which is row `number` of its table and may be among those `trained` on."""
+    batch = next(iter(part))
+    trained = trained and bool(Encoder(model.schema, part.table).has_class(batch)[0])
+    source = f"It is row {number:,} of the table, and {'was' if trained else 'was not'} among the training rows."
+    return _explain(model, part.table, batch, source, style, given=False)
 
 
 def _explain(
-    model: TableModel, table: DataTable, batch: Batch, source: str, digits: int, *, given: bool
+    model: TableModel, table: DataTable, batch: Batch, source: str, style: Style, *, given: bool
 ) -> Explanation:
     encoder = Encoder(model.schema, table, partial=given)
     if given:
@@ -145,25 +186,7 @@ def _explain(
     texts = {name_key(name): cells[0] for name, cells in zip(table.columns, batch.columns, strict=False)}
     cells = {column.name: texts.get(name_key(column.name), "") for column in model.schema.columns}
     row, target = explanation.row_of(model.fitted, block), names.column_text(model.schema.target.name)
+    if source and (true := texts.get(name_key(model.schema.target.name))):
+        source += f" There, {target} is {true}."
     introduction = list(row_introduction(model, cells, row, source))
-    return Explanation(model.fitted, block, digits, f"Predicting {target} with Naive Bayes", introduction)
-
-
-def typeset(columns: Mapping[str, Mapping[str, Mapping[str, Fraction]]]) -> str:
-    """Each column's table of fractions, by class and then level, as Markdown for a notebook."""
-    from symbayes.render.markdown import escaped
-
-    def fraction(value: Fraction) -> str:
-        top, bottom = integer_text(value.numerator), integer_text(value.denominator)
-        return f"${top}$" if bottom == "1" else f"$\\dfrac{{{top}}}{{{bottom}}}$"
-
-    parts = []
-    for name, table in islice(columns.items(), _TYPESET_TABLES):
-        levels = list(next(iter(table.values())))
-        rows = [[escaped(" ".join(text.split())) for text in (name, *table)], [":--", *[":-:"] * len(table)]]
-        for level in levels[:_TYPESET_ROWS]:
-            rows.append([escaped(" ".join(level.split())), *(fraction(by_level[level]) for by_level in table.values())])
-        parts.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
-        parts += [f"… and {len(levels) - _TYPESET_ROWS:,} more rows."] * (len(levels) > _TYPESET_ROWS)
-    parts += [f"… and {len(columns) - _TYPESET_TABLES:,} more columns."] * (len(columns) > _TYPESET_TABLES)
-    return "\n\n".join(parts)
+    return Explanation(model.fitted, block, style, target, introduction, {"left_out": left_out_json(model.schema)})

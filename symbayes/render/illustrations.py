@@ -21,7 +21,7 @@ def illustrations(page: Page, kind: str, creator: str | None = None) -> list["Il
     except InputError:
         charts = []
     charts = [chart for chart in charts if isinstance(chart, TreeChart)] or charts
-    if not charts and not diagrams:
+    if not diagrams and all(isinstance(chart, BarChart) and chart.repeats_a_table for chart in charts):
         return []
     from symbayes.render.plots.pages import illustrated
 
@@ -31,7 +31,7 @@ def illustrations(page: Page, kind: str, creator: str | None = None) -> list["Il
 def _is_worth_showing(chart: Chart) -> bool:
     """A table gives a few probabilities better than stems do. A chart with no posterior is not what was asked."""
     if not isinstance(chart, DensityChart):
-        return not (isinstance(chart, BarChart) and chart.repeats_a_table)
+        return True
     return any(curve.role == "posterior" for curve in chart.curves) and not all(map(_has_few_values, chart.curves))
 
 

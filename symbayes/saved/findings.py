@@ -25,6 +25,7 @@ from symbayes.verdicts import StepRefuted, check, is_by_elimination, joined, pre
 
 _CORE_KEYS = {"format_version", "status", "problem", "symbols", "answers", "identities", "steps", "lemmas"}
 _RESULT_KEYS = {
+    *("information", "interval", "intervals"),
     *("updates", "claims", "rows", "priors", "tables", "kinds", "scores", "posterior", "prediction", "tied"),
     *("correct", "total", "accuracy", "baseline", "confusion", "precision", "recall"),
 }

@@ -14,6 +14,7 @@ from symbayes.model.naive_bayes.counts import Key, Kind
 from symbayes.notation import read_exact
 from symbayes.notation.numbers import number_json
 from symbayes.saved.reading import Data
+from symbayes.saved.summaries import confirm_summaries
 from symbayes.steps.derivation import Derivation
 from symbayes.steps.nodes import Rounded
 from symbayes.steps.step import Relation, Rule, Step
@@ -75,6 +76,8 @@ def confirm_results(premises: Premises, derivation: Derivation, data: Data) -> s
         found = _row_results(problem, premises, derivation, data)
     for key in found.keys() & data.keys():
         require(data[key] == found[key], f'"{key}" is not what the steps give')
+    if isinstance(problem, Classification) and problem.row is None:
+        return {*found, *confirm_summaries(problem, data)}
     return set(found)
 
 

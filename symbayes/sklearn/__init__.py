@@ -13,7 +13,8 @@ if find_spec("sklearn") is None:
 
 from symbayes.sklearn.categorical import CategoricalNB
 from symbayes.sklearn.counted import BernoulliNB, ComplementNB, MultinomialNB
+from symbayes.sklearn.explaining import explain
 from symbayes.sklearn.gaussian import GaussianNB
 from symbayes.sklearn.mixed import MixedNB
 
-__all__ = ["BernoulliNB", "CategoricalNB", "ComplementNB", "GaussianNB", "MixedNB", "MultinomialNB"]
+__all__ = ["BernoulliNB", "CategoricalNB", "ComplementNB", "GaussianNB", "MixedNB", "MultinomialNB", "explain"]

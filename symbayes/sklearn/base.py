@@ -222,11 +222,16 @@ class NaiveBayesEstimator(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         self._warn_of_unseen(predictor.unseen(block))
         return _exact_posteriors(predictor, block, rows)
 
-    def explain(self, x: Any, *, digits: int = 4) -> "Explanation":
-        """Why one row gets its class, as a checked derivation. `x` is a row of X, or a dict keyed by feature name."""
+    def explain(
+        self, x: Any, *, feature_names: Any = None, digits: int = 4, working: str = "short", numbers: str = "auto"
+    ) -> "Explanation":
+        """Why one row gets its class, as a checked derivation. `x` is a row of X, or a dict keyed by feature name.
+
+        `feature_names` is a list, or the vectoriser that made X. For a pipeline, use `symbayes.sklearn.explain`.
+        """
         from symbayes.sklearn.explaining import explain
 
-        return explain(self, x, digits)
+        return explain(self, x, feature_names=feature_names, digits=digits, working=working, numbers=numbers)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy of `predict`."""

@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
 from symbayes.errors import InputError
 from symbayes.lock import exclusive
 from symbayes.naive_bayes.cells import Cells, Levels, RowBlock
+from symbayes.naive_bayes.pages.style import Style
 from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.tables.cells import choices, quoted
 
@@ -19,20 +22,78 @@ if TYPE_CHECKING:
     from symbayes.api.naive_bayes_results import Explanation
 
 
-def explain(estimator: BaseEstimator, x: Any, digits: int) -> "Explanation":
-    model, names = estimator._fitted_model(), [estimator._feature_name(j) for j in range(estimator.n_features_in_)]
-    block, rows = _block(estimator, x, names)
+def explain(
+    model: BaseEstimator,
+    x: Any,
+    *,
+    feature_names: Any = None,
+    digits: int = 4,
+    working: str = "short",
+    numbers: str = "auto",
+) -> "Explanation":
+    """Why one row gets its class from an estimator of this package, or from a fitted `Pipeline` that ends with one.
+
+    A pipeline transforms `x` first, and names the features, so that behind a vectoriser they are the words.
+    `feature_names` names them instead: it is a list, or the transformer that made them.
+
+    >>> from sklearn.feature_extraction.text import CountVectorizer
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from symbayes.sklearn import MultinomialNB
+    >>> texts = make_pipeline(CountVectorizer(), MultinomialNB()).fit(["free prize", "see you"], ["spam", "ham"])
+    >>> "The strongest evidence for spam is prize." in " ".join(explain(texts, "a prize").text().split())
+    True
+    """
+    while isinstance(model, Pipeline):
+        check_is_fitted(model)
+        if len(model) > 1:
+            x = model[:-1].transform(_as_table(x))
+            feature_names = _names_out(model[:-1]) if feature_names is None else feature_names
+        model = model[-1]
+    if not hasattr(model, "_fitted_model"):
+        raise InputError(
+            f"explain needs an estimator of symbayes.sklearn, not {type(model).__module__}.{type(model).__name__}."
+        )
+    fitted, names = model._fitted_model(), _feature_names(model, feature_names)
+    block, rows = _block(model, x, names)
     if rows != 1:
         raise InputError(f"explain takes one row, but x has {rows}. Pass X[0] or X.iloc[0].")
-    estimator._warn_of_unseen(model.predictor.unseen(block))
-    return _explanation(*_named(model.fitted, block, names), digits)
+    model._warn_of_unseen(fitted.predictor.unseen(block))
+    return _explanation(*_named(fitted.fitted, block, names), digits, working, numbers)
 
 
 @exclusive
-def _explanation(fitted: Fitted, block: RowBlock, digits: int) -> "Explanation":
+def _explanation(fitted: Fitted, block: RowBlock, digits: int, working: str, numbers: str) -> "Explanation":
     from symbayes.api.naive_bayes_results import Explanation
 
-    return Explanation(fitted, block, digits)
+    return Explanation(fitted, block, Style(digits, working, numbers))
+
+
+def _as_table(x: Any) -> Any:
+    """One row, or one text, as a table of one row."""
+    if hasattr(x, "to_frame"):
+        return x.to_frame().T.infer_objects() if all(isinstance(name, str) for name in x.index) else x
+    if isinstance(x, str | Mapping):
+        return [x]
+    is_one_text = isinstance(x, list | tuple | np.ndarray) and len(x) == 1 and isinstance(x[0], str | Mapping)
+    return [x] if np.ndim(x) == 1 and not is_one_text else x
+
+
+def _names_out(transformers: Pipeline) -> Any:
+    """None if a transformer cannot name its features, as a hashing one cannot."""
+    steps = [step for _, step in transformers.steps if step not in (None, "passthrough")]
+    return transformers if steps and all(hasattr(step, "get_feature_names_out") for step in steps) else None
+
+
+def _feature_names(estimator: BaseEstimator, given: Any) -> list[str]:
+    if given is None:
+        return [estimator._feature_name(column) for column in range(estimator.n_features_in_)]
+    names = list(map(str, given.get_feature_names_out() if hasattr(given, "get_feature_names_out") else given))
+    if not len(names) == len(set(names)) == estimator.n_features_in_:
+        raise InputError(
+            f"feature_names must have a different name for each of the {estimator.n_features_in_:,} features, but it "
+            f"has {len(set(names)):,} different names among {len(names):,}."
+        )
+    return [f"“{name}”" if name.isdecimal() else name for name in names]  # or a page would call it a column's number
 
 
 def _block(estimator: BaseEstimator, x: Any, names: list[str]) -> tuple[RowBlock, int]:

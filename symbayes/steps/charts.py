@@ -69,7 +69,8 @@ class BarChart:
 class LineChart:
     """Lines, each a name with its points' x and y. `legend` says what the lines are.
 
-    One that `is_unit` is the unit square with its diagonal. One that `is_marked` has a dot at each point.
+    One that `is_unit` is the unit square with its diagonal. One that `is_marked` has a dot at each point, as a lone
+    point always has.
     """
 
     title: str

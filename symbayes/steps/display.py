@@ -25,6 +25,10 @@ class Bar(Node):
     """`Bar(y)`: the mean of a sample, for a symbol of one letter."""
 
 
+class BinaryLog(Node):
+    """`BinaryLog(x)`: the logarithm of x to base 2."""
+
+
 class Dots(Node):
     """The terms of a sum that are left out."""
 

@@ -9,12 +9,15 @@ import numpy as np
 
 from symbayes import limits
 from symbayes.api.document import Document
-from symbayes.api.naive_bayes_results import ModelTables, explain_row
+from symbayes.api.naive_bayes_results import explain_row
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.exact import fraction_text
 from symbayes.model.naive_bayes.names import column_text
+from symbayes.naive_bayes.pages.model_page import worked_tables
 from symbayes.naive_bayes.pages.sheet import listed
+from symbayes.naive_bayes.pages.style import Style
 from symbayes.naive_bayes.tabular import fitting
+from symbayes.naive_bayes.tabular.encoding import Encoder
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.parts import RowRange, TableSource
@@ -43,13 +46,15 @@ class TableSheets:
             message = f"A sheet prints its table, and this one is past the limit of {limits.SHEET_ROWS:,} rows."
             raise LimitExceeded(f"{message} Use a shorter table.")
         schema = fitting.fit([RowRange(self._source)], target, options).schema
+        has_class = map(Encoder(schema, self._source.table).has_class, batches)
+        self._labelled: list[int] = np.flatnonzero(np.concatenate(list(has_class))).tolist()
         self._features = [column.name for column in schema.columns]
         self._columns = [*self._features, *filter(None, [schema.weight]), schema.target.name]
         places = [self._source.table.columns.index(name) for name in self._columns]
         self._rows = [tuple(b.columns[at][row] for at in places) for b in batches for row in range(len(b))]
 
     def choices(self, name: str, values: Values) -> Sequence[int]:
-        return range(1, len(self._rows) + 1)
+        return [row + 1 for row in self._labelled]
 
     def pose(self, values: Values) -> tuple[Hashable, Callable[[int], Variant]]:
         return self._rows[values["row"] - 1], partial(self._variant, values["row"] - 1)
@@ -59,15 +64,15 @@ class TableSheets:
         model = fitting.fit([RowRange(self._source, chosen=others)], self._target, self._options)
         if len(model.classes) < 2:
             raise InputError("The other rows have only one class. Use a table with two rows of each class.")
-        tables = ModelTables(model, self._digits).checked.derivation
-        explained = explain_row(model, RowRange(self._source, held, held + 1), held + 1, False, self._digits)
+        tables, style = worked_tables(model, self._digits), Style(self._digits, "full")
+        explained = explain_row(model, RowRange(self._source, held, held + 1), held + 1, False, style)
         derivation = explained.checked.derivation
-        working = dropwhile(lambda block: not isinstance(block, Heading), derivation.outline)
-        whole = check(replace(derivation, outline=(*tables.outline, *working)))
+        working = dropwhile(lambda block: isinstance(block, Paragraph), derivation.outline)
+        whole = check(replace(derivation, outline=(*tables, *working, Heading(("Answer",)), derivation.outline[0])))
         solved = Document(whole, explained.page.charts, explained.page.extras)
-        training, row = self._rows[:held] + self._rows[held + 1 :], self._rows[held][: len(self._features)]
+        training, row = [self._rows[at] for at in self._labelled if at != held], self._rows[held][: len(self._features)]
         posed = list(self._problem(model, training, row))
-        sheet = [*posed, *_blanked(tables.outline), *_closing(model)]
+        sheet = [*posed, *_blanked(tables), *_closing(model)]
         data = {"columns": self._columns, "rows": training, "classify": dict(zip(self._features, row, strict=True))}
         return Variant(
             number,

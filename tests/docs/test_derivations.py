@@ -16,7 +16,7 @@ DISPLAYED = {
     "2-naive-bayes.ipynb": ["nb.fit(", "nb.tables", "nb.explain(", "nb.evaluate()"],
     "3-your-own-model.ipynb": ["%%bayes\n", "%%bayes desk", "desk.ask(", "desk.full()"],
 }
-WIDE_TABLE = {f"x{column}": list("abab") for column in range(100)} | {"y": list("uuvv")}
+WIDE_TABLE = {f"x{column}": list("abcdef" * 2) for column in range(100)} | {"y": list("uv" * 6)}
 COUNTS = "r ~ Gamma(1, rate=1)\ny ~ Poisson(r)\nobserve y = "
 LARGE = {
     "1-the-coin.ipynb": 'sb.coin("HT" * 100, steps="all")',

@@ -19,7 +19,7 @@ from symbayes.naive_bayes import scores, smoothing
 from symbayes.naive_bayes.cells import Levels, Numbers
 from symbayes.naive_bayes.counting import count
 from symbayes.naive_bayes.margins import Margins
-from symbayes.naive_bayes.pages import explanation, factors, results
+from symbayes.naive_bayes.pages import explanation, factors, results, scored_row
 from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.steps.nodes import Rounded, add
 from symbayes.steps.outline import Unshown
@@ -62,7 +62,7 @@ def wrapped(owner, name, change):
         (Tally, "observed", property(lambda tally: tally.rows + tally.rows)),
         wrapped(ExactArray, "at", lambda number: number + 1),
         wrapped(ExactArray, "sum", lambda total: total + total),
-        (explanation, "prior_form", lambda *_: Integer(1) / 2),
+        (scored_row, "prior_form", lambda *_: Integer(1) / 2),
         wrapped(explanation, "chosen", lambda best: [1 - best[0]]),
         wrapped(explanation, "chosen", lambda _: [0, 1]),
     ],

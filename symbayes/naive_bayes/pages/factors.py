@@ -17,10 +17,11 @@ from symbayes.model.naive_bayes.exact_array import log_quotient, quotient
 from symbayes.naive_bayes.pages.normals import density_formula
 from symbayes.naive_bayes.pages.sheet import smoothed, summed
 from symbayes.naive_bayes.scores import Occurrence, occurrences
-from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable, Spread
-from symbayes.steps.nodes import Named, mul, number, power
+from symbayes.naive_bayes.smoothing import Entry, Fitted, Normals, ProbabilityTable, Spread
+from symbayes.steps.nodes import Named, mul, named, number, power
+from symbayes.writing.rounding import round_fraction
 
-_MOST_ABSENCES = 10
+_MOST_ABSENCES, _LONGEST_AMOUNT = 10, 16
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,10 @@ class LikelihoodFactor(ABC):
         """The factor's value, if that is a fraction fit to print."""
         return None
 
+    def shown(self, label: int) -> Named:
+        """The factor's name as a page prints it."""
+        return self.name(label)
+
     def raised(self, base: Expr) -> Expr:
         return power(base, number(self.times))
 
@@ -65,8 +70,11 @@ class DiscreteFactor(LikelihoodFactor):
     def name(self, label: int) -> Named:
         return self.naming.likelihood(self.key, self.cls(label), self.occurrence.present)
 
+    def entry(self, label: int) -> Entry:
+        return self.table.entry(label, self.occurrence.position, self.occurrence.present)
+
     def forms(self, label: int) -> tuple[Expr, ...]:
-        entry = self.table.entry(label, self.occurrence.position, self.occurrence.present)
+        entry = self.entry(label)
         return smoothed(entry), summed(entry)
 
     def fraction(self, label: int) -> Fraction:
@@ -104,6 +112,13 @@ class DensityFactor(LikelihoodFactor):
     def name(self, label: int) -> Named:
         return names.density(self.table.keys[self.position], self.value, self.cls(label))
 
+    def shown(self, label: int) -> Named:
+        return named("f", names.label(self.text), given=[names.label(self.cls(label))])
+
+    @property
+    def column(self) -> str:
+        return names.column_text(self.table.keys[self.position])
+
     def forms(self, label: int) -> tuple[Expr, ...]:
         normal = self.table.by_class[label][self.position]
         return (density_formula(number(self.value), number(normal.mean), number(normal.variance)),)
@@ -114,13 +129,24 @@ class DensityFactor(LikelihoodFactor):
         return -(math.log(math.tau) + log_quotient(*variance.as_integer_ratio()) + distance) / 2
 
 
+def amount_text(value: Fraction) -> str:
+    """A number of the row as a decimal. One that is long, as a float's exact value is, gets rounded and a leading ≈.
+
+    >>> amount_text(Fraction(51, 10)), amount_text(Fraction(1, 3))
+    ('5.1', '≈0.333333')
+    """
+    text = number_text(value)
+    return text if "/" not in text and len(text) <= _LONGEST_AMOUNT else f"≈{round_fraction(value, 6)}"
+
+
 def factors_of(fitted: Fitted, row: Row) -> Iterator[LikelihoodFactor]:
     for name, table in fitted.tables.items():
         if name in row and isinstance(table, ProbabilityTable):
             yield from _discrete_factors(fitted, name, table, row)
         elif isinstance(table, Normals):
             for key, value in row.get(name, {}).items():
-                position, text = table.tally.positions[key], f"{names.column_text(key)} = {number_text(value)}"
+                position = table.tally.positions[key]
+                text = f"{names.column_text(key)} = {amount_text(value)}".replace("= ≈", "≈ ")
                 if table.by_class[0][position].spread is not Spread.CONSTANT:
                     yield DensityFactor(fitted, text, Fraction(1), table, position, value)
 
@@ -162,4 +188,4 @@ def _text(name: Key, kind: Kind, key: Key, occurrence: Occurrence) -> str:
     text = f"“{key}”" if kind.learns_keys else names.column_text(key)
     if not occurrence.present:
         return f"{text} absent"
-    return text if abs(occurrence.power) == 1 else f"{text} × {number_text(abs(occurrence.power))}"
+    return text if abs(occurrence.power) == 1 else f"{text} × {amount_text(abs(occurrence.power))}"

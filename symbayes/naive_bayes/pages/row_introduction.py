@@ -1,41 +1,46 @@
-"""What an explanation says of its row: how each cell was read."""
+"""What an explanation says of its row: its cells, those that were left out, and how the columns were read."""
 
 from collections.abc import Iterator, Mapping
 
 from symbayes.model.naive_bayes.classification import Row
-from symbayes.naive_bayes.pages.introductions import MOST_COLUMNS, reading, training
+from symbayes.model.naive_bayes.names import column_text
+from symbayes.naive_bayes.pages.introductions import reading, training
 from symbayes.naive_bayes.pages.sheet import listed
 from symbayes.naive_bayes.smoothing import ProbabilityTable
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
-from symbayes.steps.outline import Block, Paragraph, Table
+from symbayes.steps.outline import Block, Paragraph
 
-_LONGEST_CELL = 400
+_LONGEST_CELL, _MOST_CELLS = 400, 30
 
 
-def row_introduction(model: TableModel, cells: Mapping[str, str], row: Row, source: str) -> Iterator[Block]:
-    """Introduces the model, and shows how each of the row's cells was read.
-
-    `cells` has the row's text in each column, and `source` says which row it is.
-    """
-    yield training(model)
-    columns, rows = model.schema.columns, []
+def row_introduction(model: TableModel, cells: Mapping[str, str], row: Row, source: str = "") -> Iterator[Block]:
+    """`cells` has the row's text in each column, and `source` says which row it is."""
+    used, missing, unseen = list[str](), list[str](), list[str]()
     feature = {column.name: name for name, members in model.schema.features.items() for column in members}
-    for column in columns[:MOST_COLUMNS]:
-        text, cell = cells.get(column.name, ""), row.get(feature[column.name])
+    for column in model.schema.columns:
+        name, text, cell = column_text(column.name), cells.get(column.name, ""), row.get(feature[column.name])
+        text = text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
         table = model.fitted.tables[feature[column.name]]
         if cell is None or (not table.kind.learns_keys and column.name not in cell):
-            text = "(missing, so left out)"
-        elif len(text) > _LONGEST_CELL:
-            text = text[:_LONGEST_CELL] + "…"
-        elif (
-            column.kind not in TEXT_KINDS and isinstance(table, ProbabilityTable) and None in map(table.position, cell)
-        ):
-            text += " (unseen in training, so left out)"
-        rows.append(((column.name,), (text,), (reading(column),)))
-    yield Paragraph((source,))
-    yield Table((("Column",), ("Value",), ("Read as",)), tuple(rows))
-    for column in columns:
-        known = model.fitted.tables[feature[column.name]].tally.positions
-        if column.kind in TEXT_KINDS and (unseen := [f"“{w}”" for w in row.get(column.name, ()) if w not in known]):
-            yield Paragraph((f"Skipped as unseen in training: {listed(unseen)}.",))
+            missing.append(name)
+        elif column.kind in TEXT_KINDS:
+            used.append(f"{name} = “{text}”")
+            unseen += [f"“{word}”" for word in cell if word not in table.tally.positions]
+        else:
+            used.append(f"{name} = {text}")
+            unseen += used[-1:] * (isinstance(table, ProbabilityTable) and None in map(table.position, cell))
+    sentences = [f"The row has {listed(used or ['no values'], _MOST_CELLS)}.", source]
+    left_out = {"Missing": missing, "Unseen in training": unseen}
+    sentences += [f"{why}, so left out: {listed(texts)}." for why, texts in left_out.items() if texts]
+    yield Paragraph((" ".join(filter(None, sentences)),))
+    yield Paragraph((*training(model).text, " ", _readings(model)))
+
+
+def _readings(model: TableModel) -> str:
+    columns: dict[str, list[str]] = {}
+    for column in model.schema.columns:
+        columns.setdefault(reading(column), []).append(column_text(column.name))
+    if len(columns) == 1 < len(model.schema.columns):
+        return f"Every column is read as {next(iter(columns))}."
+    return f"It reads {'; '.join(f'{listed(names)} as {how}' for how, names in [*columns.items()][:_MOST_CELLS])}."

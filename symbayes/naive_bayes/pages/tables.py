@@ -1,50 +1,34 @@
-"""The page of a fitted model: class priors, then each feature's counts and probabilities."""
+"""A model's tables: the class priors, each feature's counts and probabilities, and the normal curves."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import cached_property
 
 import numpy as np
 from sympy import Expr
 
 from symbayes.model.naive_bayes import names
-from symbayes.model.naive_bayes.classification import Classification
 from symbayes.model.naive_bayes.counts import Key, Kind
-from symbayes.model.naive_bayes.exact_array import Array, quotient
+from symbayes.model.naive_bayes.exact_array import Array
+from symbayes.naive_bayes.pages.ledger import LedgerSheet, shown
 from symbayes.naive_bayes.pages.normals import density_premise, moments, spread_notes
-from symbayes.naive_bayes.pages.sheet import NumberSheet, groups, smoothed, smoothing_sentence, unreduced
+from symbayes.naive_bayes.pages.sheet import Steps, groups, smoothed, smoothing_sentence, unreduced
 from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
-from symbayes.steps import outline
-from symbayes.steps.charts import BarChart
-from symbayes.steps.derivation import Derivation
-from symbayes.steps.nodes import number
-from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result
+from symbayes.steps.nodes import Named, number
+from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table
 
-_MOST_KEYS, _TELLING_KEYS, _MOST_CLASSES, _MOST_FEATURES, _CLASSES_ABREAST, _MOST_CHARTS = 30, 20, 12, 100, 3, 12
+MOST_CLASSES = 12
+SMALL_TOTAL = 100
+"""Probabilities out of at most this many are written as fractions."""
+
+_MOST_KEYS, _TELLING_KEYS, _CLASSES_ABREAST, _DECIMALS_ABREAST = 30, 20, 3, 4
 _NOUNS = {Kind.WORDS: "word", Kind.WORD_PRESENCE: "word", Kind.MULTINOMIAL: "column", Kind.BERNOULLI: "column"}
 _MEANINGS = {
     Kind.ONE_HOT: "Each level is a yes-or-no feature: these are the chances of yes, and no has the rest.",
-    Kind.WORDS: "A count is how often the word occurs in the class, and the total is all the class's words.",
+    Kind.WORDS: "A count is how often the word is counted in the class, and the total is all the class's words.",
     Kind.WORD_PRESENCE: "A count is how many rows have the word. Its absence counts too, and has the remaining chance.",
     Kind.MULTINOMIAL: "A count is a column's sum in the class, and the total is the sum of them all.",
     Kind.BERNOULLI: "These are the chances of a 1, and 0 has the rest.",
 }
-
-
-def model_page(fitted: Fitted, digits: int, title: str, introduction: Sequence[Block] = ()) -> Derivation:
-    sheet, tables = NumberSheet(digits), list(fitted.tables.items())
-    blocks = [*introduction, Heading(("Class priors",)), *_priors(sheet, fitted), Heading(("Likelihoods",))]
-    if any(isinstance(table, ProbabilityTable) for _, table in tables):
-        blocks.append(Paragraph((smoothing_sentence(fitted),)))
-    if any(isinstance(table, Normals) for _, table in tables):
-        divisor = "n − 1" if fitted.settings.variance == "sample" else "n"
-        sentence = f"A Gaussian column has a mean and a variance in each class; the variance divides by {divisor}."
-        blocks += [Paragraph((sentence,)), density_premise()]
-    if len(fitted.priors) > _MOST_CLASSES or len(tables) > _MOST_FEATURES:
-        sentence = f"At most the first {_MOST_CLASSES} classes and {_MOST_FEATURES} features are shown; JSON has all."
-        blocks.append(Paragraph((sentence,)))
-    for name, table in tables[:_MOST_FEATURES]:
-        blocks += _normals(sheet, fitted, table) if isinstance(table, Normals) else _table(sheet, fitted, name, table)
-    return Derivation(title, Classification(fitted.counts, fitted.settings), tuple(blocks))
 
 
 def prior_form(fitted: Fitted, label: int) -> Expr:
@@ -55,136 +39,204 @@ def prior_form(fitted: Fitted, label: int) -> Expr:
     return unreduced(weights[fitted.counts.classes[label]], fitted.counts.total_weight)
 
 
-def _priors(sheet: NumberSheet, fitted: Fitted) -> Iterator[Block]:
+def prior_blocks(ledger: LedgerSheet, fitted: Fitted) -> Iterator[Block]:
     weights, given = fitted.counts.class_weights, fitted.settings.priors
     source = "its share of the rows" if given is None else "the same" if given == "uniform" else "as given"
+    yield Heading(("Class priors",))
     yield Paragraph((f"Each class's prior is {source}.",))
-    rows = []
+    rows, is_reduced = [], is_small(fitted)
     for label, (cls, weight) in enumerate(weights.items()):
-        size = Result(sheet.exact(names.size(cls), number(weight)))
-        line = sheet.with_decimal(
-            names.prior(cls), prior_form(fitted, label), number(fitted.priors[label]), probability=True
-        )
+        size, name = Result(ledger.define(names.size(cls), number(weight))), names.prior(cls)
+        exact = ledger.define(name, prior_form(fitted, label), number(fitted.priors[label]))
+        kept = () if ledger.style.numbers == "decimals" else exact if is_reduced else exact[:1]
+        line = (*kept, ledger.about(name, probability=True))
         rows.append(((str(cls),), size, Result(line, len(line))))
-    total = Result(sheet.exact(names.TOTAL, number(fitted.counts.total_weight)))
-    yield outline.Table((("Class",), ("Count",), ("Prior",)), tuple(rows), footer=(("Total",), total, ()))
+    total = Result(ledger.define(names.TOTAL, number(fitted.counts.total_weight)))
+    yield Table(
+        (("Class",), ("Count",), ("Prior",)),
+        tuple(rows),
+        footer=(("Total",), total, ()),
+        is_recap=True,
+        is_compact=True,
+    )
 
 
-def _chances(table: ProbabilityTable) -> Array:
+def chances(table: ProbabilityTable) -> Array:
+    """The table in floats, with a row for each class."""
     counts, alpha, totals, alphas = table.arrays
     return np.asarray(np.exp((counts + alpha).logs() - (totals + alphas).logs()))
 
 
-def _shown_positions(fitted: Fitted, name: Key, table: ProbabilityTable) -> list[int]:
+def shown_positions(fitted: Fitted, name: Key, table: ProbabilityTable) -> list[int]:
     """The keys to show, by position: all of a small table's, or of a large one those that most favour each class."""
     if len(table.keys) <= _MOST_KEYS:
         declared = () if table.codes else fitted.settings.levels.get(name, ())
         return [table.tally.positions[key] for key in dict.fromkeys([*declared, *table.keys])]
-    chances = _chances(table)
-    others = (chances.sum(axis=0) - chances) / max(len(chances) - 1, 1)
+    return [position for positions in favourites(table).values() for position in positions]
+
+
+def favourites(table: ProbabilityTable) -> dict[int, list[int]]:
+    """The keys that tell most, by position, under the class that each favours."""
+    own = chances(table)
+    others = (own.sum(axis=0) - own) / max(len(own) - 1, 1)
     # Weighing the log ratio by the chance keeps rare words, whose ratios are mostly luck, from crowding out the rest.
-    weight = chances * (np.log(chances + 1e-12) - np.log(others + 1e-12))
-    favourites = np.argsort(-weight[:_MOST_CLASSES], axis=1, kind="stable")[:, :_TELLING_KEYS]
-    chosen = list(dict.fromkeys(favourites.T.ravel().tolist()))[:_TELLING_KEYS]
-    return sorted(chosen, key=lambda position: (weight[:, position].argmax(), -weight[:, position].max()))
+    weight = own * (np.log(own + 1e-12) - np.log(others + 1e-12))
+    leading = np.argsort(-weight[:MOST_CLASSES], axis=1, kind="stable")[:, :_TELLING_KEYS]
+    chosen = list(dict.fromkeys(leading.T.ravel().tolist()))[:_TELLING_KEYS]
+    found: dict[int, list[int]] = {}
+    for position in sorted(chosen, key=lambda at: (weight[:, at].argmax(), -weight[:, at].max())):
+        found.setdefault(int(weight[:, position].argmax()), []).append(position)
+    return found
 
 
-def _heading(name: Key, table: ProbabilityTable) -> str:
+def feature_title(name: Key, table: ProbabilityTable | Normals) -> str:
     return "Counts" if table.kind is Kind.MULTINOMIAL else names.column_text(name)
 
 
-def _table(sheet: NumberSheet, fitted: Fitted, name: Key, table: ProbabilityTable) -> Iterator[Block]:
-    positions, noun = _shown_positions(fitted, name, table), _NOUNS.get(table.kind, "level")
-    heading = _heading(name, table)
-    yield Heading((heading,), level=2)
-    sentences = [_MEANINGS[table.kind]] if table.kind in _MEANINGS else []
-    if left_out := len(table.keys) - len(positions):
-        sentences.append(f"Of {len(table.keys):,} {noun}s, these tell most about the class; {left_out:,} are left out.")
-    if not positions:
-        yield Paragraph((f"It has no {noun}s in training.",))
+def noun_of(table: ProbabilityTable) -> str:
+    return _NOUNS.get(table.kind, "level")
+
+
+class FeatureTable:
+    """The entries that a page shows of one discrete feature, each by its key's position and its class's."""
+
+    def __init__(self, ledger: LedgerSheet, fitted: Fitted, name: Key, table: ProbabilityTable) -> None:
+        self.ledger, self.table, self.classes = ledger, table, fitted.counts.classes
+        self.naming = names.FeatureNames(fitted.counts, fitted.settings, name)
+        self.title, self.noun = feature_title(name, table), noun_of(table)
+        self.positions, self.labels = shown_positions(fitted, name, table), range(min(len(self.classes), MOST_CLASSES))
+        self.has_fractions = ledger.style.has_fractions(is_small(fitted))
+
+    def name(self, position: int, label: int) -> Named:
+        return self.naming.likelihood(self.table.keys[position], self.classes[label])
+
+    @cached_property
+    def example(self) -> tuple[int, int]:
+        """The entry to work through: the largest that is short of certain, in the last class."""
+        label = self.labels[-1]
+        entries = {position: self.table.entry(label, position) for position in self.positions}
+        return max(entries, key=lambda at: entries[at].count * (entries[at].count < entries[at].total)), label
+
+    def key_text(self, position: int) -> str:
+        return names.key_text(self.table.kind, self.table.keys[position])
+
+    def entry(self, position: int, label: int) -> Steps:
+        """An entry's arithmetic, and then its fraction or its decimal."""
+        name, entry = self.name(position, label), self.table.entry(label, position)
+        if self.has_fractions:
+            return self.ledger.define(name, smoothed(entry), number(entry.probability))
+        return (*self.ledger.define(name, smoothed(entry)), self.ledger.about(name, probability=True))
+
+    def value(self, position: int, label: int) -> Expr:
+        return self.entry(position, label)[-1].after
+
+    def count(self, position: int, label: int) -> Result:
+        name = self.naming.count(self.table.keys[position], self.classes[label])
+        return Result(self.ledger.define(name, number(self.table.entry(label, position).count)))
+
+    def notes(self) -> Iterator[str]:
+        table, noun = self.table, self.noun
+        if not self.positions:
+            yield f"It has no {noun}s in training."
+            return
+        if table.kind in _MEANINGS:
+            yield _MEANINGS[table.kind]
+        if left_out := len(table.keys) - len(self.positions):
+            yield f"Of {len(table.keys):,} {noun}s, these tell most about the class; {left_out:,} are left out."
+        if not table.alpha and any(table.entry(label, 0).alphas for label in self.labels):
+            yield "A class with no counts here would get 0/0, so it gets the limit as α falls to 0: equal chances."
+
+    def blocks(self, with_arithmetic: bool) -> Iterator[Block]:
+        """The feature under its own heading. Its counts and probabilities are side by side if there is room."""
+        yield Heading((self.title,), level=2)
+        is_rounded = bool(self.positions) and not (with_arithmetic or self.has_fractions)
+        if notes := " ".join([*self.notes(), *["The probabilities are rounded."] * is_rounded]):
+            yield Paragraph((notes,))
+        for labels in groups(self.labels, _CLASSES_ABREAST) if self.positions else ():
+            counts = [self._counts(label) for label in labels]
+            entries = [self._entries(label, with_arithmetic) for label in labels]
+            if len(self.positions) < len(self.table.keys) and len(self.classes) == 2:
+                favoured = [(str(self.classes[label]),) for label, keys in favourites(self.table).items() for _ in keys]
+                entries.append([("Favours",), *favoured, ()])
+            keys = [(self.noun.title(),), *((self.key_text(at),) for at in self.positions)]
+            keys.append(("Rows" if self.table.kind.is_binary else "Total",))
+            for columns in [counts + entries] if len(labels) <= 2 else [counts, entries]:
+                header, *rows, footer = zip(keys, *columns, strict=True)
+                yield Table(header, tuple(rows), footer=footer, is_recap=True)
+
+    def _counts(self, label: int) -> list[Cell]:
+        """A column of a table, from its header to its footer."""
+        total = self.ledger.define(self.naming.total(self.classes[label]), number(self.table.entry(label, 0).total))
+        return [(str(self.classes[label]),), *(self.count(at, label) for at in self.positions), Result(total)]
+
+    def _entries(self, label: int, with_arithmetic: bool) -> list[Cell]:
+        lines = (self.entry(at, label) for at in self.positions)
+        cells = (Result(line, len(line)) if with_arithmetic else (line[-1].after,) for line in lines)
+        return [(f"P({self.noun} | {self.classes[label]})",), *cells, ()]
+
+
+def is_small(fitted: Fitted) -> bool:
+    weights = fitted.counts.class_weights.values()
+    return all(weight.denominator == 1 and weight <= SMALL_TOTAL for weight in weights)
+
+
+def likelihood_blocks(fitted: Fitted, tables: Sequence[FeatureTable], with_arithmetic: bool) -> Iterator[Block]:
+    """The discrete features. Without arithmetic, one entry is worked, and the plain features share one table."""
+    if not tables:
         return
-    labels = range(min(len(fitted.priors), _MOST_CLASSES))
-    if not table.alpha and any(table.entry(label, 0).alphas for label in labels):
-        sentences.append(
-            "A class with no counts here would get 0/0, so it gets the limit as α falls to 0: equal chances."
-        )
-    if sentences:
-        yield Paragraph((" ".join(sentences),))
-    for group in groups(labels, _CLASSES_ABREAST):
-        yield from _grids(
-            sheet, fitted, names.FeatureNames(fitted.counts, fitted.settings, name), positions, group, noun
-        )
+    yield Heading(("Likelihoods",))
+    example = None if with_arithmetic else next((table for table in tables if table.positions), None)
+    yield Paragraph((smoothing_sentence(fitted), " For example:" * bool(example)))
+    if example:
+        yield shown((example.name(*example.example), example.entry(*example.example)))
+    plain = [] if with_arithmetic else [table for table in tables if not any(table.notes())]
+    yield from _joined(plain) if plain else ()
+    for table in tables:
+        yield from () if table in plain else table.blocks(with_arithmetic)
 
 
-def _grids(
-    sheet: NumberSheet,
-    fitted: Fitted,
-    naming: names.FeatureNames,
-    positions: list[int],
-    labels: Sequence[int],
-    noun: str,
-) -> Iterator[Block]:
-    """Tables of one feature's counts and probabilities: side by side for two classes, and else one after the other."""
-    table, classes = fitted.tables[naming.name], [fitted.counts.classes[label] for label in labels]
-    assert isinstance(table, ProbabilityTable)
-    rows: list[tuple[Cell, ...]] = []
-    for position in positions:
-        key, counts, chances = table.keys[position], [], []
-        for label, cls in zip(labels, classes, strict=True):
-            entry = table.entry(label, position)
-            counts.append(Result(sheet.exact(naming.count(key, cls), number(entry.count))))
-            line = sheet.exact(naming.likelihood(key, cls), smoothed(entry), number(entry.probability))
-            chances.append(Result(line, len(line)))
-        rows.append(((names.key_text(table.kind, key),), *counts, *chances))
-    totals = [
-        Result(sheet.exact(naming.total(cls), number(table.entry(label, positions[0]).total)))
-        for label, cls in zip(labels, classes, strict=True)
-    ]
-    header = [noun.title(), *map(str, classes), *(f"P({noun} | {cls})" for cls in classes)]
-    footer: tuple[Cell, ...] = (("Rows" if table.kind.is_binary else "Total",), *totals, *[()] * len(classes))
-    split = len(classes) + 1
-    for part in [slice(1, None)] if len(classes) <= 2 else [slice(1, split), slice(split, None)]:
-        cells = tuple((row[0], *row[part]) for row in rows)
-        last = (footer[0], *footer[part]) if part.start == 1 else ()
-        yield outline.Table(tuple((text,) for text in (header[0], *header[part])), cells, footer=last)
-
-
-def _normals(sheet: NumberSheet, fitted: Fitted, table: Normals) -> Iterator[Block]:
-    classes = fitted.counts.classes
-    for position, key in enumerate(table.keys[:_MOST_FEATURES]):
-        heading, normals = names.column_text(key), [row[position] for row in table.by_class]
-        yield Heading((heading,), level=2)
-        yield from spread_notes(key, classes, normals)
+def _joined(tables: Sequence[FeatureTable]) -> Iterator[Block]:
+    rounded = "" if tables[0].has_fractions else ", rounded"
+    yield Paragraph((f"Here is each level's probability in each class{rounded}, with its count in brackets.",))
+    for labels in groups(tables[0].labels, _DECIMALS_ABREAST):
+        header = ["Column", "Level", *(str(tables[0].classes[label]) for label in labels)]
         rows = tuple(
             (
-                (str(cls),),
-                Result(sheet.exact(names.measured(key, cls), number(normals[label].weight))),
-                *moments(sheet, fitted, table, position, label),
+                (table.title,) * (at == table.positions[0]),
+                (table.key_text(at),),
+                *((table.value(at, label), " (", table.count(at, label).steps[-1].after, ")") for label in labels),
             )
-            for label, cls in enumerate(classes[:_MOST_CLASSES])
+            for table in tables
+            for at in table.positions
         )
-        yield outline.Table((("Class",), ("n",), ("Mean",), ("Variance",)), rows)
+        yield Table(tuple((text,) for text in header), rows, is_recap=True, is_compact=True, keys=2)
 
 
-def model_charts(fitted: Fitted) -> list[BarChart]:
-    """Bar charts of the priors and of the first few features."""
-    classes = tuple(map(str, fitted.counts.classes[:_MOST_CLASSES]))
-    priors = tuple(map(float, fitted.priors[:_MOST_CLASSES]))
-    charts = (
-        BarChart(heading, axis, keys, tuple(zip(classes, map(tuple, values), strict=False)))
-        for heading, axis, keys, values in _bars(fitted)
+def normal_blocks(
+    ledger: LedgerSheet, fitted: Fitted, tables: Sequence[Normals], with_arithmetic: bool
+) -> Iterator[Block]:
+    if not tables:
+        return
+    classes, divisor = fitted.counts.classes, "n − 1" if fitted.settings.variance == "sample" else "n"
+    yield Heading(("Gaussian columns",))
+    sentence = (
+        f"Each class has a normal curve, with the mean and variance of its n values. The variance divides by {divisor}."
     )
-    return [BarChart("Class priors", "probability", classes, (("prior", priors),)), *islice(charts, _MOST_CHARTS - 1)]
-
-
-def _bars(fitted: Fitted) -> Iterator[tuple[str, str, tuple[str, ...], list[list[float]]]]:
-    """What each feature's chart holds: a title, an axis, the categories, and each class's values."""
-    for name, table in fitted.tables.items():
-        if isinstance(table, Normals):
-            for key, normals in zip(table.keys, zip(*table.by_class, strict=True), strict=True):
-                pairs = [[quotient(*value.as_integer_ratio()) for value in (n.mean, n.variance)] for n in normals]
-                values = [[mean, variance**0.5] for mean, variance in pairs]
-                yield names.column_text(key), "value", ("mean", "standard deviation"), values
-        elif positions := _shown_positions(fitted, name, table):
-            keys = tuple(names.key_text(table.kind, table.keys[at]) for at in positions)
-            yield _heading(name, table), "probability", keys, _chances(table)[:, positions].tolist()
+    yield Paragraph((sentence,))
+    yield density_premise()
+    rows: list[tuple[Cell, ...]] = []
+    for table, position, key in ((each, *place) for each in tables for place in enumerate(each.keys)):
+        normals = [row[position] for row in table.by_class]
+        yield from spread_notes(key, classes, normals)
+        for label, (cls, normal) in enumerate(zip(classes[:MOST_CLASSES], normals, strict=False)):
+            size = Result(ledger.define(names.measured(key, cls), number(normal.weight)))
+            cells: Sequence[Cell]
+            if with_arithmetic:
+                cells = moments(ledger, fitted, table, position, label)
+                ledger.steps += (step for cell in cells for step in cell.steps)
+            else:
+                mean, deviation = ledger.moments(key, cls, normal)
+                cells = [(step.after,) for step in (mean, ledger.about(names.variance(key, cls)), deviation)]
+            rows.append(((names.column_text(key),) * (not label), (str(cls),), size, *cells))
+    header = ["Column", "Class", "n", "Mean", "Variance", *["Standard deviation"] * (not with_arithmetic)]
+    yield Table(tuple((text,) for text in header), tuple(rows), is_recap=True, keys=2)

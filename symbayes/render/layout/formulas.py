@@ -54,6 +54,7 @@ _HEADS = {
     sympy.Min: word("min"),
     sympy.Max: word("max"),
     nodes.Phi: letter("Φ"),
+    display.BinaryLog: script(word("log"), boxes.number("2")),
 }
 _FENCES = {sympy.Abs: "||", sympy.floor: "⌊⌋", sympy.ceiling: "⌈⌉", sympy.Tuple: "()"}
 _FLIPPED = {">": "<", ">=": "<="}

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from symbayes.render.layout.boxes import NOTHING, Box, row
+from symbayes.render.layout.boxes import NOTHING, Box, role_of, row
 from symbayes.render.layout.chains import EQUALS, links_of, shown
 from symbayes.render.layout.formulas import Typesetter
 from symbayes.render.layout.medium import Medium
@@ -130,8 +130,12 @@ def _shared(natural: list[float], least: list[float], room: float) -> list[float
         cap -= 0.25
 
 
+def _is_number(box: Box) -> bool:
+    return (box.parts[1] if role_of(box) == "signed" else box).kind == "number"
+
+
 def _alignment(cells: Sequence[Run], index: int) -> Alignment:
     parts = [part for cell in cells for part in cell]
-    if index and all(part.isdigit() if isinstance(part, str) else part.kind == "number" for part in parts):
+    if index and all(part.isdigit() if isinstance(part, str) else _is_number(part) for part in parts):
         return "right"
     return "center" if index and all(isinstance(part, Box) and part.text != "relation" for part in parts) else "left"

@@ -8,11 +8,19 @@ from symbayes.render.plots.style import AMPLE, COLOURS, GREY, Room, finish, text
 from symbayes.steps.charts import BarChart
 
 _EXTREME = 1e100
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def bars_height(chart: BarChart) -> float:
     """The height of a bar chart, in inches."""
     return min(9, 1.3 + len(chart.categories) * (0.12 + 0.11 * len(chart.series)) + 0.5 * (len(chart.series) > 1))
+
+
+def _tick(value: float, _: object) -> str:
+    if 1e-3 <= value <= 1e4:
+        return f"{value:g}"
+    figures, _, exponent = f"{value:.0e}".partition("e")
+    return f"{figures}×" * (figures != "1") + "10" + str(int(exponent)).translate(_RAISED)
 
 
 def draw_bars(chart: BarChart, ax: Axes, room: Room = AMPLE) -> None:
@@ -28,7 +36,9 @@ def draw_bars(chart: BarChart, ax: Axes, room: Room = AMPLE) -> None:
         ax.set_xlim(lo, hi)
         if hi / lo < 1000:
             ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if hi / lo > 6 else (1, 1.5, 2, 3, 5, 7)))
-        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        else:
+            ax.xaxis.set_major_locator(LogLocator(numticks=7))
+        ax.xaxis.set_major_formatter(FuncFormatter(_tick))
         ax.xaxis.set_minor_formatter(NullFormatter())
         ax.axvline(1, color=GREY, linewidth=0.8)
     thickness = 0.8 / max(1, len(values))

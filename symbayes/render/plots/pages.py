@@ -19,7 +19,7 @@ from symbayes.steps.charts import BarChart, Chart, DensityChart, Diagram, GridCh
 _TEXT_WIDTH, _SCALE = 6.3, 0.8
 _ROW_HEIGHT, _BARS_HEIGHT, _BARS_WIDTH = 2.3, 4, 5.6
 _MOST_IN_A_ROW, _MOST_PANELS, _LEGEND_ROWS = 3, 6, 9
-_PANEL_HEIGHT = 3
+_LEGEND_HEIGHT = 0.7
 _Layout = TypeVar("_Layout", TreeLayout, GraphLayout)
 
 
@@ -43,10 +43,12 @@ def _figures(pictures: Sequence[Chart | Diagram]) -> Iterator[tuple[Figure, floa
     densities = [chart for chart in drawable(charts) if isinstance(chart, DensityChart)]
     per_row = 2 if len(densities) == 4 else _MOST_IN_A_ROW
     yield from (_row(densities[start : start + per_row]) for start in range(0, len(densities), per_row))
+    bars = [chart for chart in drawable(charts) if isinstance(chart, BarChart)]
     if panels := [chart for chart in charts if isinstance(chart, LineChart | GridChart)]:
-        yield _panels(*leading(panels, _MOST_PANELS))
+        drawn, left_out = leading(panels, _MOST_PANELS)
+        yield _panels(drawn, left_out + [chart.title for chart in bars if chart.repeats_a_table])
     groups: list[list[BarChart]] = []
-    for chart in (chart for chart in drawable(charts) if isinstance(chart, BarChart)):
+    for chart in (chart for chart in bars if not chart.repeats_a_table):
         if not groups or sum(heights_of([*groups[-1], chart])) > _BARS_HEIGHT:
             groups.append([])
         groups[-1].append(chart)
@@ -56,9 +58,15 @@ def _figures(pictures: Sequence[Chart | Diagram]) -> Iterator[tuple[Figure, floa
 def _panels(charts: Sequence[LineChart | GridChart], left_out: Sequence[str]) -> tuple[Figure, float]:
     columns = 2 if len(charts) == 4 else min(len(charts), _MOST_IN_A_ROW)
     rows, width = -(-len(charts) // columns), _TEXT_WIDTH / _SCALE if columns > 1 else 4.5
-    figure = Figure((width, rows * _PANEL_HEIGHT), layout="constrained")
+    figure = Figure((width, rows * _ROW_HEIGHT + _LEGEND_HEIGHT), layout="constrained")
     for index, chart in enumerate(charts, 1):
         draw(chart, figure.add_subplot(rows, columns, index), Room(width / columns))
+    legends = [
+        chart.legend and [name for name, _, _ in chart.series] for chart in charts if isinstance(chart, LineChart)
+    ]
+    if len(legends) == len(charts) and legends[0] and legends.count(legends[0]) == len(legends):
+        for legend in filter(None, (ax.get_legend() for ax in figure.axes[:-1])):  # one will do for all
+            legend.remove()
     name_left_out(figure, left_out)
     return figure, width * _SCALE
 

@@ -1,5 +1,7 @@
 """Draws lines through points: probabilities over time, and any other series."""
 
+from typing import Any
+
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -30,8 +32,9 @@ def draw_series(chart: TimeChart, ax: Axes, room: Room = AMPLE) -> None:
 def draw_lines(chart: LineChart, ax: Axes, room: Room = AMPLE) -> None:
     entries = list[tuple[Artist, str]]()
     for order, (label, xs, ys) in enumerate(chart.series):
-        colour, marker = COLOURS[order % len(COLOURS)], "osD^v<>p"[order % 8] * chart.is_marked
-        entries.append((ax.plot(xs, ys, color=colour, marker=marker, markersize=3.5, clip_on=False)[0], label))
+        colour, marker = COLOURS[order % len(COLOURS)], "osD^v<>p"[order % 8] * (chart.is_marked or len(xs) == 1)
+        style: dict[str, Any] = {"markersize": 3.5} if len(xs) > 1 else {"linestyle": "none"}
+        entries.append((ax.plot(xs, ys, color=colour, marker=marker, clip_on=False, **style)[0], label))
     ax.set_ylim(bottom=0)
     ax.margins(x=0)
     if chart.is_unit:
