@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symbayes.errors import InputError
 from symbayes.options import HEADER, NO_HEADER, choice
-from symbayes.tables.cells import name_key, quoted, refuse
+from symbayes.tables.cells import listing, name_key, quoted
 from symbayes.tables.judgements import TEXT_MARKERS
 from symbayes.tables.reading import Reading, lines_text
 
@@ -24,7 +24,8 @@ _TYPE = re.compile(
     r"|discrete|continuous|date|datetime|time|timestamp",
     re.IGNORECASE,
 )
-_ROLES = frozenset({"class", "meta", "ignore", "weight"})  # the third row of an Orange file
+_ROLE = re.compile(r"(?:class|meta|ignore|weight)(?: \S+=.*)?")  # in the third row of an Orange file
+_YEAR = re.compile(r"(?:18|19|20)\d\d")
 
 
 class Record(NamedTuple):
@@ -63,7 +64,9 @@ def find_layout(name: str, records: Sequence[Record], reading: Reading, expected
     by_number = bool(expected) and all(map(str.isdecimal, expected))
     header = _find_header(records, () if by_number and _is_data(records[0], records[1:]) else expected)
     below, place = [record for record in records if record.line > header.line], f"{name}, line {header.line}"
-    if reading.header is None and (by_number or _is_numbers(header)) and _is_data(header, below):
+    notes, names = list(reading.notes), [name_key(field) for field in header.fields if field.strip()]
+    is_odd = by_number or _is_numbers(header) or len(set(names)) < len(names)
+    if reading.header is None and is_odd and _is_data(header, below):
         if by_number and header is records[0] and not (header.mentions(expected) and _could_be_names(header)):
             said = f"Read line {header.line} as data, since it is like the rows below, and numbered the columns."
             return headless._replace(notes=(*reading.notes, said))
@@ -72,7 +75,9 @@ def find_layout(name: str, records: Sequence[Record], reading: Reading, expected
             "or " + HEADER + " if it names them."
         )  # fmt: skip
     legend = _legend(name, header, below, is_sure=bool(reading.header))
-    notes, last = list(reading.notes), below[legend - 1] if legend else header
+    last = below[legend - 1] if legend else header
+    if reading.header is None and _is_numbers(header):
+        notes.append(f"Read line {header.line} as the header; " + NO_HEADER + " makes it data.")
     if header is not records[0]:
         above = range(records[0].line, records[records.index(header) - 1].line + 1)
         notes.append(f"Skipped {lines_text([above])}, above the header, as a title.")
@@ -107,10 +112,12 @@ def _fits(record: Record, below: Sequence[Record]) -> list[tuple[str, bool, list
 
 
 def _is_data(record: Record, below: Sequence[Record]) -> bool:
-    """Whether a row is like those below it. 0, 1, 2, ... numbers the columns, unless it is among their values."""
+    """Whether a row is like those below it. Rising years, or 0, 1, 2, ..., are names unless the rows have them too."""
     fits, cells = _fits(record, below), [field.strip() for field in record.fields if field.strip()]
+    numbers = list(filter(_NUMBER.fullmatch, cells))
     counts = any(all(cell == str(number) for cell, number in zip(cells, count(first))) for first in (0, 1))
-    if counts and len(cells) > 1 and not all(field in column for field, _, column in fits):
+    are_years = all(map(_YEAR.fullmatch, numbers)) and numbers == sorted(set(numbers))
+    if (counts or are_years) and len(numbers) > 2 and not all(field in column for field, _, column in fits):
         return False
     # A file that is sorted by class may open with a rare label, but not with a word over a column of numbers.
     odd = [column for _, is_like, column in fits if not is_like]
@@ -120,18 +127,20 @@ def _is_data(record: Record, below: Sequence[Record]) -> bool:
 def _legend(name: str, header: Record, below: Sequence[Record], is_sure: bool) -> int:
     """How many rows under the header describe the columns: a rule, their types, units or a survey's questions."""
     rows, doubtful = 0, list[int]()
+    if len(below) > 1 and below[1].fields[0].startswith('{"ImportId"'):  # Qualtrics puts its questions above this.
+        return 2
     data = below[_LEGEND_ROWS:] if len(below) > 2 * _LEGEND_ROWS else below[1:]
     for number, record in enumerate(below[:_LEGEND_ROWS], 1):
         cells = [field.strip() for field in record.fields if field.strip()]
         fits = _fits(record, [other for other in data if other.line > record.line])
         is_odd = not any(is_like for _, is_like, _ in fits)
-        if all(map(_RULE.fullmatch, cells)) or any(cell.startswith('{"ImportId"') for cell in cells):
+        are_roles = number == 2 and all(map(_ROLE.fullmatch, cells)) and is_odd and len(cells) < header.filled
+        if all(map(_RULE.fullmatch, cells)):
             rows, doubtful = number, []
-        elif is_sure or not is_odd or len(record.fields) != len(header.fields):
-            if number > rows + len(doubtful) + 1:
-                break
-        elif number == rows + 1 and (_describes(cells, fits) or (rows and _ROLES.issuperset(cells))):
-            rows = number
+        elif is_sure or not is_odd:
+            break
+        elif (are_roles and (rows or doubtful)) or (number == rows + 1 and _describes(cells, fits)):
+            rows, doubtful = number, []
         elif number == rows + len(doubtful) + 1 and len(fits) >= 3:
             doubtful.append(record.line)
     if doubtful:
@@ -200,14 +209,12 @@ def _is_title(record: Record, header: Record) -> bool:
 def column_names(fields: Sequence[str], place: str) -> tuple[str, ...]:
     names = tuple(field.strip() for field in fields)
     seen: dict[str, int] = {}
-    refuse(
-        [
-            InputError(
-                f"{place}: the header has a duplicate: columns {earlier} and {number} are both named {quoted(name)}. "
-                "Rename one, or pass " + NO_HEADER + " if this row is data."
-            )
-            for number, name in enumerate(names, 1)
-            if name and (earlier := seen.setdefault(name_key(name), number)) != number
-        ]
-    )
+    repeats = [(seen[key], n) for n, key in enumerate(map(name_key, names), 1) if key and seen.setdefault(key, n) != n]
+    if repeats:
+        others = list(dict.fromkeys(names[later - 1] for _, later in repeats[1:]))
+        raise InputError(
+            f"{place}: the header has a duplicate: columns {repeats[0][0]} and {repeats[0][1]} are both named "
+            f"{quoted(names[repeats[0][1] - 1])}{f' (others are {listing(others)})' * bool(others)}. Rename one, or "
+            "pass " + NO_HEADER + " if this row is data."
+        )
     return names

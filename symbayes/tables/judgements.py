@@ -34,6 +34,10 @@ _DATE = re.compile(
     rf"|{_MONTH_NAME} +{_DAY}(st|nd|rd|th)?,? ([\d:]+ .*)?{_YEAR})([T ,_]+(at )?\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
+_CLOCK = re.compile(r"\d+:[0-5]\d(:[0-5]\d)?([.,]\d+)?( ?[AaPp][Mm])?")
+# Days such as 20260131, and seconds or milliseconds since 1970.
+_MOMENT_RANGES = range(1800_01_01, 2200_00_00), range(6 * 10**8, 4 * 10**9), range(6 * 10**11, 4 * 10**12)
+_SPREADSHEET_DAYS = range(10_000, 60_000)
 _WORD = re.compile(r"[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]{1,4}|[\u3041-\u30ff\u3400-\u9fff]{1,2}|\S+")
 
 
@@ -54,19 +58,22 @@ class Content(StrEnum):
     ROW_NAMES = "row names"
     IDENTIFIERS = "identifiers"
     DATES = "dates"
+    TIMES = "times"
     MESSAGES = "messages"
     CODES = "codes"
 
 
 class IntegerSummary(NamedTuple):
-    """The range of some whole numbers, and whether any is known to repeat."""
+    """The range of some whole numbers, whether any is known to repeat, and whether they only rise or only fall."""
 
     lo: int
     hi: int
     repeats: bool
+    in_order: bool
 
     def joined(self, other: "IntegerSummary") -> "IntegerSummary":
-        return IntegerSummary(min(self.lo, other.lo), max(self.hi, other.hi), self.repeats or other.repeats)
+        in_order = self.in_order and other.in_order and (self.hi < other.lo or other.hi < self.lo)
+        return IntegerSummary(min(self.lo, other.lo), max(self.hi, other.hi), self.repeats or other.repeats, in_order)
 
 
 def _words_of_name(name: str) -> str:
@@ -95,13 +102,14 @@ def judge_integers(name: str, leads: bool, rows: int, distinct: int, seen: Integ
         return content
     if _IDENTIFIER.fullmatch(name) and distinct > MOST_CODES:
         return Content.CODES
-    days, seconds, milliseconds = (1800_01_01, 2200_00_00), (6 * 10**8, 4 * 10**9), (6 * 10**11, 4 * 10**12)
-    if _MOMENT.fullmatch(name) and any(lo <= seen.lo and seen.hi < hi for lo, hi in (days, seconds, milliseconds)):
+    moments = [*_MOMENT_RANGES, *[_SPREADSHEET_DAYS] * ("date" in name.split())] if _MOMENT.fullmatch(name) else []
+    if any(seen.lo in numbers and seen.hi in numbers for numbers in moments):
         return Content.DATES
     if rows < _ENOUGH_ROWS or _MEASURE.fullmatch(name):
         return None
     # Measurements drawn at random would all differ with a chance of about exp(−rows²/(2 span)).
-    if not seen.repeats and distinct == rows and (span == rows or rows**2 >= 20 * span >= 20 * rows):
+    counts_rows = span == rows and (seen.in_order or seen.lo in (0, 1))
+    if not seen.repeats and distinct == rows and (counts_rows or rows**2 >= 20 * span >= 20 * rows):
         return Content.ROW_NAMES
     is_serial = _SERIAL.fullmatch(name) and (distinct == rows or (seen.lo >= 1000 and 10 * distinct >= 9 * rows))
     return Content.IDENTIFIERS if is_serial else None
@@ -119,6 +127,8 @@ def judge_texts(name: str, leads: bool, rows: int, distinct: int, sample: Sequen
     if content := _by_name(name, leads, rows, distinct):
         return content
     nearly_unique = rows >= _ENOUGH_ROWS and distinct >= rows * (1 if rows < 20 else 0.9 if rows < 100 else 2 / 3)
+    if nearly_unique and _share(sample, _CLOCK.fullmatch) >= 0.9:
+        return Content.TIMES
     if _NAME.fullmatch(name):
         return Content.IDENTIFIERS if nearly_unique or distinct == rows >= 3 else None
     words = [word for text in sample for word in _WORD.findall(text[:500])]
@@ -130,7 +140,7 @@ def judge_texts(name: str, leads: bool, rows: int, distinct: int, sample: Sequen
         return Content.MESSAGES
     if is_prose and ((length >= 3 and seldom_repeats) or (length >= 2 and nearly_unique)):
         return Content.MESSAGES
-    return Content.IDENTIFIERS if nearly_unique else None
+    return (Content.DATES if _MOMENT.fullmatch(name) else Content.IDENTIFIERS) if nearly_unique else None
 
 
 def _share(texts: Sequence[str], holds: Callable[[str], object]) -> float:

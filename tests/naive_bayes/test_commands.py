@@ -76,7 +76,7 @@ def test_accents_match_however_they_are_stored(nb):
         ("fit", "x,y\n1.5,a\n2.5,a\noops,b\n4,b\n", ["line 4", "oops", "--missing"]),
         ("fit", 'x,y\n"1,234",a\n2,a\n4,b\n', ["line 2", "ambiguous"]),
         ("fit", "x,y\n", ["no rows"]),
-        ("fit", table("x,y", [7, 3, 4, 9, 5, 6, 8, 12, 10, 11], "ab" * 5), ["row names", "--kind"]),
+        ("fit", table("x,y", [7, 3, 4, 9, 5, 6, 8, 2, 10, 1], "ab" * 5), ["row names", "--kind"]),
         ("fit", table("userId,y", range(0, 70, 7), "ab" * 5), ["identifiers"]),
         ("fit --kind *=categorical", table("x,y", "klmnopqrst", "ab" * 5), ["identifiers"]),
         ("fit --kind x=bernoulli", "x,y\n0,a\n1,a\n2,b\n", ["two values"]),

@@ -182,7 +182,8 @@ class _Planner:
             name, others = quoted(role.name), f", nor are {listing(strays[1:], 5)}" if strays[1:] else ""
             raise seen.first_text.error(
                 f"is not a number{others}. Correct it, name it with " + option("missing", quoted(strays[0]))
-                + ", or make the column labels with " + for_column("kind", name, "categorical") + "."
+                + ", make the column labels with " + for_column("kind", name, "categorical") + ", or pass "
+                + option("ignore", name) + "."
             )  # fmt: skip
         notation = self._notation(role)
         if not (self._table.decimal or seen.marks.shown) and (cell := _regrouped(seen, notation)):

@@ -172,7 +172,8 @@ def _integers(cells: Cells, numbers: Mask, repeats: bool) -> IntegerSummary | No
     first = numbers & (np.arange(len(numbers)) < MOST_CODES)  # Most other columns show a fraction at once.
     if all(cells.matching_within(r"-?\d{1,18}(?:[.,]0{1,2})?", some)[some].all() for some in (first, numbers)):
         whole = to_numpy(pc.replace_substring_regex(cells.chosen(numbers), "[.,].*", "").cast(pa.int64()))
-        return IntegerSummary(int(whole.min()), int(whole.max()), repeats)
+        rises = whole[1:] > whole[:-1]
+        return IntegerSummary(int(whole.min()), int(whole.max()), repeats, bool(rises.all() or not rises.any()))
     return None
 
 
