@@ -11,7 +11,7 @@ from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.predicting import counted
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 from symbayes.naive_bayes.tabular.schema import ColumnSchema
-from symbayes.naive_bayes.tabular.words import Wording
+from symbayes.naive_bayes.tabular.words import WordRules
 from symbayes.steps.outline import Block, Paragraph, Table
 
 MOST_COLUMNS = 100
@@ -43,7 +43,7 @@ def training(model: TableModel) -> Paragraph:
     return Paragraph((" ".join([*sentences, *schema.notes]),))
 
 
-def _wording(wording: Wording) -> Iterator[str]:
+def _wording(wording: WordRules) -> Iterator[str]:
     if wording.stop_words:
         yield f"Texts are read without {counted(len(wording.stop_words), 'stop word')}."
     if wording.ngrams > 1:

@@ -20,7 +20,7 @@ from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.parts import RowRange
 from symbayes.naive_bayes.tabular.planning import marker_classes, plan, require_room
-from symbayes.naive_bayes.tabular.quantiles import Sample
+from symbayes.naive_bayes.tabular.quantiles import WeightedSample
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS, assign_roles
 from symbayes.naive_bayes.tabular.schema import ColumnSchema, Schema
 from symbayes.naive_bayes.tabular.survey import Survey, survey_part
@@ -140,20 +140,24 @@ def _as_numbers(schema: Schema, columns: Iterable[ColumnSchema]) -> Schema:
     return replace(schema, columns=tuple(plain))
 
 
-def samples_of(parts: Sequence[RowRange], schema: Schema, mapper: Mapper = map) -> dict[str, Sample]:
+def samples_of(parts: Sequence[RowRange], schema: Schema, mapper: Mapper = map) -> dict[str, WeightedSample]:
     """The values of each column that is cut at quantiles."""
     return reduce(_joined, mapper(partial(_sample_part, schema=for_quantiles(schema)), parts))
 
 
-def _sample_part(part: RowRange, schema: Schema) -> dict[str, Sample]:
+def _sample_part(part: RowRange, schema: Schema) -> dict[str, WeightedSample]:
     samples = (
-        {name: Sample.of(cells, rows.weights) for name, cells in rows.block.items() if isinstance(cells, Numbers)}
+        {
+            name: WeightedSample.of(cells, rows.weights)
+            for name, cells in rows.block.items()
+            if isinstance(cells, Numbers)
+        }
         for rows in labelled_rows(schema, [part])
     )
     return reduce(_joined, samples, {})
 
 
-def _joined(samples: dict[str, Sample], more: dict[str, Sample]) -> dict[str, Sample]:
+def _joined(samples: dict[str, WeightedSample], more: dict[str, WeightedSample]) -> dict[str, WeightedSample]:
     return {name: samples[name] + more[name] for name in samples} if samples and more else samples or more
 
 

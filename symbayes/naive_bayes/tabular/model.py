@@ -17,7 +17,7 @@ from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.predictor import Predictor
 from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
 from symbayes.naive_bayes.tabular.schema import ColumnSchema, Schema
-from symbayes.naive_bayes.tabular.words import Wording
+from symbayes.naive_bayes.tabular.words import WordRules
 from symbayes.tables.marks import Notation
 
 FORMAT, FORMAT_VERSION = "symbayes naive Bayes model", 2
@@ -143,7 +143,7 @@ def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
         {name: typed(why, str) for name, why in data["unused"].items()},
         _texts(data["missing"]),
         data["case"],
-        _wording_from(data.get("wording", asdict(Wording()))),
+        _wording_from(data.get("wording", asdict(WordRules()))),
         typed(data.get("unlabelled", 0), int),
         _texts(data.get("notes", ())),
         _texts(data.get("markers", ())),
@@ -160,9 +160,9 @@ def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
     return schema
 
 
-def _wording_from(data: Mapping[str, Any]) -> Wording:
+def _wording_from(data: Mapping[str, Any]) -> WordRules:
     require(1 <= typed(data["ngrams"], int) <= limits.NGRAMS, "its ngrams are out of range")
-    return Wording(data["ngrams"], typed(data["min_count"], int), _texts(data["stop_words"]))
+    return WordRules(data["ngrams"], typed(data["min_count"], int), _texts(data["stop_words"]))
 
 
 def _column_from(data: Mapping[str, Any]) -> ColumnSchema:

@@ -14,7 +14,7 @@ from symbayes.files import check_input, read_input
 from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.tabular.labels import Case
 from symbayes.naive_bayes.tabular.scoring import Scoring
-from symbayes.naive_bayes.tabular.words import Wording, split_words
+from symbayes.naive_bayes.tabular.words import WordRules, split_words
 from symbayes.options import option
 from symbayes.tables.arrays import text_array
 from symbayes.tables.cells import one_of, quoted
@@ -41,7 +41,7 @@ class FitOptions:
     case: Case = None
     scoring: Scoring = field(default_factory=Scoring)
     use: tuple[str, ...] = ()
-    wording: Wording = field(default_factory=Wording)
+    wording: WordRules = field(default_factory=WordRules)
 
     @classmethod
     def checked(
@@ -75,7 +75,7 @@ class FitOptions:
             None if case is None else one_of(case, _CASES, option("case")),
             Scoring.checked(**scoring),
             () if use is None else _texts(use),
-            Wording(
+            WordRules(
                 _whole(ngrams, option("ngrams"), 1, limits.NGRAMS),
                 _whole(min_count, option("min-count"), 1),
                 _stop_words(stop_words),

@@ -13,10 +13,10 @@ from symbayes.naive_bayes.floats import exact_value
 
 
 @dataclass(frozen=True)
-class Sample:
+class WeightedSample:
     """A column's distinct values, `values / denominator` in rising order, each with the weight `weights / unit`.
 
-    >>> sample = Sample.of(Numbers(np.array([[4], [1], [2], [9]]), ["x"]), None)
+    >>> sample = WeightedSample.of(Numbers(np.array([[4], [1], [2], [9]]), ["x"]), None)
     >>> sample.cuts(2), sample.without(Fraction(9), Fraction(1)).cuts(2)
     ((Fraction(3, 1),), (Fraction(2, 1),))
     """
@@ -27,25 +27,25 @@ class Sample:
     unit: int
 
     @classmethod
-    def of(cls, numbers: Numbers, weights: Numbers | None) -> "Sample":
+    def of(cls, numbers: Numbers, weights: Numbers | None) -> "WeightedSample":
         present = slice(None) if numbers.missing is None else ~numbers.missing[:, 0]
         amounts, unit = (np.ones(len(numbers), np.int64), 1) if weights is None else _whole(weights)
         return cls._grouped(numbers.values[present, 0], numbers.denominator, amounts[present], unit)
 
     @classmethod
-    def _grouped(cls, values: Array, denominator: int, weights: Array, unit: int) -> "Sample":
+    def _grouped(cls, values: Array, denominator: int, weights: Array, unit: int) -> "WeightedSample":
         distinct, places = np.unique(values, return_inverse=True)
         totals = np.zeros(len(distinct), weights.dtype)
         np.add.at(totals, places, weights)
         return cls(distinct, denominator, totals, unit)
 
-    def __add__(self, other: "Sample") -> "Sample":
+    def __add__(self, other: "WeightedSample") -> "WeightedSample":
         denominator, unit = math.lcm(self.denominator, other.denominator), math.lcm(self.unit, other.unit)
         values = np.concatenate([_times(part.values, denominator // part.denominator) for part in (self, other)])
         weights = np.concatenate([_times(part.weights, unit // part.unit) for part in (self, other)])
         return self._grouped(values, denominator, weights, unit)
 
-    def without(self, value: Fraction, weight: Fraction) -> "Sample":
+    def without(self, value: Fraction, weight: Fraction) -> "WeightedSample":
         """The sample less some of the weight of one of its values."""
         weights = self.weights.copy()
         weights[np.searchsorted(self.values, int(value * self.denominator))] -= int(weight * self.unit)

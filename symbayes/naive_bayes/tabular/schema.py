@@ -9,7 +9,7 @@ from itertools import pairwise
 from symbayes.exact import number_text
 from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.tabular.labels import Case, LabelSet
-from symbayes.naive_bayes.tabular.words import Wording
+from symbayes.naive_bayes.tabular.words import WordRules
 from symbayes.tables.marks import Notation
 
 AS_ASKED = IGNORED, NOT_CHOSEN = "ignored", "not chosen"
@@ -75,7 +75,7 @@ class Schema:
     unused: Mapping[str, str]
     missing: tuple[str, ...]
     case: Case
-    wording: Wording = field(default_factory=Wording)
+    wording: WordRules = field(default_factory=WordRules)
     unlabelled: int = 0
     notes: tuple[str, ...] = ()
     markers: tuple[str, ...] = ()

@@ -30,7 +30,7 @@ _CHARACTER = re.compile(r"\w\W*")  # with its vowel signs
 
 
 @dataclass(frozen=True)
-class Wording:
+class WordRules:
     """Which words of a text count: not `stop_words`, and also the runs of up to `ngrams` of the others.
 
     A word that training shows fewer than `min_count` times is left out of the vocabulary.
@@ -43,7 +43,7 @@ class Wording:
     def split(self, texts: pa.Array) -> Sparse:
         """The words and runs of words in each text.
 
-        >>> Wording(2, stop_words=("a",)).split(text_array(["Win a prize"])).row(0).keys()
+        >>> WordRules(2, stop_words=("a",)).split(text_array(["Win a prize"])).row(0).keys()
         dict_keys(['win', 'prize', 'win prize'])
         """
         words = split_words(texts)
