@@ -16,10 +16,14 @@ _SUMS: dict[str, Callable[..., Law]] = {
     "Bernoulli": lambda n, p: law("Binomial", [n, p]),
     "Binomial": lambda n, size, p: law("Binomial", [mul(n, size), p]),
     "Poisson": lambda n, mean: law("Poisson", [mul(n, mean)]),
+    "Geometric": lambda n, p, _: law("NegativeBinomial", [n, p], ["successes", "p"]),
+    "NegativeBinomial": lambda n, each, p: law("NegativeBinomial", [mul(n, each), p], ["successes", "p"]),
+    "ChiSquared": lambda n, df: law("ChiSquared", [mul(n, df)]),
     "Exponential": lambda n, rate: law("Gamma", [n, rate], ["", "rate"]),
     "Gamma": lambda n, shape, rate: law("Gamma", [mul(n, shape), rate], ["", "rate"]),
     "Normal": lambda n, mean, variance: law("Normal", [mul(n, mean), mul(n, variance)], ["", "variance"]),
 }
+_ALSO_OF_NONE = ("Bernoulli", "Binomial", "Poisson")
 
 
 def summed(count: Expr, term: Law, scope: Scope) -> Law:
@@ -30,8 +34,10 @@ def summed(count: Expr, term: Law, scope: Scope) -> Law:
     is_squared = term.keywords[-1] == "sd" and not is_nonnegative(term.arguments[-1], scope)  # which hides its sign
     if is_squared or (term.family == "Binomial" and not _is_whole(scope.unfold(term.arguments[0]), scope)):
         return law("Sum", [count, term])
-    parameters = family_arguments(family, term).values()
-    if family.discrete or (values and 0 not in values):
+    parameters = list(family_arguments(family, term).values())
+    if term.family == "Geometric" and parameters[1] != 0:  # whose sum counts trials, and is in no family
+        return law("Sum", [count, term])
+    if term.family in _ALSO_OF_NONE or (values and 0 not in values):
         return _SUMS[term.family](count, *parameters)
     # Both choices must be distributions for every count; a negative one must still be refused.
     some = node(Cases, vector((S.One, compare(count, "=", S.Zero))), vector((count, S.true)))

@@ -1,6 +1,8 @@
 """What a compound question means: odds, arithmetic on questions, and the like, as formulas in plain questions."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from sympy import Expr, Integer, S
 
@@ -9,7 +11,8 @@ from symbayes.algebra.formulas import require_defined
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import holds
 from symbayes.model.model import Model, Question
-from symbayes.steps.nodes import DATA, Named, named, ratio, substitute, subtract, symbols_in, walk
+from symbayes.model.random_sums import random_sums
+from symbayes.steps.nodes import DATA, Named, add, mul, named, power, ratio, substitute, subtract, symbols_in, walk
 from symbayes.values.region import POSITIVE
 from symbayes.values.value import INFINITY, ONE, Undefined, Value
 
@@ -49,6 +52,7 @@ class Breakdown:
     def __init__(self, model: Model) -> None:
         self._model, self.questions = model, dict[Named, Question]()
         self.formulas, self.plain = dict[Named, Expr](), dict[Named, Question]()
+        self.sums = random_sums(model)
         self.asked = [self._name(question) for question in model.questions]
 
     def _name(self, question: Question) -> Named:
@@ -82,6 +86,8 @@ class Breakdown:
             return substitute(
                 question.arguments[0], defined | {t: self._name(q) for t, q in terms_of(question).items()}
             )
+        if question.kind in ("mean", "variance", "sd") and question.arguments[0] in self.sums:
+            return self._of_a_sum(question)
         if question.kind == "odds":
             chance = self._name(replace(question, kind="P", text=""))
             return ratio(chance, subtract(S.One, chance))
@@ -97,6 +103,26 @@ class Breakdown:
             joint = replace(question, kind=JOINT_EVIDENCE, text="evidence()")
             return ratio(self._name(joint), self._name(replace(joint, observed=0)))
         return None
+
+    def _of_a_sum(self, question: Question) -> Expr | None:
+        """Wald's identity, and the law of total variance, for terms that are independent of their count."""
+        (x,), condition = question.arguments, question.condition
+        if condition is not None and x in symbols_in(self._model.unfold(condition)):
+            return None
+        count, term = self.sums[x]
+
+        def of(kind: str, subject: Expr, **changes: Any) -> Expr:
+            return self._name(replace(question, kind=kind, arguments=(subject,), text="", **changes))
+
+        if question.kind == "sd":
+            return power(of("variance", x), S.Half)
+        terms, each = count if count.is_Integer else of("mean", count), partial(of, condition=None, observed=0)
+        if question.kind == "mean":
+            return mul(terms, each("mean", term.symbol))
+        within = mul(terms, each("variance", term.symbol))
+        if count.is_Integer:
+            return within
+        return add(within, mul(of("variance", count), power(each("mean", term.symbol), S(2))))
 
     def value(self, name: Named, read: Reader) -> Value:
         """That of a formula. Raises `Undefined` where it has none. Only odds and Bayes factors may be infinite."""

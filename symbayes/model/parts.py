@@ -10,6 +10,7 @@ from symbayes.algebra.reading import Reader, Unreadable
 from symbayes.model.compound import JOINT_EVIDENCE
 from symbayes.model.events import Mentions, as_draws, conjuncts, observed_event, with_observations
 from symbayes.model.model import Draw, Model, Observation, Question
+from symbayes.model.random_sums import with_first_terms
 from symbayes.steps.nodes import AllOf, AnyOf, Cases, Negation, Totals, all_of, node, substitute, symbols_in, vector
 from symbayes.steps.step import StatedAnswer
 from symbayes.values.region import Region, Undecided
@@ -53,7 +54,7 @@ def model_of(part: ModelPart, model: Model, plain: Sequence[Question]) -> Model:
         seen.append(observed_event(first.condition, first.place))
         kinds = {JOINT_EVIDENCE: "evidence"}
         questions = [replace(q, kind=kinds.get(q.kind, q.kind), condition=None) for q in questions]
-    whole = with_observations(replace(model, questions=tuple(questions), claims=()), seen)
+    whole = with_first_terms(with_observations(replace(model, questions=tuple(questions), claims=()), seen))
     return as_draws(_with_values(whole, part.fixed) if part.fixed else whole)
 
 

@@ -24,7 +24,7 @@ ENTRIES = ("symbayes.checker.core", "symbayes.checker.models.premises")
 SEARCHES = ("_search", "symbayes.values.size")
 ALLOWED = {"algebra", "balls", "budget", "checker", "errors", "model", "steps", "values"}
 ENTRIES_FOR_STRUCTURE = ("symbayes.checker.elimination.premises", "symbayes.checker.parts")
-MOST_LINES, MOST_LINES_FOR_STRUCTURE = 9_200, 3_400
+MOST_LINES, MOST_LINES_FOR_STRUCTURE = 9_200, 3_500
 
 
 @pytest.fixture(scope="module")

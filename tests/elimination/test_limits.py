@@ -11,7 +11,7 @@ from symbayes.solver import time_limit
 from tests.elimination.test_definitions import WALK
 from tests.elimination.test_mixtures import chain
 
-DICE = "t ~ Sum(n, DiscreteUniform(1, 6))\nask mean(t)"
+DICE = "t ~ Sum(n, DiscreteUniform(1, 6))\nask mean(2 t - t)"
 
 
 def test_an_endless_count_is_told_to_end():

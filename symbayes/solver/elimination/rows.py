@@ -29,7 +29,7 @@ from symbayes.steps.nodes import Label, Law, law
 from symbayes.values.value import Value
 
 _DRAWN = Symbol("value drawn")
-_OR_BY_MEANS = "For the mean of a Sum alone, multiply the mean of its count by that of a term."
+_OR_BY_MEANS = "Its mean, variance and sd need no more than terms with fixed parameters, if nothing depends on it."
 
 
 class Invalid(Exception):

@@ -17,7 +17,12 @@ from symbayes.steps.step import StatedAnswer
 from symbayes.values.value import ONE
 
 _MOST_SAID, _PLAIN_ODDS = 5, 1000
-_REASONS = {"BF": "the odds after the data, over those before"}
+_REASONS = {
+    "BF": "the odds after the data, over those before",
+    "mean": "the mean of a sum",
+    "variance": "the variance of a sum",
+}
+_MOMENTS = {"mean": "mean", "variance": "variance", "sd": "standard deviation"}
 
 
 def bayes_factor_for(breakdown: Breakdown, name: Named) -> Named | None:
@@ -95,4 +100,6 @@ class Equations:
             return ("The odds on ", question.arguments[0], *known, " are ", *odds, ".")
         if question.kind == "bayes_factor":
             return ("The data multiply the odds on ", question.arguments[0], *known, " by ", *value, ".")
+        if question.kind in _MOMENTS:
+            return (f"The {_MOMENTS[question.kind]} of ", question.arguments[0], *known, " is ", *value, ".")
         return ("The value of ", name, " is ", *value, ".")

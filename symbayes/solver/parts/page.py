@@ -1,6 +1,6 @@
 """The page of a model in parts: the problem, each part's working, the arithmetic, and the answers in words."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from sympy import Expr
@@ -98,7 +98,15 @@ class JoinedPage:
         if is_full:
             from symbayes.solver.full.page import opening
 
-            return opening(board, self._wording, self._stages)
+            return [*opening(board, self._wording, self._stages), *self._first_terms(board)]
         state(board)
         state_data(board, observations if self._stages == {len(observations)} else (), is_first=True)
-        return board.blocks
+        return [*board.blocks, *self._first_terms(board)]
+
+    def _first_terms(self, board: Board) -> Iterator[Paragraph]:
+        asked = {question.arguments[:1] for question in self._plain}
+        for x, (count, term) in self._breakdown.sums.items():
+            if (term.symbol,) in asked:
+                apart: Text = () if count.is_Integer else (", and of ", count)
+                naming = ("Write ", term.symbol, " for the first term of ", x, ". ")
+                yield Paragraph(board.text((*naming, "The terms are independent of each other", *apart, ".")))

@@ -14,6 +14,7 @@ from symbayes.model.compound import FORMULA, Breakdown
 from symbayes.model.events import Mentions
 from symbayes.model.model import Model, Question
 from symbayes.model.parts import InParts, ModelPart, model_of
+from symbayes.model.random_sums import random_sums, with_first_terms
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.structure import Structure
@@ -60,6 +61,11 @@ def solve_model(
 ) -> Solved:
     outline, wording, numerals = Outline(model), wording or Wording(), NumberStyle(model, numbers)
     has_arithmetic = any(question.kind == FORMULA for question in model.questions)
+    route = outline.route()
+    if terms := {(each.term.symbol,) for each in random_sums(model).values()}:
+        plain = replace(model, questions=tuple(Breakdown(model).plain.values()), claims=())
+        if any(question.arguments in terms for question in plain.questions):
+            has_arithmetic, route = True, Outline(with_first_terms(plain)).route()
 
     def by_formulas(part: Model, own: Wording) -> Solved:
         return solve(part, steps, digits, own, working, numbers)
@@ -82,7 +88,7 @@ def solve_model(
             problem, solved = _solve_parts(whole, breakdown, plan, engine, wording)
         return _joined(problem, breakdown, solved, wording, working, numerals)
 
-    return routed(outline.route(), partial(by, by_formulas), partial(by, by_elimination))
+    return routed(route, partial(by, by_formulas), partial(by, by_elimination))
 
 
 def _solve_parts(

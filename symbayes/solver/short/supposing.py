@@ -31,7 +31,7 @@ def suppose(board: Board) -> None:
 
 def _put_values_in(board: Board, within: Surroundings) -> None:
     model, laws = board.graph.model, {owner.symbol: owner.law for owner in within.whole.variables}
-    changed = [owner for owner in declared(model) if owner.law != laws[owner.symbol]]
+    changed = [owner for owner in declared(model) if owner.law != laws.get(owner.symbol, owner.law)]
     defined = [(compare(x, "=", f),) for x, f in model.definitions if (x, f) not in within.whole.definitions]
     asked = symbols_in(vector(part for question in within.asked if question for part in question.arguments))
     if 0 < len(changed) + len(defined) <= _MOST_RESTATED:
