@@ -213,3 +213,17 @@ def test_arrows_point_down_and_no_boxes_overlap(nodes):
     everything = {vertex for arrow in layout.arrows for vertex in arrow} | set(layout.nodes)
     for a, b in combinations(everything, 2):
         assert a.layer != b.layer or abs(a.x - b.x) > (a.width + b.width) / 2
+
+
+def test_a_factor_with_many_states_has_a_grid_of_its_own():
+    network = inline("""
+        variable die { type discrete [4] { a, b, c, d }; }
+        variable call { type discrete [2] { low, high }; }
+        variable heard { type discrete [2] { low, high }; }
+        probability (die) { table 0.1, 0.2, 0.3, 0.4; }
+        probability (call | die) { (a) 0.9, 0.1; (b) 0.8, 0.2; (c) 0.3, 0.7; (d) 0.05, 0.95; }
+        probability (heard | call) { (low) 0.6, 0.4; (high) 0.25, 0.75; }
+    """)
+    text = sb.derive(network + 'observe heard = "low"\nask P(die = "a")').text()
+    rows = [line.split() for line in text.splitlines()]
+    assert ["call", "die", "=", "a", "b", "c", "d"] in rows and ["high", "0.1", "0.2", "0.7", "0.95"] in rows

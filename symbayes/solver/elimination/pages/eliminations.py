@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, product
 from math import prod
 
 from sympy import Expr, Max, Symbol
@@ -68,10 +68,12 @@ def show_factorisation(story: Narration, record: EliminationRecord) -> None:
 def _factorisation(story: Narration, record: EliminationRecord) -> None:
 
     board, factors = story.board, record.factors
+    if is_named := bool(not board.graph.model.questions and record.dropped and record.question.arguments):
+        board.say("Ask for the distribution of ", *record.question.arguments, ".", joins=False)
     if dropped := record.dropped:
         they = ("Their probabilities add", "they drop") if dropped[1:] else ("Its probabilities add", "it drops")
         what = "Neither the data nor the question depend" if story.given else "The question does not depend"
-        board.say(f"{what} on ", *story.some(dropped), ". {} up to 1, so {} out.".format(*they), joins=False)
+        board.say(f"{what} on ", *story.some(dropped), ". {} up to 1, so {} out.".format(*they), joins=is_named)
     if len({x for factor in factors for x in factor.scope}) < 2:
         return
     _define_partial_results(story, factors)
@@ -129,12 +131,13 @@ def _define_partial_results(story: Narration, factors: Sequence[Factor]) -> None
 
 
 def _starting_tables(story: Narration, factors: Sequence[Factor]) -> None:
-    """One table for all, with a row for each setting of a factor's other variables."""
-    rows = list[list[Text]]()
-    for factor in factors:
+    """One table for the small factors, with a row for each setting of the parents. Each other factor has a grid."""
+    rows, sizes = list[list[Text]](), story.network.sizes
+    wide = [factor for factor in factors if any(sizes[x] > _MOST_BESIDE for x in factor.axes)]
+    for factor in (factor for factor in factors if factor not in wide):
         cells, name = story.entries.cells(factor), (story.name(factor),)
         if not factor.axes:
-            rows.append([name, (), (), (cells[0],)])
+            rows.append([name, (), (cells[0],)])
             continue
         own = _number(story, factor.variable)
         own = own if own in factor.axes else factor.axes[-1]
@@ -144,9 +147,15 @@ def _starting_tables(story: Narration, factors: Sequence[Factor]) -> None:
             where = tuple(story.event(x, place) for x, place in key.items() if x != own)
             lines.setdefault(where, []).append((story.value(own, key[own]), ": ", cell))
         for place, (where, entries) in enumerate(lines.items()):
-            first = [() if place else name, _commas([(event,) for event in where])]
-            rows.append([*first, () if place else (story.symbols[own],), _commas(entries)])
-    story.table([("Factor",), ("Where",), ("For each",), ("Its values",)], rows)
+            values = (story.symbols[own], " = ", *_commas(entries))
+            rows.append([() if place else name, _commas([(event,) for event in where]), values])
+    if any(where for _, where, _ in rows):
+        story.table([("Factor",), ("Where",), ("Its values",)], rows)
+    elif rows:
+        story.table([("Factor",), ("Its values",)], [row[::2] for row in rows])
+    for factor in wide:
+        across = max((x for x in factor.axes if sizes[x] <= _MOST_ACROSS), key=sizes.__getitem__, default=None)
+        _grid(story, factor, story.entries.cells(factor), across, caption=(story.name(factor),))
     story.board.known.update(dict.fromkeys(factors, len(story.board.blocks) - 1))
 
 
@@ -211,19 +220,28 @@ def _table(story: Narration, message: Factor, worked: Sequence[int]) -> None:
         for place in (place for place in range(len(cells)) if place not in worked):
             story.equation(story.name(message, story.entries.key(message, place)), cells[place])
         return
-    width = story.network.sizes[axes[-1]] if story.network.sizes[axes[-1]] <= _MOST_ACROSS else 1
-    down = axes[:-1] if width > 1 else axes
-    across = [(compare(story.symbols[axes[-1]], "=", story.value(axes[-1], n)),) for n in range(width)]
-    across[1:] = [(story.value(axes[-1], n),) for n in range(1, width)]
-    rows = []
-    for start in (n for n in range(0, len(cells), width) if width > 1 or cells[n] != 0):
-        key = story.entries.key(message, start)
-        label = [() if start else (_in_brief(story.name(message)),)] if width > 1 else []
-        rows.append([*label, *((story.value(x, key[x]),) for x in down), *((c,) for c in cells[start : start + width])])
-    header: list[Text] = [(story.symbols[x],) for x in down]
-    if len(rows) * width < len(cells):
+    _grid(story, message, cells, axes[-1] if 1 < story.network.sizes[axes[-1]] <= _MOST_ACROSS else None)
+
+
+def _grid(story: Narration, factor: Factor, cells: Sequence[Expr], across: int | None, caption: Text = ()) -> None:
+    """A factor's cells, with the values of one variable running `across`, or else in one column."""
+    sizes, down = story.network.sizes, [x for x in factor.axes if x != across]
+    columns = [{}] if across is None else [{across: place} for place in range(sizes[across])]
+    is_labelled, rows = across is not None and not caption, list[list[Text]]()
+    for places in product(*(range(sizes[x]) for x in down)):
+        key = dict(zip(down, places, strict=True))
+        own = [(cells[story.entries.position(factor, key | column)],) for column in columns]
+        label = [() if rows else (_in_brief(story.name(factor)),)] * is_labelled
+        if across is not None or own != [(0,)]:
+            rows.append([*label, *((story.value(x, key[x]),) for x in down), *own])
+    if len(rows) * len(columns) < len(cells):
         story.board.say("Entries that are 0 are left out.")
-    story.table([(), *header, *across] if width > 1 else [*header, (story.name(message),)], rows)
+    header: list[Text] = [*[()] * is_labelled, *((story.symbols[x],) for x in down)]
+    if across is None:
+        story.table([*header, (story.name(factor),)], rows)
+        return
+    header += [(compare(story.symbols[across], "=", story.value(across, 0)),)]
+    story.table([*header, *((story.value(across, place),) for place in range(1, len(columns)))], rows, caption=caption)
 
 
 def _list(story: Narration, messages: Sequence[Factor], is_all: bool) -> None:

@@ -198,6 +198,8 @@ class TableEntries:
         numerals, values = self._numerals, [fmpq(top, bottom) for top, bottom in quotients]
         exact = [self._if_short(value, is_given) for value in values]
         is_mixed = head != "terms" and any(number is None for number in exact)
+        if is_mixed and is_given:  # or a number of eight figures would stand beside those of four
+            exact = [self._if_short(value, is_given=False) for value in values]
         is_mixed = is_mixed or (head == "shares" and numerals.has_decimals)
         for value, number in zip(values, exact, strict=True):
             stays = number is not None and (not is_mixed or number.q == 1 or numerals.prints_as_decimal(number))

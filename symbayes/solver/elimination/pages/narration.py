@@ -93,13 +93,17 @@ class Narration:
             steps.append(Step(Rule.ALGEBRA, steps[-1].after if steps else left, relation, side))
         self.board.show(steps, reason=reason)
 
-    def table(self, header: Sequence[Text], rows: Sequence[Sequence[Text]], footer: Sequence[Text] = ()) -> None:
+    def table(
+        self, header: Sequence[Text], rows: Sequence[Sequence[Text]], footer: Sequence[Text] = (), caption: Text = ()
+    ) -> None:
         cells = (part for row in (*rows, footer) for cell in row for part in cell)
         if any(type(part) is Rounded for part in cells):
             figures = f"{self.board.sheet.digits} figure" + "s" * (self.board.sheet.digits > 1)
             self.board.say_once(f"Long numbers are shown to {figures}, but are used unrounded.")
         self.board.table(header, rows, footer)
-        self.board.blocks[-1] = replace(cast(Table, self.board.blocks[-1]), is_compact=True)
+        self.board.blocks[-1] = replace(
+            cast(Table, self.board.blocks[-1]), is_compact=True, caption=self.board.text(caption)
+        )
 
     def some(self, items: Sequence[str | Expr]) -> Text:
         """A list in words, with the rest counted if it is long."""
