@@ -9,7 +9,7 @@ from symbayes.language.scope import Scope
 from symbayes.model.families import FAMILIES
 from symbayes.steps.nodes import Cases, Label, Law, Weighted, add, law, node, number, subtract, vector
 
-_BY_PARAMETERS = ("Point", "Triangular", "Categorical", "Dirichlet", "Multinomial")
+_BY_PARAMETERS = ("Point", "Triangular", "Categorical", "Dirichlet", "Multinomial", "MultivariateNormal")
 _MOST_LISTED = 100
 
 

@@ -13,6 +13,7 @@ from symbayes.language.choices import chosen_law
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import LAW_NAMES, PI, Phrase
 from symbayes.language.law_names import MEANT, PARAMETER_SYNONYMS, RECIPES
+from symbayes.language.matrices import read_mean, read_symmetric
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
 from symbayes.language.scope import nearest
 from symbayes.language.source import formula_text
@@ -54,6 +55,8 @@ def usage(family: str) -> str:
 
 def _parameters(family: str) -> dict[str, tuple[list[str], bool]]:
     """Each parameter's spellings, and whether it must be named."""
+    if family == "MultivariateNormal":
+        return {"mean": (["mean"], False), "covariance": (["covariance", "precision"], True)}
     if family in BUILT_LAWS or family == "Flat":
         return {name: ([name], False) for name in BUILT_LAWS.get(family, ("lo", "hi"))}
     declared = FAMILIES[family]
@@ -122,6 +125,9 @@ class LawReader:
             self._check_one_row(made, made.arguments[0].args[1], len(made.arguments), phrase)
             return made
         given = self._match(family, phrase)
+        if family == "MultivariateNormal":
+            mean, (spelling, spread) = read_mean(self.formulas, given["mean"][1]), given["covariance"]
+            return law(family, [mean, read_symmetric(self.formulas, spread, len(mean))], ["", spelling])
         arguments, keywords = [], []
         for parameter, (_, named) in _parameters(family).items():
             spelling, value = given.get(parameter, (parameter, None))

@@ -38,8 +38,12 @@ QUESTIONS = {
     "density": ("x", "at"),
     "evidence": (),
     "bayes_factor": ("event",),
+    "covariance": ("f", "g"),
+    "correlation": ("f", "g"),
+    "full_conditional": ("x",),
+    "normal_approximation": ("x",),
 }
-"""Each question's arguments: `x` is a variable, and `f` a formula in variables."""
+"""Each question's arguments: `x` is a variable, and `f` and `g` are formulas in variables."""
 
 _ADVICE = {
     **dict.fromkeys(("inf", "infinity", "infty"), "Infinity is written oo."),

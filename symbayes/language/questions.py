@@ -17,10 +17,17 @@ from symbayes.language.scope import Scope, nearest
 from symbayes.language.sizes import too_deep
 from symbayes.language.tokens import SourceText, Token
 from symbayes.model.compound import FORMULA, as_a_term
-from symbayes.model.model import Question
+from symbayes.model.model import DISTRIBUTIONS, Question
 from symbayes.steps.nodes import Label, all_of, compare, substitute, vector
 
-_KINDS = {kind.casefold(): kind for kind in QUESTIONS} | {"pr": "P", "prob": "P", "e": "mean", "var": "variance"}
+_KINDS = {kind.casefold(): kind for kind in QUESTIONS} | {
+    "pr": "P",
+    "prob": "P",
+    "e": "mean",
+    "var": "variance",
+    "cov": "covariance",
+    "corr": "correlation",
+}
 _OTHER_NAMES = {
     "mean": "expectation expected average ev",
     "sd": "std stdev stddev",
@@ -33,11 +40,15 @@ _OTHER_NAMES = {
     "evidence": "marginal marginal_likelihood",
     "bayes_factor": "bf",
     "quantile": "percentile",
+    "correlation": "cor rho",
+    "full_conditional": "conditional gibbs",
+    "normal_approximation": "laplace laplace_approximation",
 }
 _MEANT = {other: kind for kind, others in _OTHER_NAMES.items() for other in others.split()}
 _ADVICE = {"P": " Join events with and.", **dict.fromkeys(("interval", "hdi"), " For 95%, mass is 0.95.")}
-_NOT_NUMBERS = ("posterior", "interval", "hdi")
-_OF_VECTORS = ("posterior", "mean", "mode", "density")
+_NOT_NUMBERS = (*DISTRIBUTIONS, "interval", "hdi")
+_OF_VECTORS = (*DISTRIBUTIONS, "mean", "mode", "density")
+_OF_LABELS = ("posterior", "mode", "full_conditional")
 _OF_STATES = ("P", "posterior", "mode")
 _NAME, _IS = r"[A-Za-z_]\w*", r' ?= ?"[!#-~]+"'
 _ABOUT_STATES = re.compile(
@@ -116,6 +127,10 @@ def _arithmetic(formulas: FormulaReader, phrase: Phrase) -> Question:
 def _one_question(formulas: FormulaReader, phrase: Phrase) -> Question:
     kind, entries, given = _shape(formulas, phrase)
     arguments = _of_a_mode(formulas, entries) if kind == "mode" else []
+    if kind == "full_conditional":
+        if given:
+            raise formulas.error("A full conditional is given every other variable, so it takes no condition.", given)
+        arguments = _any_item(formulas, entries[0])
     arguments = arguments or [_argument(formulas, kind, *pair) for pair in zip(QUESTIONS[kind], entries, strict=True)]
     if kind == "density":
         meaning = formulas.scope.meanings[arguments[0].name]
@@ -144,8 +159,12 @@ def read_claimed(formulas: FormulaReader, question: Question, phrase: Phrase) ->
         return vector(formulas.read(part, LIST, infinite=True) for part in phrase.parts[::2])
     if not names_a_law(phrase):
         return formulas.read(phrase, NUMBER, LABEL, LIST, infinite=True)
-    if question.kind != "posterior":
+    if question.kind not in DISTRIBUTIONS:
         raise formulas.error(f"Only a posterior is a distribution; {question.kind} has a value.", phrase)
+    if isinstance(items := question.arguments[0], Tuple):
+        name = items[0].name.rpartition("_")[0]
+        advice = f"Name one, as in {name}[1], or write {name}[j] and end the line with a range: for j in 1..3"
+        raise formulas.error(f"A claim is about one item at a time. {advice}", phrase)
     return LawReader(formulas, question.arguments[0], claimed=True).read(phrase)
 
 
@@ -162,6 +181,13 @@ def _items(formulas: FormulaReader, phrase: Phrase) -> list[Expr]:
     scope = formulas.scope
     items = scope.meanings[phrase.word].args if phrase.kind == "name" and phrase.word in scope.indexed else ()
     return list(items) if all(type(item) is Symbol and item in scope.owners for item in items) else []
+
+
+def _any_item(formulas: FormulaReader, phrase: Phrase) -> list[Expr]:
+    """The list of all the items, if the phrase is `theta`, or `theta[j]` for a `j` that has no value."""
+    if phrase.kind == "item" and (index := phrase.parts[2]).kind == "name" and not formulas.scope.is_number(index.word):
+        phrase = phrase.parts[0]
+    return [vector(items)] if (items := _items(formulas, phrase)) and items[1:] else items
 
 
 def _usage(kind: str) -> str:
@@ -197,12 +223,12 @@ def _argument(formulas: FormulaReader, kind: str, role: str, phrase: Phrase) -> 
     scope = formulas.scope
     if role == "event":
         return formulas.read(phrase, EVENT)
-    if role in ("x", "f"):
+    if role in ("x", "f", "g"):
         if phrase.kind == "name" and phrase.word in scope.variables and kind in _OF_VECTORS:
             symbol = scope.variables[phrase.word].symbol
-            if kind in ("posterior", "mode") or formulas.sort(symbol) == NUMBER:
+            if kind in _OF_LABELS or formulas.sort(symbol) == NUMBER:
                 return symbol
-        subject = formulas.read(phrase, NUMBER, *[LABEL] * (kind in ("posterior", "mode")))
+        subject = formulas.read(phrase, NUMBER, *[LABEL] * (kind in _OF_LABELS))
         if role == "x" and not (type(subject) is Symbol and scope.variables_in(subject)):
             message = f"{kind} is asked of a random variable, by its name: {_usage(kind)}."
             if scope.variables_in(subject):

@@ -45,6 +45,8 @@ def support_of(law: Law, scope: Declarations) -> DeclaredValues:
     match law.family:
         case "Dirichlet" | "Multinomial":
             return DeclaredValues(True, length=len(arguments[-1]))
+        case "MultivariateNormal":
+            return DeclaredValues(False, length=len(arguments[0]))
         case "Categorical":
             return DeclaredValues(True, range(1, len(arguments[0]) + 1))
         case built_laws.CONDITIONAL:

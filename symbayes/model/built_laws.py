@@ -13,6 +13,7 @@ BUILT_LAWS: Mapping[str, tuple[str, ...]] = {
     "Categorical": ("probabilities",),
     "Dirichlet": ("counts",),
     "Multinomial": ("n", "probabilities"),
+    "MultivariateNormal": ("mean", "covariance"),
     "Table": (),
     "Mixture": (),
 }

@@ -9,6 +9,9 @@ from sympy import Expr, Symbol
 from symbayes.errors import Place
 from symbayes.steps.nodes import Law, substitute
 
+DISTRIBUTIONS = ("posterior", "full_conditional", "normal_approximation")
+"""The kinds of question whose answer is a distribution."""
+
 
 @dataclass(frozen=True)
 class Assumption:

@@ -46,6 +46,7 @@ LAWS = {
     "Categorical([1/2, 1/2])": True,
     "Dirichlet([1, 2])": True,
     "Multinomial(2, [1/2, 1/2])": True,
+    "MultivariateNormal([0, 1], covariance=[[2, 1], [1, 2]])": False,
     "Table(-1: 1, 1: 1)": False,
     "Sum(3, DiscreteUniform(1, 6))": True,
     "Hypergeometric(9, 4, 3)": True,

@@ -5,6 +5,7 @@ from itertools import islice
 
 from sympy import Expr, Integral, Sum, oo
 
+from symbayes.errors import Unsupported
 from symbayes.model.model import Question
 from symbayes.solver.calculus.simplify import exact_form
 from symbayes.solver.inference.summaries import answer_name, is_vector, posterior_formula, written_out
@@ -34,6 +35,8 @@ _HELPED_BY_A_FAMILY = ("mean", "variance", "sd", "P", "median", "quantile", "int
 
 
 def answer(sheet: Worksheet, question: Question) -> StatedAnswer:
+    if question.kind not in _ANSWERS:
+        raise Unsupported(f"{question.kind} cannot be found for this model.")
     name, (heading, work) = answer_name(question, sheet.questions), _ANSWERS[question.kind]
     is_posterior = question.kind == "posterior"
     if is_posterior:

@@ -7,7 +7,7 @@ from itertools import starmap
 
 from sympy import Expr, Symbol
 
-from symbayes.errors import InputError
+from symbayes.errors import InputError, Unsupported
 from symbayes.language.source import formula_text
 from symbayes.model.compound import JOINT_EVIDENCE
 from symbayes.model.events import Mentions
@@ -25,6 +25,8 @@ class Planner:
 
     def __init__(self, model: Model, is_for_elimination: bool) -> None:
         self._model, self._mentions = model, Mentions(model)
+        if any(type(p) is Law and p.family == "MultivariateNormal" for v in model.variables for p in walk(v.law)):
+            raise Unsupported("A MultivariateNormal is solved only where the whole model is linear and normal.")
         self._is_for_elimination = is_for_elimination
         self._to_put_in = cache(self._values_to_put_in)
 
