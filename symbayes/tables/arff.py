@@ -67,8 +67,9 @@ def _unquoted(value: str) -> str:
 
 
 def _as_csv(text: str, zeros: Sequence[str]) -> str:
-    if not re.search("""['"%{\t]""", text):
-        return _MISSING.sub("", text)
+    text = re.sub(r"(?m)^[%@].*", "", text) if "%" in text or "@" in text else text
+    if not any(sign in text for sign in '"%{\t\\'):
+        return (_MISSING.sub("", text) if "?" in text else text).replace("'", '"')
     return "".join(_row(_less_comment(line), zeros) + "\n" for line in text.split("\n")[:-1])
 
 

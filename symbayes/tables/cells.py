@@ -18,6 +18,7 @@ from symbayes.tables.arrays import Integers, Mask, matches, text_array, to_arrow
 Rows = slice | Integers | Mask
 
 BATCH_ROWS = 1 << 17
+_FEW_TEXTS = 32  # Python looks through so few faster than Arrow starts to.
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,10 @@ class Cells:
         texts: list[str] = self.texts.to_pylist()
         return texts
 
+    @cached_property
+    def _few(self) -> list[str]:
+        return self.distinct()
+
     def matching(self, pattern: str) -> Mask:
         """Which of the distinct texts are wholly matched by a regular expression."""
         if pattern not in self._matches:
@@ -70,6 +75,8 @@ class Cells:
 
     def among(self, texts: Sequence[str]) -> Mask:
         """Which of the distinct texts are in `texts`."""
+        if len(self.texts) <= _FEW_TEXTS:
+            return np.fromiter(map(frozenset(texts).__contains__, self._few), np.bool_, len(self._few))
         return to_numpy(pc.is_in(self.texts, value_set=text_array(texts)))
 
     def chosen(self, chosen: Mask) -> pa.Array:

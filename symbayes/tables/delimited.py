@@ -186,7 +186,7 @@ def _first_records(sample: str, dialect: Dialect) -> list[Record]:
 def _find_separator(sample: str, expected: Collection[str], has_header: bool) -> str:
     """The separator that sets an expected name apart, or else gives most rows one width."""
     scores = {}
-    for separator in _SEPARATORS:
+    for separator in filter(sample.__contains__, _SEPARATORS):
         records = _first_records(sample, Dialect(separator))
         split = [record for record in records if len(record.fields) > 1]
         if split:

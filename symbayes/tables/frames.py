@@ -69,11 +69,19 @@ def _cells(values: pa.Array | pa.ChunkedArray | Sequence[object]) -> Cells:
         moments = texts.view(pa.timestamp(texts.type.unit)) if pa.types.is_timestamp(texts.type) else texts
         texts = pc.replace_substring_regex(moments.cast(pa.large_string()), r"(?: 00:00:00)?(?:\.0+)?$", "")
         texts = pc.coalesce(texts, text_array([""])[0])
-    elif pa.types.is_float32(texts.type):
-        texts = text_array([cell_text(text and float(text)) for text in texts.cast(pa.string()).to_pylist()])
+    elif pa.types.is_floating(texts.type):
+        texts = _float_texts(texts)
     else:
         texts = text_array(list(map(cell_text, texts.to_pylist())))
     return Cells.encode(pa.DictionaryArray.from_arrays(encoded.indices, texts), distinct=False)
+
+
+def _float_texts(floats: pa.Array) -> pa.Array:
+    """The `cell_text` of each float. Arrow writes the same shortest digits as Python, but not the same exponents."""
+    texts = pc.coalesce(floats.cast(pa.large_string()), text_array(["nan"])[0])
+    odd = pc.match_substring_regex(texts, r"[en]|^-0$|^-?0\.0000|^-?\d{16}")
+    rewritten = [cell_text(float(text)) for text in texts.filter(odd).to_pylist()]
+    return pc.replace_with_mask(texts, odd, text_array(rewritten)) if rewritten else texts
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

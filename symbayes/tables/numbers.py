@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,11 @@ DOUBTFUL = r"[-+]?−?[1-9]\d{0,2}[.,]\d{3}(?:e-2)?"
 """An undressed number whose mark could part the thousands or the decimals."""
 
 _INT64_DIGITS = 18
-_MARKER = r"(?i:NA|N/A|#N/A|<NA>|NaN|null|\\N|\?|\.)"
+_MARKERS = tuple(
+    "".join(letters)
+    for marker in ("NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N", "?", ".")
+    for letters in product(*({letter.lower(), letter.upper()} for letter in marker))
+)
 
 _SPACES = r" \x{a0}\x{2009}\x{202f}"
 _GAP, _SPACE, _SIGN = f"[{_SPACES}'’]", f"[{_SPACES}]*", "[-+−–]?"
@@ -40,10 +45,21 @@ _AMOUNT = rf"{_SIGN}{_UNSIGNED}|\({_UNSIGNED}\)|{_CURRENCY}{_SPACE}(?:{_SIGN}{_D
 """A number as it is shown to people: with thousands marks, a unit, or brackets for a minus sign."""
 
 
+def _has_digits(cells: Cells) -> bool:
+    return bool(re.search(rb"[0-9]", cells.texts.buffers()[2] or b""))
+
+
+def _plain_numbers(cells: Cells) -> Mask:
+    return cells.matching(NUMBER) if _has_digits(cells) else np.zeros(len(cells.texts), np.bool_)
+
+
 def numbers_in(cells: Cells) -> Mask:
     """The distinct texts that are numbers."""
-    plain = cells.matching(NUMBER)
-    return plain | cells.matching_within(_AMOUNT, cells.matching_within(r".{0,8}\d.{0,40}", ~plain))
+    plain = _plain_numbers(cells)
+    if plain.all() or not _has_digits(cells):
+        return plain
+    others = ~(plain | cells.among(["", "NA"]))
+    return plain | cells.matching_within(_AMOUNT, cells.matching_within(r".{0,8}\d.{0,40}", others))
 
 
 def undressed(texts: pa.Array) -> pa.Array:
@@ -98,7 +114,7 @@ def declared_missing(cells: Cells, markers: Sequence[str]) -> Mask:
 
 def usual_markers(cells: Cells) -> Mask:
     """The distinct texts that stand for a missing value among numbers."""
-    return cells.matching_within(_MARKER, ~cells.matching(NUMBER))
+    return cells.among(_MARKERS) if not (numbers := _plain_numbers(cells)).all() else ~numbers
 
 
 class PlacedCell(NamedTuple):

@@ -6,9 +6,12 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 
 from symbayes.errors import InputError
 from symbayes.tables import open_table, read_column
+from symbayes.tables.frames import cell_text
 
 DATA = {"sky": ["sun", None, " rain"], "size": [0.1, 85.0, None], "count": [1, 2, 3], "wet": [True, False, True]}
 TEXTS = {
@@ -38,6 +41,11 @@ def texts(source):
 )
 def test_every_kind_of_frame_gives_the_same_text(make):
     assert texts(make(DATA)) == TEXTS
+
+
+@given(st.lists(st.floats() | st.floats(1e-9, 1e-3) | st.floats(1e9, 1e22) | st.none(), min_size=1))
+def test_arrow_writes_floats_as_python_does(floats):
+    assert texts({"sky": pa.array(floats, pa.float64()), "n": [1] * len(floats)})["sky"] == list(map(cell_text, floats))
 
 
 def test_parquet_leaves_out_the_pandas_index(tmp_path):
