@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from warnings import warn
@@ -93,7 +94,15 @@ def column_values(
     if len(variable.components) > 1:
         raise reader.error(f"A column holds single values, but {variable.symbol} is a vector. List its draws.", call)
     if reader.sort(variable.symbol) == LABEL:
-        return _spread(column, False, lambda cells: _labels(cells, lambda label: check(variable.symbol, label, call)))
+
+        def is_outcome(text: str) -> bool:
+            with suppress(InputError):
+                check(variable.symbol, label_of(text), call)
+                return True
+            return False
+
+        read = partial(_labels, check=lambda label: check(variable.symbol, label, call))
+        return _spread(column, False, read, is_outcome)
     is_toss = variable.law.family == "Bernoulli"
     return _spread(column, True, _tosses if is_toss else _numbers)
 
@@ -108,9 +117,14 @@ def _refuse_near_twins(column: "Column") -> None:
             raise InputError(f'{place}: "{text[:60]}" is nearly "{first[:60]}". Spell them alike, or rename one.')
 
 
-def _spread(column: "Column", is_numeric: bool, read: Callable[["Column"], list[Expr]]) -> list[Expr]:
+def _spread(
+    column: "Column",
+    is_numeric: bool,
+    read: Callable[["Column"], list[Expr]],
+    is_label: Callable[[str], bool] = lambda _: False,
+) -> list[Expr]:
     """The value of each row, from those of the cells that are not missing."""
-    known, rows, length = column.known(is_numeric)
+    known, rows, length = column.known(is_numeric, is_label)
     with _naming_keywords():
         values = read(known)
     for remark in column.remarks(len(values), length):

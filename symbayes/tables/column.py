@@ -1,9 +1,11 @@
 """One column of a table, whole."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -87,14 +89,16 @@ class Column:
         amounts = sum(int(numbers_in(cells)[cells.codes].sum()) for cells in columns)
         return 2 * amounts > len(self) or any(cells.matching(f"{NUMBER}|{RATIO}").any() for cells in columns)
 
-    def known(self, is_numeric: bool) -> tuple["Column", Integers, int]:
+    def known(
+        self, is_numeric: bool, is_label: Callable[[str], bool] = lambda _: False
+    ) -> tuple["Column", Integers, int]:
         """The cells that are not missing, the row of each, counted from 0, and the number of rows.
 
-        An empty cell, ? and markers such as NA are missing. In a table of one column, an empty cell is an empty line,
-        so those above the last value count as rows.
+        An empty cell, ? and markers such as NA are missing, unless a marker `is_label`. In a table of one column, an
+        empty cell is an empty line, so those above the last value count as rows.
         """
         labels = () if is_numeric else set(self.texts.unique().to_pylist()).difference(("", "?", *TEXT_MARKERS))
-        batches, kept, markers = [], [], ["", "?", *missing_among(labels)]
+        batches, kept, markers = [], [], ["", "?", *filterfalse(is_label, missing_among(labels))]
         for batch in self._batches:
             cells = batch.columns[0]
             missing = cells.among(markers) | (usual_markers(cells) if is_numeric else False)

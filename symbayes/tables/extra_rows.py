@@ -28,6 +28,23 @@ def refuse_a_second_header(table: DataTable, batch: Batch) -> None:
         raise InputError(f"{table.place(lines[0])}: this row repeats the header. " + advice)
 
 
+def refuse_notes_as_classes(table: DataTable, batch: Batch, target: int) -> None:
+    """A footnote or a heading that is alone in its row, in the column of classes, would become a class."""
+    cells = batch.columns[target]
+    if table.unit != "line" or len(batch.columns) < 3 or not (once := cells.frequencies() == 1).any():
+        return
+    alone = cells.matching_within(r"(?s).*[ :].*", once)[cells.codes]
+    for other in (*batch.columns[:target], *batch.columns[target + 1 :]):
+        alone &= other.among([""])[other.codes]
+    if alone.any():
+        lines = np.asarray(batch.lines)[alone][:100].tolist()
+        advice = "Leave it out with " + choice("skip-lines", ",".join(map(str, lines))) + "."
+        text = quoted(cells[int(alone.argmax())])
+        raise InputError(
+            f"{table.place(lines[0])}: {text} is alone in its row, so it is a note, not a class. " + advice
+        )
+
+
 def refuse_a_row_of_totals(table: DataTable, batch: Batch) -> None:
     """A last row of numbers, under a label such as "Total" that no row above it has."""
     if batch.progress < 1 or len(batch) < 3:

@@ -46,7 +46,7 @@ _UNSUPPORTED = {
     rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*[\[{]|\{\s*\"[^\"]*\"\s*:)": "JSON",
     rb"(?i:(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|table|\?xml)\b)": "HTML or XML",
 }
-_ARCHIVES = rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|(?s:.{257})ustar"
+_ARCHIVES = rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|(?s:.{257})ustar(?:\x0000|  \x00)"
 
 
 def open_table(

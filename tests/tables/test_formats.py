@@ -160,6 +160,13 @@ def test_a_row_that_may_be_data_is_settled_by_an_option():
     assert [model("t", "y", **how).fitted.counts.rows for how in ({"skip_lines": 2}, {"header": True})] == [12, 13]
 
 
+def test_a_footnote_is_no_class():
+    Path("t").write_text(CSV + "Source: a survey,,,\n")
+    with pytest.raises(InputError, match=r'line 12: .* skip_lines="12"'):
+        model("t", "sky")
+    assert model("t").schema.unlabelled == 2
+
+
 def test_a_first_row_of_numbers():
     Path("t").write_text("7,120,1\n3,85,0\n9,160,1\n2,90,0\n")
     with pytest.raises(InputError, match=r"line 1: .* header=False.* header=True"):

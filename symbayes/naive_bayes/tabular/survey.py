@@ -19,6 +19,7 @@ from symbayes.options import option
 from symbayes.tables import Batch, Cells, DataTable
 from symbayes.tables.arrays import Integers, Mask, to_numpy
 from symbayes.tables.cells import quoted
+from symbayes.tables.extra_rows import refuse_notes_as_classes
 from symbayes.tables.judgements import MOST_CODES, IntegerSummary, name_is_telling
 from symbayes.tables.marks import Marks
 from symbayes.tables.numbers import PlacedCell, declared_missing, first_cell, numbers_in, usual_markers
@@ -113,6 +114,7 @@ def survey_part(
         survey.rows += len(whole)
         survey.columns[target_role.name].absorb(_sight(table, whole, target, target_role, missing, None))
         require_few_classes(target_role.name, survey.columns[target_role.name])
+        refuse_notes_as_classes(table, whole, target)
         cells = whole.columns[target]
         no_class = declared_missing(cells, missing) | (usual_markers(cells) & ~cells.among(list(classes)))
         if no_class.all():
