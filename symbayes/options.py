@@ -30,7 +30,7 @@ HEADER = Message("--header", "header=True")
 NO_HEADER = Message("--no-header", "header=False")
 LEAVE_ONE_OUT = Message("--leave-one-out", "leave_one_out=True")
 
-_KEYWORDS = {"cut": "cuts", "kind": "kinds"}
+_KEYWORDS = {"cut": "cuts", "kind": "kinds", "threshold": "thresholds", "cost": "costs"}
 
 
 def option(name: str, value: object = "") -> Message:

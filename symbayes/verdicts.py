@@ -63,9 +63,10 @@ def premises_of(derivation: Derivation) -> Premises:
         from symbayes.checker.theorem.premises import TheoremPremises
 
         return TheoremPremises(problem)
-    from symbayes.checker.naive_bayes.premises import ClassificationPremises, ConfusionPremises
+    from symbayes.checker.naive_bayes.measures import ConfusionPremises
+    from symbayes.checker.naive_bayes.premises import ClassificationPremises
     from symbayes.checker.naive_bayes.summaries import SummaryPremises
-    from symbayes.model.naive_bayes.classification import Confusion
+    from symbayes.model.naive_bayes.confusion import Confusion
 
     if isinstance(problem, Confusion):
         return ConfusionPremises(problem)

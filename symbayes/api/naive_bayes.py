@@ -16,11 +16,11 @@ from symbayes.files import FilePath, check_writable
 from symbayes.lock import exclusive
 from symbayes.naive_bayes.pages.style import Style
 from symbayes.naive_bayes.predictor import Predictions
-from symbayes.naive_bayes.tabular import fitting
+from symbayes.naive_bayes.tabular.holding_out import Found, fit_holding_out
 from symbayes.naive_bayes.tabular.left_out import left_out_json, remarks
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import FitOptions
-from symbayes.naive_bayes.tabular.parts import RowRange, TableSource, parts_of, split_at
+from symbayes.naive_bayes.tabular.parts import RowRange, TableSource, parts_of
 from symbayes.naive_bayes.tabular.predicting import Notices, predict_part, require_known_columns
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 from symbayes.options import in_python
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
     from symbayes.api.naive_bayes_evaluation import Evaluation
     from symbayes.api.naive_bayes_results import Explanation, ModelTables
-    from symbayes.naive_bayes.tabular.evaluation import Results
+    from symbayes.naive_bayes.tabular.results import Results
 
 _FLOAT_DIGITS = 15
 
@@ -46,6 +46,8 @@ class NaiveBayes:
     >>> nb.predict([{"sky": "rain"}, {}]), nb.explain({"sky": "sun"}).posterior["yes"]
     (['no', 'yes'], Fraction(9, 11))
     """
+
+    _found: Found | None = None  # The rows, which a loaded or pickled model lacks.
 
     def __init__(
         self,
@@ -90,8 +92,6 @@ class NaiveBayes:
         self._fitted: TableModel | None = None
         self._labels: Mapping[str, object] = {}
         self._reading = Reading()
-        self._trained: list[RowRange] = []
-        self._held_out: list[RowRange] = []
 
     def fit(
         self,
@@ -99,6 +99,8 @@ class NaiveBayes:
         target: object,
         *,
         train_rows: int | None = None,
+        split: object = None,
+        seed: int = 0,
         header: bool | None = None,
         separator: str | None = None,
         encoding: str = "utf-8",
@@ -110,13 +112,14 @@ class NaiveBayes:
 
         `target` names its column of classes. Or it holds each row's class, as in `fit(X, y)`, where X may also be an
         array or a list of lists. What is left out of the table is told in warnings, and kept in `left_out`.
+        A `split` such as 0.3 holds out that share of each class at random, for `evaluate`.
         """
         data, name, labels = labelled(data, target)
         reading = Reading(header, separator, encoding, sheet, decimal, skip_lines)
         parts = parts_of(data, reading, [name])
-        trained, held_out = (parts, []) if train_rows is None else split_at(parts, train_rows)
-        self._fitted, self._labels = fitting.fit(trained, name, self._options), labels
-        self._reading, self._trained, self._held_out = replace(reading, sheet=None, skip_lines=()), trained, held_out
+        found = fit_holding_out(parts, name, self._options, train_rows, split, seed)
+        self._fitted, self._found, self._labels = found.model, found, labels
+        self._reading = replace(reading, sheet=None, skip_lines=())
         self.__dict__.pop("tables", None)
         for sentence in remarks(self._fitted.schema):
             warn(in_python(sentence), stacklevel=2)
@@ -250,22 +253,29 @@ class NaiveBayes:
         leave_one_out: bool = False,
         seed: int = 0,
         digits: int = 4,
+        predictions: FilePath | None = None,
     ) -> "Evaluation":
-        """Tests on a table, in stratified folds, or leaving one row out; by default, on the rows past `train_rows`.
+        """Tests on a table, in stratified folds, or leaving one row out; by default, on the rows that `fit` held out.
 
-        The table's `classes` may be given apart, as in `evaluate(X, y)`.
+        The table's `classes` may be given apart, as in `evaluate(X, y)`. `predictions` names a CSV file for each
+        tested row's result.
         """
         from symbayes.naive_bayes.tabular.evaluation import evaluate
 
         if classes is not None:
             test = labelled(test, classes, self._features, self._model.schema.target.name).data
         tested = None if test is None else parts_of(test, self._reading, self._model.schema.header)
-        results = evaluate(self._model, self._trained, self._held_out, tested, folds, leave_one_out, seed)
-        return _evaluation(results, digits)
+        found = self._found or Found(self._model)
+        if predictions is not None:
+            check_writable(predictions, _paths([*found.parts, *(tested or ())]))
+        results = evaluate(found, tested, folds, leave_one_out, seed, Style(digits).digits, predictions)
+        for sentence in results.untrained_sentences():
+            warn(sentence, stacklevel=2)
+        return _evaluation(results, digits, self._labels)
 
     def save(self, path: FilePath) -> None:
         """Writes the exact counts and the settings as JSON."""
-        check_writable(path, [part.source.data for part in self._trained if isinstance(part.source.data, str)])
+        check_writable(path, _paths(self._found.parts if self._found else ()))
         self._model.save(path)
 
     @classmethod
@@ -279,7 +289,7 @@ class NaiveBayes:
         """A pickled or copied model holds its counts, and none of the rows."""
         model = self._fitted and replace(self._fitted)
         kept = {name: vars(self)[name] for name in ("_options", "_labels", "_reading")}
-        return {**kept, "_fitted": model, "_trained": [], "_held_out": []}
+        return {**kept, "_fitted": model}
 
     def __repr__(self) -> str:
         if self._fitted is None:
@@ -292,8 +302,12 @@ class NaiveBayes:
         return None if self._fitted is None else self.derivation()._repr_markdown_()
 
 
+def _paths(parts: Iterable[RowRange]) -> list[str]:
+    return [part.source.data for part in parts if isinstance(part.source.data, str)]
+
+
 @exclusive
-def _evaluation(results: "Results", digits: int) -> "Evaluation":
+def _evaluation(results: "Results", digits: int, labels: Mapping[str, object]) -> "Evaluation":
     from symbayes.api.naive_bayes_evaluation import Evaluation
 
-    return Evaluation(results, digits)
+    return Evaluation(results, digits, labels)

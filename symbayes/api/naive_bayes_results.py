@@ -40,10 +40,6 @@ if TYPE_CHECKING:
     import pandas
 
 
-def checked_digits(digits: int) -> int:
-    return Style(digits).digits
-
-
 def _as_text(values: Mapping[str, Fraction]) -> dict[str, str]:
     """Most of a vocabulary shares a few Fractions, and each is written once."""
     places = list(map(id, values.values()))

@@ -3,24 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from symbayes.cli.nb_options import Training
 from symbayes.cli.nb_reading import FIXED_BY_THE_COUNTS
+from symbayes.cli.streams import tell
 from symbayes.errors import InputError
 from symbayes.naive_bayes.tabular import fitting
+from symbayes.naive_bayes.tabular.holding_out import Found as Found
+from symbayes.naive_bayes.tabular.holding_out import fit_holding_out
+from symbayes.naive_bayes.tabular.left_out import remarks
 from symbayes.naive_bayes.tabular.model import TableModel
-from symbayes.naive_bayes.tabular.parts import Progress, RowRange, parts_of, split_at
+from symbayes.naive_bayes.tabular.parts import Progress, parts_of
 from symbayes.tables.cells import name_key
-
-
-class Found(NamedTuple):
-    """A model, with all the rows of its table, those it was trained on, and the rest. A saved model has no rows."""
-
-    model: TableModel
-    parts: Sequence[RowRange] = ()
-    trained: Sequence[RowRange] = ()
-    held_out: Sequence[RowRange] = ()
 
 
 def find_model(paths: Sequence[str], training: Training, progress: Progress, mapper: fitting.Mapper = map) -> Found:
@@ -30,8 +24,11 @@ def find_model(paths: Sequence[str], training: Training, progress: Progress, map
     if training.target is None:
         columns = ", ".join(parts[0].table.columns[:30])
         raise InputError(f"Name the column that holds the class with --target. The columns are {columns}.")
-    trained, held_out = (parts, []) if training.train_rows is None else split_at(parts, training.train_rows)
-    return Found(fitting.fit(trained, training.target, training.options, mapper), parts, trained, held_out)
+    held = training.train_rows, training.split, training.seed
+    found = fit_holding_out(parts, training.target, training.options, *held, mapper)
+    for sentence in remarks(found.model.schema):
+        tell(sentence)
+    return found
 
 
 def _is_saved(name: str) -> bool:
@@ -46,7 +43,7 @@ def _adjusted(model: TableModel, path: str, training: Training) -> TableModel:
     """Smoothing and priors can change after counting, and so can the reading of new rows."""
     schema, options = model.schema, training.options
     fixed = [option for name, option in FIXED_BY_THE_COUNTS.items() if name in training.given]
-    fixed += ["--train-rows"] * (training.train_rows is not None)
+    fixed += ["--train-rows"] * (training.train_rows is not None) + ["--split"] * (training.split is not None)
     fixed += ["--target"] * (name_key(training.target or schema.target.name) != name_key(schema.target.name))
     if fixed:
         raise InputError(f"{path} is a saved model, so {fixed[0]} cannot change it. Give the table, to fit it again.")

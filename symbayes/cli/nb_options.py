@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 
 SOURCE = (
-    "A table (CSV, TSV, xlsx, Parquet, or - for standard input), a pattern such as 'parts/*.csv', or a saved model."
+    "A table (CSV, TSV, xlsx, ARFF, Parquet, .gz, or - for standard input), a folder, a pattern such as "
+    "'parts/*.csv', or a saved model."
 )
 Sources = Annotated[list[str], typer.Argument(metavar="TABLE...", help=SOURCE, show_default=False)]
 
@@ -35,6 +36,8 @@ class Training:
 
     target: str | None
     train_rows: int | None
+    split: str | None
+    seed: int
     reading: "Reading"
     options: "FitOptions"
     given: frozenset[str]
@@ -61,6 +64,8 @@ def _training(
     train_rows: Annotated[
         int | None, option("--train-rows", "N", "Train on the first N rows; test on the rest.")
     ] = None,
+    split: Annotated[Text, option("--split", "SHARE", "Test on a random share of each class, such as 30%.")] = None,
+    seed: Annotated[int, option("--seed", "N", "Shuffles the split and the folds. Default: 0.")] = 0,
 ) -> Training:
     from symbayes.naive_bayes.tabular.options import FitOptions
 
@@ -74,7 +79,7 @@ def _training(
         "costs": cost and {_pair(pair): amount for pair, amount in _by_class(cost, "--cost", "yes:no=5").items()},
     }
     given = {name: value for name, value in typed.items() if value not in (None, [])}
-    return Training(target, train_rows, reading, FitOptions.checked(**given), frozenset(given))
+    return Training(target, train_rows, split, seed, reading, FitOptions.checked(**given), frozenset(given))
 
 
 def _alphas(items: list[str], m_estimate: str | None) -> dict[str, str]:

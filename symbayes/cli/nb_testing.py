@@ -1,8 +1,10 @@
 """`symbayes nb predict` and `nb evaluate`: a model at work on other rows."""
 
+import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -14,14 +16,11 @@ from symbayes.cli.streams import show, tell
 from symbayes.errors import InputError
 from symbayes.files import check_writable, write_atomically
 
-if TYPE_CHECKING:
-    from symbayes.naive_bayes.tabular.predicting import Notices
-
 _PREDICTED_DIGITS = 10
 
 
-def _tell(notices: "Notices") -> None:
-    for sentence in notices.sentences():
+def _tell(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
         tell(sentence)
 
 
@@ -30,7 +29,8 @@ def predict(
     table: Annotated[str, typer.Argument(metavar="MODEL", help=SOURCE, show_default=False)],
     training: Training,
     rows: Annotated[
-        str | None, typer.Argument(metavar="[ROWS]", help="The table to classify. Default: the rows past --train-rows.")
+        str | None,
+        typer.Argument(metavar="[ROWS]", help="The table to classify. Default: the rows that were held out."),
     ] = None,
     format_name: Annotated[str | None, typer.Option("--format", "-f", metavar="NAME", help="csv or json.")] = None,
     path: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .csv or .json file.")] = None,
@@ -53,7 +53,7 @@ def predict(
     if path:
         check_writable(path, [*paths, *filter(None, [rows]), "/dev/stdin"])
     with progress_bar(wanted=bool(path) or not sys.stdout.isatty()) as progress:
-        model, _, _, held_out = find_model(paths, training, progress)
+        model, _, _, held_out, _ = find_model(paths, training, progress)
         if rows is None and len(held_out) != 1:
             raise InputError("Name the table to classify, as in: symbayes nb predict model.json new.csv")
         part = (
@@ -72,7 +72,7 @@ def predict(
         else:
             for block in blocks:
                 show(block)
-    _tell(notices)
+    _tell(notices.sentences())
 
 
 @with_output
@@ -83,10 +83,12 @@ def evaluate(
     output: Output,
     test: Annotated[str | None, option("--test", "FILE", "Test on another table.")] = None,
     folds: Annotated[int | None, option("--folds", "K", "Cross-validate in K stratified folds.")] = None,
-    seed: Annotated[int, option("--seed", "N", "Shuffles the folds. Default: 0.")] = 0,
     leave_one_out: Annotated[bool, typer.Option("--leave-one-out", help="Predict each row from the others.")] = False,
+    predictions: Annotated[
+        str | None, option("--predictions", "FILE", "Write each tested row, its class and its probabilities as CSV.")
+    ] = None,
 ) -> None:
-    """Test the model: accuracy, the confusion table, precision and recall, and the misclassified rows.
+    """Test the model: accuracy, the confusion table, F1, kappa, AUC, log loss, calibration and the mistakes.
 
     Example: symbayes nb evaluate golf.csv --target Play --train-rows 14 -f text
     """
@@ -97,9 +99,13 @@ def evaluate(
 
     paths, test_paths = files(tables), files([test]) if test else []
     output.protect([*paths, *test_paths])
+    if predictions is not None:
+        check_writable(predictions, [*paths, *test_paths, "/dev/stdin"])
+        if os.path.realpath(predictions) in map(os.path.realpath, filter(None, (output.path, output.plot))):
+            raise InputError(f"--predictions and another output both name {predictions}. Give each its own file.")
     with progress_bar() as progress:
-        model, _, trained, held_out = find_model(paths, training, progress)
-        tested = parts_of(test_paths, training.reading, [model.schema.target.name], progress) if test else None
-        results = evaluation.evaluate(model, trained, held_out, tested, folds, leave_one_out, seed)
+        found = find_model(paths, training, progress)
+        tested = parts_of(test_paths, training.reading, [found.model.schema.target.name], progress) if test else None
+        results = evaluation.evaluate(found, tested, folds, leave_one_out, training.seed, output.digits, predictions)
     output.emit(Evaluation(results, output.digits))
-    _tell(results.notices)
+    _tell(results.sentences())

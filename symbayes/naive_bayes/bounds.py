@@ -27,14 +27,16 @@ _NO_SCORE = Score(((Fraction(0), Fraction(1)),))
 _T = TypeVar("_T")
 
 
-class Bounds(NamedTuple):
+class FloatBounds(NamedTuple):
+    """Arrays between which some numbers lie."""
+
     low: Array
     high: Array
 
-    def widened(self, roundings: float) -> "Bounds":
+    def widened(self, roundings: float) -> "FloatBounds":
         """With room for so many roundings, each of 1 + a bound's size. An infinite bound stays as it is."""
         slack = ROUNDING * roundings
-        return Bounds(
+        return FloatBounds(
             *(x + sign * slack * (1 + np.minimum(abs(x), 1e308)) for x, sign in zip(self, (-1, 1), strict=True))
         )
 
@@ -102,35 +104,35 @@ class Scored:
 
     @cached_property
     @np.errstate(all="ignore")
-    def _shifted(self) -> Bounds:
+    def _shifted(self) -> FloatBounds:
         """The bounds less each row's greatest, so that the classes that matter are near 0 and round least."""
         top = np.maximum.reduce(self.high)
-        return Bounds(self.low - top, self.high - top).widened(2)
+        return FloatBounds(self.low - top, self.high - top).widened(2)
 
     @np.errstate(all="ignore")
-    def log_odds(self, label: int) -> Bounds:
+    def log_odds(self, label: int) -> FloatBounds:
         """Bounds on log(p/(1 − p)) for one class. They are NaN in a row that is not `possible`."""
         low, high = self._shifted
-        others = Bounds(*(_log_sum(np.delete(x, label, axis=0)) for x in (low, high))).widened(len(low) + 8)
-        return Bounds(low[label] - others.high, high[label] - others.low).widened(2)
+        others = FloatBounds(*(_log_sum(np.delete(x, label, axis=0)) for x in (low, high))).widened(len(low) + 8)
+        return FloatBounds(low[label] - others.high, high[label] - others.low).widened(2)
 
     @cached_property
     @np.errstate(all="ignore")
-    def log_posterior(self) -> Bounds:
+    def log_posterior(self) -> FloatBounds:
         """Bounds on each class's log probability. They are NaN in a row that is not `possible`."""
         if len(self.low) == 2:  # A class's own error then cancels, where its probability is near 1.
             low, high = self.log_odds(0)
-            return Bounds(-np.logaddexp(0, [-low, high]), -np.logaddexp(0, [-high, low])).widened(8)
+            return FloatBounds(-np.logaddexp(0, [-low, high]), -np.logaddexp(0, [-high, low])).widened(8)
         low, high = self._shifted
-        total = Bounds(_log_sum(low), _log_sum(high)).widened(len(low) + 8)
-        return Bounds(low - total.high, high - total.low).widened(2)
+        total = FloatBounds(_log_sum(low), _log_sum(high)).widened(len(low) + 8)
+        return FloatBounds(low - total.high, high - total.low).widened(2)
 
     @cached_property
     @np.errstate(all="ignore")
-    def posterior(self) -> Bounds:
+    def posterior(self) -> FloatBounds:
         """Bounds on each class's probability."""
         low, high = self.log_posterior.widened(8)
-        return Bounds(np.maximum(np.exp(low) - TINY, 0), np.minimum(np.exp(high) + TINY * (high > -math.inf), 1))
+        return FloatBounds(np.maximum(np.exp(low) - TINY, 0), np.minimum(np.exp(high) + TINY * (high > -math.inf), 1))
 
     @np.errstate(all="ignore")
     def estimates(self) -> Array:
@@ -145,8 +147,8 @@ def scores_among(scores: Sequence[Score], own: Sequence[Key], classes: Sequence[
     return [known.get(label, _NO_SCORE) for label in classes]
 
 
-def _gaps(scores: list[Score]) -> Bounds:
+def _gaps(scores: list[Score]) -> FloatBounds:
     """Bounds on each score's logarithm less the highest's."""
     top = leaders(scores)
     gaps = np.array([log_ratio(score, scores[top[0]])[1] if top else -math.inf for score in scores])
-    return Bounds(gaps, np.where([score.is_zero for score in scores], gaps, np.maximum(gaps, -1e300))).widened(4)
+    return FloatBounds(gaps, np.where([score.is_zero for score in scores], gaps, np.maximum(gaps, -1e300))).widened(4)

@@ -13,7 +13,7 @@ import numpy as np
 from symbayes.model.naive_bayes.counts import Key
 from symbayes.model.naive_bayes.exact_array import Array, log_quotient, quotient
 from symbayes.model.naive_bayes.settings import Settings
-from symbayes.naive_bayes.bounds import TINY, Bounds, Scored
+from symbayes.naive_bayes.bounds import TINY, FloatBounds, Scored
 from symbayes.naive_bayes.floats import ROUNDING
 from symbayes.naive_bayes.scores import Score, leaders, weighted_sign
 from symbayes.naive_bayes.smoothing import Fitted
@@ -68,22 +68,24 @@ class DecisionRule:
         best[rows], tied = winners.argmax(axis=1), winners.sum(axis=1) > 1
         return best, rows[tied], winners[tied]
 
-    def _merits(self, scored: Scored) -> Bounds:
+    def _merits(self, scored: Scored) -> FloatBounds:
         """Bounds on what the decision makes as great as it can. They are NaN where a threshold is in doubt."""
         if self.costs:
             costs = np.array([[quotient(*cost.as_integer_ratio()) for cost in row] for row in self.costs])
             (low, high), slack = scored.posterior, ROUNDING * (len(costs) + 4)
-            return Bounds(-(costs @ high) * (1 + slack) - TINY, -(costs @ low) * (1 - slack) + TINY)
+            return FloatBounds(-(costs @ high) * (1 + slack) - TINY, -(costs @ low) * (1 - slack) + TINY)
         if not self.thresholds:
-            return Bounds(scored.low, scored.high)
+            return FloatBounds(scored.low, scored.high)
         met, clear = np.zeros(scored.low.shape, bool), np.ones(scored.low.shape[1], bool)
         for label, least in self.thresholds.items():
             edge = log_quotient(*(least / (1 - least)).as_integer_ratio()) if least < 1 else math.inf
-            (low, high), (below, above) = scored.log_odds(label), Bounds(*np.array([edge, edge])).widened(8)
+            (low, high), (below, above) = scored.log_odds(label), FloatBounds(*np.array([edge, edge])).widened(8)
             met[label] = low >= above
             clear &= met[label] | (high < below)
         allowed = np.where(met.any(axis=0), met, ~np.isin(self.labels, [*self.thresholds])[:, None])
-        return Bounds(*(np.where(clear, np.where(allowed, x, -math.inf), math.nan) for x in (scored.low, scored.high)))
+        return FloatBounds(
+            *(np.where(clear, np.where(allowed, x, -math.inf), math.nan) for x in (scored.low, scored.high))
+        )
 
 
 def chosen(fitted: Fitted, scores: Sequence[Score]) -> list[int]:

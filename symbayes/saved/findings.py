@@ -27,7 +27,8 @@ _CORE_KEYS = {"format_version", "status", "problem", "symbols", "answers", "iden
 _RESULT_KEYS = {
     *("information", "interval", "intervals"),
     *("updates", "claims", "rows", "priors", "tables", "kinds", "scores", "posterior", "prediction", "tied"),
-    *("correct", "total", "accuracy", "baseline", "confusion", "precision", "recall"),
+    *("correct", "total", "accuracy", "baseline", "confusion", "precision", "recall", "f1", "mean_f1", "kappa"),
+    *("auc", "mean_cost", "folds", "positive", "log_loss", "brier", "calibration"),
 }
 
 

@@ -9,10 +9,12 @@ from symbayes.checker.naive_bayes.counts import RawCounts
 from symbayes.checker.rules import enclosure
 from symbayes.exact import fraction_text
 from symbayes.model.naive_bayes import names
-from symbayes.model.naive_bayes.classification import Classification, Confusion
+from symbayes.model.naive_bayes.classification import Classification
+from symbayes.model.naive_bayes.confusion import Confusion
 from symbayes.model.naive_bayes.counts import Key, Kind
 from symbayes.notation import read_exact
 from symbayes.notation.numbers import number_json
+from symbayes.saved import measures
 from symbayes.saved.reading import Data
 from symbayes.saved.summaries import confirm_summaries
 from symbayes.steps.derivation import Derivation
@@ -22,10 +24,7 @@ from symbayes.steps.step import Relation, Rule, Step
 
 def problem_lines(problem: Classification | Confusion) -> list[str]:
     if isinstance(problem, Confusion):
-        return ["A test of a classifier, with these counts taken as given."] + [
-            f"True class {true}, predicted as {_listed({guess or 'none': n for guess, n in row.items()})}"
-            for true, row in problem.cells.items()
-        ]
+        return list(measures.problem_lines(problem))
     counts, settings = problem.counts, problem.settings
     alpha, raw = settings.alpha, RawCounts(problem)
     lines = [
@@ -69,7 +68,7 @@ def confirm_results(premises: Premises, derivation: Derivation, data: Data) -> s
     problem = derivation.problem
     assert isinstance(problem, Classification | Confusion)
     if isinstance(problem, Confusion):
-        found = _test_results(problem, data)
+        found = measures.confirmed_results(problem, premises, data)
     elif problem.row is None:
         found = _model_results(problem, data)
     else:
@@ -79,33 +78,6 @@ def confirm_results(premises: Premises, derivation: Derivation, data: Data) -> s
     if isinstance(problem, Classification) and problem.row is None:
         return {*found, *confirm_summaries(problem, data)}
     return set(found)
-
-
-def _test_results(problem: Confusion, data: Data) -> dict[str, Any]:
-    cells = problem.cells
-    right = {cls: row.get(cls, Fraction(0)) for cls, row in cells.items()}
-    sizes = {cls: sum(row.values(), Fraction(0)) for cls, row in cells.items()}
-    chosen = {cls: sum((row.get(cls, Fraction(0)) for row in cells.values()), Fraction(0)) for cls in cells}
-    correct, total = sum(right.values(), Fraction(0)), sum(sizes.values(), Fraction(0))
-    for mistake in data.get("misclassified", ()):
-        true, predicted = mistake["true"], mistake["predicted"]
-        require(true != predicted and cells.get(true, {}).get(predicted), "it lists a mistake that the counts lack")
-
-    def count(weight: Fraction) -> int | str:
-        return weight.numerator if weight.denominator == 1 else fraction_text(weight)
-
-    def shares(wholes: Mapping[str, Fraction]) -> dict[str, str | None]:
-        return {cls: fraction_text(right[cls] / whole) if whole else None for cls, whole in wholes.items()}
-
-    return {
-        "correct": count(correct),
-        "total": count(total),
-        "accuracy": fraction_text(correct / total),
-        "baseline": fraction_text(sizes.get(problem.guess, 0) / total),
-        "confusion": {true: {guess or "": count(n) for guess, n in row.items()} for true, row in cells.items()},
-        "precision": shares(chosen),
-        "recall": shares(sizes),
-    }
 
 
 def _model_results(problem: Classification, data: Data) -> dict[str, Any]:

@@ -117,7 +117,7 @@ def _problem(data: Data, outermost: bool = False) -> Problem:
             return InParts(model, tuple(_part(entry, model) for entry in _typed(data["parts"], list)))
         return model
     if kind == "naive-bayes" and outermost:
-        from symbayes.model.naive_bayes.classification import problem_from_data
+        from symbayes.model.naive_bayes.confusion import problem_from_data
 
         return problem_from_data(data)
     if kind == "theorem" and outermost:

@@ -50,6 +50,21 @@ def round_ball(ball: arb, digits: int) -> str | None:
     return _write(low[0], low[1] + shift, trim=False) if low == high else None
 
 
+def round_between(low: Fraction, high: Fraction, digits: int) -> tuple[str, int]:
+    """The decimal of at most `digits` digits that every number from `low` to `high` rounds to, and its digits.
+
+    >>> round_between(Fraction("0.12341"), Fraction("0.12349"), 6), round_between(Fraction(0), Fraction(1), 6)
+    (('0.123', 3), ('', 0))
+    """
+    if low == high:
+        return round_fraction(low, digits), digits
+    most = digits if low * high <= 0 else min(digits, len(integer_text(int(abs(high / (high - low))))) + 1)
+    for kept in range(most, 0, -1) if low * high > 0 else ():
+        if (found := _round(low, kept)[:2]) == _round(high, kept)[:2]:
+            return _write(*found, trim=False), kept
+    return "", 0
+
+
 def _round(value: Fraction | fmpq, digits: int) -> tuple[int, int, bool]:
     """The signed figures of a value that is not 0, the power of ten of the first, and whether nothing was lost."""
     top, bottom = abs(fmpz(value.numerator)), fmpz(value.denominator)

@@ -7,6 +7,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from symbayes.api.document import Document
+from symbayes.checker.naive_bayes.measures import RawResults
+from symbayes.model.naive_bayes.confusion import Confusion
 from symbayes.saved.second_opinion import crosscheck
 from symbayes.verdicts import is_by_elimination
 from tests.docs.examples import run_examples
@@ -19,7 +21,10 @@ def assert_agrees(*derivations):
         found = crosscheck(derivation)
         assert found.disagreement is None, derivation.title
         # It skips each number that an elimination's page quotes from a table.
-        assert found.compared >= (1 if is_by_elimination(derivation) else 3 * found.skipped), (derivation.title, found)
+        # Nor can it evaluate what a test of a classifier knows only by its bounds.
+        is_test = isinstance(derivation.problem, Confusion)
+        skipped = found.skipped - (len(RawResults(derivation.problem).enclosures()) if is_test else 0)
+        assert found.compared >= (1 if is_by_elimination(derivation) else 3 * skipped), (derivation.title, found)
         compared += found.compared
     assert compared > 0
 

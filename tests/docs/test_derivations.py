@@ -51,7 +51,7 @@ def test_katex_reads_every_page(pages, need_program):
 
 @pytest.mark.parametrize("way", ["fixed-cuts", "mean-cuts"])
 def test_golf_scores_12_of_14(way, pages):
-    assert r"\mathrm{accuracy} &= \frac{12}{14}" in pages[f"golf/{way}-test.md"]
+    assert "gets 12 of 14 test rows right" in pages[f"golf/{way}-test.md"]
 
 
 def test_the_markov_model_matches_its_tosses():

@@ -11,7 +11,7 @@ from sympy import Integer
 import symbayes as sb
 from symbayes.api.naive_bayes_results import Explanation
 from symbayes.model.naive_bayes import names
-from symbayes.model.naive_bayes.classification import Confusion, problem_from_data
+from symbayes.model.naive_bayes.confusion import Confusion, problem_from_data
 from symbayes.model.naive_bayes.counts import Counts, Kind, Tally
 from symbayes.model.naive_bayes.exact_array import ExactArray
 from symbayes.model.naive_bayes.settings import Settings
@@ -93,7 +93,7 @@ def test_a_wrong_total_of_the_confusion_table_is_refuted(monkeypatch, total):
         return margins
 
     monkeypatch.setattr(results, "Margins", faulty)
-    with pytest.raises(sb.CheckFailed, match="definition"):
+    with pytest.raises(sb.CheckFailed, match="is wrong"):
         model().evaluate(TABLE)
 
 

@@ -10,7 +10,7 @@ from symbayes.naive_bayes.cells import take
 from symbayes.naive_bayes.counting import count
 from symbayes.naive_bayes.scores import divided, exact_scores, log_ratio
 from symbayes.naive_bayes.smoothing import Fitted, Normals
-from symbayes.naive_bayes.tabular import evaluation, fitting, leave_one_out
+from symbayes.naive_bayes.tabular import fitting, holding_out, leave_one_out
 from symbayes.naive_bayes.tabular.encoding import labelled_rows
 from symbayes.naive_bayes.tabular.held_out_scores import HeldOutNormals, HeldOutTable, prior_share
 from symbayes.naive_bayes.tabular.options import FitOptions
@@ -59,8 +59,8 @@ def test_chunks_and_subtraction_change_nothing(monkeypatch):
     found = nb.evaluate(leave_one_out=True).json(), nb.evaluate(folds=4).json()
     monkeypatch.setattr(leave_one_out, "_CHUNK_CELLS", 1)
     monkeypatch.setattr(
-        evaluation,
+        holding_out,
         "_trained_without",
-        lambda model, train, _: fitting.refit(train, model.schema, model.fitted.settings),
+        lambda model, _, train, __: fitting.refit(train, model.schema, model.fitted.settings),
     )
     assert (nb.evaluate(leave_one_out=True).json(), nb.evaluate(folds=4).json()) == found

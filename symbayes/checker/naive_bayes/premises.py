@@ -1,10 +1,8 @@
 """What the checker knows about Naive Bayes: the meaning of each name, and that the decision follows."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import partial
 
 from sympy import Expr
 
@@ -14,7 +12,7 @@ from symbayes.checker.naive_bayes.counts import RawCounts, exactly
 from symbayes.checker.rules import enclosure
 from symbayes.model.facts import Facts
 from symbayes.model.naive_bayes import names
-from symbayes.model.naive_bayes.classification import Classification, Confusion
+from symbayes.model.naive_bayes.classification import Classification
 from symbayes.model.naive_bayes.counts import Key, Kind
 from symbayes.steps.nodes import Label, Named, walk
 from symbayes.steps.step import Relation, Rule, StatedAnswer, Step
@@ -39,7 +37,7 @@ class _WholeFacts(Facts):
         return value
 
 
-class _Premises(ABC):
+class NumberPremises(ABC):
     """Premises in which every name is a number.
 
     To find what a name means, candidates are made from its labels, and the one that equals it counts.
@@ -84,7 +82,7 @@ class _Premises(ABC):
                     enclosure.check(Obligation(step, read, {}))
 
 
-class ClassificationPremises(_Premises):
+class ClassificationPremises(NumberPremises):
     """What the names on the page of a model, or of one row's prediction, mean."""
 
     def __init__(self, problem: Classification) -> None:
@@ -188,30 +186,3 @@ class ClassificationPremises(_Premises):
                 require_equal(best, merit, read.region, "classes that are said to tie do not")
             else:
                 require(not holds(gap(merit, best), NEGATIVE | NIL, read.region), "another class does as well")
-
-
-class ConfusionPremises(_Premises):
-    """What the names on the page of a test mean. The counts of right and wrong predictions are taken as given."""
-
-    def __init__(self, problem: Confusion) -> None:
-        super().__init__([names.ACCURACY])
-        self._classes, self._pairs, self._guess = problem.cells.keys(), problem.pairs, problem.guess
-        self._rows: dict[str, list[Fraction]] = defaultdict(list)
-        self._columns: dict[str | None, list[Fraction]] = defaultdict(list)
-        for (true, predicted), weight in problem.pairs.items():
-            self._rows[true].append(weight)
-            self._columns[predicted].append(weight)
-        self._total = _added(problem.pairs.values())
-
-    def _candidates(self, name: Named, texts: set[str]) -> Meanings:
-        yield names.ACCURACY, lambda: _added(self._pairs.get((cls, cls)) for cls in self._classes) / self._total
-        yield names.BASELINE, lambda: _added(self._rows[self._guess]) / self._total
-        for cls in texts & self._classes:
-            yield from self._of_class(cls, texts)
-
-    def _of_class(self, cls: str, texts: set[str]) -> Meanings:
-        right = exactly(self._pairs.get((cls, cls), Fraction(0)))
-        yield names.precision(cls), lambda: right / _added(self._columns[cls])
-        yield names.recall(cls), lambda: right / _added(self._rows[cls])
-        for predicted in (*texts, None):
-            yield names.outcome(cls, predicted), partial(exactly, self._pairs.get((cls, predicted), Fraction(0)))

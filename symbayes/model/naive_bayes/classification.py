@@ -1,10 +1,9 @@
-"""A Naive Bayes problem as the checker is told it: counts and settings, a row to classify, or the results of a test."""
+"""A Naive Bayes problem as the checker is told it: counts and settings, and perhaps a row to classify."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, TypeVar
 
 from symbayes.errors import InputError, LimitExceeded
@@ -40,39 +39,11 @@ class Classification:
             "row": None if self.row is None else row or [],
         }
 
-
-@dataclass(frozen=True)
-class Confusion:
-    """A confusion table: the weight of the test rows of each true class that got each prediction, or None.
-
-    `guess` is the commonest class in training.
-    """
-
-    cells: Mapping[str, Mapping[str | None, Fraction]]
-    guess: str
-
-    @cached_property
-    def pairs(self) -> dict[tuple[str, str | None], Fraction]:
-        """The cells that are not 0, by true class and prediction. With many classes they are few."""
-        return {(true, guess): n for true, row in self.cells.items() for guess, n in row.items() if n}
-
-    def saved(self) -> dict[str, Any]:
-        texts = {pair: fraction_text(weight) for pair, weight in self.pairs.items()}
-        cells = [[true, guess, texts.get((true, guess), "0")] for true, row in self.cells.items() for guess in row]
-        return {"kind": KIND, "confusion": cells, "guess": self.guess}
-
-
-def problem_from_data(data: Mapping[str, Any]) -> Classification | Confusion:
-    """Reads a problem from the JSON data that its `saved` wrote. Raises InputError for damaged data."""
-    with reporting_damage("The saved problem"):
-        if "confusion" in data:
-            cells: dict[str, dict[str | None, Fraction]] = {}
-            for true, predicted, weight in data["confusion"]:
-                cells.setdefault(typed(true, str), {})[predicted and typed(predicted, str)] = _amount(weight)
-            require(any(any(row.values()) for row in cells.values()), "no row was tested")
-            return Confusion(cells, typed(data["guess"], str))
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Classification":
+        """Reads what `saved` wrote. Call it within `reporting_damage`."""
         counts, settings = model_from_data(data, pools_variance=False)
-        return Classification(counts, settings, None if data["row"] is None else _row(data["row"], counts))
+        return cls(counts, settings, None if data["row"] is None else _row(data["row"], counts))
 
 
 def _row(data: Any, counts: Counts) -> Row:
@@ -118,25 +89,25 @@ def model_from_data(data: Mapping[str, Any], *, pools_variance: bool = True) -> 
     require(given["variance"] in ("sample", "population"), "the variance is neither sample nor population")
     require(isinstance(priors, list) or priors in (None, "uniform"), "the priors are not numbers")
     if isinstance(priors, list):
-        priors = dict(zip(counts.classes, map(_amount, priors), strict=True))
+        priors = dict(zip(counts.classes, map(amount, priors), strict=True))
         require(sum(priors.values()) == 1, "the priors do not add up to 1")
     if isinstance(alpha, list):
         require(all(len(t.keys) == len(alpha) for t in counts.features.values()), "alpha has the wrong length")
     levels = {name: range(known) if type(known) is int else tuple(_distinct(known)) for name, known in given["levels"]}
     require(all(counts.features[name].kind in (Kind.CATEGORICAL, Kind.ONE_HOT) for name in levels), "levels are astray")
     settings = Settings(
-        tuple(map(_amount, alpha)) if isinstance(alpha, list) else _amount(alpha),
+        tuple(map(amount, alpha)) if isinstance(alpha, list) else amount(alpha),
         priors,
         given["variance"],
         levels,
-        _amount(given["added_variance"]),
+        amount(given["added_variance"]),
         typed(given["complement"], bool),
         typed(given["normalised"], bool),
-        _amount(given["m_estimate"]) if "m_estimate" in given else None,
-        {name: _amount(value) for name, value in given.get("alphas", ())} or None,
+        amount(given["m_estimate"]) if "m_estimate" in given else None,
+        {name: amount(value) for name, value in given.get("alphas", ())} or None,
         typed(given.get("pools_variance", pools_variance), bool),
-        {cls: _amount(least) for cls, least in given.get("thresholds", ())} or None,
-        {(true, called): _amount(cost) for true, called, cost in given.get("costs", ())} or None,
+        {cls: amount(least) for cls, least in given.get("thresholds", ())} or None,
+        {(true, called): amount(cost) for true, called, cost in given.get("costs", ())} or None,
     )
     ruled = {*(settings.thresholds or ()), *(cls for pair in settings.costs or () for cls in pair)}
     require(ruled <= {*counts.classes}, "a threshold or a cost is for no class")
@@ -150,7 +121,7 @@ def _distinct(items: Any) -> list[Any]:
     return list(items)
 
 
-def _amount(text: Any) -> Fraction:
+def amount(text: Any) -> Fraction:
     value = to_fraction(text)
     require(value >= 0, f"{value} is negative")
     return value

@@ -13,9 +13,6 @@ ROW = Symbol("x")
 TOTAL = named("n")
 EVIDENCE = named("P", ROW)
 PREDICTION = named("prediction")
-ACCURACY = named("accuracy")
-BASELINE = named("baseline")
-NO_CLASS = Word("none")
 
 BIN_SIGNS = {"≤ ": "<=", "> ": ">"}
 """How the levels at the two ends of a cut begin."""
@@ -83,18 +80,6 @@ def density(key: Key, value: Fraction, cls: Key) -> Named:
 def likelihood_ratio(top: Expr, bottom: Expr, times: Expr) -> Named:
     """The name for (top/bottom)^times."""
     return named("LR", top, bottom, times)
-
-
-def outcome(true: Key, predicted: Key | None) -> Named:
-    return named("n", label(true), NO_CLASS if predicted is None else label(predicted))
-
-
-def precision(cls: Key) -> Named:
-    return named("precision", label(cls))
-
-
-def recall(cls: Key) -> Named:
-    return named("recall", label(cls))
 
 
 class FeatureNames:

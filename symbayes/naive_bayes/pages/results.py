@@ -1,64 +1,54 @@
-"""The page of a test: accuracy beside a baseline, the confusion table, precision and recall."""
+"""The page of a test: what it found, in words; then the confusion table and the working of each measure."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from heapq import nlargest
 
-from symbayes.model.naive_bayes import names
-from symbayes.model.naive_bayes.classification import Confusion
+from sympy import Expr, Integer, S
+
+from symbayes.model.naive_bayes import measures
+from symbayes.model.naive_bayes.confusion import Confusion
 from symbayes.naive_bayes.margins import Margins
-from symbayes.naive_bayes.pages.sheet import NumberSheet, unreduced
-from symbayes.steps.charts import BarChart
+from symbayes.naive_bayes.pages.forecasts import forecast_blocks
+from symbayes.naive_bayes.pages.result_sheet import SHORT_DIGITS, ResultSheet
+from symbayes.naive_bayes.pages.result_summary import summary
+from symbayes.naive_bayes.pages.sheet import is_short
 from symbayes.steps.derivation import Derivation
-from symbayes.steps.nodes import Named, number
+from symbayes.steps.nodes import Named, add, mul, number, power, ratio, subtract
 from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table, Working
 
-_CLASSES_ABREAST, _MOST_PAIRS = 8, 200
-_NONE = "(none)"
+NONE = "(none)"
+_CLASSES_ABREAST, _MOST_PAIRS, _MOST_CLASSES, _MOST_TERMS, _MOST_FOLDS = 8, 200, 60, 5, 12
 
 
 def results_page(
-    confusion: Confusion, digits: int, title: str, introduction: Sequence[Block], appendix: Sequence[Block]
-) -> Derivation:
-    sheet, cells, margins = NumberSheet(digits), confusion.cells, Margins(confusion)
-    total, guessed = margins.total, margins.tested[confusion.guess]
-    accuracy, baseline = (
-        sheet.with_decimal(name, unreduced(right, total), number(right / total), probability=True, reasons=[reason])
-        for name, right, reason in (
-            (names.ACCURACY, margins.correct, "right, out of all tested"),
-            (names.BASELINE, guessed, "always guessing"),
-        )
-    )
-    blocks = [
-        *introduction,
-        Heading(("Accuracy",)),
-        Paragraph((f"The baseline always guesses {confusion.guess}, the commonest class in training.",)),
-        Working(accuracy + baseline),
+    confusion: Confusion, digits: int, target: str, introduction: Sequence[Block], appendix: Sequence[Block]
+) -> tuple[Derivation, ResultSheet]:
+    sheet, margins = ResultSheet(digits, target), Margins(confusion)
+    working = [
         Heading(("Confusion table",)),
         *_confusion(sheet, confusion),
-        Heading(("Precision and recall",)),
-        Paragraph(
-            ("Precision is the share of a class's predictions that are right; recall is the share of its rows found.",)
-        ),
-        Table(
-            (("Class",), ("Precision",), ("Recall",)),
-            tuple(_shares(sheet, margins, cls, cells[cls][cls]) for cls in cells),
-        ),
-        *appendix,
+        *_accuracy(sheet, confusion, margins),
+        *_by_class(sheet, margins),
+        *_folds(sheet, confusion, margins),
+        *forecast_blocks(sheet, confusion, margins),
     ]
-    return Derivation(title, confusion, tuple(blocks), (sheet.answer("accuracy", names.ACCURACY),))
+    blocks = (*summary(sheet, confusion, margins), *introduction, *working, *appendix)
+    return Derivation(
+        f"Testing Naive Bayes for {target}", confusion, blocks, (sheet.answer("accuracy", measures.ACCURACY),)
+    ), sheet
 
 
-def _confusion(sheet: NumberSheet, confusion: Confusion) -> Iterator[Block]:
+def _confusion(sheet: ResultSheet, confusion: Confusion) -> Iterator[Block]:
     cells = confusion.cells
 
     def cell(true: str, predicted: str | None) -> Result:
-        return Result(sheet.exact(names.outcome(true, predicted), number(cells[true][predicted])))
+        return Result(sheet.exact(measures.outcome(true, predicted), number(cells[true][predicted])))
 
     rows: list[tuple[Cell, ...]]
     if len(cells) <= _CLASSES_ABREAST:
         yield Paragraph(("Each row is a true class, and each column a prediction.",))
-        header = ["True class", *(predicted or _NONE for predicted in cells[confusion.guess])]
+        header = ["True class", *(predicted or NONE for predicted in cells[confusion.guess])]
         rows = [((true,), *(cell(true, predicted) for predicted in row)) for true, row in cells.items()]
     else:
         header = ["True class", "Predicted", "Count"]
@@ -68,28 +58,93 @@ def _confusion(sheet: NumberSheet, confusion: Confusion) -> Iterator[Block]:
             sentence = f"Of {len(pairs):,} pairs that occur, these are the {_MOST_PAIRS} commonest; JSON has all."
             pairs = nlargest(_MOST_PAIRS, pairs, key=confusion.pairs.__getitem__)
         yield Paragraph((sentence,))
-        rows = [((true,), (predicted or _NONE,), cell(true, predicted)) for true, predicted in pairs]
+        rows = [((true,), (predicted or NONE,), cell(true, predicted)) for true, predicted in pairs]
     yield Table(tuple((text,) for text in header), tuple(rows))
 
 
-def _shares(sheet: NumberSheet, margins: Margins, cls: str, right: Fraction) -> tuple[Cell, ...]:
-    def share(name: Named, whole: Fraction, otherwise: str) -> Cell:
-        if not whole:
-            return (otherwise,)
-        line = sheet.with_decimal(name, unreduced(right, whole), number(right / whole), probability=True)
-        return Result(line, len(line))
+def _sum(terms: Sequence[Expr], total: Fraction) -> Expr:
+    """A sum, written out if it is short."""
+    return add(*terms) if len(terms) <= _MOST_TERMS else number(total)
 
-    return (
-        (cls,),
-        share(names.precision(cls), margins.predicted[cls], "never predicted"),
-        share(names.recall(cls), margins.tested[cls], "not in the test"),
+
+def _kappa(accuracy: Expr, chance: Expr) -> Expr:
+    return ratio(subtract(accuracy, chance), subtract(S.One, chance))
+
+
+def _accuracy(sheet: ResultSheet, confusion: Confusion, margins: Margins) -> Iterator[Block]:
+    total, size, guessed = margins.total, number(margins.total), margins.tested[confusion.guess]
+    right = _sum(list(map(number, margins.right.values())), margins.correct)
+    first = [ratio(right, size)] * right.is_Add
+    yield Heading(("Accuracy and kappa" if margins.kappa is not None else "Accuracy",))
+    yield Paragraph((f"The baseline always guesses {sheet.called(confusion.guess)}, the commonest class in training.",))
+    yield Working(
+        sheet.share(measures.ACCURACY, margins.correct, total, *first, reason="the diagonal, out of all tested")
+        + sheet.share(measures.BASELINE, guessed, total)
     )
+    if margins.kappa is not None:
+        yield Paragraph(
+            (
+                "Dealt to the rows at random, the same predictions would still be right some of the time. That chance "
+                "comes from each class's row total times its column total. Cohen's kappa is the share of the way from "
+                "chance to 1 that the model covers.",
+            )
+        )
+        products = [mul(number(margins.tested[cls]), number(margins.predicted[cls])) for cls in margins.right]
+        chance = ratio(_sum(products, margins.chance * total**2), power(size, Integer(2)))
+        kappa = [_kappa(measures.ACCURACY, measures.CHANCE)]
+        if is_short(margins.chance, SHORT_DIGITS):
+            kappa.append(_kappa(number(margins.correct / total), number(margins.chance)))
+        yield Working(
+            sheet.measure(measures.CHANCE, margins.chance, chance)
+            + sheet.measure(measures.KAPPA, margins.kappa, *kappa)
+        )
+    if margins.mean_cost is not None:
+        yield Paragraph(("Each mistake is charged its cost.",))
+        spent = _sum([mul(number(cost), number(n)) for cost, n in margins.charges], margins.mean_cost * total)
+        yield Working(sheet.measure(measures.MEAN_COST, margins.mean_cost, ratio(spent, size)))
 
 
-def results_charts(confusion: Confusion) -> list[BarChart]:
-    cells = confusion.cells
-    series = tuple(
-        (f"predicted {predicted or _NONE}", tuple(float(row[predicted]) for row in cells.values()))
-        for predicted in cells[confusion.guess]
+def _by_class(sheet: ResultSheet, margins: Margins) -> Iterator[Block]:
+    def share(name: Named, part: Fraction, whole: Fraction, otherwise: str) -> Cell:
+        return Result(line := sheet.share(name, part, whole, reduced=False), len(line)) if whole else (otherwise,)
+
+    yield Heading(("Precision, recall and F1",))
+    text = (
+        "Precision is the share of a class's predictions that are right, and recall the share of its rows that are "
+        "found. F1 is their harmonic mean: twice the number right, over the row total plus the column total."
     )
-    return [BarChart("Predictions for each true class", "rows", tuple(cells), series)]
+    shown = set(nlargest(_MOST_CLASSES, margins.right, key=margins.tested.__getitem__))
+    if len(shown) < len(margins.right):
+        text += f" Of {len(margins.right):,} classes, these are the {len(shown)} commonest; JSON has all."
+    yield Paragraph((text,))
+    rows = tuple(
+        (
+            (cls,),
+            share(measures.precision(cls), right, margins.predicted[cls], "never predicted"),
+            share(measures.recall(cls), right, margins.tested[cls], "not in the test"),
+            share(measures.f1(cls), 2 * right, margins.tested[cls] + margins.predicted[cls], "none"),
+        )
+        for cls, right in margins.right.items()
+        if cls in shown
+    )
+    mean = Result(sheet.measure(measures.MEAN_F1, margins.mean_f1))
+    footer: tuple[Cell, ...] = (("Mean",), (), (), mean)
+    yield Table((("Class",), ("Precision",), ("Recall",), ("F1",)), rows, footer=footer, is_compact=True)
+
+
+def _folds(sheet: ResultSheet, confusion: Confusion, margins: Margins) -> Iterator[Block]:
+    if margins.fold_moments is None:
+        return
+    (mean, variance), each = margins.fold_moments, margins.fold_accuracies
+    yield Heading(("The spread over folds",))
+    text = (
+        "The other measures pool the folds' predictions. The standard deviation (sd) of the folds' own accuracies, "
+        "which divides by one less than their number, shows how much depends on which rows are tested."
+    )
+    shown = range(len(each)) if len(each) <= _MOST_FOLDS else sorted({each.index(min(each)), each.index(max(each))})
+    yield Paragraph((text + f" Of {len(each):,} folds, these are the worst and the best." * (len(shown) < len(each)),))
+    lines = {at + 1: sheet.share(measures.fold_accuracy(at + 1), *confusion.folds[at], reduced=False) for at in shown}
+    rows = tuple(((str(fold),), Result(line, len(line))) for fold, line in lines.items())
+    yield Table((("Fold",), ("Accuracy",)), rows, is_compact=True)
+    yield from sheet.decimal_only(measures.FOLD_MEAN, number(mean))
+    yield from sheet.decimal_only(measures.FOLD_SD, power(number(variance), S.Half))

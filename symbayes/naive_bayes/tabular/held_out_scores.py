@@ -66,11 +66,12 @@ def prior_share(fitted: Fitted, own: Array) -> Share:
 class HeldOutTable:
     """Scores a discrete feature without each row.
 
-    If it `forgets`, a level or word that only the held-out row has is no longer in the table.
+    If it `forgets`, a level or word that only the held-out row has, or that is left with a count below `least`, is no
+    longer in the table.
     """
 
-    def __init__(self, table: ProbabilityTable, fitted: Fitted, *, forgets: bool) -> None:
-        self._table, self._features = table, len(fitted.tables)
+    def __init__(self, table: ProbabilityTable, fitted: Fitted, *, forgets: bool, least: int = 1) -> None:
+        self._table, self._features, self._least = table, len(fitted.tables), least
         alphas = [table.alpha] if isinstance(table.alpha, Fraction) else table.alpha
         self._alphas = np.broadcast_to(list(map(_float, alphas)), table.size or 1)
         self._alpha = self._alphas[0]  # The keys of a table that is yes-or-no, or that forgets, all have the same.
@@ -103,8 +104,8 @@ class HeldOutTable:
         else:
             rows, codes, keys = np.flatnonzero(cells.codes >= 0), cells.codes[cells.codes >= 0], cells.labels
         used, codes = np.unique(codes, return_inverse=True)
-        positions = np.array([table.tally.positions[keys[code]] for code in used.tolist()], np.intp)[codes]
-        pairs, amounts = np.unique(rows * table.size + positions, return_counts=True)
+        positions = np.array([table.tally.positions.get(keys[code], -1) for code in used.tolist()], np.intp)[codes]
+        pairs, amounts = np.unique((rows * table.size + positions)[positions >= 0], return_counts=True)
         return pairs // table.size, pairs % table.size, np.minimum(amounts, 1) if table.kind.is_binary else amounts
 
     def share(self, cells: Cells, own: Array) -> Share:
@@ -112,7 +113,7 @@ class HeldOutTable:
         rows, positions, amounts = self._entries(cells)
         starts, labels = np.searchsorted(rows, np.arange(len(own) + 1)), own[rows]
         is_own = np.arange(len(self._counts))[:, None] == own
-        forgotten = self._everywhere[positions] == amounts
+        forgotten = self._everywhere[positions] - amounts < self._least
         kept = amounts * ~forgotten
         amount, known, size = row_sums(starts, amounts), row_sums(starts, kept), row_sums(starts, forgotten * 1.0)
         size = table.size - size
@@ -124,7 +125,7 @@ class HeldOutTable:
             gains = _log(self._counts[:, positions] + alphas).T
         others, mine = gains * kept[:, None], kept * _log(counts - amounts + alphas)
         if binary:  # Start from the absence of every key, and take back those of this row.
-            gone = self._absence(np.zeros(1), self._totals).T * forgotten[:, None]
+            gone = self._absence(self._counts[:, positions], self._totals).T * forgotten[:, None]
             others, mine = others - gone, mine - self._absence(counts, totals - 1)
         scores = np.where(is_own, row_sums(starts, mine), row_sums(starts, others).T)
         if binary:
@@ -133,7 +134,8 @@ class HeldOutTable:
             present = ~cells.missing if isinstance(cells, Sparse) and cells.missing is not None else True
             scores = np.where(known > 0 if table.kind is Kind.ONE_HOT else present, scores, 0)
         else:
-            bottoms = np.log(self._totals - is_own * amount + added)
+            lost = row_sums(starts, (self._counts[:, positions] * forgotten).T).T if forgotten.any() else 0
+            bottoms = np.log(self._totals - lost - is_own * known + added)
             scores = scores - np.where(known == 0, 0, known * bottoms)
         # Each logarithm is within 8·ROUNDING·_size, and each addition rounds by less than ROUNDING times them all.
         logs = 3 * amount + 2 * table.size * binary

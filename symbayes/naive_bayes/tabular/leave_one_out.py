@@ -6,11 +6,12 @@ stand in for them wherever those are enough.
 
 import math
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from symbayes.model.naive_bayes.counts import Key
+from symbayes.model.naive_bayes.counts import Counts, Key
 from symbayes.model.naive_bayes.exact_array import Array
 from symbayes.naive_bayes.bounds import Scored, scores_among
 from symbayes.naive_bayes.cells import Numbers, RowBlock, Sparse, slices, take
@@ -20,7 +21,10 @@ from symbayes.naive_bayes.counting import count
 from symbayes.naive_bayes.scores import Score, exact_scores
 from symbayes.naive_bayes.smoothing import Fitted, Normals
 from symbayes.naive_bayes.tabular.encoding import Labelled
+from symbayes.naive_bayes.tabular.fitting import pruned
 from symbayes.naive_bayes.tabular.held_out_scores import HeldOutNormals, HeldOutTable, prior_share
+from symbayes.naive_bayes.tabular.model import TableModel
+from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 
 _CHUNK_CELLS, _REMEMBERED_ROWS = 2**20, 256
 
@@ -39,22 +43,22 @@ def contents_of(rows: Labelled) -> RowBlock:
     return dict(enumerate([*rows.block.values(), rows.classes, *([] if weights is None else [weights])]))
 
 
-def score_each(fitted: Fitted, rows: Labelled) -> tuple[Scored, dict[Key, int]]:
+def score_each(model: TableModel, rows: Labelled) -> tuple[Scored, dict[Key, int]]:
     """Each row's scores from the counts less that row, and how many levels only one row had.
 
-    The rows have positive weight, and are all in `fitted.counts`.
+    The rows have positive weight, and were all counted by the model.
     """
-    classes, weights = fitted.counts.classes, held_out_weights(rows)
+    fitted, classes, weights = model.fitted, model.classes, held_out_weights(rows)
     own = np.array([classes.index(label) for label in rows.classes.labels])[rows.classes.codes]
-    scores, errors, unseen = _float_scores(fitted, rows.block, own)
+    scores, errors, unseen = _float_scores(model, rows.block, own)
     if weights is not None:
         scores[:, weights.values[:, 0] != weights.denominator] = math.nan
 
     @lru_cache(_REMEMBERED_ROWS)
     def exact(row: int) -> list[Score]:
         one = slice(row, row + 1)
-        block, kinds = take(rows.block, one), {name: tally.kind for name, tally in fitted.counts.features.items()}
-        rest = fitted.counts - count(block, kinds, rows.classes.take(one), weights and weights.take(one))
+        block = take(rows.block, one)
+        rest = _without(model, count(block, model.schema.kinds, rows.classes.take(one), weights and weights.take(one)))
         found = exact_scores(Fitted(rest, fitted.settings), block, 0, range(len(rest.classes)))
         return scores_among(found, rest.classes, classes)
 
@@ -65,12 +69,28 @@ def score_each(fitted: Fitted, rows: Labelled) -> tuple[Scored, dict[Key, int]]:
     return Scored.around(scores, errors, exact, alike), dict(+unseen)
 
 
+def _without(model: TableModel, row: Counts) -> Counts:
+    """The model's counts less a row's. The row's words that were too rare for the model are not among them."""
+    features = model.fitted.counts.features
+    known = {
+        name: tally.with_keys(tuple(key for key in tally.keys if key in features[name].positions))
+        for name, tally in row.features.items()
+    }
+    return pruned(model.fitted.counts - replace(row, features=known), model.schema)
+
+
 @np.errstate(all="ignore")
-def _float_scores(fitted: Fitted, block: RowBlock, own: Array) -> tuple[Array, Array, Counter[Key]]:
+def _float_scores(model: TableModel, block: RowBlock, own: Array) -> tuple[Array, Array, Counter[Key]]:
+    fitted, least = model.fitted, model.schema.wording.min_count
     features = {
         name: HeldOutNormals(table, fitted)
         if isinstance(table, Normals)
-        else HeldOutTable(table, fitted, forgets=table.kind.learns_keys and name not in fitted.settings.levels)
+        else HeldOutTable(
+            table,
+            fitted,
+            forgets=table.kind.learns_keys and name not in fitted.settings.levels,
+            least=least if table.kind in TEXT_KINDS else 1,
+        )
         for name, table in fitted.tables.items()
     }
     (logs, errors), unseen = np.empty((2, len(fitted.priors), len(own))), Counter[Key]()

@@ -53,9 +53,13 @@ class WeightedSample:
 
     def cuts(self, groups: int) -> tuple[Fraction, ...]:
         """The different quantiles that part the sample into `groups` of equal weight. An empty sample is cut at 0."""
+        return tuple(sorted(set(self.quantiles(groups))))
+
+    def quantiles(self, groups: int) -> tuple[Fraction, ...]:
+        """The same, with any that are equal repeated."""
         if not self.weights.any():
             return (Fraction(0),)
-        return tuple(sorted({self._quantile(Fraction(step, groups)) for step in range(1, groups)}))
+        return tuple(self._quantile(Fraction(step, groups)) for step in range(1, groups))
 
     @cached_property
     def _cumulative(self) -> Array:

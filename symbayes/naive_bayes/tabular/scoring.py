@@ -11,12 +11,12 @@ from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.schema import Schema
-from symbayes.options import Message, option
+from symbayes.options import option
 from symbayes.tables.cells import choices, name_key, one_of, quoted
 from symbayes.tables.frames import cell_text
 
 _K = TypeVar("_K")
-_THRESHOLD, _COST = Message("--threshold", "thresholds="), Message("--cost", "costs=")
+_THRESHOLD, _COST = option("threshold"), option("cost")
 _EVERY_OTHER = "*"
 _NAMES = ("alpha", "m_estimate", "variance", "class_prior", "thresholds", "costs")
 

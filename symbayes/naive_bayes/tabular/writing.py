@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -11,14 +12,17 @@ import pyarrow.compute as pc
 
 from symbayes.model.naive_bayes.exact_array import Array
 from symbayes.naive_bayes.predictor import Predictions
-from symbayes.tables import Batch, DataTable
+from symbayes.tables import Batch, Cells, DataTable
 from symbayes.tables.arrays import text_array, to_arrow
 from symbayes.tables.cells import name_key
 from symbayes.tables.numbers import NUMBER
 
+if TYPE_CHECKING:
+    from symbayes.naive_bayes.tabular.results import ClassifiedRows
+
 Predicted = Iterable[tuple[Batch, Predictions]]
 
-MOST_DIGITS = 15
+DIGITS, MOST_DIGITS = 10, 15
 _FORMULA = re.compile(rf"(?!{NUMBER}$)(?:[=@]|[-+](?!$))")
 _NEEDS_QUOTES = re.compile('[,"\r\n]')
 _SMALLEST_LOG = -700
@@ -52,24 +56,64 @@ def _tiny(log10: float, digits: int) -> str:
 
 def as_csv(table: DataTable, classes: Sequence[str], predicted: Predicted, digits: int) -> Iterator[bytes]:
     """Writes CSV with the input's cells, the predicted class, and each class's probability."""
+    start = _header(table, classes)
+    for batch, found in predicted:
+        yield start + _letters(_lines(batch.columns, classes, found, digits))
+        start = b""
+    yield start
+
+
+def held_out_csv(
+    tables: Sequence[DataTable],
+    classes: Sequence[str],
+    outcomes: Iterable["ClassifiedRows"],
+    has_folds: bool,
+    is_shuffled: bool,
+) -> Iterator[bytes]:
+    """Writes tested rows as `as_csv` does, in their tables' order, with each one's place and its fold."""
+    first, numbers = tables[0], {id(table): number for number, table in enumerate(tables)}
+    yield _header(first, classes, *["file"] * (len(tables) > 1), first.unit or "row", *["fold"] * has_folds)
+    waiting, places = [], []
+    for table, rows, tested, found in outcomes:
+        batch, columns = rows.batch, dict(zip(map(name_key, table.columns), rows.batch.columns, strict=True))
+        cells = [columns.get(name_key(name)) or _repeated("", len(batch)) for name in first.columns]
+        after = [_repeated(table.name, len(batch))] * (len(tables) > 1)
+        after.append(Cells.encode(to_arrow(np.asarray(batch.lines)).cast("string")))
+        after += [_repeated(str(tested.trial + 1), len(batch))] * has_folds
+        lines = _lines(cells, classes, found._replace(log_posterior=tested.scored.estimates()), DIGITS, after)
+        if is_shuffled:
+            waiting.append(lines)
+            places.append(np.asarray(batch.lines) + (numbers[id(table)] << 40))
+        else:
+            yield _letters(lines)
+    if waiting:
+        yield _letters(pa.concat_arrays(waiting).take(to_arrow(np.argsort(np.concatenate(places), kind="stable"))))
+
+
+def _repeated(text: str, times: int) -> Cells:
+    return Cells.of([text]).take(np.zeros(times, np.intp))
+
+
+def _header(table: DataTable, classes: Sequence[str], *more: str) -> bytes:
     header, taken = list(table.columns), set(map(name_key, table.columns))
-    for name in ("prediction", *(f"P({label})" for label in classes)):
+    for name in ("prediction", *(f"P({label})" for label in classes), *more):
         while name_key(name) in taken:
             name += "_"
         header.append(name)
         taken.add(name_key(name))
-    start = (",".join(map(csv_cell, header)) + "\n").encode()
+    return (",".join(map(csv_cell, header)) + "\n").encode()
+
+
+def _lines(
+    before: Sequence[Cells], classes: Sequence[str], found: Predictions, digits: int, after: Sequence[Cells] = ()
+) -> pa.Array:
+    def written(cells: Cells) -> pa.Array:
+        return text_array(list(map(csv_cell, cells.distinct()))).take(to_arrow(cells.codes))
+
     labels, (comma, end, nothing) = text_array([*map(csv_cell, classes), ""]), text_array([",", "\n", ""])
-    for batch, found in predicted:
-        columns = [
-            text_array(list(map(csv_cell, cells.distinct()))).take(to_arrow(cells.codes)) for cells in batch.columns
-        ]
-        columns.append(labels.take(to_arrow(found.best % len(labels))))
-        columns += map(text_array, probability_texts(np.asarray(found.log_posterior), digits))
-        lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*columns, comma), end, nothing)
-        yield start + _letters(lines)
-        start = b""
-    yield start
+    columns = [*map(written, before), labels.take(to_arrow(found.best % len(labels)))]
+    columns += [*map(text_array, probability_texts(np.asarray(found.log_posterior), digits)), *map(written, after)]
+    return pc.binary_join_element_wise(pc.binary_join_element_wise(*columns, comma), end, nothing)
 
 
 def _letters(lines: pa.Array) -> bytes:
