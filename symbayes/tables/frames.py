@@ -19,6 +19,7 @@ from symbayes.tables.delimited import Opener
 from symbayes.tables.header import column_names
 
 _FRAME = "the table"
+_NOT_ARROW = frozenset({"Object", "Int128", "UInt128"})  # types of Polars
 _PLAIN_TYPES = {
     pa.string(): pa.large_string(),
     pa.string_view(): pa.large_string(),
@@ -139,6 +140,10 @@ def frame_columns(frame: Any) -> tuple[list[str], list[Any]]:
         return [str(name) for name, _ in items], [_column(str(name), values) for name, values in items]
     if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
         frame = frame.collect()
+    if hasattr(frame, "iter_columns") and not _NOT_ARROW.isdisjoint(map(str, frame.dtypes)):
+        return frame.columns, [
+            c.to_list() if str(c.dtype) in _NOT_ARROW else c.to_arrow() for c in frame.iter_columns()
+        ]
     if hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "schema"):
         table = pa.table(frame)
         table = table.drop_columns(list(filter(_is_pandas_index, table.column_names)))

@@ -127,21 +127,24 @@ def _is_data(record: Record, below: Sequence[Record]) -> bool:
 def _legend(name: str, header: Record, below: Sequence[Record], is_sure: bool) -> int:
     """How many rows under the header describe the columns: a rule, their types, units or a survey's questions."""
     rows, doubtful = 0, list[int]()
-    if len(below) > 1 and below[1].fields[0].startswith('{"ImportId"'):  # Qualtrics puts its questions above this.
-        return 2
+    for number, record in enumerate(below[:2], 1):
+        if record.fields[0].startswith('{"ImportId"'):  # Qualtrics puts its questions above this.
+            return number
     data = below[_LEGEND_ROWS:] if len(below) > 2 * _LEGEND_ROWS else below[1:]
     for number, record in enumerate(below[:_LEGEND_ROWS], 1):
         cells = [field.strip() for field in record.fields if field.strip()]
         fits = _fits(record, [other for other in data if other.line > record.line])
         is_odd = not any(is_like for _, is_like, _ in fits)
         are_roles = number == 2 and all(map(_ROLE.fullmatch, cells)) and is_odd and len(cells) < header.filled
-        if all(map(_RULE.fullmatch, cells)):
+        if all(map(_RULE.fullmatch, cells)) or (set(cells) == {"-"} and is_odd and fits):
             rows, doubtful = number, []
         elif is_sure or not is_odd:
             break
-        elif (are_roles and (rows or doubtful)) or (number == rows + 1 and _describes(cells, fits)):
+        elif (are_roles and (rows or doubtful)) or (
+            number == rows + 1 and (_describes(cells, fits) or _asks(record, data))
+        ):
             rows, doubtful = number, []
-        elif number == rows + len(doubtful) + 1 and len(fits) >= 3:
+        elif number == rows + len(doubtful) + 1 and len(fits) >= (2 if _is_wordy(fits) else 3):
             doubtful.append(record.line)
     if doubtful:
         raise InputError(
@@ -149,6 +152,20 @@ def _legend(name: str, header: Record, below: Sequence[Record], is_sure: bool) -
             + choice("skip-lines", ",".join(map(str, doubtful))) + " if it is not data, or " + HEADER + " if it is."
         )  # fmt: skip
     return rows
+
+
+def _asks(record: Record, below: Sequence[Record]) -> bool:
+    """Whether a row holds questions, in two or more columns that have no others."""
+    asked = {place for place, field in enumerate(record.fields) if re.search(r"\w ?[?？]\s*$", field)}
+    for other in below if asked else ():
+        asked -= {at for at, field in enumerate(other.fields) if other is not record and re.search(r"\w ?[?？]", field)}
+    return len(asked) >= 2 and len(below) >= 2
+
+
+def _is_wordy(fits: Sequence[tuple[str, bool, list[str]]]) -> bool:
+    """Whether a row's cells all say the same, or each has more words than any label under it."""
+    longer = all(field.count(" ") > max(cell.count(" ") for cell in column) for field, _, column in fits)
+    return longer or len({field for field, _, _ in fits}) == 1
 
 
 def _describes(cells: Sequence[str], fits: Sequence[tuple[str, bool, list[str]]]) -> bool:
@@ -188,7 +205,9 @@ def _find_header(records: Sequence[Record], expected: Collection[str]) -> Record
     for record in named:
         place = records.index(record)
         is_as_wide = 0 <= usual_width(records[place + 1 :] or [record])[0] - len(record.fields) <= 1
-        if is_as_wide and record.filled > 1 and all(_is_title(other, record) for other in records[:place]):
+        likes = [is_like for _, is_like, _ in _fits(record, records[place + 1 :])]
+        heads_data = bool(likes) and not any(likes) and len(records) - place > 3
+        if is_as_wide and record.filled > 1 and (heads_data or all(_is_title(r, record) for r in records[:place])):
             return record
     spaced = [record.line for record in records if record.is_prose]
     titles = [record.line for record in records if named and record.line < named[0].line and record.filled > 1]

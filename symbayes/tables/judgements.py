@@ -17,6 +17,7 @@ _SALES_REGIONS = frozenset({"EMEA", "APAC", "LATAM"})
 _ROW_NAME = re.compile(r"unnamed(: ?\d+(\.\d+)?)|row ?names?|row (number|num|no|nr|index)|index|level 0|row")
 _IDENTIFIER = re.compile(r"(.* )?(id|ids|uuid|guid|identifier)|id .*|(row|user|customer|patient|subject|record)id")
 _SERIAL = re.compile(r"(.* )?(number|num|no|nr|code|key|serial|phone|#)|obs|case|record|respondent|subject")
+_PLACE = re.compile(r"(.* )?(zip|zip ?code|post(al)? ?code)")
 _NAME = re.compile(r"(.* )?(name|surname|address)")
 _MESSAGE = re.compile(r"(.* )?(text|message|msg|sms|comment|review|body|tweet|subject|title|description|sentence)s?")
 _MOMENT = re.compile(r"(.* )?(date|time|timestamp|datetime|dob|at)( .*)?")
@@ -83,7 +84,9 @@ def _words_of_name(name: str) -> str:
 
 def name_is_telling(name: str) -> bool:
     """Whether a column of this name may be no measurement, though it holds numbers that repeat."""
-    return not name or any(form.fullmatch(_words_of_name(name)) for form in (_ROW_NAME, _IDENTIFIER, _SERIAL, _MOMENT))
+    return not name or any(
+        form.fullmatch(_words_of_name(name)) for form in (_ROW_NAME, _IDENTIFIER, _SERIAL, _PLACE, _MOMENT)
+    )
 
 
 def _by_name(name: str, leads: bool, rows: int, distinct: int) -> Content | None:
@@ -100,8 +103,8 @@ def judge_integers(name: str, leads: bool, rows: int, distinct: int, seen: Integ
     name, span = _words_of_name(name), seen.hi - seen.lo + 1
     if content := _by_name(name, leads, rows, distinct):
         return content
-    if _IDENTIFIER.fullmatch(name) and distinct > MOST_CODES:
-        return Content.CODES
+    if (_IDENTIFIER.fullmatch(name) or _PLACE.fullmatch(name)) and distinct > MOST_CODES:
+        return Content.CODES if 3 * distinct < 2 * rows else Content.IDENTIFIERS
     moments = [*_MOMENT_RANGES, *[_SPREADSHEET_DAYS] * ("date" in name.split())] if _MOMENT.fullmatch(name) else []
     if any(seen.lo in numbers and seen.hi in numbers for numbers in moments):
         return Content.DATES

@@ -41,8 +41,10 @@ _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DK
 MEASURES = "km/h|kWh|kg|mg|lbs|lb|oz|cm|mm|km|ft|mph|ml|ms|min|°C|°F|°|years|months|days|hours"
 _AFTER = f"(?:{_SPACE}(?:%|{_CURRENCY}|{MEASURES})|[{_SPACES}][gmsh])"
 _UNSIGNED = f"(?:{_CURRENCY}{_SPACE}{_DIGITS}|{_DIGITS}{_AFTER}?)"
-_AMOUNT = rf"{_SIGN}{_UNSIGNED}|\({_UNSIGNED}\)|{_CURRENCY}{_SPACE}(?:{_SIGN}{_DIGITS}|\({_DIGITS}\))"
-"""A number as it is shown to people: with thousands marks, a unit, or brackets for a minus sign."""
+_AMOUNT = (
+    rf"{_SIGN}{_UNSIGNED}|\({_UNSIGNED}\)|{_CURRENCY}{_SPACE}(?:{_SIGN}{_DIGITS}|\({_DIGITS}\)|-)|-{_SPACE}{_CURRENCY}"
+)
+"""A number as it is shown to people: with thousands marks, a unit, brackets for a minus sign or a dash for 0."""
 
 
 def _has_digits(cells: Cells) -> bool:
@@ -59,12 +61,12 @@ def numbers_in(cells: Cells) -> Mask:
     if plain.all() or not _has_digits(cells):
         return plain
     others = ~(plain | cells.among(["", "NA"]))
-    return plain | cells.matching_within(_AMOUNT, cells.matching_within(r".{0,8}\d.{0,40}", others))
+    return plain | cells.matching_within(_AMOUNT, cells.matching_within(r".{0,8}\d.{0,40}|.{1,12}-|-.{1,12}", others))
 
 
 def undressed(texts: pa.Array) -> pa.Array:
     """Numbers less their units, spaces and brackets. Points and commas stay, and 5% is 5e-2."""
-    for written, plain in ((rf"{_CURRENCY}|{MEASURES}|[gmsh)]|{_GAP}", ""), ("^[(–]", "-"), ("%", "e-2")):
+    for written, plain in ((rf"{_CURRENCY}|{MEASURES}|[gmsh)]|{_GAP}", ""), ("^[(–]", "-"), ("^-$", "0"), ("%", "e-2")):
         texts = pc.replace_substring_regex(texts, written, plain)
     return texts
 

@@ -90,6 +90,7 @@ TEXTS = {
     "thousands": "\n".join([HEAD, *lines(",", pay='"{:,}"'.format, missing="NULL")]),
     "last separators": HEAD + "\n" + BODY.replace("\n", ",\n"),
     "long title": "Trips\n" * 15 + "Source:,a survey\n# saved, on, a, Monday\n" + CSV,
+    "wide title": "Trips,May,2026,draft\nBy,Ann,and,Bo\n" + CSV,
     "markdown": "\n".join(f"| {row} |" for row in [" | ".join(NAMES), ":-- | --: | --- | ---", *lines(" | ")]),
     "types": f"{HEAD}\nstring,int64,float,string\n{BODY}",
     "orange": f"{HEAD}\nd,c,c,d\n,,,class\n{BODY}".replace(",", "\t"),
@@ -158,6 +159,12 @@ def test_a_row_that_may_be_data_is_settled_by_an_option():
     with pytest.raises(InputError, match=r'line 2: .* skip_lines="2".* header=True'):
         model("t", "y")
     assert [model("t", "y", **how).fitted.counts.rows for how in ({"skip_lines": 2}, {"header": True})] == [12, 13]
+
+
+@pytest.mark.parametrize("legend", ["How is it?,Do you go?", 'Sky,Trip\n"{""ImportId"":""Q1""}",', "string,string"])
+def test_a_legend_over_a_few_labels(legend):
+    Path("t").write_text(f"x,y\n{legend}\nsun,go\nrain,stay\nfog,go\n")
+    assert model("t", "y").classes == ("go", "stay")
 
 
 def test_a_footnote_is_no_class():

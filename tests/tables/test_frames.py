@@ -36,6 +36,7 @@ def texts(source):
         lambda data: pd.DataFrame(data).convert_dtypes(),
         lambda data: pd.DataFrame(data).astype({"sky": "category", "size": np.float32, "wet": object}),
         lambda data: pl.DataFrame(data).cast({"sky": pl.Categorical, "size": pl.Float32}),
+        lambda data: pl.DataFrame(data, schema_overrides={"sky": pl.Object, "count": pl.Int128}),
         lambda data: pa.table(data).to_pylist(),
     ],
 )
