@@ -65,8 +65,8 @@ def find_layout(name: str, records: Sequence[Record], reading: Reading, expected
     header = _find_header(records, () if by_number and _is_data(records[0], records[1:]) else expected)
     below, place = [record for record in records if record.line > header.line], f"{name}, line {header.line}"
     notes, names = list(reading.notes), [name_key(field) for field in header.fields if field.strip()]
-    is_odd = by_number or _is_numbers(header) or len(set(names)) < len(names)
-    if reading.header is None and is_odd and _is_data(header, below):
+    is_in_doubt = by_number or _is_numbers(header) or len(set(names)) < len(names) or len(header.fields) == 1
+    if reading.header is None and is_in_doubt and _is_data(header, below):
         if by_number and header is records[0] and not (header.mentions(expected) and _could_be_names(header)):
             said = f"Read line {header.line} as data, since it is like the rows below, and numbered the columns."
             return headless._replace(notes=(*reading.notes, said))
@@ -136,7 +136,8 @@ def _legend(name: str, header: Record, below: Sequence[Record], is_sure: bool) -
         fits = _fits(record, [other for other in data if other.line > record.line])
         is_odd = not any(is_like for _, is_like, _ in fits)
         are_roles = number == 2 and all(map(_ROLE.fullmatch, cells)) and is_odd and len(cells) < header.filled
-        if all(map(_RULE.fullmatch, cells)) or (set(cells) == {"-"} and is_odd and fits):
+        is_next = number == rows + len(doubtful) + 1
+        if is_next and (all(map(_RULE.fullmatch, cells)) or (set(cells) == {"-"} and is_odd and fits)):
             rows, doubtful = number, []
         elif is_sure or not is_odd:
             break
@@ -144,7 +145,7 @@ def _legend(name: str, header: Record, below: Sequence[Record], is_sure: bool) -
             number == rows + 1 and (_describes(cells, fits) or _asks(record, data))
         ):
             rows, doubtful = number, []
-        elif number == rows + len(doubtful) + 1 and len(fits) >= (2 if _is_wordy(fits) else 3):
+        elif is_next and len(fits) >= (2 if _is_wordy(fits) else 3):
             doubtful.append(record.line)
     if doubtful:
         raise InputError(
@@ -188,8 +189,8 @@ def usual_width(records: Sequence[Record]) -> tuple[int, int]:
 def _find_header(records: Sequence[Record], expected: Collection[str]) -> Record:
     """The header among the first records, none of them empty. `expected` has names that it is likely to hold.
 
-    A row that could be data is never passed over as a title, unless a later row has an expected name and either a
-    gap parts them or only the first is spaced like prose.
+    A row that could be data is never passed over as a title, unless a later row has an expected name and either is
+    unlike the rows under it, or a gap parts them, or only the first is spaced like prose.
     """
     width = usual_width(records)[0]
     widest = max(record.filled for record in records if len(record.fields) == width)

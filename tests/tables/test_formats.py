@@ -183,6 +183,13 @@ def test_a_first_row_of_numbers():
     assert model("t", "2").classes == ("0", "1")
 
 
+def test_a_first_toss_is_no_header():
+    Path("t").write_text("H\nT\nH\n")
+    with pytest.raises(InputError, match="looks like data"):
+        read_column("t", "H")
+    assert len(read_column("t", "1")) == 3
+
+
 def test_skipped_lines_keep_the_others_numbers(monkeypatch):
     monkeypatch.setattr("symbayes.tables.delimited.BLOCK_BYTES", 5)
     Path("t").write_text("x\n1\n2\n\n4\n5\n6\n7\n")
