@@ -51,6 +51,11 @@ def test_a_row_with_no_class_is_still_predicted_and_explained(nb):
     assert "was not among the training" in pages[0] and "was among the training" in pages[1]
 
 
+def test_a_row_with_no_class_has_no_say_in_the_kinds():
+    found = model({"x": [1.5, 2.5, 4, "not asked"], "y": ["a", "a", "a", None]})
+    assert found.tables()["x"]["a"]["mean"] == Fraction(8, 3)
+
+
 def test_one_message_names_every_cause(nb):
     done = nb("fit d.csv --target y", d='a,b,c,y\nRain,15,"1,200",p\nrain,oops,950,q\nsun,2,7,q\nsun,3,8,p\n')
     assert done.code == 2 and all(word in done.err for word in ("--case", '--missing "oops"', "--decimal"))

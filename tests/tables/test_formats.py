@@ -106,18 +106,19 @@ TEXTS = {
 }
 
 
-def workbook(path, write=lambda sheet: None):
+def workbook(path, write=lambda book, sheet: None):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet("R&D")
         sheet.merge_range(0, 1, 0, 4, "Trips")
         for line, row in enumerate([NAMES, *ROWS], 1):
             sheet.write_row(line, 1, row)
-        write(sheet)
+        write(book, sheet)
 
 
-def merged(sheet):
-    sheet.merge_range(2, 1, 4, 1, "sun")
-    sheet.merge_range(6, 4, 8, 4, "stay")
+def merged(book, sheet):
+    style = book.add_format()  # With none, the cells that a merge covers would keep their values.
+    sheet.merge_range(2, 1, 4, 1, "sun", style)
+    sheet.merge_range(6, 4, 8, 4, "stay", style)
     sheet.merge_range(13, 1, 13, 4, "A footnote")
 
 
@@ -203,11 +204,11 @@ def test_r_escapes_quotes_with_a_backslash():
 
 
 def test_a_formula_with_no_stored_value_is_named():
-    workbook("t", lambda sheet: sheet.write_formula(3, 2, "=C3*2"))
+    workbook("t", lambda _, sheet: sheet.write_formula(3, 2, "=C3*2"))
     with pytest.raises(InputError, match="line 4: cell C4 is a formula with no stored value"):
         model("t")
     assert len(read_column("t", "rate")) == len(ROWS)
-    workbook("t", lambda sheet: sheet.write_formula(3, 2, "=600*2", value=1200))
+    workbook("t", lambda _, sheet: sheet.write_formula(3, 2, "=600*2", value=1200))
     assert model("t").tables() == model(FRAME).tables()
     with zipfile.ZipFile("t") as old, zipfile.ZipFile("u", "w") as new:
         for name in old.namelist():
