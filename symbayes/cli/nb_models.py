@@ -50,4 +50,7 @@ def _adjusted(model: TableModel, path: str, training: Training) -> TableModel:
     schema = replace(
         schema, missing=tuple(sorted({*schema.missing, *options.missing})), case=options.case or schema.case
     )
+    if mark := training.reading.decimal:
+        columns = (replace(column, notation=column.notation._replace(decimal=mark)) for column in schema.columns)
+        schema = replace(schema, columns=tuple(columns))
     return options.scoring.applied_to(replace(model, schema=schema), training.given)

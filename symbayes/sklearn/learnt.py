@@ -34,12 +34,16 @@ class Learnt:
 class FittedModel:
     """Learnt counts under fixed settings. All else is worked out on first use, and is not pickled."""
 
-    def __init__(self, learnt: Learnt, settings: Settings, var_smoothing: Fraction = Fraction(0)) -> None:
+    def __init__(
+        self, learnt: Learnt, settings: Settings, var_smoothing: Fraction = Fraction(0), kept: Counts | None = None
+    ) -> None:
+        """`kept` is the counts that the model uses, if it leaves some out."""
+        self._kept = kept or learnt.counts
         self.learnt, self._settings, self._var_smoothing = learnt, settings, var_smoothing
         self._attributes: dict[str, Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FittedModel, (self.learnt, self._settings, self._var_smoothing)
+        return FittedModel, (self.learnt, self._settings, self._var_smoothing, self._kept)
 
     @cached_property
     def fitted(self) -> Fitted:
@@ -48,7 +52,7 @@ class FittedModel:
             columns = (Normals(tally, settings).whole for tally in self.learnt.unweighted.features.values())
             widest = max(normal.variance for whole in columns for normal in whole)
             settings = replace(settings, added_variance=self._var_smoothing * widest)
-        return Fitted(self.learnt.counts, settings)
+        return Fitted(self._kept, settings)
 
     @cached_property
     def predictor(self) -> Predictor:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from operator import add
 from typing import Any
+from warnings import warn
 
 import numpy as np
 import pyarrow as pa
@@ -14,18 +15,21 @@ from sklearn.utils.validation import validate_data
 from symbayes.errors import InputError
 from symbayes.model.naive_bayes.counts import Counts, Key, Kind
 from symbayes.model.naive_bayes.settings import Settings
-from symbayes.naive_bayes.cells import Levels, RowBlock
+from symbayes.naive_bayes.cells import Levels, Numbers, RowBlock
 from symbayes.naive_bayes.counting import count
 from symbayes.naive_bayes.floats import as_floats
 from symbayes.naive_bayes.tabular.encoding import Encoder
-from symbayes.naive_bayes.tabular.fitting import for_means, means_of
+from symbayes.naive_bayes.tabular.fitting import for_means, for_quantiles, means_of, pruned
+from symbayes.naive_bayes.tabular.left_out import remarks
 from symbayes.naive_bayes.tabular.model import TableModel, Tables
 from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.parts import RowRange, TableSource
 from symbayes.naive_bayes.tabular.planning import plan
+from symbayes.naive_bayes.tabular.quantiles import WeightedSample
 from symbayes.naive_bayes.tabular.roles import ColumnRole, assign_roles
 from symbayes.naive_bayes.tabular.schema import Schema
 from symbayes.naive_bayes.tabular.survey import Survey, survey_part
+from symbayes.options import in_python
 from symbayes.sklearn import inputs
 from symbayes.sklearn.base import NaiveBayesEstimator, fitted_attribute, over_rows
 from symbayes.sklearn.learnt import FittedModel, Learnt
@@ -57,6 +61,10 @@ class MixedNB(NaiveBayesEstimator):
         cuts: Mapping[str, object] | None = None,
         one_hot: Sequence[str] = (),
         ignore: Sequence[str] = (),
+        use: Sequence[str] = (),
+        ngrams: int = 1,
+        min_count: int = 1,
+        stop_words: Any = None,
         missing: Sequence[str] = (),
         case: str | None = None,
         variance: str = "sample",
@@ -69,6 +77,10 @@ class MixedNB(NaiveBayesEstimator):
         self.cuts = cuts
         self.one_hot = one_hot
         self.ignore = ignore
+        self.use = use
+        self.ngrams = ngrams
+        self.min_count = min_count
+        self.stop_words = stop_words
         self.missing = missing
         self.case = case
         self.variance = variance
@@ -81,9 +93,10 @@ class MixedNB(NaiveBayesEstimator):
         return tags
 
     def _options(self) -> FitOptions:
-        names = ("kinds", "cuts", "one_hot", "ignore", "missing", "case", "variance", "m_estimate")
+        names = ("kinds", "cuts", "one_hot", "ignore", "use", "missing", "case", "variance", "m_estimate")
+        text = {name: getattr(self, name) for name in ("ngrams", "min_count", "stop_words")}
         alpha = self.alpha if isinstance(self.alpha, Mapping) else inputs.parameter(self, "alpha", self.alpha)
-        return FitOptions.checked(alpha=alpha, weight=_WEIGHT, **{name: getattr(self, name) for name in names})
+        return FitOptions.checked(alpha=alpha, weight=_WEIGHT, **text, **{name: getattr(self, name) for name in names})
 
     def _read(self, X: Any, *, reset: bool) -> tuple[DataTable, Batch]:
         """X as a table, and all its rows."""
@@ -113,6 +126,8 @@ class MixedNB(NaiveBayesEstimator):
     def _learn(self, X: Any, y: Any, sample_weight: Any, *, reset: bool) -> Learnt:
         if reset:
             self._schema = self._planned(X, y, sample_weight)
+            for sentence in remarks(self._schema):
+                warn(in_python(sentence), stacklevel=3)
         return super()._learn(X, y, sample_weight, reset=reset)
 
     def _planned(self, X: Any, y: Any, sample_weight: Any) -> Schema:
@@ -120,10 +135,19 @@ class MixedNB(NaiveBayesEstimator):
         if not survey.rows:
             raise InputError(inputs.NO_WEIGHT)
         schema = plan(DataTable("X", header, lambda: iter(())), roles, survey, self._options())
-        if not any(column.at_mean for column in schema.columns):
-            return schema
-        sums = partial(MixedNB._sums, schema=for_means(schema))
-        return schema.cut_at(means_of(over_rows(self, sums, add, X, y, sample_weight)))
+        if for_means(schema).columns:
+            sums = partial(MixedNB._sums, schema=for_means(schema))
+            schema = schema.cut_at(means_of(over_rows(self, sums, add, X, y, sample_weight)))
+        if groups := {column.name: column.quantiles for column in schema.columns if column.quantiles}:
+            sample = partial(MixedNB._samples, schema=for_quantiles(schema))
+            samples = over_rows(self, sample, _merged_samples, X, y, sample_weight)
+            schema = schema.cut_at({name: samples[name].cuts(number) for name, number in groups.items()})
+        return schema
+
+    def _samples(self, X: Any, y: Any, sample_weight: Any, schema: Schema) -> dict[str, WeightedSample]:
+        block, rows = self._encoded(X, schema, reset=True)
+        weights = inputs.weights(sample_weight, rows)
+        return {name: WeightedSample.of(cells, weights) for name, cells in block.items() if isinstance(cells, Numbers)}
 
     def _survey(self, X: Any, y: Any, sample_weight: Any) -> "_Surveyed":
         table, batch = self._read(X, reset=True)
@@ -147,9 +171,8 @@ class MixedNB(NaiveBayesEstimator):
     def _model_of(self, learnt: Learnt) -> FittedModel:
         scoring, priors = self._options().scoring, inputs.class_priors(self, learnt.counts.classes)
         settings = Settings(scoring.alpha, priors, scoring.variance, self._schema.levels, pools_variance=True)
-        return FittedModel(
-            learnt, replace(settings, m_estimate=scoring.m_estimate, alphas=scoring.alphas_in(self._schema))
-        )
+        settings = replace(settings, m_estimate=scoring.m_estimate, alphas=scoring.alphas_in(self._schema))
+        return FittedModel(learnt, settings, kept=pruned(learnt.counts, self._schema))
 
     def _feature_name(self, column: Any) -> str:
         return column if isinstance(column, str) else str(self._schema.header[column])
@@ -177,6 +200,10 @@ def _all_rows(table: DataTable) -> Batch:
     columns = zip(*(batch.columns for batch in batches), strict=True)
     joined = (Cells.encode(pa.concat_arrays([cells.array() for cells in column])) for column in columns)
     return Batch(tuple(joined), range(1, sum(map(len, batches)) + 1))
+
+
+def _merged_samples(first: dict[str, WeightedSample], later: dict[str, WeightedSample]) -> dict[str, WeightedSample]:
+    return {name: first[name] + later[name] for name in first}
 
 
 def _merged_surveys(first: _Surveyed, later: _Surveyed) -> _Surveyed:

@@ -1,11 +1,14 @@
-"""A real cluster of worker processes, on loopback, saves the model that one process saves."""
+"""Local workers, and a real Dask cluster on loopback, save the model that one process saves."""
 
+import logging
 import os
 import signal
 import socket
 import subprocess
 import sys
+import time
 from functools import partial
+from pathlib import Path
 
 import dask.array as da
 import numpy as np
@@ -16,7 +19,8 @@ from distributed import Client, LocalCluster
 
 from symbayes.errors import InputError
 from symbayes.naive_bayes import cluster as clusters
-from symbayes.naive_bayes.cluster import file_mapper, local_cluster_options
+from symbayes.naive_bayes import processes
+from symbayes.naive_bayes.cluster import file_mapper
 from symbayes.naive_bayes.tabular import fitting
 from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.parts import parts_of
@@ -49,7 +53,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(n_workers=2, **local_cluster_options()) as cluster:
+    pages = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    quiet = {"dashboard_address": None, "scheduler_kwargs": pages, "silence_logs": logging.CRITICAL}
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet) as cluster:
         yield cluster
 
 
@@ -60,10 +66,58 @@ def test_the_command_on_its_own_local_cluster(folder):
     assert (folder / "local.json").read_bytes() == (folder / "alone.json").read_bytes()
 
 
-def test_a_local_cluster_listens_only_on_loopback(cluster):
-    processes = [psutil.Process(), *(psutil.Process(worker.pid) for worker in cluster.workers.values())]
-    listening = [c.laddr.ip for p in processes for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
-    assert set(listening) == {"127.0.0.1"}
+def sockets(owners):
+    """Every socket that has an address, of any family. A connected pair of unnamed ones has none."""
+    return {
+        (found.laddr, found.status) for process in owners for found in process.net_connections("all") if found.laddr
+    }
+
+
+def own_pid(part):
+    return os.getpid()
+
+
+def test_local_workers_open_no_socket(folder):
+    before = sockets([psutil.Process()])
+    with file_mapper("local", quietly) as mapper:
+        workers = set(map(psutil.Process, mapper(own_pid, parts_of(folder / "*.parquet", None, ["y"]))))
+        assert workers <= set(psutil.Process().children())
+        assert not sockets(workers) and sockets([psutil.Process()]) <= before
+    assert not any(worker.is_running() for worker in workers)
+
+
+def test_the_listing_of_sockets_finds_those_of_dask(cluster):
+    assert sockets(psutil.Process(worker.pid) for worker in cluster.workers.values())
+
+
+def dying_once(marker, function, part):
+    if part.source.data.endswith("3.parquet") and not (marker and Path(marker).exists()):
+        if marker:
+            Path(marker).touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return function(part)
+
+
+def test_a_local_worker_that_dies_is_replaced_but_not_for_ever(folder, tmp_path, monkeypatch):
+    parts, marker = parts_of(folder / "*.parquet", None, ["y"]), tmp_path / "died"
+    with file_mapper("local", quietly) as mapper:
+        model = fitting.fit(parts, "y", OPTIONS, lambda work, parts: mapper(partial(dying_once, marker, work), parts))
+        model.save(tmp_path / "local.json")
+        monkeypatch.setattr(processes, "_MOST_DEATHS", 1)
+        with pytest.raises(InputError, match="Several workers died"):
+            list(mapper(partial(dying_once, None, own_pid), parts[3:4]))
+    assert marker.exists() and (tmp_path / "local.json").read_bytes() == (folder / "alone.json").read_bytes()
+
+
+def slow_or_failing(part):
+    if part.source.data.endswith("0.parquet"):
+        raise InputError("a mistake")
+    time.sleep(600)
+
+
+def test_a_mistake_stops_local_workers_in_the_middle_of_their_files(folder):
+    with pytest.raises(InputError, match="a mistake"), file_mapper("local", quietly) as mapper:
+        list(mapper(slow_or_failing, parts_of(folder / "*.parquet", None, ["y"])))
 
 
 def test_an_estimator_on_the_cluster(cluster):

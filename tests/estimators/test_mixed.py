@@ -1,5 +1,6 @@
 """MixedNB gives the model of `sb.NaiveBayes`, and every estimator explains its prediction."""
 
+import pickle
 from fractions import Fraction
 
 import dask.dataframe as dd
@@ -113,3 +114,25 @@ def test_a_sparse_row_is_explained(kind):
 def test_advice_names_the_estimators_parameters():
     with pytest.raises(ValueError, match=r'"id" holds identifiers. kinds='):
         MixedNB().fit(pd.DataFrame({"id": range(12)}), [0, 1] * 6)
+
+
+def test_the_options_for_cuts_text_and_smoothing_are_those_of_nb():
+    days = {
+        "id": list(range(1, 13)),
+        "heat": [3, 9.5, 4, 1, 12, 7, 7, 2.5, 30, 11, 6, 8],
+        "flat": [1.5, 2, 1.5, 4, 1.5, 9] * 2,
+        "note": ["the red sky", "a red sea", "the sky", "a blue sea", "red sky", "odd"] * 2,
+    }
+    y = ["a", "b"] * 6
+    options = {"cuts": {"heat": "quantiles:3"}, "kinds": {"note": "words-once", "flat": "gaussian"}, "m_estimate": 2}
+    options |= {"alpha": {"heat": 3}, "ngrams": 2, "min_count": 3, "stop_words": ["the"]}
+    with pytest.warns(UserWarning, match='Left out 1 column: "id"'):
+        model, nb = MixedNB(**options).fit(pd.DataFrame(days), y), sb.NaiveBayes(**options).fit(days, y)
+    assert model.tables_ == nb.tables and "odd" not in model.tables_["note"]["a"]
+    assert model.tables_["flat"]["a"]["variance"] == Fraction(52, 10)
+    assert (
+        model.explain(pd.DataFrame(days).iloc[0]).posterior == nb.explain({k: v[0] for k, v in days.items()}).posterior
+    )
+    twice = pickle.loads(pickle.dumps(model)).partial_fit(pd.DataFrame(days), y)
+    assert "odd" in twice.tables_["note"]["a"]
+    assert list(MixedNB(use=["flat"]).fit(pd.DataFrame(days), y).kinds_) == ["flat"]

@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from symbayes.cli.app import OUR_FAULT
+
 ROOT = Path(__file__).parents[2]
 _SECONDS = 600
 _ACCEPTED = ("proved", "enclosed")
@@ -19,7 +21,7 @@ _TESTS_FAILED = 1  # pytest's other exit codes mean that the tests did not run
 
 
 class Fault(NamedTuple):
-    """`new` in place of `old` in one file of the package. The two lists beside this file say what the rest mean."""
+    """`new` in place of `old` in one file of the package. The lists beside this file say what the rest mean."""
 
     name: str
     is_trusted: bool
@@ -29,6 +31,7 @@ class Fault(NamedTuple):
     model: str = ""
     steps: str = "auto"
     test: str = ""
+    command: str = ""
     keeps_answer: bool = False
 
     @property
@@ -53,8 +56,8 @@ class Finding(NamedTuple):
 
 
 FAULTS = {
-    name: Fault(name, kind == "trusted", **fields)
-    for kind in ("solver", "trusted")
+    name: Fault(name, kind == "trusted" or (kind == "naive_bayes" and "test" in fields), **fields)
+    for kind in ("solver", "trusted", "naive_bayes")
     for name, fields in tomllib.loads(Path(__file__).with_name(f"{kind}.toml").read_text("utf-8")).items()
 }
 
@@ -91,6 +94,8 @@ def examine(fault: Fault) -> Finding:
     """Solves and checks the fault's model without the fault and then with it, each in a process of its own."""
     with faulty_copy(fault) as folder:
         found = Finding("", "")
+        if fault.command:
+            return _by_command(folder, fault)
         if fault.model:
             found = judge(fault, _probe(ROOT, fault), _probe(folder, fault))
         return _by_test(folder, fault) if fault.test and not found.catcher else found
@@ -108,6 +113,16 @@ def judge(fault: Fault, sound: dict[str, str], faulty: dict[str, str]) -> Findin
     if faulty["verdict"] in ("refuted", "refuted by the crosscheck"):
         return Finding("checker" if faulty["verdict"] == "refuted" else "crosscheck", f"{change}. {faulty['why']}")
     return Finding("", f"{faulty['verdict']}: {change}")
+
+
+def _by_command(folder: Path, fault: Fault) -> Finding:
+    command, *options = fault.command.split()
+    table = (str(ROOT / "derivations" / "golf.csv"), "--target", "Play")
+    arguments = ("-c", "from symbayes.cli import main; main()", "nb", command, *table, *options)
+    if (sound := python(ROOT, *arguments)).returncode:
+        return Finding("", f"its command fails without the fault too: {sound.stderr}")
+    faulty = python(folder, *arguments)
+    return Finding("checker" if faulty.returncode == OUR_FAULT else "", faulty.stderr.partition("\n")[0])
 
 
 def _by_test(folder: Path, fault: Fault) -> Finding:

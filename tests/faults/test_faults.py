@@ -11,7 +11,7 @@ from tests.faults.planting import FAULTS, examine, faulty_copy, judge, python
 @pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
 def test_a_fault_changes_one_line_that_is_found_once(fault):
     assert "\n" not in fault.old + fault.new and fault.old != fault.new
-    assert fault.model or (fault.is_trusted and fault.test)
+    assert fault.model or fault.command or (fault.is_trusted and fault.test)
     compile(fault.planted(), fault.file, "exec")
 
 
@@ -22,6 +22,7 @@ def test_a_fault_changes_one_line_that_is_found_once(fault):
         ("a mean that does not exist", "checker"),
         ("an observed event that is dropped", "checker"),
         ("the checker drops a Jacobian", "checker"),
+        ("costs read the wrong way round", "checker"),
         ("a wrong sixth Gaussian moment", "crosscheck"),
         ("a Beta's CDF written out with its shapes swapped", "crosscheck"),
         ("a normal family that declares its sd as its variance", "crosscheck"),
