@@ -22,7 +22,7 @@ from symbayes.solver.inference.questions import Questions
 from symbayes.solver.inference.summaries import stage_formula, written_out
 from symbayes.solver.pages.updating import Steps, Update
 from symbayes.solver.pages.wording import CoinWording
-from symbayes.solver.parts.solve import SolvedInParts
+from symbayes.solver.parts.joining import SolvedInParts
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.views import Level
 from symbayes.steps.charts import Chart, DensityChart

@@ -16,7 +16,7 @@ from symbayes.solver.inference.summaries import answer_name, asked
 from symbayes.solver.pages.glossary import functions_in
 from symbayes.solver.pages.problem import joined
 from symbayes.solver.pages.worksheet import Worksheet, listing
-from symbayes.solver.parts.solve import SolvedInParts
+from symbayes.solver.parts.joining import SolvedInParts
 from symbayes.solver.short import questions
 from symbayes.solver.short.board import Board, size
 from symbayes.solver.short.notation import choose_notation, name_events

@@ -137,7 +137,7 @@ def test_a_solver_that_puts_in_the_wrong_value_is_refuted(monkeypatch):
         return parts.model_of(part, model, [replace(q, condition=other.questions[0].condition) for q in plain])
 
     model, other = (parse_model(f"a ~ Uniform(0, 2)\nb ~ Uniform(0, a)\nask mean(b | a = {n})") for n in (1, 2))
-    monkeypatch.setattr("symbayes.solver.parts.solve.model_of", for_another)
+    monkeypatch.setattr("symbayes.solver.parts.joining.model_of", for_another)
     with pytest.raises(StepRefuted):
         check(solve_model(model).derivation)
 

@@ -13,7 +13,8 @@ from symbayes.model.parts import ModelPart
 from symbayes.solver import charts
 from symbayes.solver.inference.structure import Structure
 from symbayes.solver.pages.wording import Wording
-from symbayes.solver.parts.solve import SolvedInParts, solve_model
+from symbayes.solver.parts.joining import SolvedInParts
+from symbayes.solver.parts.solve import solve_model
 from symbayes.solver.solve import Solved
 from symbayes.solver.trees import tree_of
 from symbayes.steps.charts import Chart, Curve, DensityChart
