@@ -104,7 +104,7 @@ class Tables(dict[str, ColumnTable]):
 
 
 def exact_frame(frame: "pandas.DataFrame") -> "pandas.DataFrame":
-    """The same frame of exact values, which displays as floats. Frames that are made from it are ordinary ones."""
+    """The same frame of exact values, which displays as floats."""
     return _frame_class()(frame)
 
 
@@ -113,8 +113,12 @@ def _frame_class() -> Any:
     import pandas
 
     class ExactFrame(pandas.DataFrame):
+        @property
+        def _constructor(self) -> Any:
+            return ExactFrame
+
         def _floats(self) -> Any:
-            return self.map(_as_float)
+            return pandas.DataFrame(self).map(_as_float)
 
         def __repr__(self) -> str:
             return repr(self._floats())
@@ -123,7 +127,7 @@ def _frame_class() -> Any:
             return self._floats()._repr_html_()
 
         def __reduce__(self) -> tuple[Any, ...]:
-            return exact_frame, (self.copy(),)
+            return exact_frame, (pandas.DataFrame(self),)
 
     return ExactFrame
 

@@ -21,7 +21,7 @@ from symbayes.naive_bayes.tabular.left_out import left_out_json, remarks
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.parts import RowRange, TableSource, parts_of
-from symbayes.naive_bayes.tabular.predicting import Notices, predict_part, require_known_columns
+from symbayes.naive_bayes.tabular.predicting import Notices, counted, predict_part, require_known_columns
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 from symbayes.options import in_python
 from symbayes.tables import DataTable, Reading, open_table
@@ -295,7 +295,8 @@ class NaiveBayes:
         if self._fitted is None:
             return "<NaiveBayes: not fitted>"
         schema, rows = self._fitted.schema, self._fitted.fitted.counts.rows
-        return f"<NaiveBayes: {schema.target.name} from {len(schema.columns):,} columns of {rows:,} rows>"
+        size = f"{counted(len(schema.columns), 'column')} of {counted(rows, 'row')}"
+        return f"<NaiveBayes: {schema.target.name} from {size}>"
 
     @exclusive
     def _repr_markdown_(self) -> str | None:

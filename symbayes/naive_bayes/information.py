@@ -1,7 +1,7 @@
 """What each column tells about the class: their mutual information in the training rows, in bits."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
@@ -15,6 +15,7 @@ from symbayes.model.naive_bayes.summaries import BIN_EDGES, PER_ITEM
 from symbayes.naive_bayes.enclosing import ball_of, decimal_of
 from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
 
+_ZERO = arb(0)
 _SPARE_DIGITS = 3  # Information is a difference of entropies, and often a small one.
 
 
@@ -36,30 +37,42 @@ def ranked_information(fitted: Fitted, digits: int) -> list[Information]:
 
     A row that lacks a value tells nothing, so a column's bits are scaled by the share of the rows that have one.
     """
-    found, rows = [], fitted.counts.total_weight
+    found, estimates, rows = [], dict[Key, float](), fitted.counts.total_weight
     for name, table in fitted.tables.items():
-        bits = _binned(table, rows, digits) if isinstance(table, Normals) else _counted(table, rows, digits)
+        enclose = _binned(table, rows) if isinstance(table, Normals) else _counted(table, rows)
+        bits, estimates[name] = _settled(enclose, digits) if enclose else ("0", 0)
         found.append(Information(name, bits, PER_ITEM.get(table.kind, "row")))
-    return sorted(found, key=lambda each: (each.per != "row", -Decimal(each.bits)))
+    return sorted(found, key=lambda each: (each.per != "row", -Decimal(each.bits), -estimates[each.feature]))
+
+
+def _settled(enclose: Callable[[], arb], digits: int) -> tuple[str, float]:
+    """A decimal, and a closer estimate by which to rank numbers that round alike."""
+    balls = []
+
+    def recorded() -> arb:
+        balls.append(enclose())
+        return balls[-1]
+
+    return decimal_of(recorded, digits, _SPARE_DIGITS), float(balls[-1])
 
 
 def _entropy(chances: Iterable[arb]) -> arb:
     total = arb(0)
     for chance in chances:
-        if chance > 0:
+        if chance > _ZERO:
             total -= chance * chance.log()
         elif not chance.is_zero():  # far in a tail, where −p log p grows with p
             total += arb(0, -chance.abs_upper() * chance.abs_upper().log())
     return total / arb.const_log2()
 
 
-def _counted(table: ProbabilityTable, rows: Fraction, digits: int) -> str:
-    """H(class) + H(value) − H(class, value), from the counts without smoothing."""
+def _counted(table: ProbabilityTable, rows: Fraction) -> Callable[[], arb] | None:
+    """H(class) + H(value) − H(class, value), from the counts without smoothing. None if that is exactly 0."""
     counts, denominator = table.tally.sums.scaled()
     by_class, by_key = counts.sum(axis=1), counts.sum(axis=0)
     whole = by_class.sum()
     if all(np.array_equal(row * whole, size * by_key) for row, size in zip(counts, by_class, strict=True)):
-        return "0"
+        return None
     known = Fraction(1) if table.kind in PER_ITEM else Fraction(whole, denominator) / rows
     times = Counter([*by_class, *by_key])
     times.subtract(Counter(counts.flat))  # a large table has few different counts
@@ -67,14 +80,14 @@ def _counted(table: ProbabilityTable, rows: Fraction, digits: int) -> str:
     def bits() -> arb:
         return ball_of(known) * sum(each * _entropy([arb(n) / whole]) for n, each in times.items())
 
-    return decimal_of(bits, digits, _SPARE_DIGITS)
+    return bits
 
 
-def _binned(table: Normals, rows: Fraction, digits: int) -> str:
+def _binned(table: Normals, rows: Fraction) -> Callable[[], arb] | None:
     """The same for narrow bins, among which each class's rows are shared as its normal curve says."""
     (whole,), normals = table.whole, [normal for (normal,) in table.by_class if normal.weight]
     if len({(normal.mean, normal.variance) for normal in normals}) <= 1:
-        return "0"
+        return None
 
     def bits() -> arb:
         unit = ball_of(whole.variance).sqrt()
@@ -88,4 +101,4 @@ def _binned(table: Normals, rows: Fraction, digits: int) -> str:
             mixed = [before + share * chance for before, chance in zip(mixed, chances, strict=True)]
         return (_entropy(mixed) - within) * ball_of(whole.weight / rows)
 
-    return decimal_of(bits, digits, _SPARE_DIGITS)
+    return bits

@@ -40,13 +40,13 @@ def explain(
     >>> from sklearn.pipeline import make_pipeline
     >>> from symbayes.sklearn import MultinomialNB
     >>> texts = make_pipeline(CountVectorizer(), MultinomialNB()).fit(["free prize", "see you"], ["spam", "ham"])
-    >>> "The strongest evidence for spam is prize." in " ".join(explain(texts, "a prize").text().split())
+    >>> "The strongest evidence for spam is “prize”." in " ".join(explain(texts, "a prize").text().split())
     True
     """
     while isinstance(model, Pipeline):
         check_is_fitted(model)
         if len(model) > 1:
-            x = model[:-1].transform(_as_table(x))
+            x = model[:-1].transform(_as_table(x, hasattr(model, "feature_names_in_")))
             feature_names = _names_out(model[:-1]) if feature_names is None else feature_names
         model = model[-1]
     if not hasattr(model, "_fitted_model"):
@@ -58,6 +58,8 @@ def explain(
     if rows != 1:
         raise InputError(f"explain takes one row, but x has {rows}. Pass X[0] or X.iloc[0].")
     model._warn_of_unseen(fitted.predictor.unseen(block))
+    if feature_names is not None:  # quotes set words off from a page's own, and numbers from columns' numbers
+        names = [f"“{name}”" if issparse(x) or name.isdecimal() else name for name in names]
     return _explanation(*_named(fitted.fitted, block, names), digits, working, numbers)
 
 
@@ -68,14 +70,17 @@ def _explanation(fitted: Fitted, block: RowBlock, digits: int, working: str, num
     return Explanation(fitted, block, Style(digits, working, numbers))
 
 
-def _as_table(x: Any) -> Any:
-    """One row, or one text, as a table of one row."""
-    if hasattr(x, "to_frame"):
-        return x.to_frame().T.infer_objects() if all(isinstance(name, str) for name in x.index) else x
+def _as_table(x: Any, has_columns: bool) -> Any:
+    """One row, or one text, as a table of one row. A pipeline that `has_columns` was fitted to a frame."""
+    if has_columns and (isinstance(x, Mapping) or (hasattr(x, "iloc") and x.ndim == 1)):
+        import pandas
+
+        return pandas.DataFrame([dict(x)])
     if isinstance(x, str | Mapping):
         return [x]
-    is_one_text = isinstance(x, list | tuple | np.ndarray) and len(x) == 1 and isinstance(x[0], str | Mapping)
-    return [x] if np.ndim(x) == 1 and not is_one_text else x
+    if np.ndim(x) != 1 or issparse(x):
+        return x
+    return list(x) if all(isinstance(item, str | Mapping) for item in x) and len(x) == 1 else [list(x)]
 
 
 def _names_out(transformers: Pipeline) -> Any:
@@ -93,7 +98,7 @@ def _feature_names(estimator: BaseEstimator, given: Any) -> list[str]:
             f"feature_names must have a different name for each of the {estimator.n_features_in_:,} features, but it "
             f"has {len(set(names)):,} different names among {len(names):,}."
         )
-    return [f"“{name}”" if name.isdecimal() else name for name in names]  # or a page would call it a column's number
+    return names
 
 
 def _block(estimator: BaseEstimator, x: Any, names: list[str]) -> tuple[RowBlock, int]:

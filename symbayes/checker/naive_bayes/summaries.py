@@ -42,7 +42,7 @@ class SummaryPremises(ClassificationPremises):
     def __init__(self, problem: Classification) -> None:
         super().__init__(problem)
         self.rules = {**self.rules, Rule.ENCLOSURE: self._check_decimal}
-        self._features = problem.counts.features
+        self._features, self._rows = problem.counts.features, sum(self._raw.weights, Fraction(0))
         self._informed = {summaries.information(feature): feature for feature in self._features}
         self.check_interval = cache(_check_interval)
 
@@ -81,7 +81,7 @@ class SummaryPremises(ClassificationPremises):
         return self.check_interval(heads, tails, Fraction(mass.p, mass.q), step.after.args)
 
     def _check_entropy(self, decimal: Expr) -> Verdict:
-        shares = [weight / sum(self._raw.weights) for weight in self._raw.weights if weight]
+        shares = [weight / self._rows for weight in self._raw.weights if weight]
         return _check_bits(decimal, lambda: -sum(map(_times_log, map(_ball, shares))), lambda: len(shares) == 1)
 
     def check_information(self, feature: Key, decimal: Expr) -> Verdict:
@@ -105,7 +105,7 @@ class SummaryPremises(ClassificationPremises):
         counts, denominator = tally.sums.scaled()
         terms = Counter([*counts.flat, counts.sum()])
         terms.subtract(Counter([*counts.sum(axis=0), *counts.sum(axis=1)]))
-        whole = counts.sum() if tally.kind in summaries.PER_ITEM else sum(self._raw.weights) * denominator
+        whole = counts.sum() if tally.kind in summaries.PER_ITEM else self._rows * denominator
         return terms, Fraction(whole or 1)
 
     def _exact_information(self, feature: Key) -> Value:
@@ -117,20 +117,22 @@ class SummaryPremises(ClassificationPremises):
         """The class's information in the bin that a value from its normal curve falls in."""
         raw, labels, (key,) = self._raw, range(len(self._classes)), self._features[feature].keys
         known, centre, spread = raw.moments(feature, key, labels)
-        weights = {label: weight for label in labels if (weight := raw.moments(feature, key, [label])[0])}
+        tally = self._features[feature]
+        weights = {label: weight for label in labels if (weight := tally.rows.at(label, 0) - tally.gaps.at(label, 0))}
         normals = {label: raw.normal(feature, key, label) for label in weights}
 
-        def bins(label: int) -> Iterator[arb]:
+        def bins(label: int, edges: Sequence[arb]) -> Iterator[arb]:
             mean, variance = normals[label]
-            start, unit, width = _ball(mean - centre), _ball(spread).sqrt(), _ball(2 * variance).sqrt()
-            below = (((start - unit * _ball(edge)) / width).erfc() / 2 for edge in summaries.BIN_EDGES)
+            start, width = _ball(mean - centre), _ball(2 * variance).sqrt()
+            below = (((start - edge) / width).erfc() / 2 for edge in edges)
             return (hi - lo for lo, hi in pairwise([arb(0), *below, arb(1)]))
 
         def nats() -> arb:
-            chances = [(_ball(weights[label] / known), list(bins(label))) for label in weights]
+            edges = [_ball(spread).sqrt() * _ball(edge) for edge in summaries.BIN_EDGES]
+            chances = [(_ball(weights[label] / known), list(bins(label, edges))) for label in weights]
             mixed = (sum(share * row[at] for share, row in chances) for at in range(len(summaries.BIN_EDGES) + 1))
             within = sum(share * sum(map(_times_log, row)) for share, row in chances)
-            return (within - sum(map(_times_log, mixed))) * _ball(known / sum(raw.weights))
+            return (within - sum(map(_times_log, mixed))) * _ball(known / self._rows)
 
         return _check_bits(decimal, nats, lambda: len(set(normals.values())) <= 1)
 

@@ -74,6 +74,7 @@ class ExplanationPage:
             Classification(fitted.counts, fitted.settings, row.row),
             (answer, *introduction, Unshown(tuple(self.sheet.steps)), *working, *decision, *odds),
             (*answers, StatedAnswer("prediction", names.PREDICTION, names.label(self.prediction))),
+            style.has_decimals(fitted),
         )
 
     @property

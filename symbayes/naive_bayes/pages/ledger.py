@@ -5,19 +5,20 @@ from collections.abc import Sequence
 
 from sympy import Expr, S
 
+from symbayes.algebra.reading import Reader
 from symbayes.balls.rounding import figures_of
 from symbayes.model.naive_bayes import names
 from symbayes.model.naive_bayes.counts import Key
 from symbayes.model.naive_bayes.exact_array import log_quotient
-from symbayes.naive_bayes.pages.sheet import NumberSheet, Steps
+from symbayes.naive_bayes.pages.sheet import NumberSheet, Steps, is_short
 from symbayes.naive_bayes.pages.style import Style
 from symbayes.naive_bayes.smoothing import Normal
-from symbayes.steps.nodes import Rounded, number, power, substitute
+from symbayes.steps.nodes import Rounded, number, power, substitute, walk
 from symbayes.steps.outline import Text, Working
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.writing.decimals import relation_to, rounded_value
 
-_MOST_WHOLE_FIGURES = 8
+_MOST_WHOLE_FIGURES, _LEGIBLE_DIGITS = 8, 10
 
 
 class LedgerSheet(NumberSheet):
@@ -27,6 +28,7 @@ class LedgerSheet(NumberSheet):
         super().__init__(style.digits)
         self.style, self.steps = style, list[Step]()
         self.lines: dict[Expr, Steps] = {}
+        self._read_named = Reader(lookup=lambda name, _: self._read(self.values[name]))
         self._rounded: dict[Expr, Step] = {}
 
     def define(self, name: Expr, *forms: Expr) -> Steps:
@@ -45,14 +47,14 @@ class LedgerSheet(NumberSheet):
 
     def rounded(self, expr: Expr, digits: int, probability: bool = False) -> Step:
         """The step from a formula in defined names to its decimal."""
-        value = self._read(substitute(expr, self.values))
+        value = self._read_named(expr)
         decimal = rounded_value(value, digits, probability)
         self.steps.append(Step(Rule.ENCLOSURE, expr, relation_to(value, decimal), decimal))
         return self.steps[-1]
 
     def to_places(self, expr: Expr) -> Rounded:
         """A formula's decimal with `digits` places after the point, so that a column of them can be added up."""
-        figures, place = figures_of(rounded_value(self._read(substitute(expr, self.values)), 20).name)  # type: ignore[union-attr]
+        figures, place = figures_of(rounded_value(self._read_named(expr), 20).name)  # type: ignore[union-attr]
         whole = min(len(str(abs(figures))) + place, _MOST_WHOLE_FIGURES)
         decimal: Rounded = self.rounded(expr, max(1, self.digits + whole)).after
         return decimal
@@ -71,6 +73,11 @@ class LedgerSheet(NumberSheet):
         """A name's decimal for a sentence."""
         step = self.about(name, probability=probability)
         return ("about " * (step.relation is Relation.APPROXIMATE), step.after)
+
+
+def is_legible(form: Expr) -> bool:
+    """Whether a formula's numbers are short, as they are unless rows have weights such as floats."""
+    return all(part.q == 1 or is_short(part, _LEGIBLE_DIGITS) for part in walk(form) if part.is_Rational)
 
 
 def put_in(step: Step, numbers: Sequence[Step]) -> Step:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import sympy
 from sympy import Expr, S
@@ -12,7 +13,7 @@ from symbayes.naive_bayes.pages.factors import LikelihoodFactor
 from symbayes.naive_bayes.pages.products import rule_blocks, smoothing_blocks
 from symbayes.naive_bayes.pages.scored_row import ScoredRow
 from symbayes.naive_bayes.pages.sheet import listed
-from symbayes.steps.nodes import add, mul, negative, node, number, ratio, subtract
+from symbayes.steps.nodes import add, mul, node, number, ratio, subtract
 from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Table, Text
 
 _MOST_CLASSES = 4
@@ -35,7 +36,9 @@ class LogScores:
         self._classes = [str(row.classes[label]) for label in self._labels]
         self._factors = row.strongest if row.ledger.style.is_full else row.telling
         self._is_pair = len(self._labels) == 2
-        row.work_out()
+        self._log_scores = {label: _log(row.score(label)) for label in self._labels}  # each is slow to read anew
+        self._rounded = cache(self._to_places)
+        row.work_out(self._labels if self._is_normalised else ())
 
     def blocks(self) -> Iterator[Block]:
         yield from rule_blocks(self._row)
@@ -82,10 +85,8 @@ class LogScores:
             values = [row.factor(factor, at)[0].before for at in labels]
             terms.append((factor.text, values, [self._term(factor, at) for at in labels]))
         totals = list(map(self._total, labels))
-        if others := len(row.factors) - len(self._factors):
-            parts = zip(totals, *(logs for _, _, logs in terms), strict=True)
-            rest = [None if total is None else add(total, *map(negative, above)) for total, *above in parts]
-            terms.append((f"The other {others:,}", [], rest))
+        if others := row.strongest[len(self._factors) :]:
+            terms.append((f"The other {len(others):,}", [], [self._rest(at, others) for at in labels]))
         header = ["Factor", *self._classes * self._is_pair, *(f"Log for {cls}" for cls in self._classes)]
         header += ["Difference" if self._is_pair else " less ".join(self._classes[:2])] * (len(labels) > 1)
         rows = [self._cells(*term) for term in terms]
@@ -97,11 +98,21 @@ class LogScores:
     def _term(self, factor: LikelihoodFactor, label: int) -> Expr | None:
         return None if factor.log(label) == -math.inf else mul(number(factor.times), _log(factor.name(label)))
 
+    def _sum(self, factors: Sequence[LikelihoodFactor], label: int) -> Expr:
+        return add(*(self._term(factor, label) for factor in factors))
+
     def _total(self, label: int) -> Expr | None:
         if self._row.scores[label].is_zero:
             return None
-        log_score = _log(self._row.score(label))
-        return mul(log_score, self._row.divisor(label)) if self._is_normalised else log_score
+        return self._sum(self._row.factors, label) if self._is_normalised else self._log_scores[label]
+
+    def _rest(self, label: int, others: Sequence[LikelihoodFactor]) -> Expr | None:
+        """What the factors that are not listed add. Taking the others from the log score saves naming each."""
+        total = self._total(label)
+        if total is None or self._is_normalised:
+            return None if total is None else self._sum(others, label)
+        prior = [_log(self._row.prior(label)[0].before)] if self._row.has_prior else []
+        return subtract(total, add(*prior, self._sum(self._factors, label)))
 
     def _cells(self, text: str, values: Sequence[Expr], logs: Logs) -> tuple[Cell, ...]:
         factors = (list(map(self._factor, values)) or [(), ()]) if self._is_pair else []
@@ -115,7 +126,7 @@ class LogScores:
         is_fraction = value.is_Rational or all(part.is_Integer for part in value.args)
         return (value if is_fraction and self._ledger.style.has_fractions(False) else self._ledger.about(name).after,)
 
-    def _rounded(self, log: Expr | None) -> Text:
+    def _to_places(self, log: Expr | None) -> Text:
         return _NO_LOG if log is None else (self._ledger.to_places(log),)
 
     def _posterior(self) -> Table:
@@ -124,14 +135,24 @@ class LogScores:
         def share(top: Expr, bottom: Expr) -> Text:
             return (ledger.rounded(ratio(top, bottom), ledger.digits).after,)
 
-        rows: list[tuple[Cell, ...]] = []
-        for label, cls in zip(self._labels, self._classes, strict=True):
-            score, logs = row.score(label), [_NO_LOG] * 2
-            if not row.scores[label].is_zero:
-                logs = [self._rounded(_log(score)), self._rounded(subtract(_log(score), _log(best)))]
-            rows.append(((cls,), *logs, share(score, best), (ledger.about(row.posterior(label)).after,)))
+        def logs(label: int) -> list[Text]:
+            own, highest = self._log_scores[label], self._log_scores[row.best]
+            if self._is_normalised:  # these are tiny, and their differences are slow to work out exactly
+                return [(ledger.rounded(own, ledger.digits).after,)]
+            return (
+                [_NO_LOG] * 2
+                if row.scores[label].is_zero
+                else [self._rounded(own), self._rounded(subtract(own, highest))]
+            )
+
+        rows: list[tuple[Cell, ...]] = [
+            ((cls,), *logs(label), share(row.score(label), best), (ledger.about(row.posterior(label)).after,))
+            for label, cls in zip(self._labels, self._classes, strict=True)
+        ]
+        titles = ["Log score", *["Less the highest"] * (not self._is_normalised)]
+        blanks = [()] * len(titles)
         if others := [row.score(label) for label in row.ranked if label not in self._labels]:
             rest = add(*others)
-            rows.append(((f"The other {len(others):,}",), (), (), share(rest, best), share(rest, names.EVIDENCE)))
-        header = tuple((text,) for text in ("Class", "Log score", "Less the highest", "Weight", "Posterior"))
-        return Table(header, tuple(rows), footer=(("Total",), (), (), share(names.EVIDENCE, best), ()), is_recap=True)
+            rows.append(((f"The other {len(others):,}",), *blanks, share(rest, best), share(rest, names.EVIDENCE)))
+        header = tuple((text,) for text in ("Class", *titles, "Weight", "Posterior"))
+        return Table(header, tuple(rows), footer=(("Total",), *blanks, share(names.EVIDENCE, best), ()), is_recap=True)

@@ -52,7 +52,8 @@ def model_page(
         discrete = _discrete(ledger, fitted, features)
         blocks += coin_blocks(discrete, intervals, len(discrete) < len(features))
     outline = (Unshown(tuple(ledger.steps)), *blocks)
-    return Derivation(f"Naive Bayes for {target}", Classification(fitted.counts, fitted.settings), outline)
+    problem = Classification(fitted.counts, fitted.settings)
+    return Derivation(f"Naive Bayes for {target}", problem, outline, has_decimals=style.has_decimals(fitted))
 
 
 def worked_tables(model: TableModel, digits: int) -> list[Block]:

@@ -8,7 +8,7 @@ from sympy import Expr, S, Symbol, Tuple
 from symbayes.model.naive_bayes import names
 from symbayes.naive_bayes.pages.densities import density_blocks
 from symbayes.naive_bayes.pages.factors import DiscreteFactor, LikelihoodFactor
-from symbayes.naive_bayes.pages.ledger import put_in, shown
+from symbayes.naive_bayes.pages.ledger import is_legible, put_in, shown
 from symbayes.naive_bayes.pages.scored_row import ScoredRow
 from symbayes.naive_bayes.pages.sheet import SHOWN_DIGITS, groups, is_short, smoothing_sentence
 from symbayes.naive_bayes.pages.tables import SMALL_TOTAL
@@ -45,9 +45,10 @@ def rule_blocks(row: ScoredRow) -> Iterator[Block]:
 def smoothing_blocks(row: ScoredRow, factors: Sequence[LikelihoodFactor], labels: Sequence[int]) -> Iterator[Block]:
     """How counts become probabilities, with the first that there is among the factors worked for these classes."""
     if factor := next((factor for factor in factors if isinstance(factor, DiscreteFactor)), None):
-        yield Paragraph((smoothing_sentence(row.fitted), " For example:" * bool(labels)))
-        steps = [row.factor(factor, label)[0] for label in labels]
-        yield from [shown(*((step.before, [step, row.ledger.about(step.before)]) for step in steps))] * bool(steps)
+        steps = [step for label in labels if is_legible((step := row.factor(factor, label)[0]).after)]
+        yield Paragraph((smoothing_sentence(row.fitted), " For example:" * bool(steps)))
+        if steps:
+            yield shown(*((step.before, [step, row.ledger.about(step.before)]) for step in steps))
 
 
 class Products:
@@ -85,7 +86,9 @@ class Products:
 
     def _written(self, line: Sequence[Step]) -> Result:
         steps = tuple(line) if self.has_fractions else (line[0], self._ledger.about(line[0].before))
-        return Result(steps, len(steps) if self._has_arithmetic else 1)
+        return Result(
+            steps, len(steps) if self._has_arithmetic and (self.has_fractions or is_legible(line[0].after)) else 1
+        )
 
     def _number(self, name: Expr, is_fraction: bool) -> Step:
         """The step from a name to the number that stands for it in later lines."""

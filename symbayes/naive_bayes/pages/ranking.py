@@ -9,7 +9,7 @@ from sympy import Expr, Integer, Symbol
 from symbayes.model.naive_bayes import summaries
 from symbayes.model.naive_bayes.counts import Kind
 from symbayes.naive_bayes.information import Information, class_entropy
-from symbayes.naive_bayes.pages.ledger import LedgerSheet, shown
+from symbayes.naive_bayes.pages.ledger import LedgerSheet, is_legible, shown
 from symbayes.naive_bayes.pages.sheet import listed
 from symbayes.naive_bayes.pages.tables import feature_title
 from symbayes.naive_bayes.smoothing import Fitted, ProbabilityTable
@@ -112,6 +112,8 @@ class Ranking:
             if isinstance(table, ProbabilityTable) and 0 < table.tally.sums.nonzero().sum() <= _MOST_TERMS:
                 name = summaries.information(each.feature)
                 exact = self._sum(table, lambda expr: ratio(node(sympy.log, expr), node(sympy.log, _TWO)))
+                if not is_legible(exact):
+                    return
                 (step,) = self._ledger.define(name, exact)
                 yield shown((name, [step._replace(after=self._sum(table, _log_2)), self._bits[each]]))
                 return

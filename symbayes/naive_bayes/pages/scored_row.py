@@ -70,12 +70,6 @@ class ScoredRow:
     def posterior(self, label: int) -> Named:
         return names.posterior(self.classes[label])
 
-    def divisor(self, label: int) -> Expr:
-        """What a normalised model divides a class's log score by."""
-        root = self.scores[label].root
-        assert root is not None
-        return node(sympy.log, mul(*(power(number(base), number(times)) for base, times in root.powers)))
-
     def work_out(self, named: Sequence[int] = ()) -> None:
         """Defines each score, their sum and each posterior. The `named` classes' scores cite each factor by name."""
         ledger, known, labels = self.ledger, self.fractions, range(len(self.classes))
@@ -106,5 +100,7 @@ class ScoredRow:
         written = [self.prior(label)[0].before] if self.has_prior else []
         for factor in self.factors:
             written.append(factor.raised(self.factor(factor, label)[0].before if by_name else factor.forms(label)[-1]))
-        product = mul(*written)
-        return product if self.scores[label].root is None else power(product, ratio(S.One, self.divisor(label)))
+        if (root := self.scores[label].root) is None:
+            return mul(*written)
+        scale = mul(*(power(number(base), number(times)) for base, times in root.powers))
+        return power(mul(*written), ratio(S.One, node(sympy.log, scale)))

@@ -1,9 +1,13 @@
 """How much working a Naive Bayes page shows, and how it writes numbers."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from symbayes import limits
 from symbayes.errors import InputError
+
+if TYPE_CHECKING:
+    from symbayes.naive_bayes.smoothing import Fitted
 
 _CHOICES = {"working": ("short", "full", "none"), "numbers": ("auto", "fractions", "decimals")}
 
@@ -28,6 +32,11 @@ class Style:
     @property
     def is_full(self) -> bool:
         return self.working == "full"
+
+    def has_decimals(self, fitted: "Fitted") -> bool:
+        """Whether a page writes 1.25 for 5/4, as it does where the rows' weights are such numbers."""
+        weights = fitted.counts.class_weights.values()
+        return not self.has_fractions(False) and any(weight.denominator > 1 for weight in weights)
 
     def has_fractions(self, are_short: bool) -> bool:
         """Whether probabilities are written as fractions. Left to the page, they are if they `are_short`."""

@@ -1,6 +1,7 @@
 """A model's tables: the class priors, each feature's counts and probabilities, and the normal curves."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from sympy import Expr
 from symbayes.model.naive_bayes import names
 from symbayes.model.naive_bayes.counts import Key, Kind
 from symbayes.model.naive_bayes.exact_array import Array
-from symbayes.naive_bayes.pages.ledger import LedgerSheet, shown
+from symbayes.naive_bayes.pages.ledger import LedgerSheet, is_legible, shown
 from symbayes.naive_bayes.pages.normals import density_premise, moments, spread_notes
 from symbayes.naive_bayes.pages.sheet import Steps, groups, smoothed, smoothing_sentence, unreduced
 from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
@@ -39,6 +40,12 @@ def prior_form(fitted: Fitted, label: int) -> Expr:
     return unreduced(weights[fitted.counts.classes[label]], fitted.counts.total_weight)
 
 
+def _amount(ledger: LedgerSheet, name: Named, count: Fraction) -> Result:
+    """The cell of a count. Rows with weights can make it a long fraction, which is then rounded."""
+    line = ledger.define(name, number(count))
+    return Result(line if is_legible(number(count)) or ledger.style.has_fractions(False) else (ledger.about(name),))
+
+
 def prior_blocks(ledger: LedgerSheet, fitted: Fitted) -> Iterator[Block]:
     weights, given = fitted.counts.class_weights, fitted.settings.priors
     source = "its share of the rows" if given is None else "the same" if given == "uniform" else "as given"
@@ -46,12 +53,18 @@ def prior_blocks(ledger: LedgerSheet, fitted: Fitted) -> Iterator[Block]:
     yield Paragraph((f"Each class's prior is {source}.",))
     rows, is_reduced = [], is_small(fitted)
     for label, (cls, weight) in enumerate(weights.items()):
-        size, name = Result(ledger.define(names.size(cls), number(weight))), names.prior(cls)
+        size, name = _amount(ledger, names.size(cls), weight), names.prior(cls)
         exact = ledger.define(name, prior_form(fitted, label), number(fitted.priors[label]))
-        kept = () if ledger.style.numbers == "decimals" else exact if is_reduced else exact[:1]
+        kept = (
+            ()
+            if ledger.style.numbers == "decimals" or not is_legible(exact[0].after)
+            else exact
+            if is_reduced
+            else exact[:1]
+        )
         line = (*kept, ledger.about(name, probability=True))
         rows.append(((str(cls),), size, Result(line, len(line))))
-    total = Result(ledger.define(names.TOTAL, number(fitted.counts.total_weight)))
+    total = _amount(ledger, names.TOTAL, fitted.counts.total_weight)
     yield Table(
         (("Class",), ("Count",), ("Prior",)),
         tuple(rows),
@@ -132,7 +145,7 @@ class FeatureTable:
 
     def count(self, position: int, label: int) -> Result:
         name = self.naming.count(self.table.keys[position], self.classes[label])
-        return Result(self.ledger.define(name, number(self.table.entry(label, position).count)))
+        return _amount(self.ledger, name, self.table.entry(label, position).count)
 
     def notes(self) -> Iterator[str]:
         table, noun = self.table, self.noun
@@ -166,8 +179,8 @@ class FeatureTable:
 
     def _counts(self, label: int) -> list[Cell]:
         """A column of a table, from its header to its footer."""
-        total = self.ledger.define(self.naming.total(self.classes[label]), number(self.table.entry(label, 0).total))
-        return [(str(self.classes[label]),), *(self.count(at, label) for at in self.positions), Result(total)]
+        total = _amount(self.ledger, self.naming.total(self.classes[label]), self.table.entry(label, 0).total)
+        return [(str(self.classes[label]),), *(self.count(at, label) for at in self.positions), total]
 
     def _entries(self, label: int, with_arithmetic: bool) -> list[Cell]:
         lines = (self.entry(at, label) for at in self.positions)
@@ -185,10 +198,11 @@ def likelihood_blocks(fitted: Fitted, tables: Sequence[FeatureTable], with_arith
     if not tables:
         return
     yield Heading(("Likelihoods",))
-    example = None if with_arithmetic else next((table for table in tables if table.positions), None)
+    lines = (table.entry(*table.example) for table in tables if table.positions and not with_arithmetic)
+    example = next((line for line in lines if is_legible(line[0].after)), None)
     yield Paragraph((smoothing_sentence(fitted), " For example:" * bool(example)))
     if example:
-        yield shown((example.name(*example.example), example.entry(*example.example)))
+        yield shown((example[0].before, example))
     plain = [] if with_arithmetic else [table for table in tables if not any(table.notes())]
     yield from _joined(plain) if plain else ()
     for table in tables:
@@ -229,7 +243,7 @@ def normal_blocks(
         normals = [row[position] for row in table.by_class]
         yield from spread_notes(key, classes, normals)
         for label, (cls, normal) in enumerate(zip(classes[:MOST_CLASSES], normals, strict=False)):
-            size = Result(ledger.define(names.measured(key, cls), number(normal.weight)))
+            size = _amount(ledger, names.measured(key, cls), normal.weight)
             cells: Sequence[Cell]
             if with_arithmetic:
                 cells = moments(ledger, fitted, table, position, label)
