@@ -13,7 +13,7 @@ from symbayes.tables.frames import cell_text, frame_columns
 _TARGETS = ("y", "class", "target")
 
 
-class LabelledTable(NamedTuple):
+class TableAndTarget(NamedTuple):
     """A table and its target's name. `labels` has, by its text, each class that was given as something else."""
 
     data: object
@@ -21,10 +21,12 @@ class LabelledTable(NamedTuple):
     labels: Mapping[str, object] = {}
 
 
-def labelled(features: Any, classes: Any, names: Sequence[str] = (), target: str = "") -> LabelledTable:
+def labelled(features: Any, classes: Any, names: Sequence[str] = (), target: str = "") -> TableAndTarget:
     """`classes` is a column's name, or each row's class. `names` and `target` are those that a model has already."""
     if isinstance(classes, str | bytes) or not (isinstance(classes, Iterable) or hasattr(classes, "__array__")):
-        return LabelledTable(features, str(classes))
+        if isinstance(features, np.ndarray):
+            raise InputError("An array has no column names. Give each row's class as the second argument.")
+        return TableAndTarget(features, str(classes))
     if isinstance(features, str | os.PathLike):
         raise InputError('A file holds its own classes. Name their column, as in target="Play".')
     columns = dict(zip(*_distinct(*frame_columns(as_table(features, names))), strict=True))
@@ -37,7 +39,7 @@ def labelled(features: Any, classes: Any, names: Sequence[str] = (), target: str
         raise InputError(f"X has a column {quoted(target)}, which is the name of y. Drop it from X, or rename y.")
     distinct = values.unique().to_pylist() if hasattr(values, "to_pylist") else values
     labels = {cell_text(label): label for label in distinct if isinstance(label, int | float | np.number | np.bool_)}
-    return LabelledTable({**columns, target: values}, target, labels)
+    return TableAndTarget({**columns, target: values}, target, labels)
 
 
 def _distinct(names: list[str], columns: list[Any]) -> tuple[list[str], list[Any]]:

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from symbayes.api.naive_bayes_evaluation import Evaluation
-    from symbayes.api.naive_bayes_results import Explanation, ModelTables
+    from symbayes.api.naive_bayes_results import Explanation
+    from symbayes.api.naive_bayes_tables import ModelTables
     from symbayes.naive_bayes.tabular.results import Results
 
 _FLOAT_DIGITS = 15
@@ -181,7 +182,7 @@ class NaiveBayes:
         self, *, interval: object = None, digits: int = 4, working: str = "short", numbers: str = "auto"
     ) -> "ModelTables":
         """The page of `symbayes nb fit`. With an `interval` such as 0.95, it has each entry's credible interval."""
-        from symbayes.api.naive_bayes_results import ModelTables
+        from symbayes.api.naive_bayes_tables import ModelTables
 
         return ModelTables(self._model, Style(digits, working, numbers), interval)
 

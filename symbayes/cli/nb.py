@@ -73,7 +73,7 @@ def fit(
     with progress_bar() as progress, file_mapper(scheduler, progress) as mapper:
         model = find_model(paths, training, progress, mapper).model
 
-    from symbayes.api.naive_bayes_results import ModelTables
+    from symbayes.api.naive_bayes_tables import ModelTables
 
     document = ModelTables(model, Style(output.digits, working.value, numbers.value), interval)
     if save is not None:

@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from symbayes.writing.decimals import guaranteed
 from symbayes.writing.rounding import round_ball
 
-_ATTEMPTS_BEFORE_TIE = 3
+_ATTEMPTS_BEFORE_TIE = 4
 
 
 def ball_of(value: Fraction) -> arb:

@@ -1,7 +1,8 @@
 """What each column tells about the class: their mutual information in the training rows, in bits."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
@@ -11,11 +12,14 @@ import numpy as np
 from flint import arb
 
 from symbayes.model.naive_bayes.counts import Key
+from symbayes.model.naive_bayes.exact_array import quotient
 from symbayes.model.naive_bayes.summaries import BIN_EDGES, PER_ITEM
 from symbayes.naive_bayes.enclosing import ball_of, decimal_of
-from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
+from symbayes.naive_bayes.smoothing import Fitted, Normal, Normals, ProbabilityTable
 
 _ZERO = arb(0)
+_EDGES = np.array([-math.inf, *map(float, BIN_EDGES), math.inf])
+_MOST_SCALE, _FLOAT_ERROR = 1000, 2e-8
 _SPARE_DIGITS = 3  # Information is a difference of entropies, and often a small one.
 
 
@@ -89,7 +93,11 @@ def _binned(table: Normals, rows: Fraction) -> Callable[[], arb] | None:
     if len({(normal.mean, normal.variance) for normal in normals}) <= 1:
         return None
 
+    quick = [ball for ball in [_binned_in_floats(whole, normals)] if ball is not None]  # for the first attempt
+
     def bits() -> arb:
+        if quick:
+            return quick.pop() * ball_of(whole.weight / rows)
         unit = ball_of(whole.variance).sqrt()
         edges, mixed, within = [unit * ball_of(edge) for edge in BIN_EDGES], [arb(0)] * (len(BIN_EDGES) + 1), arb(0)
         for weight, mean, variance, _ in normals:
@@ -102,3 +110,22 @@ def _binned(table: Normals, rows: Fraction) -> Callable[[], arb] | None:
         return (_entropy(mixed) - within) * ball_of(whole.weight / rows)
 
     return bits
+
+
+def _binned_in_floats(whole: Normal, normals: Sequence[Normal]) -> arb | None:
+    """A quick ball, which is narrow enough for a few digits; None where floats might stray outside it.
+
+    With every class within `_MOST_SCALE` of the column's scale, each chance is within 10⁻¹¹, and so each entropy
+    within 26 · 10⁻¹¹ · log₂ 10¹¹.
+    """
+    if not 1e-200 < whole.variance < 1e200:
+        return None
+    exact = ((n.weight / whole.weight, n.mean - whole.mean, whole.variance / (2 * n.variance)) for n in normals)
+    shares, centres, precisions = np.array([[quotient(*x.as_integer_ratio()) for x in each] for each in exact]).T
+    centres, scales = centres / math.sqrt(whole.variance), np.sqrt(precisions)
+    if not ((scales > 1 / _MOST_SCALE) & (scales < _MOST_SCALE / (1 + abs(centres)))).all():
+        return None
+    above = np.vectorize(math.erfc, [float])((_EDGES - centres[:, None]) * scales[:, None]) / 2
+    chances = np.maximum(above[:, :-1] - above[:, 1:], 1e-300)
+    entropies = [-(each * np.log2(each)).sum(axis=-1) for each in (shares @ chances + 1e-300, chances)]
+    return arb(float(entropies[0] - shares @ entropies[1]), _FLOAT_ERROR)

@@ -94,7 +94,7 @@ def _lower_log_odds(heads: Fraction, tails: Fraction, tail: Fraction) -> arb:
     In the log odds the log of the CDF is concave, so Newton's method converges from anywhere.
     """
     a, b, level = map(ball_of, (heads, tails, tail))
-    log_total, error = a.lgamma() + b.lgamma() - (a + b).lgamma(), arb(2) ** (_NOISY_BITS - ctx.prec)
+    log_total, noise = a.lgamma() + b.lgamma() - (a + b).lgamma(), arb(2) ** (_NOISY_BITS - ctx.prec)
 
     def below(t: arb) -> arb:
         return beta_between(a, b, arb(0), _logistic(t)) if t < 0 else beta_between(b, a, _logistic(-t), arb(1))
@@ -103,8 +103,9 @@ def _lower_log_odds(heads: Fraction, tails: Fraction, tail: Fraction) -> arb:
     for _ in range(_MOST_NEWTON_STEPS):
         density = (a * _logistic(t).log() + b * _logistic(-t).log() - log_total).mid().exp()
         reached = below(t).mid()
-        step = ((reached / level).log() * reached / density).mid()
+        run = (reached / density).mid()  # how far t must move for each unit of log probability
+        step, error = ((reached / level).log() * run).mid(), (noise * (1 + run)).mid()
         t = (t - step).mid()
-        if not step * step > error / 64 or not abs(step) > abs(t) * error:
+        if not step * step > error / 64 or not abs(step) > error:
             break
     return t + arb(0, error) if below(t - error) < level < below(t + error) else arb.nan()

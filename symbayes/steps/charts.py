@@ -7,6 +7,7 @@ from typing import Literal
 from sympy import Expr, Symbol
 
 from symbayes.steps.outline import Text, Unshown
+from symbayes.steps.step import Step
 
 
 @dataclass(frozen=True)
@@ -156,3 +157,10 @@ class Diagram(Unshown):
 
     nodes: tuple[GraphNode, ...] = ()
     note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PlotsHere(Unshown):
+    """The place on a page for its plots. Without one they go at the end."""
+
+    steps: tuple[Step, ...] = ()

@@ -61,4 +61,4 @@ def _curves(table: Normals, classes: dict[int, str], legend: str) -> LineChart:
     for cls, mean, spread in zip(classes.values(), means, spreads, strict=True):
         heights = np.exp(-(((xs - mean) / spread).clip(-30, 30) ** 2) / 2) / (spread * math.sqrt(math.tau))
         series.append((cls, points, tuple(heights.tolist())))
-    return LineChart(title, "", "density", tuple(series), legend)
+    return LineChart(title, "value", "density", tuple(series), legend)

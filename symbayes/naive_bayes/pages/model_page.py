@@ -25,6 +25,7 @@ from symbayes.naive_bayes.pages.tables import (
 from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
+from symbayes.steps.charts import PlotsHere
 from symbayes.steps.derivation import Derivation
 from symbayes.steps.outline import Block, Paragraph, Text, Unshown
 
@@ -49,6 +50,7 @@ def model_page(
     if style.working != "none":
         blocks += _tables(ledger, fitted, features, is_worked)
     if intervals:
+        blocks.append(PlotsHere())
         discrete = _discrete(ledger, fitted, features)
         blocks += coin_blocks(discrete, intervals, len(discrete) < len(features))
     outline = (Unshown(tuple(ledger.steps)), *blocks)

@@ -6,6 +6,7 @@ from symbayes.model.naive_bayes import measures
 from symbayes.model.naive_bayes.confusion import Confusion
 from symbayes.naive_bayes.margins import Margins
 from symbayes.naive_bayes.pages.result_sheet import ResultSheet, percentage, weight_text
+from symbayes.steps.charts import PlotsHere
 from symbayes.steps.outline import Block, Cell, Paragraph, Result, Table
 
 
@@ -34,6 +35,7 @@ def summary(sheet: ResultSheet, confusion: Confusion, margins: Margins) -> Itera
         elif name == measures.LOG_LOSS and forecasts and forecasts.log_loss is None:
             rows.append(((title,), ("infinite",), ("some row's true class was given probability 0",)))
     yield Table((("Measure",), ("Value",), ("What it is",)), tuple(rows), is_recap=True)
+    yield PlotsHere()
 
 
 def _findings(sheet: ResultSheet, confusion: Confusion, margins: Margins) -> Iterator[str]:

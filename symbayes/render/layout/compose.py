@@ -17,7 +17,7 @@ from symbayes.render.layout.medium import Medium
 from symbayes.render.layout.names import short_spellings
 from symbayes.render.layout.prose import Run, run_of, wrappable
 from symbayes.render.layout.sets import collections_in
-from symbayes.steps.charts import Diagram
+from symbayes.steps.charts import Diagram, PlotsHere
 from symbayes.steps.derivation import Checked, Derivation
 from symbayes.steps.display import extreme_of, over
 from symbayes.steps.nodes import vector
@@ -51,6 +51,7 @@ class Closing(NamedTuple):
     text: str
 
 
+_PLACES = (Diagram, PlotsHere)
 Part = Section | Prose | Display | Grid | Figure | Closing
 
 
@@ -94,7 +95,7 @@ def compose(
 ) -> Iterator[Part]:
     """The parts of the whole outline, or of `outline` in its place, and then the ending.
 
-    `pictures` has one for each diagram, and then the plots, which go at the end.
+    `pictures` has one for each diagram, and then the plots, which go at the end unless a block says where.
     A `typesetter` that has set the page before has its formulas ready.
     """
     derivation = checked.derivation
@@ -102,7 +103,7 @@ def compose(
     verdicts = zip(derivation.steps, checked.verdicts, strict=True)
     unchecked = {id(step) for step, verdict in verdicts if verdict is Verdict.UNCHECKED}
     blocks, waiting = list(derivation.outline if outline is None else outline), list(pictures)
-    blocks = [block for block in blocks if not isinstance(block, Unshown) or (pictures and type(block) is Diagram)]
+    blocks = [block for block in blocks if not isinstance(block, Unshown) or (pictures and type(block) in _PLACES)]
     last = [blocks.pop()] if blocks and isinstance(blocks[-1], Conclusion) else []
     for kind, run in groupby(blocks, type):
         if kind is Working:  # with nothing between them, they share one alignment
@@ -110,6 +111,9 @@ def compose(
             yield from displays_of((c for part in steps for c in chains_of(part, typesetter, unchecked)), medium)
         elif kind is Diagram:
             yield Figure([waiting.pop(0) for _ in run])
+        elif kind is PlotsHere:  # on a page with no diagrams after it
+            yield from [Figure(waiting)] * bool(waiting)
+            waiting = []
         else:
             yield from (part for block in run for part in _parts(block, typesetter, unchecked, medium))
     shortened = outline is not None
