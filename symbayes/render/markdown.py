@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbayes.render.layout.boxes import NOTHING, Box, cases_in_line, printable, text_width
+from symbayes.render.layout.boxes import NOTHING, Box, cases_in_line, matrix_in_line, printable, text_width
 from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
 from symbayes.render.layout.displays import NOTE_GAP, Display, DisplayLine
 from symbayes.render.layout.grids import Grid, GridColumn
@@ -109,6 +109,8 @@ def _without_rows(box: Box) -> Box:
     if not box.tall:
         return box
     parts = tuple(map(_without_rows, box.parts))
+    if box.kind == "matrix":
+        return matrix_in_line(parts)
     return cases_in_line(parts) if box.kind == "cases" else box._replace(parts=parts)
 
 

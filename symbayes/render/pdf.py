@@ -160,6 +160,9 @@ def _math(box: Box) -> str:
         case "script":
             places = "".join(f", {name}: {part}" for name, part in zip("bt", parts[1:], strict=True) if part)
             return f"attach({parts[0]}{places})"
+        case "matrix":
+            rows = "; ".join(", ".join(map(_math, each.parts)) for each in box.parts)
+            return f'mat(delim: "[", column-gap: #1em, row-gap: #0.4em, {rows})'
         case "cases":
             branches = (f"{value} & quad {event}" for value, event in zip(parts[::2], parts[1::2], strict=True))
             return f"cases(gap: #0.5em, {', '.join(branches)})"

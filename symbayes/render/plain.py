@@ -38,6 +38,8 @@ def plain_formula(box: Box) -> str:
         case "script", (base, below, above):
             scripts = _script(below, "_", _LOWERED) + _script(above, "^", _RAISED)
             return plain_formula(base) + scripts + (" " if base.kind == "big" else "")
+        case "matrix", rows:
+            return plain_formula(boxes.matrix_in_line(rows))
         case "sign", _:
             return _GAPS.get(box, box.text)
     return box.text
@@ -54,4 +56,6 @@ def _script(box: Box, mark: str, small: dict[int, int]) -> str:
     if box is NOTHING:
         return ""
     text = plain_formula(box)
+    if (mark, box.kind, text) == ("^", "label", "T"):
+        return "ᵀ"
     return text.replace(" ", "").translate(small) if _WHOLE_NUMBER.fullmatch(text) else mark + _grouped(box)

@@ -126,6 +126,9 @@ class TexMath:
         return text if kind == "letter" else f"\\{self.italic if kind == 'name' else self.upright}{{{text}}}"
 
     def compound(self, box: Box) -> str:
+        if box.kind == "matrix":
+            rows = (" & ".join(f"{{{self.write(entry)}}}" for entry in each.parts) for each in box.parts)
+            return r"\begin{bmatrix} " + self.next_row.join(rows) + r" \end{bmatrix}"
         kind, parts = box.kind, [self.write(part) for part in box.parts]
         if kind == "row":
             return "".join(parts)

@@ -3,7 +3,7 @@
 import textwrap
 import unicodedata
 
-from symbayes.render.layout.boxes import printable
+from symbayes.render.layout.boxes import Box, printable
 from symbayes.render.layout.compose import Closing, Part, Prose, Section, compose
 from symbayes.render.layout.displays import Display
 from symbayes.render.layout.grids import Grid
@@ -71,13 +71,33 @@ def _part(part: Part) -> str:
     return ""
 
 
+def _stacked(box: Box) -> list[str]:
+    """A formula as lines of one width: several if it has a matrix, with the rest on the middle one."""
+    if box.kind == "matrix" and box.parts[1:]:
+        cells = [list(map(plain_formula, each.parts)) for each in box.parts]
+        widths = [max(map(_columns, column)) for column in zip(*cells, strict=True)]
+        rows = ("  ".join(_padded(*pair, "right") for pair in zip(each, widths, strict=True)) for each in cells)
+        edges = ("⎡⎤", *["⎢⎥"] * (len(cells) - 2), "⎣⎦")
+        return [f" {entries} ".join(ends) for entries, ends in zip(rows, edges, strict=True)]
+    if box.kind != "row" or not box.tall:
+        return [plain_formula(box)]
+    parts = list(map(_stacked, box.parts))
+    height = max(map(len, parts))
+    centred = ([" " * _columns(part[0])] * ((height - len(part)) // 2) + part for part in parts)
+    filled = (part + [" " * _columns(part[0])] * (height - len(part)) for part in centred)
+    return list(map("".join, zip(*filled, strict=True)))
+
+
 def _display(display: Display) -> str:
     lefts = [plain_formula(line.left) for line in display.lines]
-    margin = max(map(_columns, lefts))
-    rows = [
-        (_INDENT + _padded(left, margin, "right") + plain_formula(line.right), line.note and f"   [{line.note}]")
-        for left, line in zip(lefts, display.lines, strict=True)
-    ]
+    margin, rows, was_tall = max(map(_columns, lefts)), list[tuple[str, str]](), False
+    for left, line in zip(lefts, display.lines, strict=True):
+        stack = _stacked(line.right)
+        rows += [("", "")] * bool(rows and (was_tall or stack[1:]))
+        for depth, right in enumerate(stack):
+            is_middle, was_tall = depth == (len(stack) - 1) // 2, depth > 0
+            note = f"   [{line.note}]" if line.note and is_middle else ""
+            rows.append((_INDENT + _padded(left * is_middle, margin, "right") + right, note))
     start = max((_columns(formula) for formula, note in rows if note), default=0)
     return "\n".join(
         (_padded(formula, min(start, _COLUMNS - _columns(note))) + note).rstrip() for formula, note in rows
@@ -111,7 +131,7 @@ def _grid(grid: Grid) -> str:
 _TERMINAL = Medium(
     (_COLUMNS - len(_INDENT) - 2) / _COLUMNS_TO_THE_EM,
     flat=True,
-    measure=lambda box: _columns(plain_formula(box)) / _COLUMNS_TO_THE_EM,
+    measure=lambda box: _columns(_stacked(box)[0]) / _COLUMNS_TO_THE_EM,
     measure_text=lambda text: _columns(text) / _COLUMNS_TO_THE_EM,
     note_size=1,
 )

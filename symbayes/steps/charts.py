@@ -137,7 +137,22 @@ class TimeChart:
     band: tuple[Text, tuple[int, ...]] | None = None
 
 
-Chart = DensityChart | BarChart | LineChart | GridChart | TreeChart | TimeChart
+Floats = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class BandChart:
+    """A `line` over the values `xs`, within `bands` from a lower to an upper curve, among the observed `points`."""
+
+    x: Text
+    y: Text
+    xs: Floats
+    line: tuple[str, Floats]
+    bands: tuple[tuple[str, Floats, Floats], ...]
+    points: tuple[str, Floats, Floats]
+
+
+Chart = DensityChart | BarChart | LineChart | GridChart | TreeChart | TimeChart | BandChart
 NodeRole = Literal["asked", "observed", "hidden", "dropped", "gap"]
 
 

@@ -29,6 +29,10 @@ class BinaryLog(Node):
     """`BinaryLog(x)`: the logarithm of x to base 2."""
 
 
+class Matrix(Node):
+    """`Matrix(row…)`, where each row is a `Tuple` of entries."""
+
+
 class Dots(Node):
     """The terms of a sum that are left out."""
 

@@ -11,7 +11,7 @@ ELLIPSIS = boxes.sign("…", 1.4)
 ONE, TEN = boxes.number("1"), boxes.number("10")
 
 _LOOSE = ("sum", "signed", "relation", "list")
-_SINGLE = ("number", "letter", "name", "word", "label", "sign", "call", "fence", "binomial")
+_SINGLE = ("number", "letter", "name", "word", "label", "sign", "call", "fence", "binomial", "matrix")
 
 
 def signed(magnitude: Box) -> Box:

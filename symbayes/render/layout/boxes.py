@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Leaf = Literal["number", "letter", "name", "word", "label", "sign", "big", "delimiter"]
-Kind = Leaf | Literal["row", "fraction", "binomial", "root", "script", "fence", "cases"]
+Kind = Leaf | Literal["row", "fraction", "binomial", "root", "script", "fence", "cases", "matrix"]
 Role = Literal["call", "tight", "product", "quotient", "operator", "signed", "sum", "relation", "list", "differential"]
 
 
@@ -15,7 +15,8 @@ class Box(NamedTuple):
 
     A leaf has `text`. A row's `text` is its `Role`, and a fence's is its two delimiters. A name is italic, a word
     upright, and a label is anyone's text. A script's parts are its base, subscript and superscript; those of cases are
-    a value, a condition, a value and so on. A `tall` box needs large brackets.
+    a value, a condition, a value and so on. A matrix has a row of entries for each part. A `tall` box needs large
+    brackets.
     """
 
     kind: Kind
@@ -146,6 +147,16 @@ def cases(parts: tuple[Box, ...]) -> Box:
 def cases_in_line(parts: tuple[Box, ...]) -> Box:
     branches = (row((value, SPACE, condition)) for value, condition in zip(parts[::2], parts[1::2], strict=True))
     return fence(joined(branches, SEMICOLON, SPACE), "{}")
+
+
+def matrix(rows: Iterable[Iterable[Box]]) -> Box:
+    parts = tuple(map(row, rows))
+    columns = zip(*(part.parts for part in parts), strict=True)
+    return Box("matrix", sum(max(entry.width for entry in column) + 1 for column in columns) + 0.4, True, "", parts)
+
+
+def matrix_in_line(rows: tuple[Box, ...]) -> Box:
+    return fence(joined((joined(each.parts, COMMA, SPACE) for each in rows), SEMICOLON, SPACE), "[]")
 
 
 def role_of(box: Box) -> str:

@@ -68,6 +68,8 @@ def _opened(box: Box) -> list[Box]:
             return [boxes.script(fence(body), above=arithmetic.slashed(arithmetic.ONE, boxes.number("2")))]
         case "cases", parts:
             return [boxes.cases_in_line(parts)]
+        case "matrix", rows:
+            return [boxes.matrix_in_line(rows)]
         case "script", (base, below, above):
             return _opened_script(base, below, above)
         case (("number" | "label" | "name" | "word"), _) if len(box.text) > 6:

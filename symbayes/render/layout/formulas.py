@@ -391,5 +391,6 @@ _LAYOUTS: dict[type, Callable[[Typesetter, Any], Box]] = {
         arithmetic.as_subscripted(self.box(expr.args[0])), joined(self.small.each(expr.args[1:]))
     ),
     display.Bar: lambda self, expr: letter(expr.args[0].name + boxes.MACRON),
+    display.Matrix: lambda self, expr: boxes.matrix(self.small.each(entries) for entries in expr.args),
     display.Dots: lambda self, expr: _DOTS,
 }

@@ -13,12 +13,12 @@ from symbayes.errors import InputError, Unsupported
 from symbayes.render.plots.bars import bars_height, draw_bars
 from symbayes.render.plots.densities import draw_density, is_numeric
 from symbayes.render.plots.grids import draw_grid, grid_height
-from symbayes.render.plots.series import draw_lines, draw_series
+from symbayes.render.plots.series import draw_band, draw_lines, draw_series
 from symbayes.render.plots.style import AMPLE, GREY, Room, text_style, wrapped
-from symbayes.steps.charts import BarChart, Chart, DensityChart, GridChart, LineChart, TimeChart
+from symbayes.steps.charts import BandChart, BarChart, Chart, DensityChart, GridChart, LineChart, TimeChart
 
 Titled = BarChart | LineChart | GridChart
-Plot = DensityChart | TimeChart | Titled
+Plot = DensityChart | TimeChart | BandChart | Titled
 _P = TypeVar("_P", bound=Plot)
 
 WIDTH = 6.4
@@ -86,7 +86,7 @@ def drawable(charts: Sequence[Chart]) -> list[Plot]:
     return [
         chart
         for chart in charts
-        if isinstance(chart, TimeChart | LineChart | GridChart)
+        if isinstance(chart, TimeChart | BandChart | LineChart | GridChart)
         or (isinstance(chart, BarChart) and chart.categories)
         or (isinstance(chart, DensityChart) and is_numeric(chart))
     ]
@@ -135,5 +135,7 @@ def draw(chart: Plot, ax: Axes, room: Room = AMPLE) -> None:
             draw_grid(chart, ax, room)
         case TimeChart():
             draw_series(chart, ax, room)
+        case BandChart():
+            draw_band(chart, ax, room)
         case DensityChart():
             draw_density(chart, ax, room)

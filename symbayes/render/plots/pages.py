@@ -10,10 +10,19 @@ from matplotlib.figure import Figure
 from symbayes.render.plots.densities import draw_density
 from symbayes.render.plots.figure import WIDTH, draw, drawable, figure_of, heights_of, leading, name_left_out, saved
 from symbayes.render.plots.graphs import GraphLayout, draw_graph
-from symbayes.render.plots.series import draw_series
 from symbayes.render.plots.style import Room
 from symbayes.render.plots.trees import TreeLayout, draw_tree
-from symbayes.steps.charts import BarChart, Chart, DensityChart, Diagram, GridChart, LineChart, TimeChart, TreeChart
+from symbayes.steps.charts import (
+    BandChart,
+    BarChart,
+    Chart,
+    DensityChart,
+    Diagram,
+    GridChart,
+    LineChart,
+    TimeChart,
+    TreeChart,
+)
 
 # In inches. A figure is drawn larger than it is shown, which makes its type a little smaller than the page's.
 _TEXT_WIDTH, _SCALE = 6.3, 0.8
@@ -39,7 +48,7 @@ def _figures(pictures: Sequence[Chart | Diagram]) -> Iterator[tuple[Figure, floa
     charts = [chart for chart in pictures if not isinstance(chart, Diagram)]
     yield from (_to_scale(GraphLayout(each), draw_graph) for each in pictures if isinstance(each, Diagram))
     yield from (_to_scale(TreeLayout(chart), draw_tree) for chart in charts if isinstance(chart, TreeChart))
-    yield from (_over_time(chart) for chart in charts if isinstance(chart, TimeChart))
+    yield from (_over_time(chart) for chart in charts if isinstance(chart, TimeChart | BandChart))
     densities = [chart for chart in drawable(charts) if isinstance(chart, DensityChart)]
     per_row = 2 if len(densities) == 4 else _MOST_IN_A_ROW
     yield from (_row(densities[start : start + per_row]) for start in range(0, len(densities), per_row))
@@ -71,9 +80,9 @@ def _panels(charts: Sequence[LineChart | GridChart], left_out: Sequence[str]) ->
     return figure, width * _SCALE
 
 
-def _over_time(chart: TimeChart) -> tuple[Figure, float]:
+def _over_time(chart: TimeChart | BandChart) -> tuple[Figure, float]:
     figure = Figure((_TEXT_WIDTH / _SCALE, _ROW_HEIGHT), layout="constrained")
-    draw_series(chart, figure.add_subplot(), Room(5.5, rows_beside=_LEGEND_ROWS))
+    draw(chart, figure.add_subplot(), Room(5.5, rows_beside=_LEGEND_ROWS))
     return figure, _TEXT_WIDTH
 
 

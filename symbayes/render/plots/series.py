@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from symbayes.render.plain import plain
 from symbayes.render.plots.style import AMPLE, COLOURS, GREY, Room, finish, wrapped
-from symbayes.steps.charts import LineChart, TimeChart
+from symbayes.steps.charts import BandChart, LineChart, TimeChart
 
 _MOST_MARKED = 60
 
@@ -27,6 +27,19 @@ def draw_series(chart: TimeChart, ax: Axes, room: Room = AMPLE) -> None:
     ax.set_xlim(chart.times[0] - 0.5, chart.times[-1] + 0.5)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     finish(ax, entries, x="step", y="probability", title=plain(chart.title), room=room)
+
+
+def draw_band(chart: BandChart, ax: Axes, room: Room = AMPLE) -> None:
+    (label, heights), (seen, xs, ys) = chart.line, chart.points
+    entries: list[tuple[Artist, str]] = [(ax.plot(chart.xs, heights, color=COLOURS[0], zorder=3)[0], label)]
+    for order, (name, lower, upper) in enumerate(chart.bands, 1):
+        entries.append((ax.fill_between(chart.xs, lower, upper, color=COLOURS[0], alpha=0.3 / order**1.5, lw=0), name))
+    if xs:
+        size = 3.5 if len(xs) <= _MOST_MARKED else 1.5
+        entries.append((ax.plot(xs, ys, "o", color=COLOURS[1], markersize=size)[0], seen))
+    if all(x.is_integer() for x in chart.xs):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    finish(ax, entries, x=plain(chart.x), y=plain(chart.y), room=room)
 
 
 def draw_lines(chart: LineChart, ax: Axes, room: Room = AMPLE) -> None:
