@@ -12,10 +12,10 @@ from symbayes.naive_bayes.pages.result_sheet import below
 from symbayes.naive_bayes.pages.results import NONE
 from symbayes.naive_bayes.tabular.results import LISTED_COLUMNS, Results, TestedRow
 from symbayes.steps.nodes import Rounded
-from symbayes.steps.outline import Block, Heading, Paragraph, Table
+from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text
 from symbayes.writing.rounding import round_between
 
-_LETTERS_ABREAST, _LONGEST_CELL, _LONGEST_ROW = 46, 200, 360
+_LETTERS_ABREAST, _GAP, _LONGEST_CELL, _CHANCE_DIGITS = 46, 3, 300, 4
 
 
 def results_introduction(results: Results) -> Iterator[Block]:
@@ -27,62 +27,75 @@ def results_introduction(results: Results) -> Iterator[Block]:
 
 
 def misclassified_rows(results: Results, digits: int) -> Iterator[Block]:
-    """Every row of a small test, and otherwise its worst mistakes."""
-    if results.rows:
-        yield Heading(("The rows tested",))
-        shown, text = (
-            results.rows,
-            "A misclassified row is marked as wrong." if results.mistaken else "None is misclassified.",
-        )
-    else:
-        yield Heading(("Misclassified rows",))
-        shown, text = (
-            results.worst,
-            "Within each true class, the surest mistakes come first." if results.mistaken else "There are none.",
-        )
-        if len(shown) < results.mistaken:
-            text = (
-                f"Of {results.mistaken:,} misclassified rows, these {len(shown)} are the surest mistakes on each class."
-            )
+    """Every row of a small test, and the worst mistakes with their content, unless that table has shown them."""
     columns = [column_text(column.name) for column in results.model.schema.columns]
+    digits, unit, shown = min(digits, _CHANCE_DIGITS), (results.unit or "row").title(), results.worst
+    meaning = "P(true) is the probability that the model gave to the true class."
+    if results.rows:
+        fits = _fits(columns, results.rows)
+        yield Heading(("The rows tested",))
+        yield Paragraph((meaning,))
+        yield _table(results.rows, columns if fits else [], unit, digits, is_marked=True)
+        if fits or not shown:
+            return
+    yield Heading(("Misclassified rows",))
+    sentences = ["Within each true class, the surest mistakes come first." if shown else "There are none."]
+    if len(shown) < results.mistaken:
+        sentences = [f"Of {results.mistaken:,} misclassified rows, these {len(shown)} are the surest on each class."]
+    sentences += [meaning] * bool(shown and not results.rows)
     if shown and len(columns) > LISTED_COLUMNS:
-        text += f" Only the first {LISTED_COLUMNS} of {len(columns):,} columns are read out."
-    yield Paragraph((text + " P(true) is the probability that the model gave to the true class." * bool(shown),))
-    if shown:
-        yield _table(shown, columns[:LISTED_COLUMNS], results.unit, digits, is_marked=bool(results.rows))
+        sentences.append(f"Only the first {LISTED_COLUMNS} of {len(columns):,} columns are given.")
+    yield Paragraph((" ".join(sentences),))
+    if shown and _fits(columns, shown):
+        yield _table(shown, columns, unit, digits, is_marked=False)
+    else:
+        yield from (
+            _paragraph(row, place, columns, digits)
+            for row, place in zip(shown, _places(shown, unit + " "), strict=True)
+        )
+
+
+def _fits(columns: Sequence[str], rows: Sequence[TestedRow]) -> bool:
+    """Whether the rows' cells can stand side by side in a table."""
+    by_column = zip(columns, *(row.cells for row in rows), strict=False)
+    return sum(_GAP + max(map(len, cells)) for cells in by_column) <= _LETTERS_ABREAST
+
+
+def _places(rows: Sequence[TestedRow], unit: str = "") -> list[str]:
+    several = len({row.table for row in rows}) > 1
+    return [f"{unit}{row.line}" + f" of {row.table}" * several for row in rows]
 
 
 def _table(rows: Sequence[TestedRow], columns: Sequence[str], unit: str, digits: int, *, is_marked: bool) -> Table:
-    contents = [[_cut(cell, _LONGEST_CELL) for cell in row.cells] for row in rows]
-    letters = sum(3 + max(map(len, cells)) for cells in zip(columns, *contents, strict=True))
-    if len(columns) > 1 and letters > _LETTERS_ABREAST:
-        named = (
-            "; ".join(f"{name}: {cell}" for name, cell in zip(columns, cells, strict=True) if cell)
-            for cells in contents
-        )
-        columns, contents = ["Content"], [[_cut(text, _LONGEST_ROW)] for text in named]
-    several = len({row.table for row in rows}) > 1
     lines = [
         (
-            f"{row.table}, " * several + str(row.line),
-            *cells,
+            place,
+            *map(_cut, row.cells if columns else ()),
             row.true,
             (row.predicted or NONE) + " (wrong)" * (is_marked and row.predicted != row.true),
-            _typeset(chance_text(row, min(digits, 4)) or ""),
+            _typeset(chance_text(row, digits) or ""),
         )
-        for row, cells in zip(rows, contents, strict=True)
+        for row, place in zip(rows, _places(rows), strict=True)
     ]
-    header = ((unit or "row").title(), *columns, "True", "Predicted", "P(true)")
+    header = (unit, *columns, "True", "Predicted", "P(true)")
     return Table(tuple((text,) for text in header), tuple(tuple((text,) for text in line) for line in lines))
+
+
+def _paragraph(row: TestedRow, place: str, columns: Sequence[str], digits: int) -> Paragraph:
+    cells = [f"{name}: {_cut(cell) or '(missing)'}" for name, cell in zip(columns, row.cells, strict=False)]
+    content = f"“{_cut(row.cells[0])}”" if len(cells) == 1 else "; ".join(cells) + "."
+    chance = chance_text(row, digits)
+    size: Text = ("; P(true) " + "≈ " * chance[0].isdigit(), _typeset(chance)) if chance else ()
+    return Paragraph((f"{place} (true {row.true}, predicted {row.predicted or 'nothing'}", *size, f"). {content}"))
 
 
 def _typeset(chance: str) -> str | Expr:
     return Rounded(chance) if chance[:1].isdigit() else chance
 
 
-def _cut(text: str, most: int) -> str:
+def _cut(text: str) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"
 
 
 def chance_text(row: TestedRow, digits: int) -> str | None:
