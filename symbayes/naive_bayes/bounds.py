@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -25,6 +25,9 @@ TINY = 1e-300
 
 _NO_SCORE = Score(((Fraction(0), Fraction(1)),))
 _T = TypeVar("_T")
+
+Exact = Callable[[int, list[int]], list[Score]]
+Alike = Callable[[Array, list[int]], tuple[list[int], Array]]
 
 
 class FloatBounds(NamedTuple):
@@ -53,14 +56,14 @@ def _log_sum(logs: Array) -> Array:
 class Scored:
     """Bounds on log scores: a row for each class, and a column, less some constant, for each row of data.
 
-    `high` is −inf just where a score is 0. `exact` gives a row's scores. `alike` groups some rows whose scores are in
-    the same ratios, and gives one row of each group, and each row's group.
+    `high` is −inf just where a score is 0. `exact` gives a row's scores for the classes at some positions. `alike`
+    groups some rows in which those scores are in the same ratios, and gives one row of each group, and each row's group.
     """
 
     low: Array
     high: Array
-    exact: Callable[[int], list[Score]]
-    alike: Callable[[Array], tuple[list[int], Array]]
+    exact: Exact
+    alike: Alike
 
     @classmethod
     @np.errstate(all="ignore")
@@ -68,8 +71,8 @@ class Scored:
         cls,
         scores: Array,
         error: Error,
-        exact: Callable[[int], list[Score]],
-        alike: Callable[[Array], tuple[list[int], Array]],
+        exact: Exact,
+        alike: Alike,
     ) -> "Scored":
         """Bounds from scores and their errors. Rows in which a class that matters is blurred, or NaN, are redone."""
         error = np.broadcast_to(error, scores.shape)
@@ -83,10 +86,16 @@ class Scored:
                 found.low[:, rows], found.high[:, rows] = np.array(gaps)[group].transpose(1, 2, 0)
         return found
 
-    def settled(self, rows: Array, work: Callable[[list[Score]], _T]) -> tuple[list[_T], Array]:
-        """`work` on the exact scores of each group of alike `rows`, and each row's group."""
-        examples, group = self.alike(rows)
-        return [work(self.exact(row)) for row in examples], group
+    @property
+    def labels(self) -> list[int]:
+        return list(range(len(self.low)))
+
+    def settled(
+        self, rows: Array, work: Callable[[list[Score]], _T], labels: list[int] | None = None
+    ) -> tuple[list[_T], Array]:
+        """`work` on the exact scores, perhaps only of some classes, in each group of alike `rows`; and their groups."""
+        examples, group = self.alike(rows, labels := labels or self.labels)
+        return [work(self.exact(row, labels)) for row in examples], group
 
     def among(self, own: Sequence[Key], classes: Sequence[Key]) -> "Scored":
         """These scores of the classes `own`, with a score of 0 for each other of `classes`."""
@@ -95,7 +104,12 @@ class Scored:
         low, high = np.full((2, len(classes), self.low.shape[1]), -math.inf)
         places = [classes.index(label) for label in own]
         low[places], high[places] = self.low, self.high
-        return replace(self, low=low, high=high, exact=lambda row: scores_among(self.exact(row), own, classes))
+        return Scored(
+            low,
+            high,
+            lambda row, labels: scores_among(partial(self.exact, row), own, [classes[label] for label in labels]),
+            lambda rows, labels: self.alike(rows, [at for at, label in enumerate(places) if label in labels] or [0]),
+        )
 
     @cached_property
     def possible(self) -> Array:
@@ -142,9 +156,11 @@ class Scored:
         return np.asarray((middle - _log_sum(middle)).T)
 
 
-def scores_among(scores: Sequence[Score], own: Sequence[Key], classes: Sequence[Key]) -> list[Score]:
-    known = dict(zip(own, scores, strict=True))
-    return [known.get(label, _NO_SCORE) for label in classes]
+def scores_among(exact: Callable[[list[int]], list[Score]], own: Sequence[Key], wanted: Sequence[Key]) -> list[Score]:
+    """The scores of the `wanted` classes, from those of a model that has only its `own`. The others score 0."""
+    places = {cls: place for place, cls in enumerate(own)}
+    found = iter(exact([places[cls] for cls in wanted if cls in places]))
+    return [next(found) if cls in places else _NO_SCORE for cls in wanted]
 
 
 def _gaps(scores: list[Score]) -> FloatBounds:

@@ -28,12 +28,7 @@ Writer = Callable[[Cells, Array], None]
 def settle(fitted: Fitted, block: RowBlock, rows: Array, running: Array) -> tuple[Array, Array]:
     """Which of the classes marked `running` are highest in each of `rows`, and each one's log ratio to those."""
     winners, gaps = np.zeros_like(running), np.full(running.shape, -math.inf)
-    patterns, pattern_of = equal_rows(running)
-    order = np.argsort(pattern_of, kind="stable")
-    for pattern, members in zip(patterns, np.split(order, np.cumsum(np.bincount(pattern_of))[:-1]), strict=True):
-        labels = np.flatnonzero(running[pattern])
-        if not len(labels):
-            continue
+    for members, labels in by_pattern(running):
         examples, example_of = alike(fitted, block, rows[members], labels.tolist())
         won, behind = np.zeros((len(examples), running.shape[1]), bool), gaps[members[: len(examples)]]
         for number, row in enumerate(examples):
@@ -43,6 +38,15 @@ def settle(fitted: Fitted, block: RowBlock, rows: Array, running: Array) -> tupl
                 behind[number, labels] = [log_ratio(score, scores[top[0]])[1] for score in scores]
         winners[members], gaps[members] = won.take(example_of, axis=0), behind.take(example_of, axis=0)
     return winners, gaps
+
+
+def by_pattern(running: Array) -> Iterator[tuple[Array, Array]]:
+    """Groups the rows of a boolean array that are equal, and not all False. Gives each group, and its True columns."""
+    patterns, pattern_of = equal_rows(running)
+    order = np.argsort(pattern_of, kind="stable")
+    for pattern, members in zip(patterns, np.split(order, np.cumsum(np.bincount(pattern_of))[:-1]), strict=True):
+        if len(labels := np.flatnonzero(running[pattern])):
+            yield members, labels
 
 
 def alike(fitted: Fitted, block: RowBlock, rows: Array, labels: list[int]) -> tuple[list[int], Array]:

@@ -14,6 +14,7 @@ from symbayes.model.naive_bayes.counts import Key
 from symbayes.model.naive_bayes.exact_array import Array, log_quotient, quotient
 from symbayes.model.naive_bayes.settings import Settings
 from symbayes.naive_bayes.bounds import TINY, FloatBounds, Scored
+from symbayes.naive_bayes.close_calls import by_pattern
 from symbayes.naive_bayes.floats import ROUNDING
 from symbayes.naive_bayes.scores import Score, leaders, weighted_sign
 from symbayes.naive_bayes.smoothing import Fitted
@@ -63,8 +64,11 @@ class DecisionRule:
         rows = np.flatnonzero((running.sum(axis=0) != 1) & scored.possible)
         if not len(rows):
             return best, rows, np.zeros((0, len(self.labels)), bool)
-        picks, group = scored.settled(rows, self.chosen)
-        winners = np.array([np.isin(self.labels, pick) for pick in picks])[group]
+        if self.thresholds or self.costs:
+            picks, group = scored.settled(rows, self.chosen)
+            winners = np.array([np.isin(self.labels, pick) for pick in picks])[group]
+        else:
+            winners = _highest(scored, rows, running.T[rows])
         best[rows], tied = winners.argmax(axis=1), winners.sum(axis=1) > 1
         return best, rows[tied], winners[tied]
 
@@ -86,6 +90,15 @@ class DecisionRule:
         return FloatBounds(
             *(np.where(clear, np.where(allowed, x, -math.inf), math.nan) for x in (scored.low, scored.high))
         )
+
+
+def _highest(scored: Scored, rows: Array, running: Array) -> Array:
+    """Which classes are highest in each of `rows`. Only those that are still `running` are scored exactly."""
+    winners = np.zeros_like(running)
+    for members, labels in by_pattern(running):
+        picks, group = scored.settled(rows[members], leaders, labels.tolist())
+        winners[np.ix_(members, labels)] = np.array([np.isin(range(len(labels)), pick) for pick in picks])[group]
+    return winners
 
 
 def chosen(fitted: Fitted, scores: Sequence[Score]) -> list[int]:

@@ -6,7 +6,7 @@ squared errors of all of them.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
@@ -27,7 +27,7 @@ _EXACT_BITS, _GUARD_BITS, _LEAST_BITS = 3_000, 64, 3_000
 _NOTHING = Enclosure(Fraction(0), Fraction(0))
 
 _Case = tuple[list[Score], int, Fraction]
-"""Some rows' scores, their true class and their weight."""
+"""Some rows' scores, their true class and their share of the weight."""
 
 
 class WeightedSum:
@@ -73,8 +73,7 @@ class Losses:
         self._weight += batch.total(rows)
         self._rows += len(rows)
         if self._work <= _MOST_WORK:
-            factors = sum(held(cells).size for cells in batch.contents.values()) // len(batch.true)
-            self._work += (self._effort + factors) * len(scored.low) * len(np.unique(scored.log_posterior.low[0, rows]))
+            self._work += self._cost(batch) * len(np.unique(scored.log_posterior.low[0, rows]))
         is_other = np.arange(len(scored.low))[:, None] != true
         losses, briers = [], []
         for others, log in zip(scored.posterior, scored.log_posterior[::-1], strict=True):
@@ -95,20 +94,32 @@ class Losses:
         log_loss, brier = self._log_loss.over(self._weight), self._brier.over(self._weight)
         is_enough = all(round_between(*bounds, digits)[1] == digits for bounds in (log_loss, brier))
         is_small = self._work <= _LITTLE_WORK and self._rows <= _FEW_ROWS
-        if is_small or (self._work <= _MOST_WORK and not is_enough) or (self._overflows and not self._is_infinite):
-            cases = [(scores, true, weight / self._weight) for scores, true, weight in _cases(batches)]
-            log_loss, brier = _enclosed(cases, digits, 1 + self._halved)
-            brier = _exact_brier(cases, 1 + self._halved) or brier
+        is_needed = self._overflows and not self._is_infinite
+        if is_needed or is_small or (self._work <= _MOST_WORK and not is_enough):
+            budget = math.inf if is_needed else _LITTLE_WORK if is_enough else _MOST_WORK
+            if cases := self._cases(batches, budget):
+                log_loss, brier = _enclosed(cases, digits, 1 + self._halved)
+                brier = _exact_brier(cases, 1 + self._halved) or brier
         return None if self._is_infinite else log_loss, brier
 
+    def _cost(self, batch: Tested) -> int:
+        """The work in one row's exact scores."""
+        factors = sum(held(cells).size for cells in batch.contents.values()) // len(batch.true)
+        return int(self._effort + factors) * len(batch.scored.low)
 
-def _cases(batches: Iterable[Tested]) -> Iterator[_Case]:
-    for batch in batches:
-        if len(rows := np.flatnonzero(batch.scored.possible)):
-            (found, group), width = batch.scored.settled(rows, list), len(batch.scored.low) + 1
-            pairs, pair_of = np.unique(group * width + batch.true[rows] + 1, return_inverse=True)
-            for pair, weight in zip(pairs.tolist(), batch.totals(rows, pair_of, len(pairs)), strict=True):
-                yield found[pair // width], pair % width - 1, weight
+    def _cases(self, batches: Iterable[Tested], budget: float) -> list[_Case]:
+        """None, if the work proves to be past the `budget`: rows with equal floats need not be alike."""
+        cases = []
+        for batch in batches:
+            if len(rows := np.flatnonzero((scored := batch.scored).possible)):
+                (examples, group), width = scored.alike(rows, scored.labels), len(scored.low) + 1
+                if (budget := budget - self._cost(batch) * len(examples)) < 0:
+                    return []
+                found = [scored.exact(row, scored.labels) for row in examples]
+                pairs, pair_of = np.unique(group * width + batch.true[rows] + 1, return_inverse=True)
+                for pair, weight in zip(pairs.tolist(), batch.totals(rows, pair_of, len(pairs)), strict=True):
+                    cases.append((found[pair // width], pair % width - 1, weight / self._weight))
+        return cases
 
 
 def _exact_brier(cases: list[_Case], divisor: int) -> Enclosure | None:

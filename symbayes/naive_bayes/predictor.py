@@ -136,8 +136,8 @@ class Predictor:
         scores, errors = np.empty((2, self._classes, rows))
         for chunk in self._chunks(block, rows)[0]:
             scores[:, chunk], errors[:, chunk] = self._float_scores(take(block, chunk), len(range(rows)[chunk]))
-        groups = partial(alike, self.fitted, block, labels=list(range(self._classes)))
-        return Scored.around(scores, errors, partial(self.scores, block), groups)
+        exact, groups = partial(exact_scores, self.fitted, block), partial(alike, self.fitted, block)
+        return Scored.around(scores, errors, exact, groups)
 
     def predict(self, block: RowBlock, rows: int, *, posterior: bool = False) -> Predictions:
         """The class that exact arithmetic picks for each of the block's `rows` rows, and if asked the posterior."""

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from threading import Thread
 from typing import Any
@@ -32,7 +33,9 @@ class Workers:
         waiting, deaths = deque(parts), 0
         while waiting:
             try:
-                for result in self._pool.map(function, list(waiting)):
+                with _deferring_interrupts():
+                    results = self._pool.map(function, list(waiting))
+                for result in results:
                     waiting.popleft()
                     deaths = 0
                     yield result
@@ -47,6 +50,17 @@ class Workers:
         self._lifeline.close()
         self._pool.shutdown(cancel_futures=True)
         self._watched.close()
+
+
+@contextmanager
+def _deferring_interrupts() -> Iterator[None]:
+    """A worker that starts meanwhile inherits the block, so Ctrl-C cannot catch it in the middle of its imports."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
+    try:
+        yield
+    finally:
+        if before is not None:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_parent(watched: Connection) -> None:

@@ -110,13 +110,13 @@ class RowRanking:
         """For each mixed run in turn, the weights of the two classes at each of its exact odds, in rising order."""
         found = defaultdict[int, list[_Odds]](list)
         for batch, rows, own in self._within(batches, runs, mixed):
-            (examples, group), (weights, denominator) = batch.scored.alike(rows), batch.whole_weights
+            (examples, group), (weights, denominator) = batch.scored.alike(rows, [0, 1]), batch.whole_weights
             sides = 2 * group + (batch.true[rows] == self._positive)
             totals = sums_by(sides, weights[rows] * (unit // denominator), 2 * len(examples)).reshape(-1, 2)
             run_of = np.empty(len(examples), np.intp)
             run_of[group] = own  # Equal odds are within each other's bounds, so they are in one run.
             for row, run, (negatives, positives) in zip(examples, run_of.tolist(), totals.tolist(), strict=True):
-                scores = batch.scored.exact(row)
+                scores = batch.scored.exact(row, [0, 1])
                 top, bottom = scores[self._positive], scores[1 - self._positive]
                 end = bottom.is_zero - top.is_zero
                 found[run].append(_Odds(end, Score(()) if end else divided(top, bottom), negatives, positives))

@@ -58,9 +58,7 @@ def decision_sentence(fitted: Fitted, scores: Sequence[Score]) -> str:
     else:
         why = f"{listed(str(classes[at]) for at in rule.thresholds)} {'falls' if len(rule.thresholds) == 1 else 'fall'}"
         why += " short of the threshold"
-    return f"The prediction is {classes[label]}: {why}" + (
-        "." if label in top else f", though {classes[top[0]]} is likelier."
-    )
+    return f"That is because {why}" + ("." if label in top else f", though {classes[top[0]]} is likelier.")
 
 
 def decision_blocks(sheet: NumberSheet, fitted: Fitted, scores: Sequence[Score]) -> Iterator[Block]:

@@ -7,7 +7,7 @@ stand in for them wherever those are enough.
 import math
 from collections import Counter
 from dataclasses import replace
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from symbayes.naive_bayes.tabular.held_out_scores import HeldOutNormals, HeldOut
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 
-_CHUNK_CELLS, _REMEMBERED_ROWS = 2**20, 256
+_CHUNK_CELLS = 2**20
 
 
 def held_out_weights(rows: Labelled) -> Numbers | None:
@@ -54,15 +54,13 @@ def score_each(model: TableModel, rows: Labelled) -> tuple[Scored, dict[Key, int
     if weights is not None:
         scores[:, weights.values[:, 0] != weights.denominator] = math.nan
 
-    @lru_cache(_REMEMBERED_ROWS)
-    def exact(row: int) -> list[Score]:
+    def exact(row: int, labels: list[int]) -> list[Score]:
         one = slice(row, row + 1)
-        block = take(rows.block, one)
-        rest = _without(model, count(block, model.schema.kinds, rows.classes.take(one), weights and weights.take(one)))
-        found = exact_scores(Fitted(rest, fitted.settings), block, 0, range(len(rest.classes)))
-        return scores_among(found, rest.classes, classes)
+        own = count(take(rows.block, one), model.schema.kinds, rows.classes.take(one), weights and weights.take(one))
+        rest, wanted = Fitted(_without(model, own), fitted.settings), [classes[label] for label in labels]
+        return scores_among(partial(exact_scores, rest, rows.block, row), rest.counts.classes, wanted)
 
-    def alike(chosen: Array) -> tuple[list[int], Array]:
+    def alike(chosen: Array, _: list[int]) -> tuple[list[int], Array]:
         firsts, group = equal_rows(Contents().of(take(contents_of(rows), chosen)))
         return chosen[firsts].tolist(), group
 
