@@ -57,7 +57,7 @@ class Scored:
     """Bounds on log scores: a row for each class, and a column, less some constant, for each row of data.
 
     `high` is −inf just where a score is 0. `exact` gives a row's scores for the classes at some positions. `alike`
-    groups some rows in which those scores are in the same ratios, and gives one row of each group, and each row's group.
+    groups some rows in which those scores are in the same ratios, and gives a row of each group and each row's group.
     """
 
     low: Array
@@ -146,7 +146,10 @@ class Scored:
     def posterior(self) -> FloatBounds:
         """Bounds on each class's probability."""
         low, high = self.log_posterior.widened(8)
-        return FloatBounds(np.maximum(np.exp(low) - TINY, 0), np.minimum(np.exp(high) + TINY * (high > -math.inf), 1))
+        low, high = np.maximum(np.exp(low) - TINY, 0), np.minimum(np.exp(high) + TINY * (high > -math.inf), 1)
+        if len(low) > 2:  # A class far ahead has what the others leave, however wide its own bounds are.
+            low = np.maximum(low, high + (1 - high.sum(axis=0) * (1 + ROUNDING * (len(low) + 8))))
+        return FloatBounds(low, high)
 
     @np.errstate(all="ignore")
     def estimates(self) -> Array:

@@ -36,7 +36,7 @@ CELLS = {
 
 @st.composite
 def problems(draw):
-    kinds = draw(st.lists(st.sampled_from(Kind), min_size=1, max_size=3))
+    kinds = draw(st.lists(st.sampled_from(list(CELLS)), min_size=1, max_size=3))
     row = st.tuples(*(CELLS[kind] for kind in kinds))
     weight = st.sampled_from([1, 1, 1, 0, 2, 0.1, 1 / 3])
     training = draw(st.lists(st.tuples(row, st.sampled_from("abc"), weight), max_size=7))

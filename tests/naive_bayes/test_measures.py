@@ -89,7 +89,7 @@ def test_every_way_of_testing(tmp_path_factory, problem, way, has_two, is_large)
             for owner, name in ((losses, "_MOST_WORK"), (losses, "_LITTLE_WORK"), (evaluation, "_KEPT_BYTES")):
                 patch.setattr(owner, name, -1)
             patch.setattr(evaluation, "_BATCH_PROBABILITIES", 2 * len(classes))
-        how = {"test": {"test": rows}, "folds": {"folds": 3}, "one": {"leave_one_out": True}}[way]
+        how = {"test": {"test": rows}, "folds": {"folds": min(3, len(every))}, "one": {"leave_one_out": True}}[way]
         found = nb.evaluate(**how, predictions=path)
     written = [row for row in read(path) for _ in range(int(row["f"]))]
     assert [row["y"] for row in written] == [row["y"] for row in every]
@@ -237,3 +237,9 @@ def test_the_page_opens_with_the_answer_and_shows_mistakes_with_their_content():
     assert page.index("gets 50 of 51 test rows right (98.0%)") < page.index("Confusion") < page.index(texts[-1])
     assert found.misclassified[0]["cells"] == {"text": texts[-1]}
     assert [type(chart).__name__ for chart in found.page.charts()] == ["GridChart", "LineChart", "LineChart"]
+
+
+def test_a_class_far_ahead_of_two_others_keeps_its_digits():
+    nb = sb.NaiveBayes(kinds={"x": "gaussian"}).fit({"x": [0, 0, 1, 1, 2, 2], "y": list("aabbcc")}, "y")
+    found = nb.evaluate({"x": [300], "y": ["c"]})
+    assert found.calibration[-1]["mean"] == pytest.approx(1, abs=1e-12)

@@ -49,9 +49,14 @@ def probability_texts(logs: Array, digits: int) -> list[list[str]]:
 
 
 def _tiny(log10: float, digits: int) -> str:
-    """Writes a probability too small for a float, from its logarithm. The exponent uses up some of the digits."""
+    """Writes a probability too small for a float, from its logarithm. The exponent uses up some of the digits.
+
+    >>> _tiny(-400.5, 3), _tiny(-400.0001, 3)
+    ('3.16e-401', '1e-400')
+    """
     exponent = math.floor(log10)
-    return f"{10 ** (log10 - exponent):.{max(1, min(digits, 12 - len(str(exponent))))}g}e{exponent}"
+    figures = f"{10 ** (log10 - exponent):.{max(1, min(digits, 12 - len(str(exponent))))}g}"
+    return f"1e{exponent + 1}" if float(figures) == 10 else f"{figures}e{exponent}"
 
 
 def as_csv(table: DataTable, classes: Sequence[str], predicted: Predicted, digits: int) -> Iterator[bytes]:
