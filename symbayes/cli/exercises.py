@@ -92,8 +92,8 @@ def _space(source: str, training: Training, title: str | None, digits: int, **op
     from symbayes.teaching.model_sheets import ModelSheets
 
     path, encoding = Path(source), training.reading.encoding
-    if training.train_rows is not None:
-        raise InputError("Each variant trains on all the rows but one, so leave --train-rows out.")
+    if training.train_rows is not None or training.split is not None:
+        raise InputError("Each variant trains on all the rows but one, so leave --train-rows and --split out.")
     if training.target is not None:
         from symbayes.teaching.table_sheets import TableSheets
 

@@ -118,6 +118,7 @@ def with_training(command: Callable[..., None]) -> Callable[..., None]:
     _, _, target, *model = inspect.signature(_training).parameters.values()
     table = inspect.signature(reading_options).parameters.values()
     own = [item for item in inspect.signature(command).parameters.values() if item.name != "training"]
+    model = [item for item in model if item.name not in inspect.signature(command).parameters]  # such as its own --seed
     parameters = [item.replace(kind=item.KEYWORD_ONLY) for item in (target, *table, *model, *own)]
 
     @functools.wraps(command)

@@ -21,7 +21,7 @@ from symbayes.saved.writing import FORMAT_VERSION
 from symbayes.steps.derivation import Checked, Derivation, Problem
 from symbayes.steps.step import StatedAnswer, Verdict
 from symbayes.values.region import Undecided
-from symbayes.verdicts import StepRefuted, check, is_by_elimination, joined, premises_of, split, with_lemmas
+from symbayes.verdicts import StepRefuted, check, joined, premises_of, split, with_lemmas
 
 _CORE_KEYS = {"format_version", "status", "problem", "symbols", "answers", "identities", "steps", "lemmas"}
 _RESULT_KEYS = {
@@ -105,7 +105,7 @@ def _up_to_date(part: Derivation, version: int, first: int, on_step: Callable[[i
 def _confirm_part(premises: Premises, part: Derivation, data: Data) -> tuple[list[str], set[str]]:
     if isinstance(premises, ModelPremises):
         return list(models.confirm_asks(premises, part.answers)), models.confirm_results(premises, data)
-    if is_by_elimination(part):
+    if isinstance(part.problem, Model):
         return list(models.confirm_asks(premises, part.answers)), set()
     if isinstance(premises, JoiningPremises):
         whole = premises.of_the_data
