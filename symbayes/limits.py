@@ -78,6 +78,9 @@ NGRAMS = 5
 QUANTILES = 1_000
 """Equal groups that a column is cut into."""
 
+BETA_SHAPE = 10**18
+"""Either parameter of the Beta posterior of a table's entry, and its reciprocal."""
+
 VARIED_RANGE = 10**18
 """Values in the range of one `vary` line."""
 

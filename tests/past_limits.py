@@ -143,6 +143,7 @@ PAST_A_LIMIT = {
     "LABELS": Case(FIT, lambda n: table(twice(n))),
     "NGRAMS": Case(FIT + " --ngrams {n}", lambda n: table("ab")),
     "QUANTILES": Case(FIT + " --cut x=quantiles:{n}", lambda n: table("12")),
+    "BETA_SHAPE": Case(FIT + " --interval 0.9 --alpha {n}", lambda n: table("ab")),
     "CLASSES": Case(FIT, lambda n: table("a" * 2 * n, n), far=1000),
     "COUNTED_CELLS": Case(FIT, lambda n: table(twice(n // 1000 + 1), 1000), far=9),
     "DENSE_TABLE_CELLS": Case(

@@ -7,8 +7,9 @@ from statistics import NormalDist
 
 from flint import arb, ctx
 
+from symbayes import limits
 from symbayes.balls.special import beta_between
-from symbayes.errors import InputError
+from symbayes.errors import InputError, LimitExceeded
 from symbayes.exact import to_fraction
 from symbayes.naive_bayes.enclosing import ball_of, decimal_of
 from symbayes.naive_bayes.smoothing import Entry, ProbabilityTable
@@ -77,6 +78,11 @@ def beta_interval(a: Fraction, b: Fraction, mass: Fraction, digits: int) -> Ends
     >>> beta_interval(Fraction(3), Fraction(9), Fraction(95, 100), 4)
     ('0.06022', '0.5178')
     """
+    if max(a, b, 1 / a, 1 / b) > limits.BETA_SHAPE:
+        raise LimitExceeded(
+            f"A parameter of an entry's Beta posterior, or its reciprocal, is past the limit of {limits.BETA_SHAPE:,}. "
+            "Use a more moderate " + option("alpha") + " or weights, or leave out " + option("interval") + "."
+        )
     tail, spare = (1 - mass) / 2, int(a + b).bit_length() // 3
     return (
         decimal_of(lambda: _logistic(_lower_log_odds(a, b, tail)), digits, spare),
