@@ -13,6 +13,7 @@ from symbayes.api.naive_bayes_results import explain_row
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.exact import fraction_text
 from symbayes.model.naive_bayes.names import column_text
+from symbayes.naive_bayes.pages.decisions import rule_sentence
 from symbayes.naive_bayes.pages.model_page import worked_tables
 from symbayes.naive_bayes.pages.sheet import listed
 from symbayes.naive_bayes.pages.style import Style
@@ -90,6 +91,8 @@ class TableSheets:
         if model.fitted.settings.priors not in (None, "uniform"):
             priors = (f"{fraction_text(prior)} for {label}" for label, prior in model.priors().items())
             yield Paragraph((f"The class priors are given: {listed(priors, limits.CLASSES)}.",))
+        if model.fitted.settings.has_rule:
+            yield Paragraph((rule_sentence(model.fitted.settings),))
 
 
 def _cells(texts: Sequence[str]) -> tuple[Text, ...]:

@@ -15,6 +15,7 @@ from scipy import stats
 import symbayes as sb
 from symbayes.notation.numbers import number_json
 from symbayes.render.illustrations import illustrations
+from symbayes.render.layout.prose import with_breaks
 from symbayes.steps.outline import Table
 from symbayes.strategies import tables
 from tests.render.typesetters import run
@@ -192,3 +193,21 @@ def test_a_chart_says_what_it_leaves_out():
     _, bars, curves = sb.NaiveBayes(kinds={"c": "gaussian"}).fit(table, "y").derivation().page.charts()
     assert (bars.title, bars.legend) == ("x (the most telling 20 of 40 levels)", "y (the likeliest 8 of 10)")
     assert (curves.title, curves.x) == ("c", "constant in training")
+
+
+def test_classes_and_levels_that_are_numbers():
+    text = words(sb.NaiveBayes(kinds={"x": "categorical"}).fit({"x": [10, 2, 2], "y": [0, 1, 1]}, "y").derivation())
+    assert re.search(r"Level y = 0 y = 1 .* 2 0 2 .* 10 1 0 ", text)
+
+
+def test_an_exercise_states_its_rule_and_holds_out_only_rows_with_a_class():
+    table = {"x": list("pqpqp"), "y": ["a", "b", None, "b", "a"]}
+    variants = sb.exercises(table, 2, target="y", classifier=sb.NaiveBayes(thresholds={"a": 0.2}))
+    for variant in variants:
+        assert "a if its probability is at least 0.2" in words(variant.sheet) and "≈" not in words(variant.sheet)
+        assert "from 3 rows" in words(variant.sheet) and "Naive Bayes predicts that y is" in words(variant.key)
+
+
+def test_a_long_name_breaks_at_its_joints():
+    assert with_breaks("export-administration_act").split("\u200b") == ["export-", "administration_", "act"]
+    assert max(map(len, with_breaks("a-" + "b" * 30).split("\u200b"))) == 4

@@ -123,7 +123,7 @@ def test_a_pipeline_is_explained_in_its_words(vectoriser, classifier):
 def test_other_pipelines():
     scaled = make_pipeline(StandardScaler(), GaussianNB()).fit(FRAME, Y)
     for row in (FRAME.iloc[3], FRAME.iloc[[3]], {"u": 6.5, "v": 1.4}):
-        assert "evidence for 10 is v ≈" in words(explain(scaled, row))
+        assert "evidence for class 10 is v ≈" in words(explain(scaled, row))
     hashed = make_pipeline(HashingVectorizer(n_features=32, alternate_sign=False), MultinomialNB()).fit(TEXTS, KINDS)
     assert explain(hashed, [TEXTS[0]]).prediction == "spam"
     with pytest.raises(sb.InputError, match="needs an estimator of symbayes"):

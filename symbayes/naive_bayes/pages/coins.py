@@ -45,7 +45,7 @@ def coin_blocks(tables: Sequence[FeatureTable], intervals: Intervals, has_normal
         return (*entry, step.after) if isinstance(step, Step) else (step,)
 
     for labels in groups(tables[0].labels, _CLASSES_ABREAST) if steps else ():
-        header = ["Column", "Value", *(str(tables[0].classes[label]) for label in labels)]
+        header = ["Column", "Value", *(tables[0].called[label] for label in labels)]
         rows = tuple(
             (
                 (table.title,) * (position == table.positions[0]),

@@ -30,7 +30,7 @@ def density_blocks(row: ScoredRow, factors: Sequence[LikelihoodFactor], labels: 
         sentence = "A Gaussian column's factor is a density: the height of the class's normal curve at the row's value."
         yield Paragraph((sentence + " Here is each curve's mean μ ± its standard deviation σ, rounded.",))
         for group in groups(labels, _CLASSES_ABREAST):
-            header = (("Column",), *((str(row.classes[label]),) for label in group))
+            header = (("Column",), *((row.called[label],) for label in group))
             rows = tuple(((f.column,), *((_plus_or_minus(*moments[id(f), at]),) for at in group)) for f in densities)
             yield Table(header, rows, is_recap=True)
         yield density_premise()

@@ -1,7 +1,6 @@
 """The page that classifies one row: the answer, and then the working that fits the row's size."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from symbayes.errors import InputError
@@ -51,7 +50,7 @@ class ExplanationPage:
     ) -> None:
         self._classes, self._target, self.sheet = fitted.counts.classes, target or "the class", LedgerSheet(style)
         self.scores = exact_scores(fitted, block, 0, range(len(self._classes)))
-        self._row = row = ScoredRow(self.sheet, fitted, row_of(fitted, block), self.scores)
+        self._row = row = ScoredRow(self.sheet, fitted, row_of(fitted, block), self.scores, target)
         if all(score.is_zero for score in self.scores):
             raise self._ruled_out()
         self._chosen = chosen(fitted, self.scores)
@@ -64,7 +63,7 @@ class ExplanationPage:
             is_decided_aloud |= products.has_fractions
         else:
             working = list(LogScores(row, self._chosen[0]).blocks())
-        decision, self._has_odds = list(self._decision()), bool(odds)
+        decision = list(self._decision())
         if not (working and is_decided_aloud):
             decision = [Unshown(tuple(steps_of(decision)))]
         answer = Paragraph(tuple(self._answer()))
@@ -87,8 +86,16 @@ class ExplanationPage:
 
     def charts(self) -> list[BarChart]:
         if len(self._classes) == 1:
-            return [BarChart("The only class", "probability", (str(self.prediction),), (("posterior", (1.0,)),))]
-        return [replace(odds_chart(self._row, self._target), repeats_a_table=self._has_odds)]
+            return [
+                BarChart(
+                    "The only class",
+                    "probability",
+                    (str(self.prediction),),
+                    (("posterior", (1.0,)),),
+                    repeats_a_table=True,
+                )
+            ]
+        return [odds_chart(self._row, self._target)]
 
     def _suits_products(self) -> bool:
         factors = self._row.factors
@@ -114,10 +121,10 @@ class ExplanationPage:
         if isinstance(chance(first)[-1], Rounded):
             yield from (", with probability ", *chance(first), ", against " * bool(others))
             for label in others:
-                yield from (" and " * (label != others[0]), *chance(label), f" for {self._classes[label]}")
+                yield from (" and " * (label != others[0]), *chance(label), f" for {row.called[label]}")
         else:  # it is so near 1 that it is written as 1 less a decimal
             yield from (
-                f", almost certainly: the next likeliest, {self._classes[others[0]]}, has probability ",
+                f", almost certainly: the next likeliest, {row.called[others[0]]}, has probability ",
                 *chance(others[0]),
             )
         yield "."

@@ -33,7 +33,7 @@ class LogScores:
     def __init__(self, row: ScoredRow, chosen: int) -> None:
         self._row, self._ledger = row, row.ledger
         self._labels = list(dict.fromkeys([*row.ranked[:_MOST_CLASSES], chosen]))
-        self._classes = [str(row.classes[label]) for label in self._labels]
+        self._classes = [row.called[label] for label in self._labels]
         self._factors = row.strongest if row.ledger.style.is_full else row.telling
         self._is_pair = len(self._labels) == 2
         self._log_scores = {label: _log(row.score(label)) for label in self._labels}  # each is slow to read anew

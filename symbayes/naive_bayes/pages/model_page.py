@@ -16,6 +16,7 @@ from symbayes.naive_bayes.pages.style import Style
 from symbayes.naive_bayes.pages.tables import (
     MOST_CLASSES,
     FeatureTable,
+    class_texts,
     favourites,
     is_small,
     likelihood_blocks,
@@ -48,10 +49,10 @@ def model_page(
     ]
     blocks += [*priors, *ranking.blocks()] if told else priors
     if style.working != "none":
-        blocks += _tables(ledger, fitted, features, is_worked)
+        blocks += _tables(ledger, model, features, is_worked)
     if intervals:
         blocks.append(PlotsHere())
-        discrete = _discrete(ledger, fitted, features)
+        discrete = _discrete(ledger, model, features)
         blocks += coin_blocks(discrete, intervals, len(discrete) < len(features))
     outline = (Unshown(tuple(ledger.steps)), *blocks)
     problem = Classification(fitted.counts, fitted.settings)
@@ -64,7 +65,7 @@ def worked_tables(model: TableModel, digits: int) -> list[Block]:
     blocks = [
         *model_introduction(model),
         *prior_blocks(ledger, fitted),
-        *_tables(ledger, fitted, [*fitted.tables], True),
+        *_tables(ledger, model, [*fitted.tables], True),
     ]
     return [Unshown(tuple(ledger.steps)), *blocks]
 
@@ -90,14 +91,20 @@ def _telling_words(fitted: Fitted) -> Iterator[str]:
             yield f" In {names.column_text(name)}, the most telling words are {'; '.join(clauses)}."
 
 
-def _discrete(ledger: LedgerSheet, fitted: Fitted, features: Sequence[Key]) -> list[FeatureTable]:
+def _discrete(ledger: LedgerSheet, model: TableModel, features: Sequence[Key]) -> list[FeatureTable]:
+    fitted, called = model.fitted, class_texts(model.fitted, names.column_text(model.schema.target.name))
     tables = ((name, fitted.tables[name]) for name in features)
-    return [FeatureTable(ledger, fitted, name, table) for name, table in tables if isinstance(table, ProbabilityTable)]
+    return [
+        FeatureTable(ledger, fitted, name, table, called)
+        for name, table in tables
+        if isinstance(table, ProbabilityTable)
+    ]
 
 
-def _tables(ledger: LedgerSheet, fitted: Fitted, features: Sequence[Key], is_worked: bool) -> Iterator[Block]:
+def _tables(ledger: LedgerSheet, model: TableModel, features: Sequence[Key], is_worked: bool) -> Iterator[Block]:
+    fitted = model.fitted
     if len(fitted.priors) > MOST_CLASSES:
         yield Paragraph((f"The tables show the first {MOST_CLASSES} of {len(fitted.priors):,} classes; JSON has all.",))
-    yield from likelihood_blocks(fitted, _discrete(ledger, fitted, features), is_worked)
+    yield from likelihood_blocks(fitted, _discrete(ledger, model, features), is_worked)
     normals = [table for name in features if isinstance(table := fitted.tables[name], Normals)]
     yield from normal_blocks(ledger, fitted, normals, is_worked)

@@ -21,7 +21,7 @@ def evidence_sentence(row: ScoredRow) -> str:
     most, clauses = 1 if len(row.factors) <= 2 * _MOST_NAMED else _MOST_NAMED, list[str]()
     for label, side in ((row.best, 1), (row.rival, -1)):
         if texts := [factor.text for factor in row.strongest if side * row.shift(factor) > _LEAST_SHIFT][:most]:
-            clauses.append(f"for {row.classes[label]}{', it is' if clauses else ' is'} {listed(texts)}")
+            clauses.append(f"for {row.called[label]}{', it is' if clauses else ' is'} {listed(texts)}")
     return f" The strongest evidence {'; '.join(clauses)}." if clauses else ""
 
 
@@ -29,7 +29,7 @@ def odds_blocks(row: ScoredRow) -> Iterator[Block]:
     best, rival, ledger = row.best, row.rival, row.ledger
     if not row.factors or best == rival:
         return
-    winner, loser = (str(row.classes[label]) for label in (best, rival))
+    winner, loser = (row.called[label] for label in (best, rival))
     yield Heading(("What moves the odds",))
     yield Paragraph(
         (f"Each factor multiplies the odds of {winner} against {loser} by its likelihood ratio, strongest first.",)
@@ -67,4 +67,4 @@ def odds_chart(row: ScoredRow, target: str) -> BarChart:
     texts = tuple(text + (" (off the scale)" if abs(shift) > _LONGEST_BAR else "") for text, shift in shifts)
     ratios = tuple(math.exp(max(-_LONGEST_BAR, min(shift, _LONGEST_BAR))) for _, shift in shifts)
     axis = f"odds that {target} is {row.classes[row.best]}, against {row.classes[row.rival]}"
-    return BarChart("What moves the odds", axis, texts, (("ratio", ratios),), log=True)
+    return BarChart("What moves the odds", axis, texts, (("ratio", ratios),), log=True, repeats_a_table=True)

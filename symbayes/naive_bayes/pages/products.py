@@ -71,7 +71,7 @@ class Products:
             rows = [((factor.text,), *(self._cell(factor, at) for at in labels)) for factor in row.factors]
             if row.has_prior:
                 rows.insert(0, (("Prior",), *(self._written(row.prior(at)) for at in labels)))
-            yield Table((("Factor",), *((str(row.classes[at]),) for at in labels)), tuple(rows), is_recap=True)
+            yield Table((("Factor",), *((row.called[at],) for at in labels)), tuple(rows), is_recap=True)
         yield from density_blocks(row, row.factors, self._labels)
         yield Heading(("The scores and the posterior",))
         yield Paragraph((f"A class's score is the product of its {'prior and its ' * row.has_prior}factors.",))

@@ -13,7 +13,7 @@ from symbayes.model.naive_bayes.classification import Row
 from symbayes.naive_bayes.pages.factors import LikelihoodFactor, factors_of
 from symbayes.naive_bayes.pages.ledger import LedgerSheet
 from symbayes.naive_bayes.pages.sheet import Steps, is_short
-from symbayes.naive_bayes.pages.tables import prior_form
+from symbayes.naive_bayes.pages.tables import class_texts, prior_form
 from symbayes.naive_bayes.scores import Score, log_ratio
 from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.steps.nodes import Named, add, mul, node, number, power, ratio
@@ -29,7 +29,8 @@ class ScoredRow:
     `fractions` has each score, posterior and P(x) that is a fraction short enough to write out.
     """
 
-    def __init__(self, ledger: LedgerSheet, fitted: Fitted, row: Row, scores: Sequence[Score]) -> None:
+    def __init__(self, ledger: LedgerSheet, fitted: Fitted, row: Row, scores: Sequence[Score], target: str) -> None:
+        self.called = class_texts(fitted, target)
         self.ledger, self.fitted, self.row, self.scores = ledger, fitted, row, scores
         self.classes, self.has_prior = fitted.counts.classes, not fitted.settings.complement
         self.factors = list(factors_of(fitted, row))

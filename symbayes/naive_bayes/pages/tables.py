@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from sympy import Expr
 
+from symbayes.exact import DECIMAL
 from symbayes.model.naive_bayes import names
 from symbayes.model.naive_bayes.counts import Key, Kind
 from symbayes.model.naive_bayes.exact_array import Array
@@ -30,6 +31,12 @@ _MEANINGS = {
     Kind.MULTINOMIAL: "A count is a column's sum in the class, and the total is the sum of them all.",
     Kind.BERNOULLI: "These are the chances of a 1, and 0 has the rest.",
 }
+
+
+def class_texts(fitted: Fitted, target: str) -> list[str]:
+    """Each class as a page calls it. One that is a number would be lost among the others without the target's name."""
+    start = f"{target} = " if target else "class "
+    return [start * bool(DECIMAL.fullmatch(str(cls))) + str(cls) for cls in fitted.counts.classes]
 
 
 def prior_form(fitted: Fitted, label: int) -> Expr:
@@ -84,7 +91,9 @@ def shown_positions(fitted: Fitted, name: Key, table: ProbabilityTable) -> list[
     """The keys to show, by position: all of a small table's, or of a large one those that most favour each class."""
     if len(table.keys) <= _MOST_KEYS:
         declared = () if table.codes else fitted.settings.levels.get(name, ())
-        return [table.tally.positions[key] for key in dict.fromkeys([*declared, *table.keys])]
+        are_numbers = all(DECIMAL.fullmatch(str(key)) for key in table.keys)
+        keys = sorted(table.keys, key=float) if are_numbers else table.keys
+        return [table.tally.positions[key] for key in dict.fromkeys([*declared, *keys])]
     return [position for positions in favourites(table).values() for position in positions]
 
 
@@ -113,7 +122,10 @@ def noun_of(table: ProbabilityTable) -> str:
 class FeatureTable:
     """The entries that a page shows of one discrete feature, each by its key's position and its class's."""
 
-    def __init__(self, ledger: LedgerSheet, fitted: Fitted, name: Key, table: ProbabilityTable) -> None:
+    def __init__(
+        self, ledger: LedgerSheet, fitted: Fitted, name: Key, table: ProbabilityTable, called: Sequence[str]
+    ) -> None:
+        self.called = called
         self.ledger, self.table, self.classes = ledger, table, fitted.counts.classes
         self.naming = names.FeatureNames(fitted.counts, fitted.settings, name)
         self.title, self.noun = feature_title(name, table), noun_of(table)
@@ -169,7 +181,7 @@ class FeatureTable:
             counts = [self._counts(label) for label in labels]
             entries = [self._entries(label, with_arithmetic) for label in labels]
             if len(self.positions) < len(self.table.keys) and len(self.classes) == 2:
-                favoured = [(str(self.classes[label]),) for label, keys in favourites(self.table).items() for _ in keys]
+                favoured = [(self.called[label],) for label, keys in favourites(self.table).items() for _ in keys]
                 entries.append([("Favours",), *favoured, ()])
             keys = [(self.noun.title(),), *((self.key_text(at),) for at in self.positions)]
             keys.append(("Rows" if self.table.kind.is_binary else "Total",))
@@ -180,7 +192,7 @@ class FeatureTable:
     def _counts(self, label: int) -> list[Cell]:
         """A column of a table, from its header to its footer."""
         total = _amount(self.ledger, self.naming.total(self.classes[label]), self.table.entry(label, 0).total)
-        return [(str(self.classes[label]),), *(self.count(at, label) for at in self.positions), total]
+        return [(self.called[label],), *(self.count(at, label) for at in self.positions), total]
 
     def _entries(self, label: int, with_arithmetic: bool) -> list[Cell]:
         lines = (self.entry(at, label) for at in self.positions)
@@ -213,7 +225,7 @@ def _joined(tables: Sequence[FeatureTable]) -> Iterator[Block]:
     rounded = "" if tables[0].has_fractions else ", rounded"
     yield Paragraph((f"Here is each level's probability in each class{rounded}, with its count in brackets.",))
     for labels in groups(tables[0].labels, _DECIMALS_ABREAST):
-        header = ["Column", "Level", *(str(tables[0].classes[label]) for label in labels)]
+        header = ["Column", "Level", *(tables[0].called[label] for label in labels)]
         rows = tuple(
             (
                 (table.title,) * (at == table.positions[0]),

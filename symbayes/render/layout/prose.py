@@ -12,12 +12,14 @@ from symbayes.steps.outline import Text
 Run = tuple[str | Box, ...]
 """Plain text and formulas, joined with nothing between."""
 
-_LONG_WORD = re.compile(r"\S{19,}|[\u2e80-\ud7af]{6,}")
+_LONG_WORD = re.compile(r"[^\s\u200b]{19,}|[\u2e80-\ud7af]{6,}")
+_JOINT = re.compile(r"(?<=[^\W_])[-_/](?=[^\W_])")
 
 
 def with_breaks(text: str) -> str:
-    """The text, with zero-width spaces in each word that might not fit a line or a cell."""
-    return _LONG_WORD.sub(lambda word: "\u200b".join(re.findall(".{1,4}", word[0])), text)
+    """The text, with zero-width spaces in each word that might not fit a line or a cell, at its joints if it can."""
+    parted = _LONG_WORD.sub(lambda word: _JOINT.sub("\\g<0>\u200b", word[0]), text)
+    return _LONG_WORD.sub(lambda word: "\u200b".join(re.findall(".{1,4}", word[0])), parted)
 
 
 def run_of(text: Text, typesetter: Typesetter) -> Run:
