@@ -211,3 +211,10 @@ def test_an_exercise_states_its_rule_and_holds_out_only_rows_with_a_class():
 def test_a_long_name_breaks_at_its_joints():
     assert with_breaks("export-administration_act").split("\u200b") == ["export-", "administration_", "act"]
     assert max(map(len, with_breaks("a-" + "b" * 30).split("\u200b"))) == 4
+
+
+def test_a_value_far_in_a_tail_is_the_strongest_evidence():
+    table = {"x": [1.5, 2.5, 3.5, 4.5], "k": list("uuvv"), "y": list("aabb")}
+    assert "evidence for b is x ≈ 1e+30; for a, it is k = u" in words(
+        sb.NaiveBayes().fit(table, "y").explain({"x": 1e30, "k": "u"})
+    )

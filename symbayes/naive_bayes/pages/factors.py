@@ -43,6 +43,10 @@ class LikelihoodFactor(ABC):
     def log(self, label: int) -> float:
         """An estimate of the factor's logarithm, for ranking and plots. It is −inf only for 0."""
 
+    def log_ratio(self, top: int, bottom: int) -> float:
+        """An estimate of the log of its likelihood ratio between two classes."""
+        return self.log(top) - self.log(bottom)
+
     def fraction(self, label: int) -> Fraction | None:
         """The factor's value, if that is a fraction fit to print."""
         return None
@@ -124,9 +128,22 @@ class DensityFactor(LikelihoodFactor):
         return (density_formula(number(self.value), number(normal.mean), number(normal.variance)),)
 
     def log(self, label: int) -> float:
+        distance, variance = self._standardised(label)
+        return -(math.log(math.tau) + _log_density_terms(distance, variance)) / 2
+
+    def log_ratio(self, top: int, bottom: int) -> float:
+        """Far in a tail, two logs are too large for floats to keep their difference."""
+        (first, above), (second, below) = self._standardised(top), self._standardised(bottom)
+        return -_log_density_terms(first - second, above / below) / 2
+
+    def _standardised(self, label: int) -> tuple[Fraction, Fraction]:
+        """The value's squared distance from the mean in standard deviations, and the variance."""
         _, mean, variance, _ = self.table.by_class[label][self.position]
-        distance = min(quotient(*((self.value - mean) ** 2 / variance).as_integer_ratio()), 1e300)
-        return -(math.log(math.tau) + log_quotient(*variance.as_integer_ratio()) + distance) / 2
+        return (self.value - mean) ** 2 / variance, variance
+
+
+def _log_density_terms(distance: Fraction, variance: Fraction) -> float:
+    return max(-1e300, min(quotient(*distance.as_integer_ratio()), 1e300)) + log_quotient(*variance.as_integer_ratio())
 
 
 def amount_text(value: Fraction) -> str:

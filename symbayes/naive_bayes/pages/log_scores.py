@@ -59,8 +59,8 @@ class LogScores:
             yield "A factor marked × counts that many times in its log."
         if len(self._labels) > 1:
             first, second = self._classes[:2]
-            which = f"Of {len(row.factors):,} factors, these {listed_here} do" if listed_here < len(row.factors) else ""
-            yield f"{which or 'The first factors do'} most to tell {first} from {second}."
+            if listed_here < len(row.factors):
+                yield f"Of {len(row.factors):,} factors, these {listed_here} do most to tell {first} from {second}."
             yield f"A positive difference favours {first}, and a negative one {second}."
         if len(self._labels) < len(row.classes):
             yield f"Of {len(row.classes):,} classes, the {min(len(self._labels), _MOST_CLASSES)} likeliest are shown."

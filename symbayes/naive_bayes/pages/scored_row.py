@@ -44,7 +44,7 @@ class ScoredRow:
 
     def shift(self, factor: LikelihoodFactor) -> float:
         """An estimate of what a factor adds to the log odds of the best class against its rival."""
-        return float(factor.times) * (factor.log(self.best) - factor.log(self.rival))
+        return float(factor.times) * factor.log_ratio(self.best, self.rival)
 
     @cached_property
     def strongest(self) -> list[LikelihoodFactor]:
