@@ -81,6 +81,7 @@ class Evaluation(Document):
         super().__init__(check(page), self._charts, self._json)
 
     @property
+    @exclusive
     def misclassified(self) -> list[dict[str, Any]]:
         """The first 1,000 misclassified rows, with their cells and the probability of their true class."""
         return list(map(self._row, self._found.mistakes))

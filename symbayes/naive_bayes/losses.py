@@ -92,7 +92,7 @@ class Losses:
         if not self._weight:
             return None
         log_loss, brier = self._log_loss.over(self._weight), self._brier.over(self._weight)
-        is_enough = all(round_between(*bounds, digits)[1] == digits for bounds in (log_loss, brier))
+        is_enough = _has_digits(log_loss, digits) and _has_digits(brier, digits)
         is_small = self._work <= _LITTLE_WORK and self._rows <= _FEW_ROWS
         is_needed = self._overflows and not self._is_infinite
         if is_needed or is_small or (self._work <= _MOST_WORK and not is_enough):
@@ -120,6 +120,11 @@ class Losses:
                 for pair, weight in zip(pairs.tolist(), batch.totals(rows, pair_of, len(pairs)), strict=True):
                     cases.append((found[pair // width], pair % width - 1, weight / self._weight))
         return cases
+
+
+@exclusive
+def _has_digits(bounds: Enclosure, digits: int) -> bool:
+    return round_between(*bounds, digits)[1] == digits
 
 
 def _exact_brier(cases: list[_Case], divisor: int) -> Enclosure | None:
