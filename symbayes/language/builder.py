@@ -9,10 +9,12 @@ from symbayes.errors import InputError
 from symbayes.language.any_sample import AnySampleReader
 from symbayes.language.assumptions import read_assumption, read_indexed_assumption
 from symbayes.language.claims import MARGIN
+from symbayes.language.decisions import read_decision
 from symbayes.language.declarations import DeclarationReader
 from symbayes.language.evidence import settled
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
+from symbayes.language.jeffreys import with_jeffreys_priors
 from symbayes.language.ordering import observation_order
 from symbayes.language.pairing import refuse_misaligned
 from symbayes.language.questions import read_claimed, read_question
@@ -20,6 +22,7 @@ from symbayes.language.ranges import each_index, stated_range
 from symbayes.language.samples import Samples, with_given_data
 from symbayes.language.statements import ModelStatement
 from symbayes.language.tokens import Token
+from symbayes.model.events import Mentions
 from symbayes.model.model import Claim, Model, Observation, Question
 from symbayes.steps.nodes import add, subtract, vector
 
@@ -39,6 +42,8 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
                 lines += [seen] if (seen := any_sample.read(statement)) else []
             elif statement.kind in ("~", "=", "P", "joint", "network"):
                 declarations.read(position)
+            elif statement.kind == "decide":
+                declarations.lines.add(read_decision(formulas, statement))
             elif statement.kind == "observe":
                 lines.append([seen for _ in each_index(formulas, statement) for seen in samples.observed(statement)])
             elif statement.kind.startswith("assume"):
@@ -77,8 +82,12 @@ def build_model(formulas: FormulaReader, statements: Sequence[ModelStatement]) -
         lists=tuple(declarations.lines.lists.items()),
         stated=tuple(declarations.stated),
         typed=declarations.lines.finished(),
+        decisions=tuple(scope.decisions),
     )
-    return settled(model, scope)
+    for each in model.observations if scope.decisions else ():
+        if not Mentions(model).seen(each).isdisjoint(scope.decisions):
+            raise InputError("A decision is not observed. Fix an option after a question's bar.", each.place)
+    return with_jeffreys_priors(settled(model, scope))
 
 
 def _assume(formulas: FormulaReader, statement: ModelStatement) -> None:

@@ -119,7 +119,8 @@ class DeclarationReader:
         formulas.check_new(name)
         formulas.lowered.clear()
         read: list[Expr] = []
-        reader = LawReader(formulas, Symbol(name.value)).read if statement.kind == "~" else formulas.read_definition
+        laws = LawReader(formulas, Symbol(name.value), may_be_jeffreys=not statement.subscript)
+        reader = laws.read if statement.kind == "~" else formulas.read_definition
         if statement.subscript:
             read.append(reader(phrase))
         elif length := formulas.first_list(lambda: read.append(reader(phrase))):

@@ -12,7 +12,7 @@ from symbayes.language.scope import Scope
 from symbayes.language.source import formula_text
 from symbayes.model.events import Mentions, as_draws, conjuncts, event_of, observed_event, with_observations
 from symbayes.model.model import Model, Observation, Question
-from symbayes.steps.nodes import EVENTS, Label
+from symbayes.steps.nodes import EVENTS, Label, Totals
 
 
 def settled(model: Model, scope: Scope) -> Model:
@@ -31,6 +31,9 @@ def settled(model: Model, scope: Scope) -> Model:
     items = {mentions.owner[x].symbol for plate in model.plates for x in _flat(plate.items) if x in mentions.owner}
     shared |= {x for x in items if x in asked or len(seen_of.get(x, ())) > 1}  # an item has one value
     for x, observations in seen_of.items():
+        if observations[1:] and any(type(seen.draws[0].outcome) is Totals for seen in observations if seen.summary):
+            advice = "Pool them, or declare a second variable with the same distribution."
+            raise InputError(f"A summary must be all the data on {x.name}. {advice}", observations[-1].place)
         if x not in shared and all(seen.event is None for seen in observations):
             if x not in asked:
                 _check_bounds(observations)

@@ -42,7 +42,7 @@ _GRAMMAR = """
 """
 _CHAINS = frozenset(("any", "all", "comparison", "sum", "product", "entries"))
 PI = ("pi", "π")
-LAW_NAMES = {name.casefold(): name for name in (*FAMILIES, *BUILT_LAWS, "Flat")}
+LAW_NAMES = {name.casefold(): name for name in (*FAMILIES, *BUILT_LAWS, "Flat", "Jeffreys")}
 _ADVICE = {
     ",": "Write decimals with a point (0.5), thousands with no comma (1000), and several values as a list: [1, 0].",
     "|": "A bar stands only before a question's condition, as in mean(y | x = 0). For an absolute value, write abs(x).",

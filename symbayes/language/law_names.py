@@ -35,7 +35,6 @@ _RECIPES = {
     "logistic": "Density(exp((location - {x})/scale)/(1 + exp((location - {x})/scale))^2, -oo, oo)",
     "loguniform reciprocal": "Density(1/{x}, lo, hi)",
     "haldane": "Density(1/({x}*(1 - {x})), 0, 1)",
-    "jeffreys": "Beta(1/2, 1/2) for a probability, or Density(1/{x}, 0, oo) for a scale",
     "improper": "Flat(), or Flat(0, oo) for a positive parameter",
 }
 RECIPES = {name: recipe for names, recipe in _RECIPES.items() for name in names.split()}

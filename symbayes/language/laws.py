@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol
 from symbayes import limits
 from symbayes.errors import LimitExceeded
 from symbayes.language.ambiguities import refuse_as_count, refuse_dashes, refuse_mixed_shares
+from symbayes.language.by_moments import keyword_of, read_by_moments
 from symbayes.language.choices import chosen_law
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import LAW_NAMES, PI, Phrase
@@ -27,7 +28,8 @@ from symbayes.steps.nodes import Cases, Label, Law, Weighted, law, node, vector
 
 _DEFAULTS = {("StudentT", "location"): S.Zero, ("StudentT", "scale"): S.One}
 _LISTS = ("edges", "weights", "probabilities", "counts")
-_UNBOUNDED = ("Density", "Mass", "Truncated", "Flat")
+_UNBOUNDED = ("Density", "Mass", "Truncated", "Flat", "Jeffreys")
+_ON_ANY_RANGE = ("Flat", "Jeffreys")
 _ENTRIES = {"Table": 'Table("ill": 0.01, "well": 0.99)', "Mixture": "Mixture(Point(1/2): 1, Beta(10, 10): 1)"}
 _MEAN_OF_LOGNORMAL = (
     "A LogNormal's mean is ambiguous. If m and s are the mean and sd of the logarithm, write "
@@ -44,8 +46,8 @@ def usage(family: str) -> str:
     """
     if family in _ENTRIES:
         return _ENTRIES[family]
-    if family == "Flat":
-        return "Flat() or Flat(lo, hi)"
+    if family in _ON_ANY_RANGE:
+        return f"{family}() or {family}(lo, hi)"
     shown = [
         " or ".join(f"{name}=..." for name in names) if named else f"[{key}]" if key in _LISTS else key
         for key, (names, named) in _parameters(family).items()
@@ -57,7 +59,7 @@ def _parameters(family: str) -> dict[str, tuple[list[str], bool]]:
     """Each parameter's spellings, and whether it must be named."""
     if family == "MultivariateNormal":
         return {"mean": (["mean"], False), "covariance": (["covariance", "precision"], True)}
-    if family in BUILT_LAWS or family == "Flat":
+    if family in BUILT_LAWS or family in _ON_ANY_RANGE:
         return {name: ([name], False) for name in BUILT_LAWS.get(family, ("lo", "hi"))}
     declared = FAMILIES[family]
     return {
@@ -103,11 +105,12 @@ class LawReader:
         prepare: Callable[[str, Phrase], None] | None = None,
         *,
         claimed: bool = False,
+        may_be_jeffreys: bool = False,
     ) -> None:
         self.formulas = formulas
         self.variable = variable
         self.prepare = prepare
-        self.claimed = claimed
+        self.claimed, self.may_be_jeffreys = claimed, may_be_jeffreys
         self.error = formulas.error
 
     def read(self, phrase: Phrase, depth: int = 0) -> Law:
@@ -118,8 +121,13 @@ class LawReader:
         if phrase.kind == "cases":
             return self._chosen(phrase, depth)
         family = self._family(phrase)
-        if family == "Flat":
-            return self._flat(phrase)
+        if family == "Jeffreys" and (depth or not self.may_be_jeffreys):
+            advice = "Elsewhere write its formula, such as Beta(1/2, 1/2) or Density(1/x, 0, oo)."
+            raise self.error(f"Jeffreys() is the whole prior of one variable with no index. {advice}", phrase)
+        if family in _ON_ANY_RANGE:
+            return self._flat(family, phrase)
+        if made := read_by_moments(self.formulas, family, phrase, usage(family)):
+            return made
         if family in _ENTRIES:
             made = law(family, self._entries(family, phrase, depth))
             self._check_one_row(made, made.arguments[0].args[1], len(made.arguments), phrase)
@@ -155,13 +163,14 @@ class LawReader:
         formulas.lowered[made] = formulas.as_typed(typed, {})
         return made
 
-    def _flat(self, phrase: Phrase) -> Law:
+    def _flat(self, family: str, phrase: Phrase) -> Law:
+        """Jeffreys' prior stands as a flat one until the rest of the model has been read."""
         ends = [S.NegativeInfinity, S.Infinity]
         if phrase.entries:
-            given = self._match("Flat", phrase)
-            ends = [self._argument("Flat", end, given[end][1], 0) for end in ("lo", "hi")]
+            given = self._match(family, phrase)
+            ends = [self._argument(family, end, given[end][1], 0) for end in ("lo", "hi")]
         made = law("Density", [S.One, *ends])
-        self.formulas.lowered[made] = made
+        self.formulas.lowered[made] = made if family == "Flat" else law(family, [])
         return made
 
     def _family(self, phrase: Phrase) -> str:
@@ -197,11 +206,10 @@ class LawReader:
         given: dict[str, tuple[str, Phrase]] = {}
         unnamed = []
         for entry in phrase.entries:
-            if entry.kind != "comparison" or len(entry.parts) != 3 or entry.parts[1].value != "=":
+            if (named := keyword_of(entry)) is None:
                 unnamed.append(entry)
                 continue
-            key, _, value = entry.parts
-            spelling = key.word.casefold() if key.kind == "name" else ""
+            key, (spelling, value) = entry.parts[0], named
             if (family, spelling) == ("LogNormal", "mean") and not self.formulas.scope.saved:
                 raise self.error(_MEAN_OF_LOGNORMAL, key)
             spelling = PARAMETER_SYNONYMS.get((family, spelling), spelling)

@@ -40,6 +40,10 @@ QUESTIONS = {
     "bayes_factor": ("event",),
     "covariance": ("f", "g"),
     "correlation": ("f", "g"),
+    "entropy": ("x",),
+    "solve": ("equation", "symbol"),
+    "best": ("decision", "gain"),
+    "value_of_information": ("x", "gain"),
     "full_conditional": ("x",),
     "normal_approximation": ("x",),
 }
@@ -79,7 +83,7 @@ def unknown_name(name: str, scope: Scope, called: bool = False) -> str:
         advice = _CALL_ADVICE.get(folded, "To combine distributions, write Mixture(A: weight, B: weight).")
         return f"A distribution cannot stand in a formula. Declare a variable first: x ~ {name}(...). {advice}"
     if called and name in QUESTIONS:
-        return f"The question {name}(...) cannot stand here. Questions go on ask lines, and not inside one another."
+        return f"The question {name}(...) cannot stand here. Questions go on ask lines."
     return f"Unknown name {name[:60]}. {_advice(name, scope, called)}"
 
 

@@ -13,6 +13,7 @@ from symbayes.language.data import data_entries, list_entries
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER, literal
+from symbayes.language.summaries import SummaryReader, is_a_summary, statistics_in
 from symbayes.language.supports import is_nonnegative, possible_values
 from symbayes.language.tokens import MISSING
 from symbayes.model.events import observed_event
@@ -30,9 +31,11 @@ def read_observation(formulas: FormulaReader, phrase: Phrase, once: bool = False
     name, *rest = phrase.parts
     equation = phrase.kind == "comparison" and len(rest) == 2 and rest[0].value == "=" and name.kind == "name"
     variable = formulas.scope.variables.get(name.word) if equation else None
-    if variable is None or once or (rest[1].kind not in ("list", "data") and _is_random(formulas, rest[1])):
+    if variable is None or once or _is_random(formulas, rest[1]):
         return _event(formulas, phrase, once)
     data = rest[1]
+    if is_a_summary(formulas, data):
+        return observed_summary(formulas, variable, data)
     with formulas.pointing_at(data):
         if data.kind == "call" and data.word == "column":
             draws = _singly(
@@ -49,6 +52,12 @@ def observed_values(formulas: FormulaReader, variable: Variable, values: Sequenc
     draws = _singly(_present(formulas, variable, values))
     _check_outcomes(formulas, variable, draws, at)
     return Observation(variable, tuple(draws), formulas.place(at))
+
+
+def observed_summary(formulas: FormulaReader, variable: Variable, call: Phrase) -> Observation:
+    size = read_count(formulas, statistics_in(formulas, call)[0][1])
+    with formulas.pointing_at(call):
+        return SummaryReader(formulas, variable, call, size).observation()
 
 
 def read_count(formulas: FormulaReader, phrase: Phrase) -> Expr:
@@ -113,7 +122,9 @@ def _names_in(formulas: FormulaReader, phrase: Phrase) -> list[tuple[str, Expr]]
 
 
 def _is_random(formulas: FormulaReader, phrase: Phrase) -> bool:
-    return bool(_names_in(formulas, phrase))
+    return (
+        phrase.kind not in ("list", "data") and not is_a_summary(formulas, phrase) and bool(_names_in(formulas, phrase))
+    )
 
 
 def _hides_values(formulas: FormulaReader, phrase: Phrase) -> bool:

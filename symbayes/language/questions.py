@@ -17,7 +17,8 @@ from symbayes.language.scope import Scope, nearest
 from symbayes.language.sizes import too_deep
 from symbayes.language.tokens import SourceText, Token
 from symbayes.model.compound import FORMULA, as_a_term
-from symbayes.model.model import DISTRIBUTIONS, Question
+from symbayes.model.model import DISTRIBUTIONS, Question, Variable
+from symbayes.model.terms import terms_in
 from symbayes.steps.nodes import Label, all_of, compare, substitute, vector
 
 _KINDS = {kind.casefold(): kind for kind in QUESTIONS} | {
@@ -41,14 +42,16 @@ _OTHER_NAMES = {
     "bayes_factor": "bf",
     "quantile": "percentile",
     "correlation": "cor rho",
+    "value_of_information": "voi vpi evpi evsi",
     "full_conditional": "conditional gibbs",
     "normal_approximation": "laplace laplace_approximation",
 }
 _MEANT = {other: kind for kind, others in _OTHER_NAMES.items() for other in others.split()}
 _ADVICE = {"P": " Join events with and.", **dict.fromkeys(("interval", "hdi"), " For 95%, mass is 0.95.")}
-_NOT_NUMBERS = (*DISTRIBUTIONS, "interval", "hdi")
+_NOT_NUMBERS = (*DISTRIBUTIONS, "interval", "hdi", "solve", "best")
+_IN_A_VARIABLE = ("mean", "variance", "sd", "covariance", "correlation", "entropy", "P")
 _OF_VECTORS = (*DISTRIBUTIONS, "mean", "mode", "density")
-_OF_LABELS = ("posterior", "mode", "full_conditional")
+_OF_LABELS = ("posterior", "mode", "full_conditional", "entropy", "value_of_information")
 _OF_STATES = ("P", "posterior", "mode")
 _NAME, _IS = r"[A-Za-z_]\w*", r' ?= ?"[!#-~]+"'
 _ABOUT_STATES = re.compile(
@@ -96,7 +99,19 @@ def _holds_question(formulas: FormulaReader, phrase: Phrase) -> bool:
 
 
 def _arithmetic(formulas: FormulaReader, phrase: Phrase) -> Question:
-    """The formula is read with a stand-in for each question in it."""
+    formula = _with_questions(formulas, phrase, NUMBER)
+    _require_nothing_random(formulas, formula, phrase)
+    return Question(FORMULA, (formula,))
+
+
+def _require_nothing_random(formulas: FormulaReader, formula: Expr, phrase: Phrase) -> None:
+    if random := formulas.scope.variables_in(substitute(formula, dict.fromkeys(terms_in(formula), Symbol("term")))):
+        name = random[0].symbol.name
+        raise formulas.error(f"{name} is random, so it must stand inside a question, as in mean({name}).", phrase)
+
+
+def _with_questions(formulas: FormulaReader, phrase: Phrase, *sorts: str) -> Expr:
+    """A formula or an event, which is read with a stand-in for each question in it."""
     terms: dict[Symbol, Expr] = {}
 
     def with_stand_ins(part: Phrase | Token, depth: int = 0) -> Phrase | Token:
@@ -115,18 +130,28 @@ def _arithmetic(formulas: FormulaReader, phrase: Phrase) -> Question:
     with formulas.pointing_at(phrase):
         marked = with_stand_ins(phrase)
     formulas.scope.meanings.update({x.name: x for x in terms})
-    formula = formulas.read(cast(Phrase, marked), NUMBER)
-    for x in terms:
-        del formulas.scope.meanings[x.name]
-    if random := formulas.scope.variables_in(formula):
-        name = random[0].symbol.name
-        raise formulas.error(f"{name} is random, so it must stand inside a question, as in mean({name}).", phrase)
-    return Question(FORMULA, (substitute(formula, terms),))
+    try:
+        return substitute(formulas.read(cast(Phrase, marked), *sorts), terms)
+    finally:
+        for x in terms:
+            del formulas.scope.meanings[x.name]
+
+
+def _read(formulas: FormulaReader, phrase: Phrase, *sorts: str) -> Expr:
+    """An argument, which may hold questions of its own."""
+    calls = (part for part in phrase.walk() if _is_question(formulas, part))
+    if any(part.kind == "item" or part.word.casefold() in _KINDS for part in calls):
+        return _with_questions(formulas, phrase, *sorts)
+    return formulas.read(phrase, *sorts)
 
 
 def _one_question(formulas: FormulaReader, phrase: Phrase) -> Question:
     kind, entries, given = _shape(formulas, phrase)
     arguments = _of_a_mode(formulas, entries) if kind == "mode" else []
+    if kind == "solve" and given:
+        raise formulas.error(
+            "Put a condition inside the question that it is for, as in solve(P(A | B) = 0.6, a).", given
+        )
     if kind == "full_conditional":
         if given:
             raise formulas.error("A full conditional is given every other variable, so it takes no condition.", given)
@@ -142,15 +167,29 @@ def _one_question(formulas: FormulaReader, phrase: Phrase) -> Question:
 
 
 def _condition(formulas: FormulaReader, kind: str, given: Phrase) -> Expr:
-    """Books write E[y | x] for a formula in x, so there only a declared event stands for its being so."""
-    name, scope = given.ungrouped(), formulas.scope
-    if (
-        kind in ("mean", "variance", "sd")
-        and name.kind == "name"
-        and name.word in scope.variables.keys() - scope.events
-    ):
-        raise formulas.error(f"Say which value {name.word} is given, as in {kind}(... | {name.word} = 1).", given)
-    return formulas.read(given, EVENT)
+    """An event, or for a formula in some variables, those variables: E[y | x]."""
+    inner = given.ungrouped()
+    parts = inner.parts[::2] if inner.kind == "all" else [inner]
+    bare = [_bare_variable(formulas, kind, part.ungrouped()) for part in parts]
+    if not any(bare):
+        return formulas.read(given, EVENT)
+    return all_of(*(x or formulas.read(part, EVENT) for x, part in zip(bare, parts, strict=True)))
+
+
+def _bare_variable(formulas: FormulaReader, kind: str, phrase: Phrase) -> Symbol | None:
+    """A declared event stands for its being so, but in an entropy; and in a probability, so does any Bernoulli."""
+    scope = formulas.scope
+    if kind not in _IN_A_VARIABLE or phrase.kind not in ("name", "item"):
+        return None
+    x = formulas.read(phrase, NUMBER, LABEL, EVENT)
+    if type(x) is not Symbol or not (owners := scope.variables_in(x)):
+        return None
+    is_an_event = x.name in scope.events or ((phrase.kind == "item" or kind == "P") and _is_bernoulli(x, owners[0]))
+    return None if is_an_event and kind != "entropy" else x
+
+
+def _is_bernoulli(x: Symbol, owner: Variable) -> bool:
+    return bool(x == owner.symbol and owner.law.family == "Bernoulli")
 
 
 def read_claimed(formulas: FormulaReader, question: Question, phrase: Phrase) -> Expr:
@@ -219,16 +258,37 @@ def _shape(formulas: FormulaReader, phrase: Phrase) -> tuple[str, list[Phrase], 
     return kind, entries, given
 
 
+def _of_a_choice(formulas: FormulaReader, role: str, phrase: Phrase) -> Expr:
+    """What `solve` and `best` are asked of."""
+    scope = formulas.scope
+    if role == "equation":
+        found = _read(formulas, phrase, EVENT)
+        if not found.is_Equality or not terms_in(found):
+            raise formulas.error("This is one equation in questions, as in solve(P(A | B) = 0.6, a).", phrase)
+        _require_nothing_random(formulas, found, phrase)
+        return found
+    x = scope.meanings.get(phrase.word) if phrase.kind == "name" else None
+    if role == "symbol" and x not in scope.assumptions:
+        raise formulas.error("What is solved for is a symbol with a range, declared as in: assume 0 < a < 1", phrase)
+    if role == "decision" and x not in scope.decisions:
+        raise formulas.error("What is chosen is a decision, declared as in: decide buy in [0, 1]", phrase)
+    return x
+
+
 def _argument(formulas: FormulaReader, kind: str, role: str, phrase: Phrase) -> Expr:
     scope = formulas.scope
     if role == "event":
-        return formulas.read(phrase, EVENT)
+        return _read(formulas, phrase, EVENT) if kind == "P" else formulas.read(phrase, EVENT)
+    if role in ("equation", "symbol", "decision"):
+        return _of_a_choice(formulas, role, phrase)
+    if role == "gain":
+        return formulas.read(phrase, NUMBER)
     if role in ("x", "f", "g"):
         if phrase.kind == "name" and phrase.word in scope.variables and kind in _OF_VECTORS:
             symbol = scope.variables[phrase.word].symbol
             if kind in _OF_LABELS or formulas.sort(symbol) == NUMBER:
                 return symbol
-        subject = formulas.read(phrase, NUMBER, *[LABEL] * (kind in _OF_LABELS))
+        subject = _read(formulas, phrase, NUMBER, *[LABEL] * (kind in _OF_LABELS))
         if role == "x" and not (type(subject) is Symbol and scope.variables_in(subject)):
             message = f"{kind} is asked of a random variable, by its name: {_usage(kind)}."
             if scope.variables_in(subject):

@@ -10,13 +10,14 @@ from symbayes.language.columns import column_of, column_values
 from symbayes.language.data import data_entries, list_entries
 from symbayes.language.formulas import FormulaReader
 from symbayes.language.grammar import Phrase
-from symbayes.language.observations import observed_values, read_observation
+from symbayes.language.observations import observed_summary, observed_values, read_observation
 from symbayes.language.reader import EVENT, LABEL, LIST, NUMBER
 from symbayes.language.statements import ModelStatement
+from symbayes.language.summaries import is_a_summary
 from symbayes.language.tokens import MISSING, Token
 from symbayes.model.events import observed_event
 from symbayes.model.model import Observation, Variable
-from symbayes.steps.nodes import Negation, node
+from symbayes.steps.nodes import Negation, add, node
 
 _RANDOM = ("~", "P", "joint")
 
@@ -52,6 +53,8 @@ class Samples:
         data = self._lines[name][0]
         while data.kind == "name" and (defined := self._definition(data.word)) and defined.start < data.start:
             data = defined
+        if is_a_summary(self.formulas, data):
+            return 0
         if _is_column(data):
             return column_of(self.formulas, data).known(is_numeric=False)[2]
         return len(data.entries) if data.kind == "list" else len(self._listed(data, name))
@@ -62,6 +65,14 @@ class Samples:
         if phrase.kind == "name" and phrase.word in scope.indexed:
             raise formulas.error(f"Give the values, as in: observe {phrase.word} = [2, ?, 7]", phrase)
         name, data = whole_observed(statement) or ("", phrase)
+        if name in scope.indexed and is_a_summary(formulas, data):
+            advice = f"Declare {name} with no index, if its draws are alike, or list the values."
+            raise formulas.error(f"A summary does not say which item of {name} has which value. {advice}", data)
+        if name in self.sizes and is_a_summary(formulas, data):
+            seen = observed_summary(formulas, scope.variables[name], data)
+            if formulas.exact(add(*(draw.count for draw in seen.draws))) != self.sizes[name]:
+                raise formulas.error(f"{name} has {self.sizes[name]:,} items, so that must be its n.", data)
+            return [seen]
         if name in self.sizes:
             variable = scope.variables[name]
             return [observed_values(formulas, variable, self._each(name, data, variable, self.sizes[name]), data)]

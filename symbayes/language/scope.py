@@ -45,6 +45,7 @@ class Scope:
         self.owners: dict[Symbol, Variable] = {}
         self.supports: dict[Symbol, DeclaredValues] = {}
         self.events: set[str] = set()  # the yes-or-no variables that were declared by their probabilities
+        self.decisions: list[Symbol] = []
         self.used: set[str] = set()
         self.missing: Counter[Symbol] = Counter()
         self.through_definitions: dict[Place | None, Observation] = {}  # each such line, were it a new draw
@@ -70,6 +71,7 @@ class Scope:
             scope.name_items(name)
         scope.events.update(left.arguments[0].args[0].name for left, _ in model.stated if type(left) is Named)
         scope.meanings.update(model.lists)
+        scope.decisions += model.decisions
         scope.symbolic_lists.update((found.name, found) for found in model.symbolic_lists)
         return scope
 

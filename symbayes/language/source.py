@@ -205,6 +205,8 @@ def _renamed(question: Question, names: Mapping[Expr, Expr]) -> Question:
 
 def _draws(observation: Observation, names: Mapping[Expr, Expr]) -> str:
     name, draws = substitute(observation.variable.symbol, names).name, observation.draws
+    if summary := observation.summary:
+        return f"observe {name} = summary({', '.join(f'{key}={formula_text(x)}' for key, x in summary.statistics)})"
     if len(draws) == 1 and draws[0].count is S.One:
         outcome = substitute(draws[0].outcome, names)
         text = formula_text(outcome) if isinstance(outcome, EVENTS) else f"{name} = {formula_text(outcome, _SUM)}"

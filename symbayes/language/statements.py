@@ -19,6 +19,7 @@ _EXAMPLES = {
     "ask": "ask mean(x)",
     "claim": "claim mean(x) = 1/2",
     "vary": "vary n in 5..20, or vary p in [1/4, 1/3]",
+    "decide": 'decide buy in [0, 1], or decide action in ["treat", "wait"]',
     "title": 'title "Which die?"',
     "text": 'text "A coin is tossed {n} times."',
     "network": 'network "asia.bif"',
@@ -68,7 +69,7 @@ class ModelStatement(NamedTuple):
         if self.kind.startswith("assume"):
             runs = (list(run) for _, run in groupby(self.clauses[0], lambda token: token.type in ("COMPARE", "and")))
             return [run[0] for run in runs if run[0].type == "NAME" and (len(run) == 1 or _is_item(run))]
-        return [self.head] if self.kind in ("~", "=", "vary", "P") else list(self.names)
+        return [self.head] if self.kind in ("~", "=", "vary", "decide", "P") else list(self.names)
 
 
 def read_statements(
@@ -119,7 +120,9 @@ def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
     """A statement, with any subscript on its left and any `for` on its right set apart."""
     body, loop = without_loop(source, tokens)
     subscript = None
-    if [token.type for token in body[:2]] == ["NAME", "["] and body[0].value.casefold() not in _KEYWORDS:
+    if [token.type for token in body[:2]] == ["NAME", "["] and body[0].value.casefold() not in {*_KEYWORDS} - {
+        "decide"
+    }:
         end = closer(body, 1)
         inside, after = body[2:end], [token.value for token in body[end + 1 : end + 2]]
         if after == ["["] or len(split(inside, ",")) > 1:
@@ -129,7 +132,7 @@ def _indexed(source: SourceText, tokens: list[Token]) -> ModelStatement:
         if inside and after in (["~"], ["="], ["|"]):
             subscript, body = parse(source, inside, ()), [body[0], *body[end + 1 :]]
     statement = _sorted(source, body)
-    if loop and statement.kind in ("vary", "joint"):
+    if loop and statement.kind in ("vary", "decide", "joint"):
         advice = "For many like variables, write: z[i] ~ Bernoulli(p) for i in 1..10"
         raise source.error(f"This statement takes no for. {advice}", loop.tokens[0])
     return statement._replace(subscript=subscript or statement.subscript, loop=loop, tokens=tokens)
@@ -169,7 +172,7 @@ def _sorted(source: SourceText, tokens: list[Token]) -> ModelStatement:
         statement = _question(head, rest, [], [])
     elif keyword == "observe" and [(t.type, t.value) for t in rest[-2:]] == [(",", ","), ("NAME", "once")]:
         statement = ModelStatement(keyword, head, [rest[:-2]], once=True)
-    elif keyword == "vary":
+    elif keyword in ("vary", "decide"):
         named = signs[1:2] == ["in"] and rest[0].type == "NAME"
         statement = ModelStatement(keyword, rest[0] if named else head, split(rest[2:], "..") if named else [])
     elif keyword in _KEYWORDS:

@@ -1,6 +1,6 @@
 """Writes one draw's density as powers whose exponents add up over a sample, which shows its sufficient statistics."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import sympy
@@ -82,6 +82,15 @@ def _terms(exponent: Expr, draws: list[Symbol], parameters: list[Symbol]) -> Ite
         multiple, kernel = term.as_independent(*draws, as_Add=False)
         multiples[kernel] = multiples.get(kernel, S.Zero) + multiple
     return ((multiple, kernel) for kernel, multiple in multiples.items())
+
+
+def total_by_powers(kernel: Expr, y: Symbol, totals: Sequence[Expr]) -> Expr | None:
+    """The total of a polynomial in `y`, from those of 1, y, y² and so on; None if they do not give it."""
+    own, plain = {Symbol(x.name): x for x in symbols_in(kernel)}, Symbol(y.name)
+    polynomial = to_sympy(kernel).as_poly(plain)
+    if polynomial is None or polynomial.degree() >= len(totals):
+        return None
+    return add(*(mul(substitute(multiple, own), totals[degree]) for (degree,), multiple in polynomial.terms()))
 
 
 def total_over(lists: Collection[SymbolicList], size: Expr, kind: str, kernel: Expr) -> Expr:

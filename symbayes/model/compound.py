@@ -1,119 +1,154 @@
 """What a compound question means: odds, arithmetic on questions, and the like, as formulas in plain questions."""
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
-from sympy import Expr, Integer, S
+from sympy import DiracDelta, Expr, Max, S, Symbol, log
 
-from symbayes.algebra.equality import equal
-from symbayes.algebra.formulas import require_defined
-from symbayes.algebra.reading import Reader
-from symbayes.algebra.signs import holds
-from symbayes.model.model import Model, Question
+from symbayes.errors import InputError
+from symbayes.model.curvature import jeffreys_priors
+from symbayes.model.events import conjuncts
+from symbayes.model.model import Assumption, Model, Question
+from symbayes.model.moments import laws_by_moments
+from symbayes.model.outcomes import is_continuous, point_null, range_of
 from symbayes.model.random_sums import random_sums
-from symbayes.steps.nodes import DATA, Named, add, mul, named, power, ratio, substitute, subtract, symbols_in, walk
-from symbayes.values.region import POSITIVE
-from symbayes.values.value import INFINITY, ONE, Undefined, Value
+from symbayes.steps.nodes import Cases, Listing, Named, Weighted, all_of, compare, node, vector, walk
 
-FORMULA = "formula"
-"""The kind of a question that is arithmetic on others. Each of those is a `Named` in its one argument."""
-JOINT_EVIDENCE = "likelihood"
-"""The kind of a question that asks for the probability, or density, of the data and its condition together."""
+from symbayes.steps.nodes import add, mul, negative, power, ratio, substitute, subtract, symbols_in  # isort: skip
 
+from symbayes.model.known_values import put_in
+from symbayes.model.naming import Answers, NamedQuestions
+from symbayes.model.terms import (
+    FORMULA,
+    INFORMATION,
+    JOINT_EVIDENCE,
+    as_a_term,
+    declared_order,
+    given_also,
+    is_compound,
+    terms_of,
+    undecided,
+    variables_given,
+    variables_left,
+)
 
-def is_compound(question: Question) -> bool:
-    """Whether a question is more than the premises of one model give a meaning to."""
-    return question.kind in (FORMULA, "odds") or (question.condition is not None and question.kind != "P")
+__all__ = ["FORMULA", "JOINT_EVIDENCE", "Breakdown", "as_a_term", "bits", "has_prelude", "is_compound", "terms_of"]
 
-
-def as_a_term(question: Question) -> Named:
-    """A question as it stands in a formula."""
-    return named(question.kind, *question.arguments, given=() if question.condition is None else (question.condition,))
-
-
-def terms_of(question: Question) -> dict[Named, Question]:
-    """The questions in a formula, each on the formula's data."""
-    terms = (part for part in walk(question.arguments[0]) if type(part) is Named)
-    return {
-        term: replace(
-            question, kind=term.head, arguments=term.arguments, condition=next(iter(term.given), None), text=""
-        )
-        for term in terms
-    }
+_TWO = S(2)
+_OF_A_GAIN = ("mean", "variance", "sd", "P")
 
 
-class Breakdown:
-    """A model's questions, broken down. Each has a name, and `asked` has those of the model's own, in order.
+def has_prelude(model: Model) -> bool:
+    """Whether some prior must itself be worked out."""
+    return any(laws_by_moments(model)) or any(jeffreys_priors(model))
 
-    `formulas` gives each name that is a formula in others, after those. `plain` has the question behind each other.
+
+def bits(chance: Expr) -> Expr:
+    return ratio(node(log, chance), node(log, _TWO))
+
+
+class Breakdown(NamedQuestions):
+    """A model's questions, broken down. `asked` has the names of the model's own, in order.
+
+    `priors` has the names of the information behind each of Jeffreys' priors. For a name that has options put into
+    its formula, `options` has the formula as it was asked, and what was decided.
     """
 
-    def __init__(self, model: Model) -> None:
-        self._model, self.questions = model, dict[Named, Question]()
-        self.formulas, self.plain = dict[Named, Expr](), dict[Named, Question]()
-        self.sums = random_sums(model)
+    def __init__(self, model: Model, answers: Answers = lambda *_: None) -> None:
+        super().__init__(model, answers)
+        self.sums, self.options = random_sums(model), dict[Named, tuple[Expr, Expr]]()
         self.asked = [self._name(question) for question in model.questions]
+        self.priors = {
+            prior: [
+                self._name(Question(INFORMATION, (prior.owner.symbol, y.symbol), observed=0)) for y in prior.observed
+            ]
+            for prior in jeffreys_priors(model)
+        }
 
-    def _name(self, question: Question) -> Named:
-        formula = self._formula(question)
-        name = named(FORMULA, formula) if question.kind == FORMULA else self._spelt(question)
-        self.questions.setdefault(name, question)
-        if formula is None:
-            self.plain.setdefault(name, question)
-        else:
-            self.formulas.setdefault(name, formula)
-        return name
+    def _in_answers(self, question: Question) -> Expr:
+        """A question's first argument, as a formula in the answers to the questions in it."""
+        names = {term: self._name(own) for term, own in terms_of(question).items()}
+        return self._unfolded(substitute(question.arguments[0], names))
 
-    def _spelt(self, question: Question) -> Named:
-        """As in any model, a name has its data after the bar, and an evidence has them as its argument."""
-        everything = len(self._model.observations)
-        count = everything if question.observed is None else question.observed
-        data = DATA if count == everything else named(DATA.name, sub=[Integer(count)])
-        conditions, seen = as_a_term(question).given, (data,) if count else ()
-        if question.kind == "evidence":
-            return named("P", data, given=conditions)
-        if question.kind == JOINT_EVIDENCE:
-            return named(JOINT_EVIDENCE, *seen, *conditions)
-        if question.kind == "bayes_factor":
-            return named("BF", *question.arguments, given=(*conditions, *([] if data == DATA else [data])))
-        return named(question.kind, *question.arguments, given=(*conditions, *seen))
+    def _at(self, question: Question, x: Symbol, value: Expr) -> Expr:
+        """A question's first argument, as a formula in the answers for one value of `x`."""
+        at = {
+            term: self._name(given_also(own, compare(x, "=", value), dropped=[x]) if variables_left(own) else own)
+            for term, own in terms_of(question).items()
+        }
+        return self._unfolded(substitute(question.arguments[0], at | {x: value}))
 
     def _formula(self, question: Question) -> Expr | None:
-        is_given = question.condition is not None
+        kind, known = question.kind, variables_given(question)
+        if kind == "entropy":
+            return self._entropy(question)
+        name = self._spelt(question)
+        if known and self._listed_in(question):
+            question = replace(question, kind=FORMULA, arguments=(as_a_term(question),), condition=None)
         if question.kind == FORMULA:
-            defined = {x: self._model.unfold(x) for x in symbols_in(question.arguments[0])}
-            return substitute(
-                question.arguments[0], defined | {t: self._name(q) for t, q in terms_of(question).items()}
-            )
-        if question.kind in ("mean", "variance", "sd") and question.arguments[0] in self.sums:
+            if (x := self._listed_in(*terms_of(question).values())) is None:
+                return self._in_answers(question)
+            self.tables[name] = x
+            values = self._listed(x, next(filter(variables_left, terms_of(question).values())))
+            return node(Cases, *(vector((self._at(question, x, value), compare(x, "=", value))) for value in values))
+        if kind == "solve":
+            return subtract(*self._in_answers(question).args)
+        if kind in ("covariance", "correlation"):
+            return self._of_a_pair(question)
+        if terms_of(question):
+            return self._nested(question)
+        if kind in _OF_A_GAIN and self.model.decisions and (decided := self._with_options(question)) is not None:
+            return decided
+        if kind in ("mean", "variance", "sd") and question.arguments[0] in self.sums:
             return self._of_a_sum(question)
-        if question.kind == "odds":
-            chance = self._name(replace(question, kind="P", text=""))
-            return ratio(chance, subtract(S.One, chance))
+        others: dict[str, Callable[[Question], Expr | None]] = {
+            "odds": self._odds,
+            "bayes_factor": self._bayes_factor,
+            "evidence": self._evidence,
+            "best": self._best,
+            "value_of_information": self._value_of_information,
+            "normal_approximation": self._normal_approximation,
+            INFORMATION: self._information,
+        }
+        return others[kind](question) if kind in others else None
+
+    def _of(self, question: Question, kind: str, *arguments: Expr, **changes: Any) -> Named:
+        """The name of another question that is given the same."""
+        return self._name(replace(question, kind=kind, arguments=arguments, text="", **changes))
+
+    def _odds(self, question: Question) -> Expr:
+        chance = self._of(question, "P", *question.arguments)
+        return ratio(chance, subtract(S.One, chance))
+
+    def _bayes_factor(self, question: Question) -> Expr | None:
+        (event,), stages = question.arguments, (question.observed, 0)
+        if point := point_null(self.model, event):  # the Savage-Dickey ratio
+            return ratio(*(self._of(question, "density", *point, observed=n) for n in stages))
         # The prior odds must know the condition, and must not know a value that an observed event fixes.
-        if question.kind == "bayes_factor" and (
-            is_given or any(seen.event is not None for seen in self._model.observations)
-        ):
-            before, after = (
-                self._name(replace(question, kind="odds", observed=n, text="")) for n in (0, question.observed)
-            )
-            return ratio(after, before)
-        if question.kind == "evidence" and is_given:
-            joint = replace(question, kind=JOINT_EVIDENCE, text="evidence()")
-            return ratio(self._name(joint), self._name(replace(joint, observed=0)))
-        return None
+        if question.condition is None and all(seen.event is None for seen in self.model.observations):
+            return None
+        before, after = (self._of(question, "odds", event, observed=n) for n in stages[::-1])
+        return ratio(after, before)
+
+    def _evidence(self, question: Question) -> Expr | None:
+        if any(seen.summary and not seen.summary.is_whole for seen in self.model.observations[: question.observed]):
+            advice = "List the values, or compare hypotheses with bayes_factor."
+            raise InputError(f"This summary does not fix the evidence for the sample. {advice}", question.place)
+        if question.condition is None:
+            return None
+        joint = replace(question, kind=JOINT_EVIDENCE, text="evidence()")
+        return ratio(self._name(joint), self._name(replace(joint, observed=0)))
 
     def _of_a_sum(self, question: Question) -> Expr | None:
         """Wald's identity, and the law of total variance, for terms that are independent of their count."""
         (x,), condition = question.arguments, question.condition
-        if condition is not None and x in symbols_in(self._model.unfold(condition)):
+        if variables_given(question) or (condition is not None and x in symbols_in(self.model.unfold(condition))):
             return None
-        count, term = self.sums[x]
-
-        def of(kind: str, subject: Expr, **changes: Any) -> Expr:
-            return self._name(replace(question, kind=kind, arguments=(subject,), text="", **changes))
-
+        (count, term), of = self.sums[x], partial(self._of, question)
         if question.kind == "sd":
             return power(of("variance", x), S.Half)
         terms, each = count if count.is_Integer else of("mean", count), partial(of, condition=None, observed=0)
@@ -122,20 +157,120 @@ class Breakdown:
         within = mul(terms, each("variance", term.symbol))
         if count.is_Integer:
             return within
-        return add(within, mul(of("variance", count), power(each("mean", term.symbol), S(2))))
+        return add(within, mul(of("variance", count), power(each("mean", term.symbol), _TWO)))
 
-    def value(self, name: Named, read: Reader) -> Value:
-        """That of a formula. Raises `Undefined` where it has none. Only odds and Bayes factors may be infinite."""
-        formula, kind = self.formulas[name], self.questions[name].kind
-        if kind == "odds" and equal(read(formula.args[0]), ONE):
-            return INFINITY
-        if kind == "bayes_factor":
-            after, before = map(read, formula.args)
-            if before.is_infinite or before.is_zero:
-                raise Undefined("prior odds that are 0 or infinite")
-            if after.is_infinite and holds(before, POSITIVE, read.region):
-                return INFINITY
-        if any(read(part).is_infinite for part in walk(formula) if type(part) is Named):
-            raise Undefined("arithmetic on an infinite answer")
-        require_defined(formula, read)
-        return read(formula)
+    def _of_a_pair(self, question: Question) -> Expr:
+        (f, g), of = question.arguments, partial(self._of, question)
+        if question.kind == "correlation":
+            return ratio(of("covariance", f, g), power(mul(of("variance", f), of("variance", g)), S.Half))
+        means = of("mean", f), of("mean", g)
+        return subtract(of("mean", mul(f, g)), mul(*means))
+
+    def _nested(self, question: Question) -> Expr:
+        """A question about answers. Where those are listed for each value of a variable, a mean is a weighted sum."""
+        terms = terms_of(question)
+        rest = substitute(vector(question.arguments), dict.fromkeys(terms, S.One))
+        x, kind = self._listed_in(*terms.values()), question.kind
+        if x is None or kind not in ("mean", "variance", "sd") or self._mentions(rest) or variables_given(question):
+            exact = {term: self._exact(self._name(own)) for term, own in terms.items()}
+            return self._of(question, kind, *(substitute(argument, exact) for argument in question.arguments))
+        if kind == "sd":
+            return power(self._of(question, "variance", *question.arguments), S.Half)
+        entries = [(mass, self._at(question, x, value)) for value, mass in self._listed(x, question).items()]
+        if kind == "mean":
+            return add(*(mul(mass, entry) for mass, entry in entries))
+        centre = self._of(question, "mean", *question.arguments)
+        return add(*(mul(mass, power(subtract(entry, centre), _TWO)) for mass, entry in entries))
+
+    def _entropy(self, question: Question) -> Expr:
+        """In bits. Given a variable, it is the average over that variable's values."""
+        (y,), known = question.arguments, variables_given(question)
+        if known:
+            x, masses = known[0], self._listed(known[0], question)
+            each = (given_also(question, compare(x, "=", value), dropped=[x]) for value in masses)
+            return add(*(mul(mass, self._name(own)) for mass, own in zip(masses.values(), each, strict=True)))
+        if (listed := self._masses(y, question)) is None:
+            density = self._exact(self._of(question, "posterior", y))
+            if any(type(part) is DiracDelta for part in walk(density)):
+                raise InputError(f"{y.name} has both masses and a density, so it has no entropy.", question.place)
+            return negative(ratio(self._of(question, "mean", node(log, _with_no_zeros(density))), node(log, _TWO)))
+        counts = Counter(listed.values()).items()
+        return negative(add(*(mul(*[S(n)] * (n > 1), mass, bits(mass)) for mass, n in counts)))
+
+    def _options(self, x: Symbol) -> Iterator[Expr]:
+        return (entry.args[0] for entry in self._mentions.owner[x].law.arguments)
+
+    def _with_options(self, question: Question) -> Expr | None:
+        """Where no variable depends on a decision, its option is put into the formula, and all share one posterior."""
+        mentions, events = self._mentions, [] if question.condition is None else conjuncts(question.condition)
+        fixed = {event: found for event in events if (found := mentions.fixed_by(event))}
+        fixed = {event: (x, at) for event, (x, at) in fixed.items() if x in self.model.decisions}
+        options = {x: self.model.unfold(at) for x, at in fixed.values()}
+        rest = given_also(question, dropped=list(fixed))
+        is_alone = (mentions.shared() | mentions(rest.condition)).isdisjoint(options) and len(options) == len(fixed)
+        if not (options and is_alone and all(at in self._options(x) for x, at in options.items())):
+            return None
+        formula = _with_plain_factors(put_in(self.model.unfold(question.arguments[0]), options))
+        if question.kind == "mean" and not mentions(formula):
+            return formula
+        self.options[name := self._of(rest, question.kind, formula)] = question.arguments[0], all_of(*fixed)
+        return name
+
+    def _best(self, question: Question) -> Expr:
+        """Each option, with the mean gain that it has."""
+        x, gain = question.arguments
+        if x in self._mentions(question.condition):
+            raise InputError(f"{x.name} is what is to be decided, so it cannot be given too.", question.place)
+        gains = ((option, given_also(question, compare(x, "=", option))) for option in self._options(x))
+        return node(Listing, *(node(Weighted, option, self._of(own, "mean", gain)) for option, own in gains))
+
+    def _value_of_information(self, question: Question) -> Expr:
+        """The mean gain from deciding once `x` is seen, less that from deciding now."""
+        x, gain = question.arguments
+        if not (decisions := undecided(self.model, replace(question, arguments=(gain,)))):
+            raise InputError("This gain depends on no decision that is still open. Declare one: decide d in [0, 1]")
+        self._require_decided(replace(question, arguments=(x,)))
+        choices = product(*([compare(d, "=", option) for option in self._options(d)] for d in decisions))
+        gains = [replace(given_also(question, *choice), kind="mean", arguments=(gain,)) for choice in choices]
+        now = node(Max, *map(self._name, gains))
+        informed = node(Max, *(as_a_term(given_also(own, x)) for own in gains))
+        return subtract(self._of(question, "mean", informed), now)
+
+    def _normal_approximation(self, question: Question) -> Expr:
+        """What it is found from: the posterior and its mode."""
+        (x,) = question.arguments
+        if not is_continuous(self.model, x):
+            raise InputError(f"A normal approximation is for a continuous variable, but {x.name} has point masses.")
+        self.ranges.setdefault(x, range_of(self.model, x) or Assumption(x, S.NegativeInfinity, S.Infinity))
+        return node(Listing, self._of(question, "posterior", x), self._of(question, "mode", x))
+
+    def _information(self, question: Question) -> Expr:
+        """What it is found from: the mean and the variance of one draw, given all its parents."""
+        y = question.arguments[1]
+        parents = declared_order(self.model, self._mentions.parents(self._mentions.owner[y]))
+        self._range(y)
+        moments = [
+            self._spelt(own := Question(kind, (y,), all_of(*parents), observed=0)) for kind in ("mean", "variance")
+        ]
+        for name in (name for name in moments if name not in self.questions):
+            self.questions[name] = replace(own, kind=name.head)
+            self._add_plain(name, self.questions[name])
+            self.rests_on[name] = []
+        return node(Listing, *moments)
+
+
+def _with_no_zeros(density: Expr) -> Expr:
+    """A density that is 1 off its support, so that it has a logarithm everywhere."""
+    if type(density) is not Cases:
+        return density
+    return node(Cases, *(vector((S.One if value is S.Zero else value, event)) for value, event in density.args))
+
+
+def _with_plain_factors(formula: Expr) -> Expr:
+    """Less the factors of 1 and the terms of 0 that options of 0 and 1 leave."""
+    if not (formula.is_Add or formula.is_Mul):
+        return formula
+    parts = list(map(_with_plain_factors, formula.args))
+    if formula.is_Mul and S.Zero in parts:
+        return S.Zero
+    return (mul if formula.is_Mul else add)(*(part for part in parts if part is not formula.identity))

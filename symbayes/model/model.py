@@ -43,6 +43,17 @@ class Draw(NamedTuple):
     count: Expr
 
 
+class SampleSummary(NamedTuple):
+    """A sample's `statistics` as they were typed, and the totals of 1, y and y² as far as those give them.
+
+    Unless it `is_whole`, it leaves open a factor of the likelihood that is free of the unknowns.
+    """
+
+    statistics: tuple[tuple[str, Expr], ...]
+    totals: tuple[Expr, ...]
+    is_whole: bool
+
+
 @dataclass(frozen=True)
 class Observation:
     """Fresh draws of a variable. For an `event`, that is one draw, 1, of a hidden variable that says if it holds."""
@@ -51,6 +62,7 @@ class Observation:
     draws: tuple[Draw, ...]
     place: Place | None = field(default=None, compare=False)
     event: Expr | None = None
+    summary: SampleSummary | None = None
 
 
 @dataclass(frozen=True)
@@ -120,6 +132,7 @@ class Model:
     lists: tuple[tuple[str, Expr], ...] = field(default=(), compare=False)  # those that the plates name
     stated: tuple[tuple[Expr, Expr], ...] = field(default=(), compare=False)  # laws as a book gives them, for a page
     typed: tuple[tuple[Symbol | None, str], ...] = field(default=(), compare=False)  # see `language.typed`
+    decisions: tuple[Symbol, ...] = ()  # the variables whose values are chosen, and not drawn
 
     @cached_property
     def _unfolded(self) -> dict[Symbol, Expr]:
@@ -130,3 +143,8 @@ class Model:
 
     def unfold(self, expr: Expr) -> Expr:
         return substitute(expr, self._unfolded) if self.definitions else expr
+
+
+def is_conditional(model: Model) -> bool:
+    """Whether a model asks for full conditionals alone."""
+    return {question.kind for question in model.questions} == {"full_conditional"}

@@ -1,20 +1,20 @@
 """A model in parts: for each condition, the ordinary model in which that condition has been observed too."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Expr, S, Symbol
+from sympy import S, Symbol
 
-from symbayes.algebra.reading import Reader, Unreadable
-from symbayes.model.compound import JOINT_EVIDENCE
+from symbayes.algebra.reading import Unreadable
+from symbayes.model.compound import JOINT_EVIDENCE, Breakdown
 from symbayes.model.events import Mentions, as_draws, conjuncts, observed_event, with_observations
+from symbayes.model.known_values import decided, put_in
 from symbayes.model.model import Draw, Model, Observation, Question
 from symbayes.model.random_sums import with_first_terms
-from symbayes.steps.nodes import AllOf, AnyOf, Cases, Negation, Totals, all_of, node, substitute, symbols_in, vector
+from symbayes.steps.nodes import Totals, all_of
 from symbayes.steps.step import StatedAnswer
-from symbayes.values.region import Region, Undecided
-from symbayes.values.value import Undefined
+
+__all__ = ["InParts", "ModelPart", "broken_down", "model_of", "put_in", "variant_for"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,21 @@ class InParts:
 
     model: Model
     parts: tuple[ModelPart, ...]
+
+
+def broken_down(problem: InParts) -> Breakdown:
+    """The model's questions, by the answers that its parts state."""
+    answers = {at: answer for part in problem.parts for at, answer in zip(part.positions, part.answers, strict=False)}
+    return Breakdown(problem.model, lambda position, _: answers.get(position))
+
+
+def variant_for(part: ModelPart, breakdown: Breakdown) -> Model:
+    """The model that a part's questions are asked of. Raises `Unreadable` if they do not share one."""
+    names = list(breakdown.plain)
+    first, *others = (breakdown.variants.get(names[position], breakdown.model) for position in part.positions)
+    if any(other is not first and other != first for other in others):
+        raise Unreadable("the questions of a part are about different models")
+    return first
 
 
 def model_of(part: ModelPart, model: Model, plain: Sequence[Question]) -> Model:
@@ -86,7 +101,7 @@ def _with_values(model: Model, fixed: Sequence[Symbol]) -> Model:
         for event in conjuncts(seen.event):
             if (found := mentions.fixed_by(event)) and found[0] in pending:
                 observations.append(Observation(variables[found[0]], (Draw(pending.pop(found[0]), S.One),), seen.place))
-            elif _decided(put_in(event, values)) is not S.true:
+            elif decided(put_in(event, values)) is not S.true:
                 rest.append(put_in(event, values))
         observations += [observed_event(all_of(*rest), seen.place)] if rest else []
     questions = (
@@ -102,36 +117,3 @@ def _with_values(model: Model, fixed: Sequence[Symbol]) -> Model:
         model, variables=(*variables.values(),), definitions=definitions, questions=(*questions,), stated=(), plates=()
     )
     return with_observations(changed, observations)
-
-
-def put_in(expr: Expr, values: Mapping[Symbol, Expr]) -> Expr:
-    """A formula with values in place of some variables, and without the choices that those values settle."""
-    changed = substitute(expr, values)
-    return expr if changed is expr else _chosen(changed)
-
-
-def _chosen(expr: Expr) -> Expr:
-    if type(expr) is not Cases:
-        return node(type(expr), *map(_chosen, expr.args)) if expr.args else expr
-    cases = []
-    for value, typed in expr.args:
-        if (event := _decided(typed)) is not S.false:
-            cases.append(vector((_chosen(value), event)))
-        if event is S.true:
-            break
-    return node(Cases, *cases) if len(cases) > 1 else cases[0][0]
-
-
-def _decided(event: Expr) -> Expr:
-    """An event less its parts that are about numbers alone: true or false, if that leaves nothing."""
-    if type(event) in (AllOf, AnyOf):
-        idle, decisive = (S.true, S.false) if type(event) is AllOf else (S.false, S.true)
-        rest = [part for part in map(_decided, event.args) if part is not idle]
-        return decisive if decisive in rest else node(type(event), *rest) if rest[1:] else rest[0] if rest else idle
-    if type(event) is Negation:
-        inner = _decided(event.args[0])
-        return S(not inner) if inner in (S.true, S.false) else node(Negation, inner)
-    if event is not S.true and not symbols_in(event):
-        with suppress(Undecided, Undefined, Unreadable, NotImplementedError):
-            return S(Reader(Region()).holds(event))
-    return event

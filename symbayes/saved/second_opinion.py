@@ -9,7 +9,7 @@ from typing import Any
 from symbayes.crosscheck.core import Crosscheck, tallies
 from symbayes.crosscheck.glossary import OpenRange, Setting
 from symbayes.model.model import Assumption, Model
-from symbayes.model.parts import InParts
+from symbayes.model.parts import InParts, broken_down, variant_for
 from symbayes.model.theorem import Theorem
 from symbayes.saved.reading import parts_of
 from symbayes.steps.derivation import Derivation, Problem
@@ -33,7 +33,10 @@ def _tallies(derivation: Derivation) -> Iterator[Crosscheck]:
     for problem, count, _ in parts_of(derivation.problem, len(derivation.steps), len(derivation.answers)):
         if isinstance(problem, InParts):  # each part has names of its own, and the steps after them join their answers
             counts = [part.steps for part in problem.parts]
-            runs += [(problem, n) for n in (*counts, max(0, count - sum(counts)))]
+            breakdown = broken_down(problem)
+            joining = replace(problem.model, assumptions=(*problem.model.assumptions, *breakdown.ranges.values()))
+            models = (*(variant_for(part, breakdown) for part in problem.parts), joining)
+            runs += zip((InParts(model, ()) for model in models), (*counts, max(0, count - sum(counts))), strict=True)
         else:
             runs.append((problem, count))
     return tallies([(setting_of(problem), [*islice(steps, count)]) for problem, count in runs])

@@ -86,7 +86,7 @@ L = [1, 2]
         ("ask hdi(h)", "hdi(h)", "hdi(x, mass)"),
         ("ask hdi(h, 95)", "95", "0.95"),
         ("ask mode(a)", "a", "random variable"),
-        ("ask mean(h | k)", "k", "k = 1"),
+        ("ask median(h | h)", "h", "comparison"),
         ("ask h * P(k)", "h * P(k)", "mean(h)"),
         ("ask 2 hdi(h, 0.9)", "hdi(h, 0.9)", "not one number"),
         ("ask P(k) / Q(k)", "Q", "Unknown question"),

@@ -55,7 +55,7 @@ import symbayes as sb
         ("m ~ Density(1, -oo, oo); y ~ Normal(m, sd=1); observe y = 1; ask evidence()", sb.InputError, ["no evidence"]),
         ("m ~ Density(1, -oo, oo); ask mean(m)", sb.InputError, ["improper"]),
         ("m ~ StudentT(1, location=0, scale=1); ask mean(m)", sb.InputError, ["does not exist"]),
-        ("p ~ Beta(1, 1); ask bayes_factor(p = 1/2)", sb.InputError, ["prior probability zero"]),
+        ("p ~ Beta(1, 1); ask bayes_factor(p^2 = 1/4)", sb.InputError, ["prior probability zero"]),
         ("p ~ Beta(1, 1); ask P(p > 0.3 | p^2 = 1/4)", sb.InputError, ["probability zero"]),
         ("p ~ Beta(1, 1); ask quantile(p, 95)", sb.InputError, ["between 0 and 1"]),
         ("p ~ Beta(1, 1); ask hdi(p, 0.5)", sb.Unsupported, ["level"]),

@@ -15,6 +15,8 @@ from symbayes.solver.inference.structure import Group, Structure
 _COUNTS = dict(enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1))
 _KINDS = {"P": "probability", "mean": "mean", "variance": "variance", "sd": "standard deviation", "mode": "mode"}
 _KINDS |= {"median": "median", "quantile": "quantile", "interval": "interval", "hdi": "interval", "density": "density"}
+_KINDS |= {kind: kind for kind in ("covariance", "correlation", "entropy")}
+_KINDS |= {"solve": "equation", "normal_approximation": "normal approximation"}
 _MOST_KINDS, _LONGEST = 2, 60
 
 

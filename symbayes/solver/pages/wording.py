@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sympy import Expr, S, Symbol
 
+from symbayes.errors import Place
 from symbayes.model.model import Draw, Model, Observation, Question
 from symbayes.model.tallies import tally
 from symbayes.solver.inference.likelihood import is_any_sample, is_event
@@ -34,6 +35,9 @@ class Surroundings(NamedTuple):
 
     The part has the whole's first `observed` observations, and any `condition`; it has put in the `values` of some
     variables. `asked` words each of its questions, but has None for one that is only a term of a formula.
+
+    Where `whole` is a simpler model than the one stated, the `lead` says how, and every quantity is given the `known`.
+    `options` has each formula that some options were put into, with what it was and those options.
     """
 
     whole: Model
@@ -42,6 +46,10 @@ class Surroundings(NamedTuple):
     values: Mapping[Symbol, Expr]
     asked: Sequence[Question | None]
     is_first: bool
+    place: Place | None = None
+    lead: Text = ()
+    known: tuple[Expr, ...] = ()
+    options: tuple[tuple[Expr, tuple[Expr, Expr]], ...] = ()
 
     @property
     def is_given_more(self) -> bool:
@@ -77,6 +85,12 @@ class Wording:
     def likelihood(self, draws: Draws, variables: Text) -> Text:
         if all(observation.event is not None for observation, _ in draws):
             return ("The likelihood of an event is 1 where it holds.",)
+        if any(seen.summary and not seen.summary.is_whole for seen, _ in draws):
+            return (
+                "The likelihoods of the draws multiply. The summary fixes their product up to a factor free of ",
+                *variables,
+                ". That cancels in Bayes' rule, so any convenient value will do for it, here and in the evidence.",
+            )
         if count_of(draws) == 1:
             return (
                 "The likelihood is the probability, or density, of what was seen, as a function of ",

@@ -1,12 +1,13 @@
 """Where a derivation is written: its outline so far, and lines of working that become facts when they are closed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 
 from sympy import Expr, Integer
 
 from symbayes.model.facts import Fact
+from symbayes.model.model import Assumption, Model
 from symbayes.solver.inference.existence import Finiteness
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.pieces import random_symbols
@@ -40,9 +41,18 @@ class Worksheet(Workspace):
         self.results: dict[Named, Line] = {}
         self.explained: set[str | Named] = set()
         self.evidences: dict[Named, Line] = {}
+        self.densities: dict[Named, Value] = {}  # the one behind each normal approximation
+        self.model = graph.model  # whose names a page must not use for anything else
         self._constants = count(1)
         self._recorded: list[Named] = []
         self._withdrawn: list[Fact] = []  # kept, since what has been cited is remembered by its id
+
+    def beside(self, model: Model, ranges: Iterable[Assumption]) -> "Worksheet":
+        """A sheet for further lines of this derivation, on which some of the model's variables are symbols."""
+        other = Worksheet(FactorGraph(Model((), assumptions=(*model.assumptions, *ranges))), self.digits)
+        other.model, other._constants = model, self._constants
+        other.variables = frozenset(x for variable in model.variables for x in variable.components)
+        return other
 
     def given(self, observed: int) -> Questions:
         """The distributions given the model's first `observed` observations."""

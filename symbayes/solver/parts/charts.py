@@ -7,9 +7,8 @@ from dataclasses import replace
 from sympy import Expr, Symbol
 
 from symbayes.errors import InputError
-from symbayes.model.compound import Breakdown
-from symbayes.model.model import Model, Question
-from symbayes.model.parts import ModelPart
+from symbayes.model.model import Model, Question, is_conditional
+from symbayes.model.parts import ModelPart, broken_down
 from symbayes.solver import charts
 from symbayes.solver.inference.structure import Structure
 from symbayes.solver.pages.wording import Wording
@@ -25,29 +24,43 @@ def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
     if not isinstance(solved, SolvedInParts):
         return _of_one_model(solved, wording)
     problem, found, refusals = solved.derivation.problem, list[Chart](), list[InputError]()
-    plain = list(Breakdown(problem.model).plain.values())
+    breakdown = broken_down(problem)
+    names, plain = list(breakdown.plain), list(breakdown.plain.values())
     for part, own in zip(problem.parts, solved.parts, strict=True):
+        if (name := names[part.positions[0]]) in breakdown.variants and name not in breakdown.shares:
+            continue  # its distributions have a symbol in them
         try:
             drawn = _of_one_model(own, wording)
         except InputError as error:
             refusals.append(error)
             continue
         question = plain[part.positions[0]]
-        found += (_given(chart, part, problem.model, question) for chart in drawn if isinstance(chart, DensityChart))
+        densities = (chart for chart in drawn if isinstance(chart, DensityChart))
+        if name in breakdown.shares:
+            found += map(_as_a_posterior, densities) if problem.model.observations else densities
+        else:
+            found += (_given(chart, part, problem.model, question) for chart in densities)
     if refusals and not found:
         raise refusals[0]
     # A part's own tree would lack the forks of what it was given.
-    graph = solved.sheet.graph
-    tree = tree_of(graph, solved.derivation.has_decimals, plain) if graph.model.variables else None
+    graph, is_one_model = solved.sheet.graph, not (breakdown.variants or problem.model.decisions)
+    tree = tree_of(graph, solved.derivation.has_decimals, plain) if graph.model.variables and is_one_model else None
     return [*found[: charts.MOST_CHARTS], *filter(None, [tree])]
 
 
 def _of_one_model(solved: Solved, wording: Wording) -> list[Chart]:
+    if is_conditional(solved.derivation.problem):
+        return []
     if not hasattr(solved, "records"):
         return charts.charts_of(solved, wording)
     from symbayes.solver.elimination.charts import elimination_charts  # which needs NumPy
 
     return elimination_charts(solved.records)
+
+
+def _as_a_posterior(chart: DensityChart) -> DensityChart:
+    """For a part that has some of the data in its laws."""
+    return replace(chart, curves=(replace(chart.curves[-1], label="given the data", role="posterior"),))
 
 
 def _given(chart: DensityChart, part: ModelPart, model: Model, question: Question) -> DensityChart:
@@ -62,7 +75,7 @@ def _given(chart: DensityChart, part: ModelPart, model: Model, question: Questio
     structure = Structure(model)
     behind = structure.with_ancestors(structure.mentioned(chart.variable, *chart.axis[:1]))
     if any(variable.symbol in part.fixed for variable in behind):
-        return replace(chart, curves=(replace(chart.curves[-1], label="given the data", role="posterior"),))
+        return _as_a_posterior(chart)
     return chart
 
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from sympy import Basic, Expr
 
 from symbayes.errors import InputError
-from symbayes.language.source import formula_text, question_text
-from symbayes.model.compound import FORMULA, Breakdown
-from symbayes.model.events import Mentions
+from symbayes.language.source import formula_text
+from symbayes.model.compound import FORMULA, Breakdown, has_prelude
 from symbayes.model.model import Model, Question
-from symbayes.model.parts import InParts, ModelPart, model_of
+from symbayes.model.outcomes import point_null
+from symbayes.model.parts import InParts, ModelPart, model_of, variant_for
 from symbayes.model.random_sums import random_sums, with_first_terms
+from symbayes.model.terms import is_built, undecided
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.structure import Structure
@@ -24,9 +25,10 @@ from symbayes.solver.pages.titles import title_by_questions
 from symbayes.solver.pages.wording import Surroundings, Wording
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.parts import arithmetic
-from symbayes.solver.parts.equations import Equations, bayes_factor_for
+from symbayes.solver.parts.equations import Equations
 from symbayes.solver.parts.page import JoinedPage
-from symbayes.solver.parts.plan import Planner
+from symbayes.solver.parts.plan import Planner, plan_for
+from symbayes.solver.parts.surroundings import surroundings, worded
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.notation import choose_notation
 from symbayes.solver.short.numerals import Numbers, NumberStyle
@@ -49,8 +51,11 @@ class SolvedInParts(Solved):
 
 
 def has_arithmetic(model: Model) -> bool:
-    """Whether some answer is put together from others, which no engine does by itself."""
-    return any(question.kind == FORMULA for question in model.questions) or _asks_of_a_term(model)
+    """Whether some answer, or some prior, is put together from other answers, which no engine does by itself."""
+    if model.decisions or has_prelude(model) or any(map(is_built, model.questions)):
+        return True
+    events = (question.arguments[0] for question in model.questions if question.kind == "bayes_factor")
+    return any(point_null(model, event) for event in events) or _asks_of_a_term(model)
 
 
 def _asks_of_a_term(model: Model) -> bool:
@@ -75,30 +80,46 @@ def solve_by(
     takes_conditions: bool = False,
 ) -> Solved:
     """An engine that `takes_conditions`, as elimination does, also finds odds."""
-    planner = Planner(model, takes_conditions)
-    breakdown = Breakdown(whole := _with_questions(model, planner))
-    plan = planner.parts(list(breakdown.plain.values()))
-    is_beyond_it = (
-        has_arithmetic(model) if takes_conditions else breakdown.formulas or any(p.is_conditioned for p in plan)
-    )
-    if not (is_beyond_it or any(part.fixed for part in plan)):
+    breakdown = Breakdown(_with_questions(model))
+    plan = plan_for(breakdown, takes_conditions)
+    is_compound = breakdown.formulas or any(part.is_conditioned for part in plan)
+    is_beyond_it = plan[1:] or has_arithmetic(model) or breakdown.variants or breakdown.is_pending
+    if not (is_beyond_it or (is_compound and not takes_conditions) or any(part.fixed for part in plan)):
         return engine(model, wording)
+    solver = _PartSolver(engine, wording)
     with time_limit(seconds_for(digits)):
-        problem, solved = _solve_parts(whole, breakdown, plan, engine, wording)
-    return _joined(problem, breakdown, solved, wording, working, NumberStyle(model, numbers))
+        while True:  # some answers show which further questions are needed
+            problem, solved = solver.solve(breakdown, plan)
+            later = Breakdown(breakdown.model, solver.answer) if breakdown.takes_answers else breakdown
+            if not breakdown.is_pending and list(later.plain) == list(breakdown.plain):
+                break
+            breakdown, plan = later, plan_for(later, takes_conditions)
+        return _joined(problem, breakdown, solved, wording, working, NumberStyle(model, numbers))
 
 
-def _solve_parts(
-    model: Model, breakdown: Breakdown, plan: list[ModelPart], engine: Engine, wording: Wording
-) -> tuple[InParts, list[Solved]]:
-    solved, parts = list[Solved](), list[ModelPart]()
-    for part in plan:
-        own = copy(wording)
-        own.within = within = _surroundings(part, model, breakdown, is_first=not solved)
-        with _naming_the_condition(part, within):
-            solved.append(found := engine(model_of(part, model, within.whole.questions), own))
-        parts.append(replace(part, steps=len(found.derivation.steps), answers=found.derivation.answers))
-    return InParts(model, tuple(parts)), solved
+class _PartSolver:
+    """Solves each part of a plan, but not again if an earlier plan had it."""
+
+    def __init__(self, engine: Engine, wording: Wording) -> None:
+        self._engine, self._wording = engine, wording
+        self._solved, self._answers = dict[tuple[object, ...], Solved](), dict[Named, StatedAnswer]()
+
+    def answer(self, _: int, name: Named) -> StatedAnswer | None:
+        return self._answers.get(name)
+
+    def solve(self, breakdown: Breakdown, plan: list[ModelPart]) -> tuple[InParts, list[Solved]]:
+        solved, parts, names = list[Solved](), list[ModelPart](), list(breakdown.plain)
+        for part in plan:
+            own_names = [names[position] for position in part.positions]
+            if (key := (not solved, *own_names)) not in self._solved:
+                own, model = copy(self._wording), variant_for(part, breakdown)
+                own.within = within = surroundings(part, model, breakdown, is_first=not solved)
+                with _naming_the_condition(within):
+                    self._solved[key] = self._engine(model_of(part, model, worded(breakdown)), own)
+            solved.append(found := self._solved[key])
+            parts.append(replace(part, steps=len(found.derivation.steps), answers=found.derivation.answers))
+            self._answers.update(zip(own_names, found.derivation.answers, strict=True))
+        return InParts(breakdown.model, tuple(parts)), solved
 
 
 def _joined(
@@ -110,17 +131,23 @@ def _joined(
     numerals: NumberStyle,
 ) -> SolvedInParts:
     """The pages of elimination state their own model, and have their own notation."""
-    model, first, digits = problem.model, problem.parts[0], solved[0].sheet.digits
-    is_stated_once = solved[0].sheet.within is not None
+    model, digits, names = problem.model, solved[0].sheet.digits, list(breakdown.plain)
+    main = next(
+        (at for at, part in enumerate(problem.parts) if names[part.positions[0]] not in breakdown.variants), None
+    )
+    is_stated_once = solved[main or 0].sheet.within is not None
     sheet = _sheet_for(model if is_stated_once else Model((), assumptions=model.assumptions), digits)
-    found = _answers(sheet, breakdown, problem.parts, solved)
+    working_sheet = sheet.beside(model, breakdown.ranges.values())
+    found = arithmetic.answers(working_sheet, breakdown, problem.parts, [own.sheet for own in solved])
     answers = tuple(replace(found[name], ask=q.text) for name, q in zip(breakdown.asked, model.questions, strict=True))
-    notation = _notation(first, solved[0], numerals) if is_stated_once else {}
-    equations = Equations(breakdown, found, sheet, numerals, notation, has_working=working != "none")
-    page = JoinedPage(problem, breakdown, equations, wording, is_stated_once)
+    notation = _notation(problem.parts[main], solved[main], numerals) if is_stated_once and main is not None else {}
+    equations = Equations(breakdown, found, working_sheet, numerals, notation, has_working=working != "none")
+    page = JoinedPage(problem, breakdown, equations, wording, sheet if is_stated_once else None)
     view = page.view([part.view for part in solved], is_full=working == "full", concludes=working != "none")
     lemmas = tuple(dict.fromkeys(lemma for part in solved for lemma in part.derivation.lemmas))
-    title = _title(first, solved[0], model, breakdown) if is_stated_once else solved[0].derivation.title
+    title = solved[main or 0].derivation.title
+    if is_stated_once and (main is None or not _updates_a_prior(problem.parts[main], solved[main], model)):
+        title = _title(model, breakdown)
 
     def full() -> View:
         return page.view([part.full() for part in solved], is_full=True)
@@ -140,26 +167,20 @@ def _sheet_for(model: Model, digits: int) -> Worksheet:
     return sheet
 
 
-def _with_questions(model: Model, planner: Planner) -> Model:
-    """A model that asks nothing, and fixes some values, asks what it would with those values put in."""
-    if model.questions or not (part := planner.part_for(Question("evidence", ()))).fixed:
+def _with_questions(model: Model) -> Model:
+    """A model that asks nothing, and must be solved in parts, asks what it would with its known values put in."""
+    if model.questions:
         return model
-    return replace(model, questions=tuple(asked(FactorGraph(model_of(part, model, ())))))
-
-
-def _surroundings(part: ModelPart, model: Model, breakdown: Breakdown, is_first: bool) -> Surroundings:
-    names = list(breakdown.plain)
-    plain = tuple(replace(q, text=q.text or question_text(q)) for q in breakdown.plain.values())
-    observed = max(len(model.observations[: plain[position].observed]) for position in part.positions)
-    condition = plain[part.positions[0]].condition if part.is_conditioned else None
-    values = Mentions(model).values([*(seen.event for seen in model.observations[:observed]), condition])
-    asked = [plain[position] if names[position] in breakdown.asked else None for position in part.positions]
-    whole = replace(model, questions=plain)
-    return Surroundings(whole, observed, condition, {x: values[x] for x in part.fixed}, asked, is_first)
+    part = Planner(model, False).part_for(Question("evidence", ()))
+    if not (part.fixed or has_arithmetic(model)):
+        return model
+    questions = asked(FactorGraph(model_of(part, model, ())))
+    settled = [q for q in questions if not undecided(model, q)] if model.decisions else questions
+    return replace(model, questions=tuple(settled or questions))
 
 
 @contextmanager
-def _naming_the_condition(part: ModelPart, within: Surroundings) -> Iterator[None]:
+def _naming_the_condition(within: Surroundings) -> Iterator[None]:
     try:
         yield
     except Impossible:
@@ -169,7 +190,7 @@ def _naming_the_condition(part: ModelPart, within: Surroundings) -> Iterator[Non
         raise InputError(
             f"The condition {formula_text(within.condition)}{data} has probability zero. A condition is an event "
             "of positive probability, or a possible value of a declared variable, as in x = 1.",
-            within.whole.questions[part.positions[0]].place,
+            within.place,
         ) from None
 
 
@@ -183,26 +204,13 @@ def _notation(part: ModelPart, solved: Solved, numerals: NumberStyle) -> dict[Ba
     return board.notation
 
 
-def _title(part: ModelPart, solved: Solved, model: Model, breakdown: Breakdown) -> str:
-    if (
-        model.observations
-        and not part.is_conditioned
-        and any(g.draws and g.variables for g in solved.sheet.graph.structure.groups)
-    ):
-        return solved.derivation.title
-    return title_by_questions(Structure(model), list(breakdown.plain.values()))
+def _updates_a_prior(part: ModelPart, solved: Solved, model: Model) -> bool:
+    groups = solved.sheet.graph.structure.groups
+    return bool(model.observations) and not part.is_conditioned and any(g.draws and g.variables for g in groups)
 
 
-def _answers(
-    sheet: Worksheet, breakdown: Breakdown, parts: tuple[ModelPart, ...], solved: list[Solved]
-) -> dict[Named, StatedAnswer]:
-    """The answer that goes by each name."""
-    names, answers = list(breakdown.plain), dict[Named, StatedAnswer]()
-    terms = {term for name in breakdown.formulas for term in arithmetic.terms_in(breakdown, name)}
-    terms |= {factor for name in breakdown.formulas if (factor := bayes_factor_for(breakdown, name))}
-    for part, found in zip(parts, solved, strict=True):
-        for name, answer in zip((names[position] for position in part.positions), part.answers, strict=True):
-            answers[name] = replace(answer, name=name)
-            if name in terms:
-                arithmetic.take_answer(sheet, breakdown, name, answer, found.sheet.facts)
-    return answers | {name: arithmetic.work_out(sheet, breakdown, name) for name in breakdown.formulas}
+def _title(model: Model, breakdown: Breakdown) -> str:
+    if model.decisions:
+        return "A decision under uncertainty"
+    questions = [q for q in model.questions if is_built(q) and q.kind != FORMULA] or list(breakdown.plain.values())
+    return title_by_questions(Structure(model), questions)

@@ -7,9 +7,11 @@ from sympy import Expr
 
 from symbayes.model.compound import Breakdown
 from symbayes.model.parts import InParts
+from symbayes.model.terms import terms_in
 from symbayes.solver.pages.wording import Wording
-from symbayes.solver.parts.arithmetic import terms_in
-from symbayes.solver.parts.equations import Equations, bayes_factor_for
+from symbayes.solver.pages.worksheet import Worksheet
+from symbayes.solver.parts.arithmetic import bayes_factor_for
+from symbayes.solver.parts.equations import Equations
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.notation import name_events
 from symbayes.solver.short.statement import state, state_data
@@ -42,29 +44,41 @@ def _left_side(block: Block) -> Expr | None:
 class JoinedPage:
     """Makes the short page or the full one. The steps of both are the parts', in order, and then the `equations`'.
 
-    It `states` the model once, unless the parts' own pages do.
+    It states the model once, on the sheet that is `stating`, unless the parts' own pages do.
     """
 
     def __init__(
-        self, problem: InParts, breakdown: Breakdown, equations: Equations, wording: Wording, states: bool
+        self, problem: InParts, breakdown: Breakdown, equations: Equations, wording: Wording, stating: Worksheet | None
     ) -> None:
         self._problem, self._breakdown = problem, breakdown
-        self._equations, self._wording, self._states = equations, wording, states
+        self._equations, self._wording, self._stating = equations, wording, stating
+        self._states = stating is not None
         self._joining = Unshown(tuple(steps_of(equations.sheet.outline)))
+        priors = (name for names in breakdown.priors.values() for name in names)
+        self._for_priors = {term for name in priors for term in terms_in(breakdown.formulas[name])}
+        self._for_priors -= {term for name in breakdown.asked for term in self._behind(name)}
         self._names, self._plain = list(breakdown.plain), list(breakdown.plain.values())
-        self._stages = {len(problem.model.observations[: question.observed]) for question in self._plain}
+        own = (breakdown.questions[name] for name in self._names if name not in self._for_priors)
+        self._stages = {len(problem.model.observations[: question.observed]) for question in own}
 
     def view(self, views: Sequence[View], is_full: bool, concludes: bool = True) -> View:
-        board = Board.plain(self._equations.sheet, self._equations.numerals)
+        board = Board.plain(self._stating or self._equations.sheet, self._equations.numerals)
         outline, needs, sentences = (
             self._statement(board, is_full) if self._states else [],
             dict[Named, set[int]](),
             list[Text](),
         )
+        outline += [Heading(("The prior",))] * bool(is_full and self._equations.prelude) + self._equations.prelude
         for part, view in zip(self._problem.parts, views, strict=True):
+            if not is_full and self._for_priors.issuperset(self._names[position] for position in part.positions):
+                outline.append(Unshown(tuple(steps_of(view.outline))))
+                continue
             start, body = len(outline), view.outline[: -1 if view.concludes else None]
-            if is_under := part.is_conditioned and (is_full or not self._states):
-                outline.append(Heading(board.text(("Given ", self._plain[part.positions[0]].condition))))
+            name = self._names[part.positions[0]]
+            given = self._breakdown.questions[name].condition
+            is_given = part.is_conditioned or (name in self._breakdown.variants and given is not None)
+            if is_under := is_given and (is_full or not self._states):
+                outline.append(Heading(board.text(("Given ", given))))
             opening = {*range(start, len(outline))}
             places = {
                 id(block): place for place, block in enumerate(body, len(outline)) if type(block) is not BookNotation
@@ -84,12 +98,24 @@ class JoinedPage:
                 needs[name] = needs[factor]  # the Bayes factor was found from these odds
                 continue
             own = opening.union(range(len(outline), len(outline) + len(blocks)), needs[factor] if factor else ())
-            needs[name] = own.union(*(needs[term] for term in terms_in(self._breakdown, name)))
+            needs[name] = own
             outline += blocks
         words = [word for sentence in (*sentences, *self._equations.sentences()) for word in (" ", *sentence)][1:]
         outline += [(Conclusion if is_full else Paragraph)(tuple(words))] * bool(words and concludes)
-        cites = tuple(frozenset(needs[name]) for name in self._breakdown.asked)
+        cites = tuple(
+            frozenset().union(*(needs[term] for term in self._behind(name))) for name in self._breakdown.asked
+        )
         return JoinedView(tuple(outline), (), cites, bool(words and concludes))
+
+    def _behind(self, name: Named) -> list[Named]:
+        """A name, and all that its answer was found from."""
+        found = {name: None}
+        pending = [name]
+        while pending:
+            fresh = [term for term in self._breakdown.rests_on[pending.pop()] if term not in found]
+            found |= dict.fromkeys(fresh)
+            pending += fresh
+        return list(found)
 
     def _statement(self, board: Board, is_full: bool) -> list[Block]:
         """Where questions stand between the data, each part of a short page says which data it has."""

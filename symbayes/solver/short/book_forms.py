@@ -4,8 +4,10 @@ from collections.abc import Callable, Container, Sequence
 
 from sympy import Expr, S, Symbol
 
+from symbayes.model.curvature import JEFFREYS, jeffreys_priors
 from symbayes.model.events import Mentions
 from symbayes.model.model import Model, Observation, Plate
+from symbayes.model.moments import laws_by_moments, solution_for
 from symbayes.solver.pages import plates
 from symbayes.solver.pages.stated_laws import choice_table, chosen_laws, joint_table, joint_tables, network_tables
 from symbayes.solver.pages.worksheet import listing
@@ -14,7 +16,7 @@ from symbayes.steps.display import infix
 from symbayes.steps.nodes import DATA, Cases, Law, Listing, Named, compare, named, node, substitute, walk
 from symbayes.steps.outline import Table, Text
 
-_MOST_CASES = 4
+_MOST_CASES, _MOST_OPTIONS = 4, 12
 
 
 class BookForms:
@@ -37,6 +39,15 @@ class BookForms:
             self.tables += network.values()
         for x, choice in chosen_laws(model).items():
             self._cover([x], self._drawn(x, choice, []))
+        for x, typed in (pair for pair in model.stated if type(pair[1]) is Law):
+            if typed.family == JEFFREYS and any(prior.owner.symbol == x for prior in jeffreys_priors(model)):
+                self._cover([x], (x, " has Jeffreys' prior"))
+            elif solution_for(typed) and x in dict(laws_by_moments(model)):
+                self._cover([x], self._drawn(x, typed, []))
+        for x in model.decisions:
+            options = [entry.args[0] for entry in self._mentions.owner[x].law.arguments]
+            shown = listing(options, "or") if len(options) <= _MOST_OPTIONS else (options[0], ", …, ", options[-1])
+            self._cover([x], (x, " is to be chosen, as ", *shown))
         needed = {item.head for plate in plates.stated_plates(model) for item in plates.items_in(plate)}
         defined = dict(model.definitions)
         for plate in plates.stated_plates(model):

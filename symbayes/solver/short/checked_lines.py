@@ -43,10 +43,12 @@ class CheckedLines:
         self.notation: dict[Basic, Expr] = {}
         self.events: set[Symbol] = set()
         self.put_in: dict[Symbol, list[Expr]] = {}  # for each variable, the known values that it depends on
+        self.options: dict[Expr, tuple[Expr, Expr]] = {}  # see `Surroundings`
         self._takes_scores = any(question.kind == "P" for question in self.graph.model.questions)
         self._rounded: set[Basic] = set()
-        model = self.graph.model
-        declared = (*self.graph.structure.owner, *self.facts.everywhere.ranges, *dict(model.definitions))
+        owners = (x for variable in sheet.model.variables for x in (variable.symbol, *variable.components))
+        model = sheet.model
+        declared = (*owners, *self.facts.everywhere.ranges, *dict(model.definitions))
         self._taken = {as_printed(x.name) for x in declared}
         # A model may use f or p for a variable.
         self._heads = {"f": self.free_symbol("f", "g", "q").name, "p": "p" if self.is_free("p") else "P"}
@@ -130,6 +132,9 @@ class CheckedLines:
             found = self.notation.get(expr, expr)
             if found is not expr:
                 return found if type(found) is Rounded else self.printed(found)
+        if self.options and type(expr) is Named and expr.arguments[:1] and expr.arguments[0] in self.options:
+            asked, decided = self.options[expr.arguments[0]]
+            expr = nodes.named(expr.head, asked, given=(decided, *expr.given))
         if self.put_in and type(expr) is Named:
             expr = self._with_values_given(expr)
         kept = expr.args[: type(expr) is Named]  # a name's head, which may be the word for the data
@@ -145,7 +150,9 @@ class CheckedLines:
         if name.subscripts or any(part == DATA for part in walk(name)):
             return name
         behind = (event for x in nodes.symbols_in(nodes.vector(name.arguments)) for event in self.put_in.get(x, ()))
-        events = sorted({event for event in behind if event.args[0] not in nodes.symbols_in(name)}, key=str)
+        events = sorted(
+            {event for event in behind if (event.args or [event])[0] not in nodes.symbols_in(name)}, key=str
+        )
         return nodes.named(name.head, *name.arguments, given=[*name.given, *events]) if events else name
 
     def label(self, x: Symbol, value: Value) -> Text:

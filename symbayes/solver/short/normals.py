@@ -57,6 +57,9 @@ def sample_mean(board: Board, sample: Sample, spread: Value) -> Expr:
     under = y if len(y.name) == 1 else board.free_symbol("y", "x", "w")
     is_free = board.is_free(f"{under.name}bar")  # a variable of that name prints with a bar too
     letter = board.letter(node(Bar, under) if is_free else board.free_symbol(f"m_{under.name}"), value)
+    if sample.summary(board):
+        board.in_decimals(letter, beside=spread)
+        return letter
     if is_any_sample(sample.counts):
         board.say("Write ", compare(letter, "=", board.sheet.writer()(value)), ".")
         board.numbers[letter] = letter
@@ -116,7 +119,7 @@ def by_precisions(board: Board, update: GroupUpdate) -> None:
         n = [] if sample.size is S.One else [board.letter(board.free_symbol("n" + suffix, "m" + suffix), sample.size)]
         y, known = sample.owner.symbol, board.number(board.read(variance))
         many = ("There are ", compare(n[0], "=", sample.size), " observations of ", y, ", each with") if n else ()
-        if not is_any_sample(sample.counts):
+        if sample.summary(board) or not is_any_sample(sample.counts):
             board.say(*many or ("The one observation of ", y, " has"), " variance ", compare(sigma, "=", known), ".")
         mean, size = sample_mean(board, sample, v**HALF), [sample.size][: len(n)]
         precisions.append((ratio(mul(*n), sigma), ratio(mul(*size), known)))

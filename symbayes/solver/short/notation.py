@@ -32,6 +32,11 @@ def choose_notation(board: Board, answers: Sequence[StatedAnswer], stages: set[i
         board.notation[DATA] = node(Listing, within.condition, data) if within.observed else within.condition
     elif stages == {len(board.graph.model.observations)}:
         _name_data(board)
+    board.options |= within.options if within else ()
+    if within and within.known:
+        symbols = (*board.graph.structure.owner, *dict(board.graph.model.definitions))
+        board.put_in |= {x: [*board.put_in.get(x, ()), *within.known] for x in symbols}
+        board.notation[DATA] = node(Listing, *within.known, *[within.condition] * (within.condition is not None))
     owners = [board.graph.structure.owner[x] for x in within.values] if within else []
     if not all(part.is_mass for owner in owners for part in board.graph.density_of(owner).parts):
         board.notation[named("P", DATA)] = named("evidence", DATA)
@@ -116,8 +121,9 @@ def events_of(graph: FactorGraph) -> list[Symbol]:
         return []  # the data are a string of 0s and 1s, so those are values
     formulas = [owner.law for owner in model.variables if owner not in stated]
     formulas += [formula for _, formula in model.definitions]
-    asked = (q for q in model.questions if q.kind != "posterior")
-    formulas += [part for q in asked for part in (*q.arguments, q.condition) if part is not None]
+    for q in (q for q in model.questions if q.kind not in ("posterior", "entropy")):
+        parts = (*q.arguments[q.kind == "value_of_information" :], q.condition)
+        formulas += [part for part in parts if part is not None]
     numbers = {x for formula in formulas for x in _used_as_numbers(formula)}
     return [] if any(owner.symbol in numbers for owner in stated) else [owner.symbol for owner in stated]
 

@@ -11,9 +11,9 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.branches import resolved
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.signs import direction
-from symbayes.language.sufficiency import total_over
+from symbayes.language.sufficiency import total_by_powers, total_over
 from symbayes.model.families import FAMILIES
-from symbayes.model.model import Draw, Variable
+from symbayes.model.model import Draw, SampleSummary, Variable
 from symbayes.model.tallies import tally
 from symbayes.solver.forms import factors_of, quotient
 from symbayes.solver.inference.likelihood import is_any_sample, is_event, likelihood
@@ -49,9 +49,18 @@ class Sample(NamedTuple):
             is_event(outcome) or type(outcome) in (sympy.Tuple, nodes.Label, nodes.Totals) for outcome in self.counts
         )
 
+    def summary(self, board: Board) -> SampleSummary | None:
+        """The statistics that stand for all these draws, if that is how they were given."""
+        own = (seen.summary for seen in board.graph.model.observations if seen.variable.symbol == self.owner.symbol)
+        return next(own, None) if is_any_sample(self.counts) else None
+
     def total(self, kernel: Value, board: Board) -> Value:
         """The sum over the draws of a function of one."""
         y, read = self.owner.symbol, board.read
+        if summary := self.summary(board):
+            if (found := total_by_powers(board.sheet.writer()(kernel), y, summary.totals)) is None:
+                raise Unfit
+            return read(found)
         if is_any_sample(self.counts):
             return read(total_over(board.graph.model.symbolic_lists, self.size, "sum", board.sheet.writer()(kernel)))
         if kernel == variable(y):
@@ -119,7 +128,7 @@ class InLetters(NamedTuple):
 def in_letters(board: Board, sample: Sample, x: Symbol, region: Region, size: Symbol) -> InLetters:
     """θ^Σyᵢ·e^(−nθ), from the density of one draw: in a product of its values, each exponent adds up."""
     parts, y = board.graph.density_of(sample.owner).parts, sample.owner.symbol
-    if not sample.is_plain or len(parts) != 1 or sample.size is S.One:
+    if not (sample.is_plain or sample.summary(board)) or len(parts) != 1 or sample.size is S.One:
         raise Unfit
     ((_, lo, hi, discrete, _),) = parts[0].extents
     density = board.read(

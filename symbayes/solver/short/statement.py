@@ -43,6 +43,7 @@ from symbayes.values.region import span
 from symbayes.values.value import ONE, total
 
 _LISTED_DATA, _MANY_DRAWS, _MOST_ROWS, _MOST_SAID = 20, 100, 16, 3
+_STATISTICS = {"sd": "standard deviation", "min": "least value", "max": "greatest value"}
 _OWN = Symbol("·own")
 
 
@@ -82,6 +83,7 @@ def _say_what_is_independent(board: Board) -> None:
     """A model says this only by leaving each variable out of the others' laws."""
     structure = board.graph.structure
     tabled = {x for symbols, _ in joint_tables(board.graph.model) for x in symbols[1:]}  # their table says it all
+    tabled.update(board.graph.model.decisions)
     roots = [v for v in declared(board.graph.model) if not structure.parents[v.symbol] and v.symbol not in tabled]
     observations = board.graph.model.observations
     parents = [parent for owner in declared(board.graph.model) for parent in structure.parents[owner.symbol]]
@@ -151,6 +153,15 @@ def observed_in_words(board: Board, observation: Observation) -> Text:
     x, draws = observation.variable.symbol, observation.draws
     if observation.event is not None:
         return (observation.event,)
+    if observation.summary:
+        (_, size), *others = observation.summary.statistics
+        return (
+            size,
+            " draws of ",
+            x,
+            ", with ",
+            *joined([(f"{_STATISTICS.get(key, key)} ", at) for key, at in others]),
+        )
     for found in (found for found in board.graph.model.symbolic_lists if found.symbol == x):
         tallied = [(count, " are ", value) for count, kind, value in found.totals if kind == "count"]
         items = _up_to(*(indexed(Symbol(found.name), end) for end in (S.One, found.size)))

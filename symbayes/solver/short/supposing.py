@@ -17,6 +17,10 @@ _LISTED_DATA, _MOST_RESTATED = 20, 4
 def suppose(board: Board) -> None:
     within = board.sheet.within
     board.blocks.append(Unshown(()))  # stands for the statement of the model, which later lines may cite
+    if within and within.lead:
+        board.say(*within.lead)
+    for formula, (asked, decided) in within.options if within and within.is_first else ():
+        board.say("With ", decided, ", ", asked, " is ", formula, ".")
     if within is None or not within.is_given_more:
         return
     if within.has_stages and within.observed:

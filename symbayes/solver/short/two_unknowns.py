@@ -51,9 +51,8 @@ def with_unknown_variance(board: Board, update: GroupUpdate) -> None:
     prior, df = _quadratic(kernel_in(case.piece.weight, x, *others), x, v), board.read(found.arguments[0])
     is_flat = prior[0].is_zero and prior[2].is_zero and equal(df, board.read(sample.size) - 1)
     scale = board.read(found.arguments[2])
-    data, s = (
-        _of_any_sample(board, sample, is_flat) if is_any_sample(sample.counts) else _statistics(board, sample, scale)
-    )
+    has_no_numbers = is_any_sample(sample.counts) and not sample.summary(board)
+    data, s = _of_any_sample(board, sample, is_flat) if has_no_numbers else _statistics(board, sample, scale)
     after, n = data, data.weight
     if is_flat:
         before, scales = None, (ratio(s, power(n, S.Half)), mul(s, power(add(S.One, ratio(S.One, n)), S.Half)))
@@ -90,6 +89,10 @@ def _statistics(board: Board, sample: Sample, scale: Value) -> tuple[Summary, Na
     mean = sample_mean(board, sample, scale)
     squares = sample.total((variable(y) - board.read(mean)) ** 2, board)
     s = board.letter(board.free_symbol("s", "u"), (squares / (size - 1)) ** HALF)
+    nu = board.stand_in(subtract(n, S.One))
+    if sample.summary(board):
+        board.in_decimals(s)
+        return Summary(n, mean, mul(nu, power(s, _TWO)), nu), s
     deviations = board.letter(over("∑", power(subtract(indexed(y, Symbol("i")), mean), _TWO)), squares)
     gaps = board.decimals([board.read(at) - board.read(mean) for at in [*sample.counts][: _LISTED + 1]])
     counts = ([count] * (count is not S.One) for count in sample.counts.values())
@@ -97,7 +100,6 @@ def _statistics(board: Board, sample: Sample, scale: Value) -> tuple[Summary, Na
     tops = [*[add(*terms)] * (len(gaps) <= _LISTED), *board.decimals([squares])]
     sides = (ratio(top, board.number(size - 1)) for top in tops)
     board.in_decimals(power(s, _TWO), ratio(deviations, subtract(n, S.One)), *sides)
-    nu = board.stand_in(subtract(n, S.One))
     return Summary(n, mean, mul(nu, power(s, _TWO)), nu), s
 
 
