@@ -15,6 +15,7 @@ from symbayes.naive_bayes.tabular.left_out import remarks
 from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.parts import Progress, parts_of
 from symbayes.tables.cells import name_key
+from symbayes.tables.marks import Notation
 
 
 def find_model(paths: Sequence[str], training: Training, progress: Progress, mapper: fitting.Mapper = map) -> Found:
@@ -51,6 +52,6 @@ def _adjusted(model: TableModel, path: str, training: Training) -> TableModel:
         schema, missing=tuple(sorted({*schema.missing, *options.missing})), case=options.case or schema.case
     )
     if mark := training.reading.decimal:
-        columns = (replace(column, notation=column.notation._replace(decimal=mark)) for column in schema.columns)
+        columns = (replace(column, notation=Notation.stated(mark, column.notation.unit)) for column in schema.columns)
         schema = replace(schema, columns=tuple(columns))
     return options.scoring.applied_to(replace(model, schema=schema), training.given)

@@ -1,4 +1,7 @@
-"""Weka's ARFF files. Their rows are rewritten as CSV, so they stream and keep their line numbers."""
+"""Weka's ARFF files. Their rows are rewritten as CSV, so they stream and keep their line numbers.
+
+SciPy's reader refuses string attributes and sparse rows, and liac-arff's refuses dates.
+"""
 
 import re
 from collections.abc import Sequence

@@ -20,6 +20,8 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
 
 
 def to_arrow(array: NDArray[Any]) -> pa.Array:
+    if array.dtype == np.bool_:
+        return to_arrow(array.view(np.uint8)).cast(pa.bool_())
     data = pa.py_buffer(np.ascontiguousarray(array))
     return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [None, data])
 

@@ -85,7 +85,7 @@ class Cells:
 
     def blanked(self, chosen: Mask) -> pa.Array:
         """The distinct texts, with "" for the chosen ones."""
-        return pc.if_else(to_arrow(chosen.view(np.uint8)).cast(pa.bool_()), text_array([""])[0], self.texts)
+        return pc.if_else(to_arrow(chosen), text_array([""])[0], self.texts)
 
     def first_row(self, chosen: Mask) -> int:
         """The first row that holds one of the chosen distinct texts."""

@@ -32,6 +32,8 @@ _LISTED_LINES = 20
 _SEPARATORS = "\t;|,"  # In a tie the earlier wins, since commas also turn up inside cells.
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|", "pipe": "|", "space": " "}
 _SPACED_CELL = re.compile(r'"(?:\\"|""|[^"])*"(?![^ \t\n])|[^ \t\n]+|\n')
+_PLAIN_CELL = r'(?:"[^"]*"|[^" \t\n]+)'
+_SINGLE_SPACED = rf"\A(?:(?:(?:{_PLAIN_CELL} )*{_PLAIN_CELL})?\n)*\z"
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ def open_delimited(file: TextFile, reading: Reading, expected: Collection[str]) 
     has_header = reading.header is None or reading.header
     separator = reading.separator and _named_separator(reading.separator)
     separator = separator or _find_separator(file.sample(), expected if has_header else (), has_header)
-    file, dialect = _quoting(file.rewritten(_tabbed), "\t") if separator == " " else _quoting(file, separator)
+    file, dialect = (file.rewritten(_tabbed), Dialect("\t")) if separator == " " else _quoting(file, separator)
     sample = file.sample()
     if not (records := _first_records(sample, dialect)):
         raise InputError(f"{file.name} is empty. It needs a header and some rows.")
@@ -155,12 +157,15 @@ def _quoting(file: TextFile, separator: str) -> tuple[TextFile, Dialect]:
 
 
 def _tabbed(text: str) -> str:
-    """Puts one tab for each run of spaces between cells."""
-    if '"' in text or "\t" in text or "  " in text:
-        text = "\t".join(_SPACED_CELL.findall(text))
-    else:
-        text = text.replace(" ", "\t")
-    return text.replace("\t\n", "\n").replace("\n\t", "\n").removeprefix("\t")
+    """Puts one tab for each run of spaces between cells, and doubles a quote that R has escaped."""
+    if not _is_valid(text, _SINGLE_SPACED):
+        text = "\t".join(_SPACED_CELL.findall(text)).replace("\t\n", "\n").replace("\n\t", "\n")
+        is_escaped = '\\"' in text and not _is_valid(text, Dialect("\t").valid)
+        return text.replace('\\"', '""') if is_escaped else text
+    letters = np.frombuffer(text.encode(), np.uint8)
+    separates = (letters == ord(" ")) & ~np.logical_xor.accumulate(letters == ord('"'))
+    tabbed: bytes = (letters - separates * np.uint8(ord(" ") - ord("\t"))).tobytes()
+    return tabbed.decode()
 
 
 def _named_separator(name: str) -> str:
@@ -230,8 +235,8 @@ def _whole_rows(text: str) -> int:
     return end
 
 
-def _is_valid(text: str, dialect: Dialect) -> bool:
-    return bool(pc.match_substring_regex(text_array([text]).view(pa.large_binary()), dialect.valid)[0].as_py())
+def _is_valid(text: str, pattern: str) -> bool:
+    return bool(pc.match_substring_regex(text_array([text]).view(pa.large_binary()), pattern)[0].as_py())
 
 
 def _validly_quoted(file: TextFile, dialect: Dialect) -> bool:
@@ -241,7 +246,7 @@ def _validly_quoted(file: TextFile, dialect: Dialect) -> bool:
         if '"' in text:
             end = _whole_rows(text)
             rest = text[end:]
-            if len(rest) > limits.ROW_CHARACTERS or not _is_valid(text[:end], dialect):
+            if len(rest) > limits.ROW_CHARACTERS or not _is_valid(text[:end], dialect.valid):
                 return False
     return not rest
 
@@ -268,7 +273,7 @@ class Body:
             data, batches = text[:end].encode(), None
             line_count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
             whole = end == len(text) or (end and progress < 1)
-            if whole and (not has_quotes or _is_valid(text[:end], self.dialect)):
+            if whole and (not has_quotes or _is_valid(text[:end], self.dialect.valid)):
                 with suppress(pa.ArrowInvalid):
                     batches = self._quickly(data, range(line, line + line_count), has_quotes)
             if batches is None:

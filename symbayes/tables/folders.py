@@ -58,7 +58,8 @@ def joined(name: str, tables: Sequence[DataTable]) -> DataTable:
     orders = [list(map(table.index, first.columns)) for table in tables]
     for table in tables:
         table.require_readable(range(len(table.header)))
-        list(map(first.index, table.columns))
+        for column in table.columns:
+            first.index(column)  # refuses a column that the first file lacks
 
     def batches() -> Iterator[Batch]:
         done = 0

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import count
+from itertools import count, dropwhile
 from typing import NamedTuple
 
 from symbayes.errors import InputError
@@ -16,7 +16,8 @@ SAMPLE_ROWS = 150
 TITLE_ROWS = 50
 _LEGEND_ROWS = 3
 _MISSING = frozenset({"", "?", ".", *TEXT_MARKERS})
-_NUMBER = re.compile(r"[-+−(]?[$€£]?\.?\d[\d.,]*(?:[eE][-+]?\d+)? ?[%€)]?")
+_NUMBER = re.compile(r"[-+−(]?[$€£]?\s?-?\.?\d(?:[\d.,]|[\s'’]\d{3})*(?:[eE][-+]?\d+)?\s?[%€)]?")
+_NO_ANSWER = re.compile(r"unknown|missing|none|refused|n\.?[ad]\.?|-?inf|#[A-Z/0]+[!?]", re.IGNORECASE)
 _RULE = re.compile(r":?[-=+]{2,}:?|:-:?|-:")
 _TYPE = re.compile(
     r"<[a-z]{3,4}>|(?:u?int|float|[iuf])(?:8|16|32|64)|int|integer|float|double|real|numeric|number|decimal|bool(?:ean)?"
@@ -58,18 +59,20 @@ class Layout(NamedTuple):
 
 def find_layout(name: str, records: Sequence[Record], reading: Reading, expected: Collection[str]) -> Layout:
     """From a file's first records, none of them empty. `expected` has names that the header is likely to hold."""
-    headless = Layout(("",) * len(records[0].fields), records[0].line, reading.notes)
+    width = usual_width(records)[0]
+    first, *rest = dropwhile(lambda record: len(record.fields) == 1 < width, records)
+    headless = Layout(("",) * len(first.fields), first.line, (*reading.notes, *_title_note(records, first, "data")))
     if reading.header is not None and not reading.header:
         return headless
     by_number = bool(expected) and all(map(str.isdecimal, expected))
-    header = _find_header(records, () if by_number and _is_data(records[0], records[1:]) else expected)
+    header = _find_header(records, () if by_number and _is_data(first, rest) else expected)
     below, place = [record for record in records if record.line > header.line], f"{name}, line {header.line}"
     notes, names = list(reading.notes), [name_key(field) for field in header.fields if field.strip()]
     is_in_doubt = by_number or _is_numbers(header) or len(set(names)) < len(names) or len(header.fields) == 1
-    if reading.header is None and is_in_doubt and _is_data(header, below):
-        if by_number and header is records[0] and not (header.mentions(expected) and _could_be_names(header)):
+    if reading.header is None and (is_in_doubt or _name_recurs(header, below, expected)) and _is_data(header, below):
+        if by_number and header is first and not (header.mentions(expected) and _could_be_names(header)):
             said = f"Read line {header.line} as data, since it is like the rows below, and numbered the columns."
-            return headless._replace(notes=(*reading.notes, said))
+            return headless._replace(notes=(*headless.notes, said))
         raise InputError(
             f"{place}: the first row looks like data. Pass " + NO_HEADER + " if it is, and name the columns 1, 2, ...; "
             "or " + HEADER + " if it names them."
@@ -78,13 +81,28 @@ def find_layout(name: str, records: Sequence[Record], reading: Reading, expected
     last = below[legend - 1] if legend else header
     if reading.header is None and _is_numbers(header):
         notes.append(f"Read line {header.line} as the header; " + NO_HEADER + " makes it data.")
-    if header is not records[0]:
-        above = range(records[0].line, records[records.index(header) - 1].line + 1)
-        notes.append(f"Skipped {lines_text([above])}, above the header, as a title.")
+    notes += _title_note(records, header, "header")
     if legend:
         notes.append(f"Skipped {lines_text([range(below[0].line, last.line + 1)])}, under the header, as not data.")
     start = last.line + 1 + sum(field.count("\n") for field in last.fields) * last.spans_lines
     return Layout(column_names(header.fields, place), start, tuple(notes))
+
+
+def _title_note(records: Sequence[Record], first: Record, what: str) -> list[str]:
+    if first is records[0]:
+        return []
+    above = range(records[0].line, records[records.index(first) - 1].line + 1)
+    return [f"Skipped {lines_text([above])}, above the {what}, as a title."]
+
+
+def _name_recurs(header: Record, below: Sequence[Record], expected: Collection[str]) -> bool:
+    """Whether a row has numbers, and an expected name that is also in its own column, as a class would be."""
+    if not any(_NUMBER.fullmatch(field.strip()) for field in header.fields):
+        return False
+    keys = set(map(name_key, expected))
+    places = [place for place, field in enumerate(header.fields) if name_key(field) in keys]
+    rows = [row.fields for row in below if len(row.fields) == len(header.fields) and row.fields != header.fields]
+    return any(row[place] == header.fields[place] for row in rows for place in places)
 
 
 def _is_numbers(record: Record) -> bool:
@@ -176,7 +194,9 @@ def _describes(cells: Sequence[str], fits: Sequence[tuple[str, bool, list[str]]]
     over_numbers = sum(len(column) >= 3 and all(map(_NUMBER.fullmatch, column)) for _, _, column in fits)
     questions = sum(field.endswith("?") for field, _, _ in fits)
     are_types = all(map(_TYPE.fullmatch, cells)) and (bool(fits) or len(set(cells)) < len(cells))
-    are_words = not any(_NUMBER.fullmatch(field.lstrip("<>≤≥~ ")) for field, _, _ in fits)
+    are_words = not any(
+        _NUMBER.fullmatch(field.lstrip("<>≤≥~ ")) or _NO_ANSWER.fullmatch(field) for field, _, _ in fits
+    )
     return are_types or (len(fits) >= 2 and are_words and over_numbers + questions > 0)
 
 

@@ -12,6 +12,7 @@ TEXT_MARKERS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"
 """What programs write for a missing cell, even among labels."""
 
 _ENOUGH_ROWS = 10
+_ANSWERS = frozenset({"OK", "NO", "KO", "NG", "NOK", "SI", "SÍ"})
 _SALES_REGIONS = frozenset({"EMEA", "APAC", "LATAM"})
 
 _ROW_NAME = re.compile(r"unnamed(: ?\d+(\.\d+)?)|row ?names?|row (number|num|no|nr|index)|index|level 0|row")
@@ -23,7 +24,7 @@ _MESSAGE = re.compile(r"(.* )?(text|message|msg|sms|comment|review|body|tweet|su
 _MOMENT = re.compile(r"(.* )?(date|time|timestamp|datetime|dob|at)( .*)?")
 _MEASURE = re.compile(
     r"(.* )?(age|years?|dose|hours|days|weeks|months|minutes|temp|temperature|height|weight|length|size|score|price"
-    r"|amount|income|count|experience)( .*)?"
+    r"|amount|income|count|experience|rank)( .*)?"
 )
 
 _DAY, _MONTH, _YEAR = r"(0?[1-9]|[12]\d|3[01])", r"(0?[1-9]|1[0-2])", r"(1[6-9]|2[0-2])\d\d"
@@ -49,7 +50,8 @@ def missing_among(labels: Collection[str]) -> tuple[str, ...]:
     (True, False)
     """
     codes = sum(len(label) == 2 and label.isalpha() and label.isupper() for label in labels)
-    is_code = (0 < len(labels) <= 2 * codes and "YES" not in labels) or not _SALES_REGIONS.isdisjoint(labels)
+    are_answers = "YES" in labels or _ANSWERS.issuperset(labels)
+    is_code = (len(labels) <= 2 * codes and not are_answers) or not _SALES_REGIONS.isdisjoint(labels)
     return TEXT_MARKERS[1:] if is_code else TEXT_MARKERS
 
 
@@ -92,8 +94,9 @@ def name_is_telling(name: str) -> bool:
 def _by_name(name: str, leads: bool, rows: int, distinct: int) -> Content | None:
     """For a column whose name, or lack of one, says that it names things."""
     is_row_name = leads or _ROW_NAME.fullmatch(name)
-    differ = distinct == rows >= 3 - leads or (distinct > MOST_CODES and (leads or 2 * distinct >= rows))
-    if differ and (is_row_name or _IDENTIFIER.fullmatch(name)):
+    all_differ = distinct == rows and rows >= (2 if leads else 3)
+    many_differ = distinct > MOST_CODES and (leads or 2 * distinct >= rows)
+    if (all_differ or many_differ) and (is_row_name or _IDENTIFIER.fullmatch(name)):
         return Content.ROW_NAMES if is_row_name else Content.IDENTIFIERS
     return None
 
@@ -105,14 +108,15 @@ def judge_integers(name: str, leads: bool, rows: int, distinct: int, seen: Integ
         return content
     if (_IDENTIFIER.fullmatch(name) or _PLACE.fullmatch(name)) and distinct > MOST_CODES:
         return Content.CODES if 3 * distinct < 2 * rows else Content.IDENTIFIERS
-    moments = [*_MOMENT_RANGES, *[_SPREADSHEET_DAYS] * ("date" in name.split())] if _MOMENT.fullmatch(name) else []
-    if any(seen.lo in numbers and seen.hi in numbers for numbers in moments):
+    moments = (*_MOMENT_RANGES, _SPREADSHEET_DAYS) if "date" in name.split() else _MOMENT_RANGES
+    if _MOMENT.fullmatch(name) and any(seen.lo in numbers and seen.hi in numbers for numbers in moments):
         return Content.DATES
     if rows < _ENOUGH_ROWS or _MEASURE.fullmatch(name):
         return None
-    # Measurements drawn at random would all differ with a chance of about exp(−rows²/(2 span)).
     counts_rows = span == rows and (seen.in_order or seen.lo in (0, 1))
-    if not seen.repeats and distinct == rows and (counts_rows or rows**2 >= 20 * span >= 20 * rows):
+    # Measurements drawn at random would all differ with a chance of about exp(−rows²/(2 span)).
+    is_narrow = rows <= span <= rows**2 / 20
+    if not seen.repeats and distinct == rows and (counts_rows or is_narrow):
         return Content.ROW_NAMES
     is_serial = _SERIAL.fullmatch(name) and (distinct == rows or (seen.lo >= 1000 and 10 * distinct >= 9 * rows))
     return Content.IDENTIFIERS if is_serial else None

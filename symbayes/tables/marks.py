@@ -14,15 +14,22 @@ from symbayes.tables.cells import Batch, DataTable, quoted
 from symbayes.tables.numbers import DOUBTFUL, MEASURES, NUMBER, PlacedCell, first_cell, numbers_in, undressed, units_of
 
 _SHOWS = {".": r"[^.]*\.[^.,]*|.*,.*,\d*", ",": r"[^,]*,[^.,]*|.*\..*\.\d*"}
+_OTHER_MARK = {".": ",", ",": ".", "": ""}
 _WRITTEN_WITH_POINTS = frozenset("$£¥₹")
 _AT_MOST_ONE = r"[-+−]?(?:0?[.,]\d+|0|1(?:[.,]0*)?)"
 
 
 class Notation(NamedTuple):
-    """How a column's numbers are written. Either part is "" where the column does not show it."""
+    """How a column's numbers are written. A part is "" where the column does not show it."""
 
     decimal: str = ""
     unit: str = ""
+    thousands: str = ""
+
+    @classmethod
+    def stated(cls, decimal: str, unit: str = "") -> "Notation":
+        """With a decimal mark that is in no doubt, so that the other mark parts the thousands."""
+        return cls(decimal, unit, _OTHER_MARK[decimal])
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ class Marks:
 
     `shown` are the marks that are surely decimal marks, and `doubtful` has the first cell like 1,200 for each mark.
     Some numbers are `whole`, with no mark, and some doubtful ones are `padded` with a last 0. `bare` is a number over 1
-    that lacks the column's percent sign.
+    that lacks the column's percent sign. `used` are all the marks that occur.
     """
 
     shown: frozenset[str] = frozenset()
@@ -40,6 +47,7 @@ class Marks:
     padded: bool = False
     units: Mapping[str, PlacedCell] = field(default_factory=dict)
     bare: PlacedCell | None = None
+    used: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, table: DataTable, batch: Batch, column: int, numbers: Mask, unit: str = "") -> "Marks":
@@ -48,7 +56,7 @@ class Marks:
         def first(chosen: Mask) -> PlacedCell | None:
             return first_cell(table, batch, column, chosen)
 
-        cells, units, doubtful, shown = batch.columns[column], {}, {}, set()
+        cells, units, doubtful, shown, used = batch.columns[column], {}, {}, set(), set()
         texts, plain = cells.texts, cells.matching(NUMBER)
         if (dressed := numbers & ~plain).any():
             found = units_of(cells.chosen(dressed)).dictionary_encode()
@@ -67,6 +75,8 @@ class Marks:
         for mark in marks:
             marked = numbers & to_numpy(pc.match_substring(texts, mark))
             whole = whole & ~marked
+            if marked.any():
+                used.add(mark)
             if cell := first(marked & in_doubt):
                 doubtful[mark] = cell
             if (marked & ~in_doubt & plain).any():
@@ -74,7 +84,7 @@ class Marks:
         if dressed.any():
             shown |= {mark for mark, form in _SHOWS.items() if (dressed & ~in_doubt & matches(texts, form)).any()}
         padded = bool((in_doubt & to_numpy(pc.ends_with(texts, "0"))).any()) if doubtful and not shown else False
-        return cls(frozenset(shown), doubtful, bool(whole.any()), padded, units, bare)
+        return cls(frozenset(shown), doubtful, bool(whole.any()), padded, units, bare, frozenset(used))
 
     @property
     def mixes_measures(self) -> bool:
@@ -83,25 +93,31 @@ class Marks:
     def __add__(self, later: "Marks") -> "Marks":
         return Marks(
             self.shown | later.shown,
-            {**self.doubtful, **later.doubtful, **self.doubtful},
+            _first_of(self.doubtful, later.doubtful),
             self.whole or later.whole,
             self.padded or later.padded,
-            {**self.units, **later.units, **self.units},
+            _first_of(self.units, later.units),
             self.bare or later.bare,
+            self.used | later.used,
         )
 
     def notation(self, table: DataTable, elsewhere: Set[str], trained: Notation | None = None) -> Notation:
         """`elsewhere` are the decimal marks that the table's columns show, and `trained` is a model's notation."""
-        return Notation(self._decimal(table, elsewhere, trained.decimal if trained else ""), self._unit(trained))
+        decimal, unit = self._decimal(table, elsewhere, trained or Notation()), self._unit(trained)
+        is_stated = table.decimal or _OTHER_MARK[decimal] in self.used
+        return Notation.stated(decimal, unit) if is_stated else Notation(decimal, unit)
 
-    def _decimal(self, table: DataTable, elsewhere: Set[str], trained: str) -> str:
+    def _decimal(self, table: DataTable, elsewhere: Set[str], trained: Notation) -> str:
         if table.decimal or len(self.shown) == 1:
             return table.decimal or min(self.shown)
         if not self.shown:
+            # A mark that training never used may be the decimal mark of another program, which separates differently.
+            is_alike = self.doubtful.keys() <= {trained.decimal, trained.thousands}
+            known = trained.decimal if is_alike or table.semicolons == (trained.decimal == ",") else ""
             is_typed_in = not table.unit  # One row's other cells say less than the training table did.
-            if len(elsewhere) == 1 and not (is_typed_in and trained):
+            if len(elsewhere) == 1 and not (is_typed_in and known):
                 return min(elsewhere)
-            if mark := trained or self._by_custom(table):
+            if mark := known if trained.decimal else self._by_custom(table):
                 return mark
         if not self.doubtful:
             return ""
@@ -135,6 +151,10 @@ class Marks:
         if unit == "%" and self.bare:
             raise self.bare.error("has no % sign, but the column holds percentages. Add the sign.")
         return unit
+
+
+def _first_of(earlier: Mapping[str, PlacedCell], later: Mapping[str, PlacedCell]) -> dict[str, PlacedCell]:
+    return {**earlier, **{key: cell for key, cell in later.items() if key not in earlier}}
 
 
 def notations(

@@ -17,6 +17,7 @@ from symbayes.errors import InputError, LimitExceeded
 from symbayes.exact import to_fraction
 from symbayes.tables.arrays import Integers, Mask, letters_of, matches, to_arrow, to_numpy
 from symbayes.tables.cells import Batch, Cells, DataTable, quoted
+from symbayes.tables.judgements import TEXT_MARKERS
 
 _POWER = r"(?:[eE][-+]?\d+)?"
 NUMBER = rf"[-+−]?(?:\d+\.?\d*|\.\d+|\d+,\d+){_POWER}"
@@ -27,7 +28,7 @@ DOUBTFUL = r"[-+]?−?[1-9]\d{0,2}[.,]\d{3}(?:e-2)?"
 _INT64_DIGITS = 18
 _MARKERS = tuple(
     "".join(letters)
-    for marker in ("NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N", "?", ".")
+    for marker in {*map(str.lower, TEXT_MARKERS), "?", "."}
     for letters in product(*({letter.lower(), letter.upper()} for letter in marker))
 )
 
@@ -84,8 +85,7 @@ def _ungrouped(texts: pa.Array, decimal: str) -> pa.Array:
             )
             if decimal != other:
                 grouped = grouped & ~matches(texts, DOUBTFUL)
-            chosen = to_arrow(grouped.view(np.uint8)).cast(pa.bool_())
-            texts = pc.if_else(chosen, pc.replace_substring(texts, mark, ""), texts)
+            texts = pc.if_else(to_arrow(grouped), pc.replace_substring(texts, mark, ""), texts)
     return texts
 
 

@@ -244,7 +244,7 @@ def test_whole_numbers_saved_with_a_point(nb):
         test = nb(f"evaluate {model} --test e.csv -f json", e="x,y\n0.0,0.0\n1.0,1.0\n")
         assert (test.data["correct"], test.err) == (2, "")
     both = nb("fit d.csv --target y --kind x=categorical -f json", d="x,y\n1,a\n1.0,a\n01,a\n")
-    assert list(both.data["tables"]["x"]["a"]) == ["01", "1", "1.0"]
+    assert list(both.data["tables"]["x"]["a"]) == ["01", "1"]
 
 
 def test_an_exact_decimal_follows_an_equals_sign(nb):

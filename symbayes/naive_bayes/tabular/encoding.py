@@ -94,7 +94,7 @@ class Encoder:
     def require_clear_numbers(self, batches: Iterable[Batch]) -> None:
         """Settles the table's decimal marks. Refuses a number such as `1,234` that could still be read in two ways."""
         trained = {c.name: c.notation for c in self.schema.columns if c.is_measured}
-        trained[self.schema.weight or ""] = Notation(self.schema.weight_decimal)
+        trained[self.schema.weight or ""] = Notation.stated(self.schema.weight_decimal)
         placed = {self._places[name]: notation for name, notation in trained.items() if name in self._places}
         found = notations(self.table, lambda: batches, placed)
         self.table.decimals.update({place: notation.decimal for place, notation in found.items()})

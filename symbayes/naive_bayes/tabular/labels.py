@@ -1,6 +1,7 @@
 """Decides when two spellings are one label."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
@@ -10,59 +11,85 @@ from symbayes.tables.cells import composed, quoted
 
 Case = Literal["fold", "keep"] | None
 _ALWAYS_FOLDED = frozenset({"true", "false", "yes", "no"})
+_OTHER_WIDTH = re.compile("[\u3000\uff01-\uffee]+")
 
 
 def folded(label: str) -> str:
-    return composed(label).casefold()
+    """What is left of a label without its case, the width of its characters and a final point."""
+    if not label.isascii():
+        label = composed(_OTHER_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), label))
+    return label.casefold().removesuffix(".") or label
 
 
-def _less_zeros(code: str) -> str:
-    """A number less its currency sign and any last zeros after its mark, with a point for a decimal comma."""
-    plain = re.sub(r"(?<=\d),(?=\d\d?$)", ".", code.strip("$€£¥₹ \xa0"))
-    return re.sub(r"(?<=\d)\.0{1,2}$|(?<=\d\.\d)0$", "", plain)
+def code_label(number: str, decimal_comma: bool) -> str:
+    """A number's label, whichever program saved it.
+
+    >>> code_label("1.0", False), code_label("2,0", True), code_label("2,5", True), code_label("1.10", False)
+    ('1', '2', '2.5', '1.10')
+    """
+    if decimal_comma:
+        number = re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", number)
+    return re.sub(r"^(-?\d+)\.0{0,2}$", r"\1", number)
+
+
+def _amount(code: str) -> str:
+    """A number less its currency sign and any last zeros after its mark."""
+    return re.sub(r"(?<=\d\.\d)0$", "", code_label(code.strip("$€£¥₹ \xa0"), decimal_comma=True))
 
 
 class LabelSet:
-    """The labels of one column, each in its first spelling. Calling it gives the label that a text stands for.
+    """The labels of one column. Calling it gives the label that a text stands for.
 
-    Among `numeric` codes, an unseen 1.0 stands for 1 and the other way round: pandas saves a column either way.
-    So do $5 and 5, or 1,5 and 1.5.
+    Among `numeric` codes, an unseen 1.0 stands for 1 and the other way round. So do $5 and 5, or 1,5 and 1.5.
 
-    >>> label_of = LabelSet("windy", ["TRUE", "false", "True"], case=None)
+    >>> label_of = LabelSet.found_in("windy", ["TRUE", "false", "True"], case=None)
     >>> label_of.labels, label_of("true"), label_of("calm")
     (('TRUE', 'false'), 'TRUE', 'calm')
     """
 
-    def __init__(self, column: str, texts: Iterable[str], case: Case, *, numeric: bool = False) -> None:
+    def __init__(self, column: str, labels: Iterable[str], case: Case, *, numeric: bool = False) -> None:
         self._column, self._case = column, case
-        self._codes: dict[str, str] = {}
-        self._first: dict[str, str] = {}
         self._same: dict[str, str] = {}
-        labels: dict[str, None] = {}
+        self._first: dict[str, str] = {}
+        for label in labels:
+            self._add(label)
+        self._codes = {_amount(label): label for label in self.labels} if numeric else {}
+
+    @classmethod
+    def found_in(cls, column: str, texts: Iterable[str], case: Case) -> "LabelSet":
+        """The labels that some texts stand for, each in its first spelling."""
+        labels = cls(column, (), case)
         for text in texts:
-            self._first.setdefault(folded(text), text)
-            self._same.setdefault(composed(text), text)
-            labels[self(text)] = None
-        self.labels = tuple(labels)
-        if numeric:
-            self._codes = {_less_zeros(label): label for label in self.labels}
+            labels._add(labels(text))
+        return labels
+
+    def _add(self, label: str) -> None:
+        self._same.setdefault(composed(label), label)
+        self._first.setdefault(folded(label), label)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self._same.values())
 
     def __contains__(self, text: str) -> bool:
         return text in self._same
 
     def __call__(self, text: str, in_any_case: bool = False) -> str:
-        text = self._same.get(composed(text)) or (self._codes.get(_less_zeros(text), text) if self._codes else text)
-        key = folded(text)
-        first = self._first.get(key, text)
-        if first == text or self._case == "fold" or key in _ALWAYS_FOLDED or (in_any_case and not self._case):
+        if known := self._same.get(composed(text)):
+            return known
+        if self._codes and (code := self._same.get(code_label(text, True)) or self._codes.get(_amount(text))):
+            return code
+        first = self._first.get(folded(text), text)
+        in_case = composed(first).casefold() == composed(text).casefold()
+        if first == text or self._case == "fold" or (in_case and text.casefold() in _ALWAYS_FOLDED):
             return first
         if self._case == "keep":
             return text
+        if in_any_case:
+            return first
+        how = "in case" if in_case else "by a final point" if first.endswith(".") != text.endswith(".") else "in width"
         raise InputError(
-            f"Column {quoted(self._column)} has the labels {quoted(first)} and {quoted(text)}, which differ only in "
-            "case. Pass "
-            + choice("case", "fold")
-            + " if they are one label, or "
-            + choice("case", "keep")
+            f"Column {quoted(self._column)} has the labels {quoted(first)} and {quoted(text)}, which differ only "
+            f"{how}. Pass " + choice("case", "fold") + " if they are one label, or " + choice("case", "keep")
             + " if they are two."
-        )
+        )  # fmt: skip

@@ -143,7 +143,7 @@ def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
         {name: typed(why, str) for name, why in data["unused"].items()},
         _texts(data["missing"]),
         data["case"],
-        _wording_from(data.get("wording", asdict(WordRules()))),
+        _wording_from(data.get("wording", asdict(WordRules(pairs=False)))),
         typed(data.get("unlabelled", 0), int),
         _texts(data.get("notes", ())),
         _texts(data.get("markers", ())),
@@ -162,7 +162,9 @@ def _schema_from(data: Mapping[str, Any], fitted: Fitted) -> Schema:
 
 def _wording_from(data: Mapping[str, Any]) -> WordRules:
     require(1 <= typed(data["ngrams"], int) <= limits.NGRAMS, "its ngrams are out of range")
-    return WordRules(data["ngrams"], typed(data["min_count"], int), _texts(data["stop_words"]))
+    return WordRules(
+        data["ngrams"], typed(data["min_count"], int), _texts(data["stop_words"]), typed(data["pairs"], bool)
+    )
 
 
 def _column_from(data: Mapping[str, Any]) -> ColumnSchema:

@@ -1,14 +1,14 @@
 """From a survey and the options to a schema: each column's kind, and the refusals that protect the model."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
 from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded
 from symbayes.model.naive_bayes.counts import Kind
-from symbayes.naive_bayes.tabular.labels import LabelSet, folded
+from symbayes.naive_bayes.tabular.labels import LabelSet, code_label
 from symbayes.naive_bayes.tabular.options import FitOptions
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS, ColumnRole
 from symbayes.naive_bayes.tabular.schema import AS_ASKED, ColumnSchema, Schema
@@ -96,7 +96,8 @@ class _Planner:
         seen = self._seen[role.name]
         if seen.is_numeric or role.is_measured or not seen.markers:
             return Counter()
-        usual = () if "" in self.missing else (*missing_among(seen.labels), *"?" * (role.use == "target"))
+        no_class = ("?",) if role.use == "target" else ()
+        usual = () if "" in self.missing else (*missing_among(seen.labels), *no_class)
         return Counter({text: n for text, n in seen.markers.items() if text not in usual and text not in self.missing})
 
     def add(self, place: int, role: ColumnRole) -> None:
@@ -117,9 +118,7 @@ class _Planner:
             if self._table.header[place]:
                 self.unused[role.name] = "empty"
             return
-        elif (
-            content := None if role.named else self._content(place, seen, texts)
-        ) is Content.MESSAGES and not role.kind:
+        elif (content := self._content(place, role, texts)) is Content.MESSAGES and not role.kind:
             column = ColumnSchema(role.name, Kind.WORDS, "messages")
         elif content in (None, Content.CODES):
             column = self._feature(role, seen, texts, is_coded=content is Content.CODES)
@@ -137,8 +136,10 @@ class _Planner:
                 said.append(f"{quoted(marker)} is a label in {listing(names, 3)}; " + advice)
         return said
 
-    def _content(self, place: int, seen: ColumnSurvey, texts: Counter[str]) -> Content | None:
-        header = self._table.header
+    def _content(self, place: int, role: ColumnRole, texts: Counter[str]) -> Content | None:
+        if role.named:
+            return None
+        header, seen = self._table.header, self._seen[role.name]
         name, leads = header[place], any(header) and not any(header[: place + 1])
         if seen.integers and not seen.texts:
             content = judge_integers(name, leads, seen.numbers, seen.distinct_numbers, seen.integers)
@@ -160,7 +161,11 @@ class _Planner:
                 f"Column {column} is past the limit of {limits.LABELS:,} different labels. If it identifies the rows, "
                 "pass " + option("ignore", column) + "; if it is prose, " + for_column("kind", column, "words") + "."
             )  # fmt: skip
-        return LabelSet(role.name, [*(seen.numerals or ()), *texts], self._options.case).labels
+        numerals: Iterable[str] = seen.numerals or ()
+        if seen.is_numeric:
+            decimal_comma = self._table.semicolons or self._table.decimal == ","  # Elsewhere 1,2 may be two choices.
+            numerals = (code_label(numeral, decimal_comma) for numeral in numerals)
+        return LabelSet.found_in(role.name, chain(numerals, texts), self._options.case).labels
 
     def _notation(self, role: ColumnRole) -> Notation:
         return self._seen[role.name].marks.notation(self._table, self._shown)
@@ -231,8 +236,8 @@ def _two_values(name: str, values: list[str] | None) -> tuple[str, ...]:
     if values is not None and len(values) == 1:
         only = values[0]
         for pair in _PAIRS:
-            if folded(only) in pair:
-                other = pair[1 - pair.index(folded(only))]
+            if only.lower() in pair:
+                other = pair[1 - pair.index(only.lower())]
                 values = [only, other.upper() if only.isupper() else other.title() if only.istitle() else other]
     if values is None or len(values) != 2:
         found = "many" if values is None or len(values) > 5 else ", ".join(map(quoted, values))

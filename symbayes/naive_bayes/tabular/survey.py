@@ -106,10 +106,8 @@ def survey_part(
         raise InputError(f"{table.name} has a column {quoted(extra[0])} that the first file lacks. They must match.")
     by_use = {role.use: (place, role) for place, role in zip(places, roles, strict=True)}
     table.require_readable(place for place, role in zip(places, roles, strict=True) if role.is_read)
-    survey, (target, target_role) = (
-        Survey(0, {role.name: ColumnSurvey() for role in roles}, table.notes),
-        by_use["target"],
-    )
+    survey = Survey(0, {role.name: ColumnSurvey() for role in roles}, table.notes)
+    target, target_role = by_use["target"]
     for whole in part:
         survey.rows += len(whole)
         survey.columns[target_role.name].absorb(_sight(table, whole, target, target_role, missing, None))
@@ -158,9 +156,10 @@ def _sight(
         first_text=first_cell(table, batch, place, texts),
         declared=place in table.categorical,
     )
+    if seen.numbers:  # Even an ignored column shows the table's decimal mark.
+        seen.marks = Marks.of(table, batch, place, numbers)
     if seen.numbers and role.is_read:
         seen.numerals = _counted(cells, rows, numbers) if numbers.sum() <= limits.CLASSES else None
-        seen.marks = Marks.of(table, batch, place, numbers)
         seen.number_weight = Fraction(seen.numbers)
         if weights is not None:
             seen.number_weight = Fraction(weights.values[numbers[cells.codes]].sum(dtype=object), weights.denominator)

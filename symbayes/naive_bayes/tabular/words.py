@@ -33,12 +33,14 @@ _CHARACTER = re.compile(r"\w\W*")  # with its vowel signs
 class WordRules:
     """Which words of a text count: not `stop_words`, and also the runs of up to `ngrams` of the others.
 
-    A word that training shows fewer than `min_count` times is left out of the vocabulary.
+    A word that training shows fewer than `min_count` times is left out of the vocabulary. Without `pairs`, as in a
+    saved model of version 1, a run of an unspaced script is one word.
     """
 
     ngrams: int = 1
     min_count: int = 1
     stop_words: tuple[str, ...] = ()
+    pairs: bool = True
 
     def split(self, texts: pa.Array) -> Sparse:
         """The words and runs of words in each text.
@@ -46,7 +48,7 @@ class WordRules:
         >>> WordRules(2, stop_words=("a",)).split(text_array(["Win a prize"])).row(0).keys()
         dict_keys(['win', 'prize', 'win prize'])
         """
-        words = split_words(texts)
+        words = split_words(texts, self.pairs)
         if self.stop_words:
             stop = set(self.stop_words)
             kept = np.array([key not in stop for key in words.keys], np.bool_)[words.codes]
@@ -72,7 +74,7 @@ def _with_runs(words: Sparse, longest: int) -> Sparse:
     return Sparse(starts, np.concatenate(codes)[np.argsort(every_row, kind="stable")], keys)
 
 
-def split_words(texts: pa.Array) -> Sparse:
+def split_words(texts: pa.Array, pairs: bool = True) -> Sparse:
     """The words of each text in an Arrow array of large strings.
 
     >>> words = split_words(text_array(["Win £5, WIN!", "", "Ünï_1"]))
@@ -82,7 +84,9 @@ def split_words(texts: pa.Array) -> Sparse:
     wide = pc.invert(pc.string_is_ascii(texts))
     if wide.true_count:
         lowered = [_WIDE_GAP.sub(_accents_only, composed(text).lower()) for text in texts.filter(wide).to_pylist()]
-        texts = pc.replace_with_mask(texts, wide, text_array([_UNSPACED.sub(_pairs, text) for text in lowered]))
+        if pairs:
+            lowered = [_UNSPACED.sub(_pairs, text) for text in lowered]
+        texts = pc.replace_with_mask(texts, wide, text_array(lowered))
     _, offsets, letters = texts.buffers()
     spaced = pa.py_buffer(letters.to_pybytes().translate(_ASCII))
     plain = pc.ascii_trim_whitespace(
