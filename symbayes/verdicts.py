@@ -12,7 +12,7 @@ from symbayes.checker.claims import Premises, Refuted, Unproved
 from symbayes.checker.core import Checker
 from symbayes.errors import CheckFailed, InputError
 from symbayes.model.compound import is_compound
-from symbayes.model.model import Model
+from symbayes.model.model import Model, is_conditional
 from symbayes.model.parts import InParts
 from symbayes.notation import write_exact
 from symbayes.steps.derivation import Checked, Derivation, Lemma, Several
@@ -49,6 +49,10 @@ def premises_of(derivation: Derivation) -> Premises:
         from symbayes.checker.elimination.premises import EliminationPremises
 
         return EliminationPremises(problem)
+    if isinstance(problem, Model) and is_conditional(problem):
+        from symbayes.checker.conditionals import ConditionalPremises
+
+        return ConditionalPremises(problem)
     if isinstance(problem, Model):
         from symbayes.checker.models.premises import ModelPremises
 

@@ -36,7 +36,7 @@ _ROUNDING_IN_A_TOTAL = fmpq(1, 50)
 def mark_posterior(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
     true, alike = truth.answer.family, Mark.WRONG
     if type(claimed) is Law and true is not None and claimed.family == true.family != "Table":
-        alike = _by_parameters(claimed, true, numerals, truth)
+        alike = by_parameters(claimed, true, numerals, truth)
         if alike is Mark.RIGHT or claimed.family in FAMILIES:
             return alike
     if _has_inner_constants(claimed) and attempted(lambda: _by_solving(claimed, truth)) is Mark.RIGHT:
@@ -101,7 +101,7 @@ def _weights(found: Law) -> list[Expr]:
     return list(found.arguments[1].args) if found.family == "Histogram" else [row.args[1] for row in found.arguments]
 
 
-def _by_parameters(claimed: Law, true: Law, numerals: Numerals, truth: Truth) -> Mark:
+def by_parameters(claimed: Law, true: Law, numerals: Numerals, truth: Truth) -> Mark:
     """Two distributions of one family. This needs no density, so it is quick, and serves where the algebra gives up."""
 
     def mark(ours: Expr, theirs: Expr) -> Mark:

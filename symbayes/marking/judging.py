@@ -44,6 +44,10 @@ def _mark_form(claim: Claim, truth: Truth) -> Mark:
     numerals = Numerals(claim.text)
 
     def against(true: Truth) -> Mark:
+        if true.question.kind == "full_conditional":
+            from symbayes.marking.conditionals import mark_conditional
+
+            return mark_conditional(claimed_value(claim, true.model), numerals, true)
         whole = mark_masses if true.is_in_decimals else mark_posterior
         mark = whole if true.question.kind == "posterior" else mark_value
         return mark(claimed_value(claim, true.model), numerals, true)

@@ -44,6 +44,9 @@ class Truth:
         self._facts: Facts = premises.facts
         self._sharper: dict[int | None, Truth] = {}
         self.answer, self.read = answer, self._facts.reader()
+        if self.question.kind == "full_conditional" and self.is_checked:
+            self.conditional = premises.conditional(index, *self.question.arguments)
+            self.read, self.is_discrete = self.conditional.read.reader, False
 
     @cached_property
     def _marginals(self) -> Marginals:
@@ -67,7 +70,7 @@ class Truth:
         """Whether the answer is known only by its checked decimals: it is huge, or a highest-density region."""
         if self._is_by_elimination:
             return self.answer.exact is None
-        return self.question.kind != "posterior" and self.written is None
+        return self.question.kind not in ("posterior", "full_conditional") and self.written is None
 
     def sharper(self, digits: int | None) -> "Truth":
         """The same answer to more digits; or for None, exactly. Raises `NotImplementedError` if it is out of reach."""

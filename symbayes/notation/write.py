@@ -12,7 +12,7 @@ from sympy import Add, Basic, Integer, Mul, Pow, Rational, S, Symbol, Tuple
 
 from symbayes.exact import integer_text
 from symbayes.notation.vocabulary import CALLS, CONSTANTS, FAMILY_NAME, FORMULAS, NUMBERED_NAME, too_large_to_evaluate
-from symbayes.steps.nodes import OPERATORS, Label, Law, Named, Ratio, Rounded, Weighted, Word, symbols_in
+from symbayes.steps.nodes import OPERATORS, Label, Law, Listing, Named, Ratio, Rounded, Weighted, Word, symbols_in
 from symbayes.steps.tables import IntegerTable
 
 _RELATION, _SUM, _QUOTIENT, _PRODUCT, _POWER, _ATOM = range(6)
@@ -47,7 +47,7 @@ def write_family(expr: Basic) -> str:
     if isinstance(expr, Law):
         pairs = zip(expr.keywords, map(write_family, expr.arguments), strict=True)
         return f"{expr.family}({', '.join(f'{word}={value}' if word else value for word, value in pairs)})"
-    if isinstance(expr, Tuple):
+    if isinstance(expr, Tuple | Listing):
         return f"[{', '.join(map(write_family, expr.args))}]"
     if isinstance(expr, Weighted):
         return ": ".join(map(write_family, expr.args))

@@ -91,7 +91,7 @@ class Report(Solution):
     def _finding(self, claim: Claim, index: int) -> Finding:
         truth = Truth(self._premises, self.checked, index)
         found = Finding(claim.question.text, claim.text, mark_claim(claim, truth).value, self.answers[index])
-        if found.verdict != Mark.WRONG:
+        if found.verdict != Mark.WRONG or claim.question.kind == "full_conditional":
             return found
         wrong = [form for form in forms_of(claim) if not claim.also or mark_claim(form, truth) is Mark.WRONG]
         notes = (

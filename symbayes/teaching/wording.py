@@ -7,9 +7,10 @@ from functools import partial
 from sympy import Add, Expr, S, Tuple
 
 from symbayes.api.solution import Solution
+from symbayes.model.blanket import subjects_of
 from symbayes.model.compound import FORMULA, terms_of
 from symbayes.model.events import or_every_posterior
-from symbayes.model.model import Question
+from symbayes.model.model import Question, is_conditional
 from symbayes.solver.elimination.solve import Eliminated
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.summaries import answer_name, asked
@@ -46,7 +47,9 @@ class Narrator:
 
     def __init__(self, solution: Solution) -> None:
         solved, self.model, self._checked = solution._solved, solution.model, solution.checked
-        is_eliminated = isinstance(solved, Eliminated)  # its own sheet knows nothing of the model
+        is_eliminated = isinstance(solved, Eliminated) or is_conditional(
+            self.model
+        )  # its own sheet knows nothing of the model
         sheet = Worksheet(FactorGraph(self.model), solved.sheet.digits) if is_eliminated else solved.sheet
         self._view, self._checked_blocks = solved.view, len(sheet.outline)
         numerals = NumberStyle(self.model, solution._options["numbers"])
@@ -88,6 +91,8 @@ class Narrator:
         if kind == FORMULA:
             terms = {term: _in_symbols(own, data) for term, own in terms_of(question).items()}
             return board.text([substitute(arguments[0], terms)])
+        if kind == "full_conditional":
+            return board.text(["the full conditional of ", *_several(subjects_of(question))])
         if kind in ("P", "odds"):
             return board.text([_abridged(_in_symbols(question, data))])
         if kind == "density" and self._asks_for_a_mass(question):
@@ -122,6 +127,9 @@ class Narrator:
     def answered(self, question: Question, answer: StatedAnswer, digits: int = 0) -> Text:
         """A sentence that gives the answer, or nothing if it is long. A law's decimals have at least `digits`."""
         value = self._distribution(answer, digits) if question.kind == "posterior" else self._value(answer)
+        if question.kind == "full_conditional":
+            is_brief = type(answer.family) is Law and size(answer.family) <= 2 * _LONGEST_FORMULA
+            value = (book_law(answer.family),) if is_brief and answer.family is not None else ()
         first, *rest = self.sought(question)
         opening = first[0].upper() + first[1:] if isinstance(first, str) else first
         verb = " are " if question.kind == "mode" and question.arguments[1:] else " is "

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from symbayes.model.model import Model
+from symbayes.model.model import Model, is_conditional
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.wording import Wording
-from symbayes.solver.parts.joining import has_arithmetic, outline_of, solve_by
+from symbayes.solver.parts.joining import Engine, has_arithmetic, outline_of, solve_by
 from symbayes.solver.routes import routed
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.solve import Solved, solve
@@ -21,6 +21,13 @@ def solve_model(
     working: Level = "full",
     numbers: Numbers = "auto",
 ) -> Solved:
+    def by_conditionals(part: Model) -> Solved:
+        from symbayes.solver.conditionals.solve import solve_conditionals
+
+        return solve_conditionals(part, digits, working, numbers, states=part is model)
+
+    if is_conditional(model):
+        return by_conditionals(model)
     outline, wording = outline_of(model), wording or Wording()
 
     def by_formulas(part: Model, own: Wording) -> Solved:
@@ -33,5 +40,11 @@ def solve_model(
         return eliminate(shape, digits, working, numbers, is_exact)
 
     is_exact = has_arithmetic(model)  # arithmetic needs each part's exact answer
-    by = partial(solve_by, model=model, digits=digits, wording=wording, working=working, numbers=numbers)
+
+    def by(engine: Engine, **options: bool) -> Solved:
+        def for_a_part(part: Model, own: Wording) -> Solved:
+            return by_conditionals(part) if is_conditional(part) else engine(part, own)
+
+        return solve_by(for_a_part, model, digits, wording, working, numbers, **options)
+
     return routed(outline.route(), partial(by, by_formulas), partial(by, by_elimination, takes_conditions=True))

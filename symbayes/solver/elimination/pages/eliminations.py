@@ -73,7 +73,7 @@ def _factorisation(story: Narration, record: EliminationRecord) -> None:
     if dropped := record.dropped:
         they = ("Their probabilities add", "they drop") if dropped[1:] else ("Its probabilities add", "it drops")
         what = "Neither the data nor the question depend" if story.given else "The question does not depend"
-        board.say(f"{what} on ", *story.some(dropped), ". {} up to 1, so {} out.".format(*they), joins=is_named)
+        board.say(f"{what} on ", *story.extent.some(dropped), ". {} up to 1, so {} out.".format(*they), joins=is_named)
     if len({x for factor in factors for x in factor.scope}) < 2:
         return
     _define_partial_results(story, factors)

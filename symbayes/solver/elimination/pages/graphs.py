@@ -97,7 +97,7 @@ def _in_words(parents: Parents) -> Iterator[str | Expr]:
 
 def _neighbours(story: Narration, x: Expr, parents: Parents) -> Text:
     def kin(found: Collection[Expr], one: str, many: str) -> Text:
-        return (f"the {many if len(found) > 1 else one} ", *story.some([*found])) if found else (f"no {many}",)
+        return (f"the {many if len(found) > 1 else one} ", *story.extent.some([*found])) if found else (f"no {many}",)
 
     children = [y for y, own in parents.items() if x in own]
     return (

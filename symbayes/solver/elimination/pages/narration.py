@@ -37,6 +37,11 @@ class Allowance(NamedTuple):
     worked_questions: int
     worked_entries: int
 
+    def some(self, items: Sequence[str | Expr]) -> Text:
+        """A list in words, with the rest counted if it is long."""
+        most = self.names
+        return listing(items if len(items) <= most else [*items[: most // 2], f"{len(items) - most // 2:,} more"])
+
 
 SHORT = Allowance(12, 16, 80, 8, 12, 16, 6, 12, 32, 4, 1)
 FULL = Allowance(500, 120, 2_000, 200, 500, 100, 12, 200, 1_000, 40, 16)
@@ -104,11 +109,6 @@ class Narration:
         self.board.blocks[-1] = replace(
             cast(Table, self.board.blocks[-1]), is_compact=True, caption=self.board.text(caption)
         )
-
-    def some(self, items: Sequence[str | Expr]) -> Text:
-        """A list in words, with the rest counted if it is long."""
-        most = self.extent.names
-        return listing(items if len(items) <= most else [*items[: most // 2], f"{len(items) - most // 2:,} more"])
 
 
 def is_rounded(expr: Expr) -> bool:

@@ -65,7 +65,7 @@ class _Page:
         seen = [record.network.quantity.draws for record in records]
         sections, cites, reached = dict[int, tuple[int, int]](), dict[int, frozenset[int]](), 0
         name_events(board, self._model)
-        state_model(self._story(records[0]))
+        state_model(board, self._extent is FULL)
         for observed in sorted(set(seen)):
             state_data(board, observations[reached:observed], len(set(seen)) == 1, self._extent is FULL)
             if 0 < observed < len(observations):

@@ -9,7 +9,7 @@ from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import declared
 from symbayes.model.facts import Facts, assumed_region
 from symbayes.model.model import Model, Variable
-from symbayes.solver.elimination.pages.narration import DOTS, FULL, Narration
+from symbayes.solver.elimination.pages.narration import DOTS, FULL, SHORT, Allowance
 from symbayes.solver.inference.densities import Density
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.structure import Structure
@@ -58,8 +58,8 @@ def _is_a_run(terms: Sequence[Expr]) -> bool:
     )
 
 
-def state_model(story: Narration) -> None:
-    board, model = story.board, story.board.graph.model
+def state_model(board: Board, is_full: bool) -> None:
+    model, extent = board.graph.model, FULL if is_full else SHORT
     from_a_file = [v for v in declared(model) if v.law.family == CONDITIONAL]
     typed = [v for v in declared(model) if v.law.family != CONDITIONAL]
     if from_a_file:
@@ -68,24 +68,24 @@ def state_model(story: Narration) -> None:
     if rescaled := [v.symbol for v in from_a_file if _misses_one(v.law)]:
         tables = "tables" if rescaled[1:] else "table"
         why = " miss 1 by rounding, so each is divided by its total."
-        board.say(f"Some rows in the {tables} of ", *story.some(rescaled), why)
+        board.say(f"Some rows in the {tables} of ", *extent.some(rescaled), why)
     if typed or model.definitions:
-        _state_typed(story, typed, is_whole=not from_a_file)
+        _state_typed(board, extent, typed, is_whole=not from_a_file)
 
 
-def _state_typed(story: Narration, typed: Sequence[Variable], is_whole: bool) -> None:
+def _state_typed(board: Board, extent: Allowance, typed: Sequence[Variable], is_whole: bool) -> None:
     """Of many variables that were typed one by one, only the first are stated."""
-    board, graph = story.board, story.board.graph
-    model, most = graph.model, len(typed) if story.extent is FULL else _MOST_TYPED
+    graph = board.graph
+    model, most = graph.model, len(typed) if extent is FULL else _MOST_TYPED
     in_plates = {item for plate in stated_plates(model) for item in plate.items}
     left_out = [v.symbol for v in typed if v.symbol not in in_plates][most:]
     if left_out or not is_whole:
         kept: set[Symbol] = {v.symbol for v in typed}.difference(left_out)
         graph.model = replace(model, variables=tuple(v for v in typed if v.symbol in kept), observations=())
-    state(board, story.extent is FULL, says_independence=False)  # the graph says it
+    state(board, extent is FULL, says_independence=False)  # the graph says it
     graph.model = model
     if left_out:
-        board.say("The model also declares ", *story.some(left_out), ".")
+        board.say("The model also declares ", *extent.some(left_out), ".")
 
 
 def _misses_one(table: Law) -> bool:

@@ -116,7 +116,7 @@ def _columns(story: Narration, factor: Factor) -> list[Column]:
     names = [story.name(each) for each in factor.inputs]
     if len(names) <= _MOST_COLUMNS and sum(map(_letters, names)) <= _WIDEST_HEADINGS:
         return [((name,), each) for name, each in zip(names, factor.inputs, strict=True)]
-    story.board.say("The factors that are left are ", *story.some(names), ".")
+    story.board.say("The factors that are left are ", *story.extent.some(names), ".")
     if len(names) <= _MOST_COLUMNS:
         return [((word,), each) for word, each in zip(("First", "Second", "Third"), factor.inputs, strict=False)]
     return [(("First",), factor.inputs[0]), (("The others",), story.plan.product(factor.inputs[1:]))]
