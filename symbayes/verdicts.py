@@ -39,7 +39,13 @@ class StepRefuted(CheckFailed):
 
 def is_by_elimination(derivation: Derivation) -> bool:
     """Such a derivation opens by naming the model's factors."""
-    return isinstance(derivation.problem, Model) and any(step.rule in ON_FACTORS for step in derivation.steps[:1])
+    is_on_factors = any(step.rule in ON_FACTORS for step in derivation.steps[:1])
+    return isinstance(derivation.problem, Model) and is_on_factors and not is_gaussian(derivation)
+
+
+def is_gaussian(derivation: Derivation) -> bool:
+    """Such a derivation opens by solving the model's linear equations."""
+    return isinstance(derivation.problem, Model) and any(step.rule is Rule.GAUSSIAN for step in derivation.steps[:1])
 
 
 def premises_of(derivation: Derivation) -> Premises:
@@ -53,6 +59,10 @@ def premises_of(derivation: Derivation) -> Premises:
         from symbayes.checker.conditionals import ConditionalPremises
 
         return ConditionalPremises(problem)
+    if is_gaussian(derivation):
+        from symbayes.checker.gaussian.premises import GaussianPremises
+
+        return GaussianPremises(problem)
     if isinstance(problem, Model):
         from symbayes.checker.models.premises import ModelPremises
 
@@ -97,7 +107,7 @@ def check(
     if isinstance(derivation.problem, InParts):
         return _check_in_parts(derivation, first, premises or premises_of(derivation), audit)
     premises = premises or premises_of(derivation)
-    has_conditions = Rule.ELIMINATE in premises.rules  # elimination takes any condition in with the data
+    has_conditions = Rule.REDUCTION in premises.rules  # such premises take any condition in with the data
     if (
         isinstance(derivation.problem, Model)
         and not has_conditions

@@ -20,6 +20,7 @@ from symbayes.model.model import Model, Question
 from symbayes.steps.derivation import Checked
 from symbayes.steps.nodes import Law, symbols_in
 from symbayes.steps.step import Rule, Verdict
+from symbayes.values.region import whole_line
 from symbayes.values.value import Value
 from symbayes.verdicts import check, premises_of
 
@@ -40,7 +41,7 @@ class Truth:
         if (reduction := getattr(premises, "reductions", {}).get(answer.name)) and reduction.premises:
             premises, answer, index = reduction.premises, reduction.answer, 0
         self._premises, self._index = premises, index
-        self._is_by_elimination = Rule.ELIMINATE in premises.rules
+        self._is_by_elimination = Rule.REDUCTION in premises.rules  # or by linear algebra
         self._facts: Facts = premises.facts
         self._sharper: dict[int | None, Truth] = {}
         self.answer, self.read = answer, self._facts.reader()
@@ -114,6 +115,12 @@ class Truth:
     def heights(self) -> Iterator[Height]:
         """The parts of a posterior: its points, then its ranges from low to high. A vector has one, its simplex."""
         x = self.question.arguments[0]
+        if Rule.GAUSSIAN in self._premises.rules:
+            if len(components_of(x, self.model)) > 1:
+                raise NotImplementedError("the density of a multivariate normal")
+            region = self.read.region.narrowed(x, whole_line(x))
+            yield Height(region, self.read.on(region)(self.answer.exact), False)
+            return
         if self._is_by_elimination:
             if self.answer.exact is None or self.written is None:
                 raise NotImplementedError("a posterior that is known only by its decimals, or is a long mixture")

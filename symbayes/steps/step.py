@@ -35,6 +35,7 @@ class Rule(StrEnum):
     ELIMINATE = "eliminate"
     TABLE = "table"
     REDUCTION = "reduction"
+    GAUSSIAN = "gaussian"
 
 
 class Relation(StrEnum):
@@ -77,7 +78,7 @@ class Quantity(NamedTuple):
     case: int = 0
 
 
-ON_FACTORS = (Rule.FACTORISATION, Rule.ELIMINATE, Rule.TABLE, Rule.REDUCTION)
+ON_FACTORS = (Rule.FACTORISATION, Rule.ELIMINATE, Rule.TABLE, Rule.REDUCTION, Rule.GAUSSIAN)
 SUMMARY = Quantity(Role.SUMMARY)
 QUESTIONS = (Role.SUMMARY, Role.SUPPORT)
 

@@ -89,7 +89,7 @@ def flat(prior: Law) -> Law:
     """Equal weight on all that the prior allows."""
     if prior.family == "Dirichlet":
         return law("Dirichlet", [vector([S.One] * len(prior.arguments[0]))])
-    if prior.family == "Multinomial" or any(type(part) is Law and part.family == "Sum" for part in walk(prior)):
+    if prior.family.startswith("Multi") or any(type(part) is Law and part.family == "Sum" for part in walk(prior)):
         return prior
     if prior.family == CONDITIONAL:
         states, parents, _ = prior.arguments

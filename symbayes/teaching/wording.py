@@ -12,6 +12,7 @@ from symbayes.model.compound import FORMULA, terms_of
 from symbayes.model.events import or_every_posterior
 from symbayes.model.model import Question, is_conditional
 from symbayes.solver.elimination.solve import Eliminated
+from symbayes.solver.gaussian.solve import SolvedLinearly
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.summaries import answer_name, asked
 from symbayes.solver.pages.glossary import functions_in
@@ -51,6 +52,8 @@ class Narrator:
             self.model
         )  # its own sheet knows nothing of the model
         sheet = Worksheet(FactorGraph(self.model), solved.sheet.digits) if is_eliminated else solved.sheet
+        self._is_linear = isinstance(solved, SolvedLinearly)
+        is_eliminated |= self._is_linear  # from here on the two are alike
         self._view, self._checked_blocks = solved.view, len(sheet.outline)
         numerals = NumberStyle(self.model, solution._options["numbers"])
         self.board = Board(sheet, numerals, questions.answer, questions.routes)
@@ -119,6 +122,8 @@ class Narrator:
 
     def _asks_for_a_mass(self, question: Question) -> bool:
         graph = self.board.graph
+        if self._is_linear:
+            return False
         if not self._is_in_parts:
             return answer_name(question, self.board.sheet.given(self.observed_by(question))).head == "p"
         owners = graph.structure.mentioned(question.arguments[0])

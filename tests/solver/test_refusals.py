@@ -60,12 +60,6 @@ import symbayes as sb
         ("p ~ Beta(1, 1); ask quantile(p, 95)", sb.InputError, ["between 0 and 1"]),
         ("p ~ Beta(1, 1); ask hdi(p, 0.5)", sb.Unsupported, ["level"]),
         ("assume a > 0; v ~ InverseGamma(a, scale=1); ask mean(v)", sb.Unsupported, ["assume a > 1"]),
-        ("m ~ Normal(0, sd=5); t ~ Normal(m, sd=1); y ~ Normal(t, sd=1); observe y = 2", sb.Unsupported, ["sampler"]),
-        (
-            "a ~ Normal(0, sd=5); b ~ Normal(0, sd=1); y ~ Normal(a + 2b, sd=1); observe y = 2",
-            sb.Unsupported,
-            ["sampler"],
-        ),
     ],
 )
 def test_each_fault_has_its_own_message(model, error, words):

@@ -51,6 +51,8 @@ def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
 def _of_one_model(solved: Solved, wording: Wording) -> list[Chart]:
     if is_conditional(solved.derivation.problem):
         return []
+    if hasattr(solved, "charts"):
+        return list(solved.charts())
     if not hasattr(solved, "records"):
         return charts.charts_of(solved, wording)
     from symbayes.solver.elimination.charts import elimination_charts  # which needs NumPy

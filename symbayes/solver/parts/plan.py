@@ -24,7 +24,8 @@ class Planner:
 
     def __init__(self, model: Model, is_for_elimination: bool) -> None:
         self._model, self._mentions = model, Mentions(model)
-        if any(type(p) is Law and p.family == "MultivariateNormal" for v in model.variables for p in walk(v.law)):
+        inner = (part for v in model.variables for argument in v.law.arguments for part in walk(argument))
+        if any(type(p) is Law and p.family == "MultivariateNormal" for p in inner):
             raise Unsupported("A MultivariateNormal is solved only where the whole model is linear and normal.")
         self._is_for_elimination = is_for_elimination
         self._to_put_in = cache(self._values_to_put_in)

@@ -1,16 +1,21 @@
 """Solves any model: whole if it can be, and otherwise a part at a time."""
 
+from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from symbayes.model.model import Model, is_conditional
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.wording import Wording
 from symbayes.solver.parts.joining import Engine, has_arithmetic, outline_of, solve_by
-from symbayes.solver.routes import routed
+from symbayes.solver.routes import linear_or_else, routed
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.solve import Solved, solve
 from symbayes.solver.views import Level
+
+if TYPE_CHECKING:
+    from symbayes.solver.gaussian.route import Systems
 
 
 def solve_model(
@@ -47,4 +52,16 @@ def solve_model(
 
         return solve_by(for_a_part, model, digits, wording, working, numbers, **options)
 
-    return routed(outline.route(), partial(by, by_formulas), partial(by, by_elimination, takes_conditions=True))
+    asked = tuple(question for question in model.questions if question.kind != "full_conditional")
+    rest = model if asked == model.questions else replace(model, questions=asked)
+    others = partial(by, by_formulas), partial(by, by_elimination, takes_conditions=True)
+
+    def by_linear_algebra(systems: "Systems") -> Solved:
+        from symbayes.solver.gaussian.solve import solve_linearly
+
+        def engine(part: Model, _: Wording) -> Solved:
+            return solve_linearly(part, systems, digits, working, numbers)
+
+        return by(engine) if systems.need_arithmetic or rest is not model else engine(model, wording)
+
+    return linear_or_else(rest, by_linear_algebra, lambda: routed(outline.route(), *others))

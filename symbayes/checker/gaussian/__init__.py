@@ -1,0 +1,1 @@
+"""The premises of a linear-Gaussian model."""

@@ -1,0 +1,131 @@
+"""Questions on a linear-Gaussian model: their names, and the one quantity that a question may be about."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import sympy
+from flint import fmpq, fmpq_mat
+from sympy import Expr, Integer, Mul, Rational, S, Symbol, oo, pi
+
+from symbayes.model.families import FAMILIES, X, family_arguments
+from symbayes.model.linear import CONSTANT, VECTOR_NORMAL, Form, LinearLaws, NotLinear, combined, is_constant
+from symbayes.model.model import Model, Question, Variable
+from symbayes.steps import nodes
+from symbayes.steps.nodes import DATA, Law, Named, add, compare, mul, named, negative, node, power, ratio, subtract
+
+_QUANTITY, _SCORE = Symbol("the quantity"), Symbol("the score")  # no name in a model has a space
+
+
+def written(value: fmpq | int) -> Expr:
+    value = fmpq(value)
+    return Integer(int(value.p)) if value.q == 1 else Rational.from_coprime_ints(int(value.p), int(value.q))
+
+
+def given_in(question: Question, model: Model) -> tuple[Expr, ...]:
+    """What stands after the bar in the name of a question's answer."""
+    count = len(model.observations[: question.observed])
+    data = DATA if count == len(model.observations) else named(DATA.name, sub=[Integer(count)])
+    return (*[question.condition] * (question.condition is not None), *[data] * bool(count))
+
+
+def name_of(question: Question, model: Model) -> Named:
+    given = given_in(question, model)
+    if question.kind == "evidence" and question.condition is None:
+        return named("P", *given or [DATA if not model.observations else named(DATA.name, sub=[S.Zero])])
+    if question.kind == "density":
+        return named("f", compare(question.arguments[0], "=", question.arguments[1]), given=given)
+    return named(question.kind, *question.arguments, given=given)
+
+
+def subjects_of(question: Question, model: Model) -> tuple[Expr, ...]:
+    """The quantities that a mean, a mode or a posterior is of: several for a vector, or for a joint mode."""
+    vectors = {v.symbol: v.components for v in model.variables if v.components[1:]}
+    return tuple(x for subject in question.arguments for x in vectors.get(subject, (subject,)))
+
+
+def two_factors(laws: LinearLaws, expr: Expr) -> tuple[Form, Form] | None:
+    """The two linear functions that a formula is the product of, if it is one."""
+    factors = expr.args if type(expr) is Mul else (expr.args[0],) * 2 if expr.is_Pow and expr.args[1] == 2 else ()
+    for cut in range(1, len(factors)):
+        with suppress(NotLinear):
+            return laws.form(mul(*factors[:cut])), laws.form(mul(*factors[cut:]))
+    return None
+
+
+def standard_quantile(level: Expr, df: fmpq | None) -> Expr:
+    """That of Student's t, or with no `df` that of the standard normal."""
+    if level is S.Half:
+        return S.Zero
+    if df is None:
+        return node(nodes.PhiInverse, level)
+    return node(nodes.Root, subtract(node(nodes.StudentCDF, written(df), _SCORE), level), _SCORE, -oo, oo)
+
+
+def density_of(found: Law, symbols: Sequence[Symbol]) -> Expr:
+    if found.family != VECTOR_NORMAL:
+        family = FAMILIES[found.family]
+        return nodes.substitute(family.density, {**family_arguments(family, found), X: symbols[0]})
+    means, rows = found.arguments
+    precision = fmpq_mat([[fmpq(entry.p, entry.q) for entry in row] for row in rows]).inv()
+    gaps = [subtract(x, mean) for x, mean in zip(symbols, means, strict=True)]
+    terms = [mul(written(precision[i, j] / 2), f, g) for i, f in enumerate(gaps) for j, g in enumerate(gaps)]
+    height = ratio(power(written(precision.det()), S.Half), power(mul(S(2), pi), Rational(len(gaps), 2)))
+    return mul(height, node(sympy.exp, negative(add(*terms))))
+
+
+class OneQuantity:
+    """A question as one about a single linear function, `form`, which goes by `symbol`.
+
+    `shown` is a formula for that function. Raises `NotLinear` if there is none.
+    """
+
+    def __init__(self, question: Question, model: Model, laws: LinearLaws) -> None:
+        self._laws, self._definitions = laws, dict(model.definitions)
+        self.form: Form = {}
+        self.symbol, self.shown, self._kept = _QUANTITY, S.Zero, tuple[tuple[Symbol, Expr], ...]()
+        first, *rest = question.arguments
+        subject = self._rewritten(first)
+        if type(self.shown) is Symbol:
+            self.symbol, subject = self.shown, nodes.substitute(subject, {_QUANTITY: self.shown})
+        if type(first) is Symbol and first != subject:
+            self._kept, subject = ((first, subject),), first
+        if not self.form:
+            raise NotLinear("it is about nothing that is unknown")
+        levels = map(model.unfold, rest)
+        self._question = replace(question, arguments=(subject, *levels), condition=None, observed=None)
+        if any(map(nodes.symbols_in, self._question.arguments[1:])):
+            raise NotLinear("it is about several quantities")
+
+    def model(self, found: Law) -> Model:
+        """The model of just that function, with this distribution."""
+        return Model((Variable(self.symbol, (self.symbol,), found),), (), (self._question,), (), self._kept)
+
+    def _rewritten(self, expr: Expr) -> Expr:
+        if type(expr) in nodes.OPERATORS:
+            with suppress(NotLinear):
+                if not any(is_constant(self._laws.form(side)) for side in expr.args):
+                    expr = node(type(expr), subtract(*expr.args), S.Zero)
+        if isinstance(expr, nodes.EVENTS) or type(expr) is sympy.Tuple or expr is S.true:
+            return node(type(expr), *map(self._rewritten, expr.args)) if expr.args else expr
+        if not nodes.symbols_in(expr):
+            return expr
+        try:
+            form = self._laws.form(expr)
+        except NotLinear:
+            if type(expr) is not Symbol:
+                return node(type(expr), *map(self._rewritten, expr.args))
+            if expr not in self._definitions:
+                raise
+            return self._rewritten(self._definitions[expr])
+        pivot = next((x for x, multiple in form.items() if multiple and x is not CONSTANT), None)
+        if pivot is None:
+            return written(form.get(CONSTANT, 0))
+        if not self.form:
+            self.form, self.shown = form, expr
+        times = form[pivot] / self.form[pivot] if self.form.get(pivot) else fmpq(0)
+        rest = combined((1, form), (-times, self.form))
+        offset = rest.pop(CONSTANT, 0)
+        if any(rest.values()):
+            raise NotLinear("it is about several quantities")
+        return _QUANTITY if (times, offset) == (1, 0) else add(mul(written(times), _QUANTITY), written(offset))
