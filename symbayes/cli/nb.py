@@ -45,7 +45,7 @@ def fit(
     output: Output,
     save: Annotated[str | None, option("--save", "FILE", "Save the model's exact counts as JSON.")] = None,
     scheduler: Annotated[
-        str | None, option("--scheduler", "ADDRESS|local", "Count the files on a Dask cluster, or start one here.")
+        str | None, option("--scheduler", "ADDRESS|local", "Count the files on a Dask cluster, or in processes here.")
     ] = None,
     interval: Annotated[
         str | None, option("--interval", "MASS", "Give each entry's credible interval, such as 0.95.")

@@ -8,8 +8,11 @@ from unittest.mock import patch
 
 from symbayes.api.document import Document
 from symbayes.checker.naive_bayes.measures import RawResults
+from symbayes.model.naive_bayes.classification import Classification
 from symbayes.model.naive_bayes.confusion import Confusion
 from symbayes.saved.second_opinion import crosscheck
+from symbayes.steps.nodes import Named
+from symbayes.steps.step import Rule
 from symbayes.verdicts import is_by_elimination
 from tests.docs.examples import run_examples
 
@@ -24,6 +27,9 @@ def assert_agrees(*derivations):
         # Nor can it evaluate what a test of a classifier knows only by its bounds.
         is_test = isinstance(derivation.problem, Confusion)
         skipped = found.skipped - (len(RawResults(derivation.problem).enclosures()) if is_test else 0)
+        if isinstance(derivation.problem, Classification):  # or a model's bits and intervals, which have no formula
+            known = {step.before for step in derivation.steps if step.rule is Rule.DEFINITION}
+            skipped -= sum(type(step.before) is Named and step.before not in known for step in derivation.steps)
         assert found.compared >= (1 if is_by_elimination(derivation) else 3 * skipped), (derivation.title, found)
         compared += found.compared
     assert compared > 0

@@ -46,19 +46,19 @@ def rule_sentence(settings: Settings) -> str:
     )
 
 
-def decision_sentence(fitted: Fitted, scores: Sequence[Score]) -> str:
-    """Why the row gets its class, under thresholds or costs."""
-    classes = fitted.counts.classes
-    rule, top = DecisionRule(fitted.settings, classes), leaders(scores)
+def decision_sentence(fitted: Fitted, scores: Sequence[Score], called: Sequence[str]) -> str:
+    """Why the row gets its class, under thresholds or costs. `called` has each class's name in a sentence."""
+    rule, top = DecisionRule(fitted.settings, fitted.counts.classes), leaders(scores)
     label = rule.chosen(scores)[0]
     if rule.costs:
-        why = f"{classes[label]} has the least expected cost"
+        why = f"{called[label]} has the least expected cost"
     elif label in rule.thresholds:
-        why = f"{classes[label]} reaches its threshold of {number_text(rule.thresholds[label])}"
+        why = f"{called[label]} reaches its threshold of {number_text(rule.thresholds[label])}"
     else:
-        why = f"{listed(str(classes[at]) for at in rule.thresholds)} {'falls' if len(rule.thresholds) == 1 else 'fall'}"
-        why += " short of the threshold"
-    return f"That is because {why}" + ("." if label in top else f", though {classes[top[0]]} is likelier.")
+        why = listed(
+            f"{called[at]} falls short of its threshold of {number_text(p)}" for at, p in rule.thresholds.items()
+        )
+    return f"That is because {why}" + ("." if label in top else f", though {called[top[0]]} is likelier.")
 
 
 def decision_blocks(sheet: NumberSheet, fitted: Fitted, scores: Sequence[Score]) -> Iterator[Block]:

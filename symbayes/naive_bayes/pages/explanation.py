@@ -129,7 +129,7 @@ class ExplanationPage:
             )
         yield "."
         if row.fitted.settings.has_rule:
-            yield " " + decision_sentence(row.fitted, self.scores)
+            yield " " + decision_sentence(row.fitted, self.scores, row.called)
         elif self.tied:
             yield f" There is a tie between {listed(map(str, self.tied))}. It goes to the class that sorts first."
         yield evidence_sentence(row)

@@ -11,12 +11,11 @@ from symbayes.naive_bayes.pages.coins import coin_blocks
 from symbayes.naive_bayes.pages.introductions import model_introduction
 from symbayes.naive_bayes.pages.ledger import LedgerSheet
 from symbayes.naive_bayes.pages.ranking import Ranking
-from symbayes.naive_bayes.pages.sheet import listed
+from symbayes.naive_bayes.pages.sheet import class_text, listed
 from symbayes.naive_bayes.pages.style import Style
 from symbayes.naive_bayes.pages.tables import (
     MOST_CLASSES,
     FeatureTable,
-    class_texts,
     favourites,
     is_small,
     likelihood_blocks,
@@ -92,7 +91,8 @@ def _telling_words(fitted: Fitted) -> Iterator[str]:
 
 
 def _discrete(ledger: LedgerSheet, model: TableModel, features: Sequence[Key]) -> list[FeatureTable]:
-    fitted, called = model.fitted, class_texts(model.fitted, names.column_text(model.schema.target.name))
+    fitted, target = model.fitted, names.column_text(model.schema.target.name)
+    called = [class_text(cls, target) for cls in model.classes]
     tables = ((name, fitted.tables[name]) for name in features)
     return [
         FeatureTable(ledger, fitted, name, table, called)

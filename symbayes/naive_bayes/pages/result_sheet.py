@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from sympy import Expr
 
-from symbayes.exact import DECIMAL, number_text
+from symbayes.exact import number_text
 from symbayes.model.naive_bayes.confusion import Enclosure
-from symbayes.naive_bayes.pages.sheet import NumberSheet, Steps, is_short, unreduced
+from symbayes.naive_bayes.pages.sheet import NumberSheet, Steps, class_text, is_short, unreduced
 from symbayes.steps.nodes import Rounded, number
 from symbayes.steps.outline import Block, Unshown, Working
 from symbayes.steps.step import Relation, Rule, Step
@@ -26,8 +26,7 @@ class ResultSheet(NumberSheet):
         self.fewest_digits = digits
 
     def called(self, cls: object) -> str:
-        """A class in a sentence. One that is a number would be lost among the others without its column's name."""
-        return f"{self._target} = {cls}" if DECIMAL.fullmatch(str(cls)) else str(cls)
+        return class_text(cls, self._target)
 
     def share(
         self, name: Expr, part: Fraction, whole: Fraction, *first: Expr, reason: str = "", reduced: bool = True

@@ -12,8 +12,8 @@ from symbayes.model.naive_bayes import names
 from symbayes.model.naive_bayes.classification import Row
 from symbayes.naive_bayes.pages.factors import LikelihoodFactor, factors_of
 from symbayes.naive_bayes.pages.ledger import LedgerSheet
-from symbayes.naive_bayes.pages.sheet import Steps, is_short
-from symbayes.naive_bayes.pages.tables import class_texts, prior_form
+from symbayes.naive_bayes.pages.sheet import Steps, class_text, is_short
+from symbayes.naive_bayes.pages.tables import prior_form
 from symbayes.naive_bayes.scores import Score, log_ratio
 from symbayes.naive_bayes.smoothing import Fitted
 from symbayes.steps.nodes import Named, add, mul, node, number, power, ratio
@@ -30,7 +30,7 @@ class ScoredRow:
     """
 
     def __init__(self, ledger: LedgerSheet, fitted: Fitted, row: Row, scores: Sequence[Score], target: str) -> None:
-        self.called = class_texts(fitted, target)
+        self.called = [class_text(cls, target) for cls in fitted.counts.classes]
         self.ledger, self.fitted, self.row, self.scores = ledger, fitted, row, scores
         self.classes, self.has_prior = fitted.counts.classes, not fitted.settings.complement
         self.factors = list(factors_of(fitted, row))

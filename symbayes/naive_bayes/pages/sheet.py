@@ -7,7 +7,7 @@ from typing import TypeVar
 from sympy import Expr
 
 from symbayes.algebra.reading import Reader
-from symbayes.exact import number_text
+from symbayes.exact import DECIMAL, number_text
 from symbayes.model.naive_bayes.names import column_text
 from symbayes.naive_bayes.smoothing import Entry, Fitted
 from symbayes.steps.nodes import Named, Ratio, add, number, ratio, substitute
@@ -94,6 +94,11 @@ def smoothing_sentence(fitted: Fitted) -> str:
         )
     own = [f"{column_text(name)} has α = {number_text(value)}" for name, value in (settings.alphas or {}).items()]
     return f"Each probability is a count over its class's total{usual}" + (f" But {listed(own)}." if own else "")
+
+
+def class_text(cls: object, target: str) -> str:
+    """A class as a page calls it. One that is a number would be lost among the others without the target's name."""
+    return (f"{target} = {cls}" if target else f"class {cls}") if DECIMAL.fullmatch(str(cls)) else str(cls)
 
 
 def groups(items: Sequence[_T], most: int) -> list[Sequence[_T]]:

@@ -33,12 +33,6 @@ _MEANINGS = {
 }
 
 
-def class_texts(fitted: Fitted, target: str) -> list[str]:
-    """Each class as a page calls it. One that is a number would be lost among the others without the target's name."""
-    start = f"{target} = " if target else "class "
-    return [start * bool(DECIMAL.fullmatch(str(cls))) + str(cls) for cls in fitted.counts.classes]
-
-
 def prior_form(fitted: Fitted, label: int) -> Expr:
     """A class's prior as it is first written: an unreduced frequency, or the number that was given."""
     weights = fitted.counts.class_weights
