@@ -186,9 +186,15 @@ class NaiveBayes:
 
         return ModelTables(self._model, Style(digits, working, numbers), interval)
 
+    @exclusive
     def plot(self, ax: "Axes | Sequence[Axes] | None" = None) -> Any:
         """Draws the priors, and each column's bars or curves by class. Returns the axes."""
-        return self.derivation(working="none").plot(ax)
+        from symbayes.model.naive_bayes.names import column_text
+        from symbayes.naive_bayes.pages.model_charts import model_charts
+        from symbayes.render.plots import draw_charts
+
+        target = column_text(self._model.schema.target.name)
+        return draw_charts(model_charts(self._model.fitted, list(self.information), target), ax)
 
     @exclusive
     def explain(self, row: object, *, digits: int = 4, working: str = "short", numbers: str = "auto") -> "Explanation":

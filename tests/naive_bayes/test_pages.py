@@ -73,6 +73,8 @@ def test_log_scores_add_up_to_the_posterior(classes):
     nb = sb.NaiveBayes().fit(table, "party")
     why = nb.explain(first_row(table))
     logs, shown = numbers_in(why, "Factor"), min(classes, 4)
+    if classes == 2:  # each factor is beside its log
+        logs = {name: [row[at] for at in (0, 2, 1, 3, 4)] for name, row in logs.items()}
     total, start = logs.pop("Log score"), 2 * (classes == 2)
     assert len(logs) == 12 and "The other 9" in logs
     assert np.sum([row[start:] for row in logs.values()], axis=0) == pytest.approx(total[start:], abs=7e-4)
@@ -94,7 +96,7 @@ def test_a_repeated_word_counts_in_its_log():
     texts = {"text": ["a b c d e f g h i j k l m n", "a z z z"], "y": ["p", "q"]}
     why = sb.NaiveBayes(kinds={"text": "words"}).fit(texts, "y").explain("z z z a b c d e f g h i j k l m unseen")
     row = numbers_in(why, "Factor")["“z” × 3"]
-    assert 3 * np.log(row[:2]) == pytest.approx(row[2:4], abs=2e-3)
+    assert 3 * np.log(row[0:4:2]) == pytest.approx(row[1:4:2], abs=2e-3)
     assert "Unseen in training, so left out: “unseen”." in words(why)
 
 

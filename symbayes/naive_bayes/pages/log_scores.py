@@ -61,7 +61,7 @@ class LogScores:
             first, second = self._classes[:2]
             if listed_here < len(row.factors):
                 yield f"Of {len(row.factors):,} factors, these {listed_here} do most to tell {first} from {second}."
-            yield f"A positive difference favours {first}, and a negative one {second}."
+            yield f"The difference is the first log less the second: above 0 it favours {first}, and below 0 {second}."
         if len(self._labels) < len(row.classes):
             yield f"Of {len(row.classes):,} classes, the {min(len(self._labels), _MOST_CLASSES)} likeliest are shown."
         if self._is_normalised:
@@ -87,8 +87,10 @@ class LogScores:
         totals = list(map(self._total, labels))
         if others := row.strongest[len(self._factors) :]:
             terms.append((f"The other {len(others):,}", [], [self._rest(at, others) for at in labels]))
-        header = ["Factor", *self._classes * self._is_pair, *(f"Log for {cls}" for cls in self._classes)]
-        header += ["Difference" if self._is_pair else " less ".join(self._classes[:2])] * (len(labels) > 1)
+        if self._is_pair:
+            header = ["Factor", self._classes[0], "Its log", self._classes[1], "Its log", "Difference"]
+        else:
+            header = ["Factor", *(f"Log for {cls}" for cls in self._classes), *["Difference"] * (len(labels) > 1)]
         rows = [self._cells(*term) for term in terms]
         if others:  # what a class that is ruled out gets from them is of no use
             rows[-1] = tuple(() if cell in (_NO_LOG, (S.Infinity,)) else cell for cell in rows[-1])
@@ -115,8 +117,10 @@ class LogScores:
         return subtract(total, add(*prior, self._sum(self._factors, label)))
 
     def _cells(self, text: str, values: Sequence[Expr], logs: Logs) -> tuple[Cell, ...]:
-        factors = (list(map(self._factor, values)) or [(), ()]) if self._is_pair else []
-        cells = [(text,), *factors, *map(self._rounded, logs)]
+        cells: list[Cell] = [(text,), *map(self._rounded, logs)]
+        if self._is_pair:
+            first, second = list(map(self._factor, values)) or [(), ()]
+            cells[1:] = first, cells[1], second, cells[2]
         if len(logs) > 1:
             cells.append((S.Infinity,) if logs[1] is None else self._rounded(subtract(logs[0], logs[1])))
         return tuple(cells)

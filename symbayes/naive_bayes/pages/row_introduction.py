@@ -11,7 +11,7 @@ from symbayes.naive_bayes.tabular.model import TableModel
 from symbayes.naive_bayes.tabular.roles import TEXT_KINDS
 from symbayes.steps.outline import Block, Paragraph
 
-_LONGEST_CELL, _MOST_CELLS = 400, 30
+_LONGEST_CELL, _MOST_CELLS, _MOST_NAMED = 400, 30, 6
 
 
 def row_introduction(model: TableModel, cells: Mapping[str, str], row: Row, source: str = "") -> Iterator[Block]:
@@ -43,4 +43,7 @@ def _readings(model: TableModel) -> str:
         columns.setdefault(reading(column), []).append(column_text(column.name))
     if len(columns) == 1 < len(model.schema.columns):
         return f"Every column is read as {next(iter(columns))}."
-    return f"It reads {'; '.join(f'{listed(names)} as {how}' for how, names in [*columns.items()][:_MOST_CELLS])}."
+    usual = max(columns, key=lambda how: len(columns[how]), default="")
+    rest = [f"the other {len(columns.pop(usual)):,} as {usual}"] if len(columns.get(usual, ())) > _MOST_NAMED else []
+    readings = [f"{listed(names)} as {how}" for how, names in columns.items()]
+    return f"It reads {'; '.join([*readings[:_MOST_CELLS], *rest])}."

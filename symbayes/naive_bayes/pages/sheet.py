@@ -98,7 +98,8 @@ def smoothing_sentence(fitted: Fitted) -> str:
 
 def class_text(cls: object, target: str) -> str:
     """A class as a page calls it. One that is a number would be lost among the others without the target's name."""
-    return (f"{target} = {cls}" if target else f"class {cls}") if DECIMAL.fullmatch(str(cls)) else str(cls)
+    is_named = target and not target.removeprefix("column ").isdecimal()
+    return (f"{target} = {cls}" if is_named else f"class {cls}") if DECIMAL.fullmatch(str(cls)) else str(cls)
 
 
 def groups(items: Sequence[_T], most: int) -> list[Sequence[_T]]:
