@@ -18,7 +18,7 @@ _LEGEND_ROWS = 3
 _MISSING = frozenset({"", "?", ".", *TEXT_MARKERS})
 _NUMBER = re.compile(r"[-+−(]?[$€£]?\s?-?\.?\d(?:[\d.,]|[\s'’]\d{3})*(?:[eE][-+]?\d+)?\s?[%€)]?")
 _NO_ANSWER = re.compile(r"unknown|missing|none|refused|n\.?[ad]\.?|-?inf|#[A-Z/0]+[!?]", re.IGNORECASE)
-_RULE = re.compile(r":?[-=+]{2,}:?|:-:?|-:")
+_RULE = re.compile(r":?[-=+]*[-=][-=+]*:?")
 _TYPE = re.compile(
     r"<[a-z]{3,4}>|(?:u?int|float|[iuf])(?:8|16|32|64)|int|integer|float|double|real|numeric|number|decimal|bool(?:ean)?"
     r"|str|string|text|char(?:acter)?|varchar(?:\(\d+\))?|object|factor|category|categorical|nominal|ordinal|binary"
@@ -155,7 +155,9 @@ def _legend(name: str, header: Record, below: Sequence[Record], is_sure: bool) -
         is_odd = not any(is_like for _, is_like, _ in fits)
         are_roles = number == 2 and all(map(_ROLE.fullmatch, cells)) and is_odd and len(cells) < header.filled
         is_next = number == rows + len(doubtful) + 1
-        if is_next and (all(map(_RULE.fullmatch, cells)) or (set(cells) == {"-"} and is_odd and fits)):
+        # Short runs of dashes may be grades, as in +, - and --.
+        is_rule = all(map(_RULE.fullmatch, cells)) and (max(map(len, cells)) > 2 or is_odd)
+        if is_next and is_rule and (fits or set(cells) != {"-"}):
             rows, doubtful = number, []
         elif is_sure or not is_odd:
             break
@@ -197,7 +199,8 @@ def _describes(cells: Sequence[str], fits: Sequence[tuple[str, bool, list[str]]]
     are_words = not any(
         _NUMBER.fullmatch(field.lstrip("<>≤≥~ ")) or _NO_ANSWER.fullmatch(field) for field, _, _ in fits
     )
-    return are_types or (len(fits) >= 2 and are_words and over_numbers + questions > 0)
+    asks = questions > 0 and (len(fits) > 2 or _is_wordy(fits))
+    return are_types or (len(fits) >= 2 and are_words and (over_numbers > 0 or asks))
 
 
 def usual_width(records: Sequence[Record]) -> tuple[int, int]:

@@ -16,11 +16,14 @@ _ANSWERS = frozenset({"OK", "NO", "KO", "NG", "NOK", "SI", "SÍ"})
 _SALES_REGIONS = frozenset({"EMEA", "APAC", "LATAM"})
 
 _ROW_NAME = re.compile(r"unnamed(: ?\d+(\.\d+)?)|row ?names?|row (number|num|no|nr|index)|index|level 0|row")
-_IDENTIFIER = re.compile(r"(.* )?(id|ids|uuid|guid|identifier)|id .*|(row|user|customer|patient|subject|record)id")
+_IDENTIFIER = re.compile(r"(.* )?(id|ids|uuid|guid|identifier)|id .*|(row|user|customer|patient|subject|record)id|#")
 _SERIAL = re.compile(r"(.* )?(number|num|no|nr|code|key|serial|phone|#)|obs|case|record|respondent|subject")
 _PLACE = re.compile(r"(.* )?(zip|zip ?code|post(al)? ?code)")
 _NAME = re.compile(r"(.* )?(name|surname|address)")
-_MESSAGE = re.compile(r"(.* )?(text|message|msg|sms|comment|review|body|tweet|subject|title|description|sentence)s?")
+_MESSAGE = re.compile(
+    r"(.* )?(text|message|msg|sms|comment|review|body|tweet|subject|title|description|sentence|headline|summary"
+    r"|question|content|post|feedback|phrase|query)s?"
+)
 _MOMENT = re.compile(r"(.* )?(date|time|timestamp|datetime|dob|at)( .*)?")
 _MEASURE = re.compile(
     r"(.* )?(age|years?|dose|hours|days|weeks|months|minutes|temp|temperature|height|weight|length|size|score|price"
@@ -111,9 +114,10 @@ def judge_integers(name: str, leads: bool, rows: int, distinct: int, seen: Integ
     moments = (*_MOMENT_RANGES, _SPREADSHEET_DAYS) if "date" in name.split() else _MOMENT_RANGES
     if _MOMENT.fullmatch(name) and any(seen.lo in numbers and seen.hi in numbers for numbers in moments):
         return Content.DATES
-    if rows < _ENOUGH_ROWS or _MEASURE.fullmatch(name):
-        return None
     counts_rows = span == rows and (seen.in_order or seen.lo in (0, 1))
+    enough = 3 if counts_rows and seen.in_order and _SERIAL.fullmatch(name) else _ENOUGH_ROWS
+    if rows < enough or _MEASURE.fullmatch(name):
+        return None
     # Measurements drawn at random would all differ with a chance of about exp(−rows²/(2 span)).
     is_narrow = rows <= span <= rows**2 / 20
     if not seen.repeats and distinct == rows and (counts_rows or is_narrow):

@@ -87,8 +87,8 @@ class Marks:
         return cls(frozenset(shown), doubtful, bool(whole.any()), padded, units, bare, frozenset(used))
 
     @property
-    def mixes_measures(self) -> bool:
-        return len(self.units) > 1 and any(re.fullmatch(f"{MEASURES}|[gmsh]", unit) for unit in self.units)
+    def has_measures(self) -> bool:
+        return any(re.fullmatch(f"{MEASURES}|[gmsh]", unit) for unit in self.units)
 
     def __add__(self, later: "Marks") -> "Marks":
         return Marks(

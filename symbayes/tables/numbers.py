@@ -39,7 +39,7 @@ _DIGITS = (
     rf"|(?:\d+|[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{_GAP}\d{{3}})+))(?:,\d+)?)"
 )
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr\.?|Fr\.|Rs\.?|zł|Kč|円|元)"
-MEASURES = "km/h|kWh|kg|mg|lbs|lb|oz|cm|mm|km|ft|mph|ml|ms|min|°C|°F|°|years|months|days|hours"
+MEASURES = "km/h|kWh|kg|mg|lbs|lb|oz|cm|mm|km|ft|mph|ml|ms|min|°C|°F|°|years?|months?|days?|hours?"
 _AFTER = f"(?:{_SPACE}(?:%|{_CURRENCY}|{MEASURES})|[{_SPACES}][gmsh])"
 _UNSIGNED = f"(?:{_CURRENCY}{_SPACE}{_DIGITS}|{_DIGITS}{_AFTER}?)"
 _AMOUNT = (
@@ -73,7 +73,8 @@ def undressed(texts: pa.Array) -> pa.Array:
 
 
 def units_of(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(texts, rf"[-+−–\d.,()]|{_GAP}", "")
+    units = pc.replace_substring_regex(texts, rf"[-+−–\d.,()]|{_GAP}", "")
+    return pc.replace_substring_regex(units, "^(year|month|day|hour)$", r"\1s")
 
 
 def _ungrouped(texts: pa.Array, decimal: str) -> pa.Array:

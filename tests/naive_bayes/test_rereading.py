@@ -130,3 +130,24 @@ def test_a_model_of_version_1_keeps_its_words_and_labels(tmp_path):
 def test_na_is_missing_among_answers_of_two_letters(nb):
     done = nb("fit d.csv --target y -f json", d="x,y\nOK,p\nNO,p\nNA,p\n")
     assert list(done.data["tables"]["x"]["p"]) == ["NO", "OK"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "a,y\n--,--\n" + "++,--\n--,++\n" * 4,
+        "a,y\n++,++\n" + "+,++\n++,+\n" * 4,
+        "a,y\nHow do I reset it?,help\n" + "buy,sales\nsell,sales\n" * 4,
+    ],
+)
+def test_a_first_row_that_resembles_a_legend_is_kept(nb, table):
+    assert nb("fit d.csv --target y -f json", d=table).data["rows"] == 9
+
+
+def test_a_unit_may_be_singular_and_an_open_ended_measure_is_a_label(nb):
+    days = nb("fit d.csv --target y -f json", d="x,y\n1 day,p\n2 days,p\n6 days,p\n")
+    assert days.data["tables"]["x"]["p"]["mean"] == "3"
+    years = "".join(
+        f"{text},p\n" for text in ["< 1 year", "1 year", *(f"{n} years" for n in range(2, 10)), "10+ years"]
+    )
+    assert len(nb("fit d.csv --target y -f json", d="x,y\n" + years * 3).data["tables"]["x"]["p"]) == 11

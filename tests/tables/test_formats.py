@@ -284,3 +284,11 @@ def test_any_way_to_show_an_amount(cents, marks, form, negative):
     texts = [(negative if cent < 0 else "{}").format(form.format(d)) for cent, d in zip(cents, digits, strict=True)]
     scale = 10_000 if "%" in form else 100
     assert read_column({"x": texts}, "x").fractions() == [Fraction(cent, scale) for cent in cents]
+
+
+@pytest.mark.parametrize("gap", [" ", "  "])
+def test_spaces_inside_quotes_stay_and_an_escaped_quote_may_come_late(tmp_path, gap):
+    rows = [('"x"', '"y"'), *[('"New York"', '"é f"')] * 20_000, (r'"a \"b\" c"', '""')]
+    for count, expected in ((3, {"New York": 2}), (None, {"New York": 20_000, 'a "b" c': 1})):
+        (tmp_path / "d.txt").write_text("".join(gap.join(row) + "\n" for row in rows[:count]), "utf-8")
+        assert read_column(tmp_path / "d.txt", "x").tally() == expected

@@ -25,6 +25,8 @@ def reading(name, cells, **options):
         ("", ["Fiat", "Audi", "Saab"], "row names"),
         ("Unnamed: 0", [*range(15), *range(15)], "row names"),
         ("X", GAPPED, "row names"),
+        ("S.No.", [1, 2, 3, 4], "row names"),
+        ("#", [*range(1, 25), 3, 6, 6], "identifiers"),
         ("n", list(range(101, 111)), "row names"),
         ("id", [8, 3, 5], "identifiers"),
         ("RespondentID", SCATTERED, "identifiers"),

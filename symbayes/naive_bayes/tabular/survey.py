@@ -1,5 +1,6 @@
 """A first pass over the training rows, to see what each column holds. Surveys of parts merge."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -75,8 +76,9 @@ class ColumnSurvey:
     @property
     def is_numeric(self) -> bool:
         """Whether this is a column of numbers, so that any other text in it is a mistake or a code."""
-        if self.marks.mixes_measures and self.distinct_numbers <= 2 * MOST_CODES:
-            return False  # such as "6 months" and "2 years"
+        are_few_measures = self.marks.has_measures and self.distinct_numbers <= 2 * MOST_CODES
+        if are_few_measures and (len(self.marks.units) > 1 or any(re.search(r"\d", text) for text in self.labels)):
+            return False  # such as "2 years" beside "6 months" or "10+ years"
         return self.numbers > min(self.texts + self.markers.total(), 2 * self.texts)
 
 
