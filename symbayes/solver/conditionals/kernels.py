@@ -166,6 +166,7 @@ class ConditionalKernel:
             if parts[1:] and coefficient.free.isdisjoint(self._moved):
                 is_square = kernel == variable(self._symbols[0]) ** 2
                 scale = lift(-1 if all(part.coefficient < 0 for part in parts) else 1) / (2 if is_square else 1)
+                scale *= Value(UNIT, dict(set.intersection(*(set(part.powers.items()) for part in parts))))
                 coefficient = scale * self._symbol_for(self.form(add(*(self._write(part / scale) for part in parts))))
             exponent += [coefficient * kernel] * (not coefficient.is_zero)
         return product([*factors, *self._products]), exponent
