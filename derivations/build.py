@@ -42,6 +42,7 @@ GALLERY = {
     "flat-battery": "a network from a file, with each variable summed out",
     "machine": "a hidden chain: filtering, smoothing and the likeliest path",
     "coal-mining": "a switchpoint, with each rate integrated where it stands",
+    "pumps": "the full conditionals of a hierarchy, for a Gibbs sampler",
 }
 ALSO_IN_FULL = {"normal-mean": "the same from first principles, by completing the square"}
 GOLF_CREDIT = 'The table is from Samy Baladram\'s "Bernoulli Naive Bayes, Explained" (2024).'
