@@ -1,6 +1,7 @@
 """Further questions about a model that was solved by elimination, on the tables and messages that it already has."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +10,10 @@ from symbayes.checker.elimination.premises import EliminationPremises
 from symbayes.errors import Unsupported
 from symbayes.language.parsing import question_reader
 from symbayes.lock import exclusive, exclusive_property
-from symbayes.model.compound import FORMULA
 from symbayes.model.model import Model, Question
 from symbayes.render.page import Page
 from symbayes.solver.elimination.answers import Elimination
+from symbayes.solver.parts.joining import has_arithmetic
 from symbayes.solver.solve import explained_failures
 from symbayes.solver.time_limit import seconds_for, time_limit
 from symbayes.steps.derivation import Derivation
@@ -58,7 +59,8 @@ class FurtherQuestions:
     def ask(self, text: str, digits: int, alone: Callable[[Question, int, bool], Answer]) -> Answer | None:
         """None if the question needs more than these tables: arithmetic, or a second look at what was observed."""
         question = self._read(text)
-        if question.kind == FORMULA or (self._drawn and not self._drawn.isdisjoint(self._symbols(question))):
+        is_built = has_arithmetic(replace(self._model, questions=(question,)))
+        if is_built or (self._drawn and not self._drawn.isdisjoint(self._symbols(question))):
             return None
         engine, premises = self._work
         premises.questions.append(question)

@@ -10,13 +10,14 @@ from symbayes.algebra.reading import Reader
 from symbayes.balls.enclose import ball
 from symbayes.marking.enclosed import is_far, known
 from symbayes.marking.fitting import Assertions, Pair, mark_fitted
-from symbayes.marking.marks import Mark, best, in_any_order, in_order
+from symbayes.marking.marks import Mark, best, in_any_order, in_order, worst
 from symbayes.marking.numbers import mark_number, near_misses
 from symbayes.marking.numerals import SPARE_DIGITS, Known, Numerals
 from symbayes.marking.truth import Truth
 from symbayes.marking.unknowns import Unknowns, Wholes
-from symbayes.steps.nodes import Listing, Rounded, Span, SpanUnion
-from symbayes.values.value import Value, lift
+from symbayes.model.known_values import put_in
+from symbayes.steps.nodes import Cases, Law, Listing, Rounded, Span, SpanUnion
+from symbayes.values.value import HALF, Value, lift
 
 Spans = Sequence[Sequence[Known]]
 
@@ -25,7 +26,12 @@ _VALUES_OF_THE_SUBJECT = ("mode", "median", "quantile", "interval", "hdi")
 
 def notes_on_value(claimed: Expr, numerals: Numerals, truth: Truth) -> list[str]:
     """What to say of a wrong number or interval, if each end that is wrong is close."""
-    if _tied_paths(truth) or is_far(claimed, truth):
+    if (
+        _is_a_table(truth)
+        or truth.question.kind == "normal_approximation"
+        or _tied_paths(truth)
+        or is_far(claimed, truth)
+    ):
         return []
     truth = truth.sharper(numerals.digits + SPARE_DIGITS) if truth.is_in_decimals else truth
     items, spans = claimed.args if isinstance(claimed, Tuple) else (claimed,), _true_spans(truth)
@@ -47,6 +53,11 @@ def mark_value(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
             return mark_fitted(compare, numerals)
         return mark_number(item, true, numerals, read, lambda: kind in _VALUES_OF_THE_SUBJECT and truth.is_discrete)
 
+    if kind == "normal_approximation":
+        return _mark_normal(claimed, truth, mark)
+    if _is_a_table(truth):
+        cases = truth.answer.exact.args  # type: ignore[union-attr]
+        return worst(mark(put_in(claimed, dict([event.args])), read(value)) for value, event in cases)
     if paths := _tied_paths(truth):
         return _mark_paths(claimed, paths, mark)
     items, spans = claimed.args if isinstance(claimed, Tuple) else (claimed,), _true_spans(truth)
@@ -68,8 +79,22 @@ def mark_value(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
         if is_region and not readings[0].passes and (about := _centre_and_margin(items, read)):
             readings.append(in_order(about, _centre_and_half_width(*spans[0]), mark))
     if (points := _points(spans, truth)) is not None:
-        readings.append((in_any_order if is_region else in_order)(items, points, mark))
+        readings.append((in_any_order if is_region or kind in ("solve", "best") else in_order)(items, points, mark))
+        readings += [in_order(items, [point], mark) for point in points if kind == "best"]  # any of those that tie
     return best(readings)
+
+
+def _is_a_table(truth: Truth) -> bool:
+    """Whether the answer lists a number for each value of a variable, as `mean(y | x)` may."""
+    return type(truth.answer.exact) is Cases and truth.written is None
+
+
+def _mark_normal(claimed: Expr, truth: Truth, mark: Callable[[Expr, Known], Mark]) -> Mark:
+    if type(claimed) is not Law or claimed.family != "Normal" or truth.written is None:
+        return Mark.WRONG
+    centre, variance = map(truth.read, truth.written.args)
+    spreads = {"variance": variance, "sd": variance**HALF, "precision": variance**-1}
+    return in_order(claimed.arguments, (centre, spreads[claimed.keywords[1]]), mark)
 
 
 def _tied_paths(truth: Truth) -> list[list[Known]]:

@@ -15,6 +15,7 @@ from symbayes.marking.numbers import mark_number
 from symbayes.marking.numerals import Numerals
 from symbayes.marking.truth import Truth
 from symbayes.model.model import Claim, Model, Question
+from symbayes.model.terms import FORMULA, terms_of, variables_left
 from symbayes.solver.pages.worksheet import listing
 from symbayes.steps.nodes import AllOf, Law, all_of, substitute, subtract
 from symbayes.steps.outline import Text
@@ -66,7 +67,9 @@ class Diagnosis:
         """Those that reproduce the claim. If any does so exactly, those that need rounding are left out."""
         found: list[tuple[Mistake, Mark]] = []
         self._retrier.begin_claim()
-        for mistake in MISTAKES:
+        asked = (self._question, *(terms_of(self._question).values() if self._question.kind == FORMULA else ()))
+        is_usual = self._question.kind not in ("normal_approximation", "solve", "best")
+        for mistake in MISTAKES if is_usual and not any(map(variables_left, asked)) else ():
             trials = () if found and mistake.is_last_resort else mistake.trials(self)
             for trial in trials:
                 if (mark := self._retrier.marked(trial)).passes:

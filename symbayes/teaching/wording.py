@@ -30,6 +30,7 @@ from symbayes.steps.display import infix
 from symbayes.steps.nodes import DATA, Law, Listing, Rounded, Span, SpanUnion, Word, walk
 from symbayes.steps.outline import Block, Text
 from symbayes.steps.step import StatedAnswer
+from symbayes.teaching.built_wording import sought_by
 from symbayes.verdicts import check
 from symbayes.writing.lines import Workspace
 
@@ -98,6 +99,8 @@ class Narrator:
             return board.text(["the full conditional of ", *_several(subjects_of(question))])
         if kind in ("P", "odds"):
             return board.text([_abridged(_in_symbols(question, data))])
+        if words := sought_by(question):
+            return board.text(words)
         if kind == "density" and self._asks_for_a_mass(question):
             return board.text([named("P", compare(arguments[0], "=", arguments[1]), given=[*condition, *data])])
         if kind == "evidence":
@@ -138,6 +141,8 @@ class Narrator:
         first, *rest = self.sought(question)
         opening = first[0].upper() + first[1:] if isinstance(first, str) else first
         verb = " are " if question.kind == "mode" and question.arguments[1:] else " is "
+        if question.kind == "normal_approximation" and type(answer.family) is Law:
+            value = (book_law(answer.family),)
         if type(answer.exact) is Listing and type(answer.exact.args[0]) is Listing:
             verb = " are any one of the tied paths "
         return (opening, *rest, verb, *self.board.text(value), ".") if value else ()
