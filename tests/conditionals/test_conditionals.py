@@ -237,3 +237,9 @@ def test_a_wrong_family_is_refuted(monkeypatch, method, text, x, fault):
     wrap(monkeypatch, derive.Alike, method, lambda real, *arguments: fault(real(*arguments)))
     with pytest.raises(CheckFailed, match="factors give another"):
         asking(text, x)
+
+
+def test_a_prior_that_is_derived_is_derived_here_too():
+    solution = asking("t ~ Jeffreys()\ny ~ Poisson(t)\nobserve y = 3\n", "t")
+    assert solution.answers[0].family == "Gamma(7/2, rate=1)"
+    assert "Fisher information" in solution.text() and "We observe y = 3" in solution.text()

@@ -133,7 +133,7 @@ class ConditionalPage:
                 for form in found.sums
                 if (value := _value(form)) is not None
             ]
-            is_brief = family.has(Over) and size(items[0].family) < size(family)
+            is_brief = family.has(Over) and len(symbols_in(items[0].family)) == 1
             is_legible = all(abs(n.p) + n.q < _LONG_NUMBER for n in walk(items[0].family) if n.is_Rational)
             if is_legible and (is_brief or (totals and size(items[0].family) <= _LONGEST)):
                 board.say(*(("With ", *listing(totals), ",") if totals else ("That is,",)), joins=False)

@@ -29,9 +29,9 @@ def solve_model(
     def by_conditionals(part: Model) -> Solved:
         from symbayes.solver.conditionals.solve import solve_conditionals
 
-        return solve_conditionals(part, digits, working, numbers, states=part is model)
+        return solve_conditionals(part, digits, working, numbers, states=is_conditional(model))
 
-    if is_conditional(model):
+    if is_conditional(model) and not has_arithmetic(model):
         return by_conditionals(model)
     outline, wording = outline_of(model), wording or Wording()
 
