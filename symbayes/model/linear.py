@@ -1,6 +1,6 @@
 """The laws of a linear-Gaussian model: each normal variable, less a linear function of earlier ones, is noise."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
@@ -11,8 +11,8 @@ from symbayes.algebra.signs import holds
 from symbayes.errors import InputError
 from symbayes.model.events import declared
 from symbayes.model.families import FAMILIES, X, family_arguments
-from symbayes.model.model import Model, Variable
-from symbayes.steps.nodes import Cases, Law, Ratio, substitute, symbols_in
+from symbayes.model.model import Model, Observation, Variable
+from symbayes.steps.nodes import EVENTS, Cases, Law, Ratio, Totals, substitute, symbols_in
 from symbayes.values.functions import exp
 from symbayes.values.polynomials import separate
 from symbayes.values.region import POSITIVE, Region, Undecided, span
@@ -117,6 +117,13 @@ class LinearLaws:
         if not is_constant(form := self.form(expr)):
             raise NotLinear("a formula in it is not linear")
         return form[CONSTANT]
+
+    def draws_of(self, seen: Observation) -> Iterator[tuple[list[Any], int]]:
+        """The values of a variable's components in each draw, and how many such draws there are."""
+        for outcome, count in seen.draws:
+            if not count.is_Integer or type(outcome) in (*EVENTS, Totals):
+                raise NotLinear("what is observed is not so many values")
+            yield list(map(self.number, outcome.args if type(outcome) is Tuple else [outcome])), int(count)
 
     def scale_prior(self) -> tuple[fmpq, fmpq]:
         """The shape a and the scale b for which the unit u has a density in proportion to u^(−a − 1) e^(−b/u)."""

@@ -8,11 +8,16 @@ import sympy
 from flint import fmpq, fmpq_mat
 from sympy import Expr, Integer, Mul, Rational, S, Symbol, oo, pi
 
+from symbayes.model.events import conjuncts
+from symbayes.model.facts import Fact, Facts
 from symbayes.model.families import FAMILIES, X, family_arguments
 from symbayes.model.linear import CONSTANT, VECTOR_NORMAL, Form, LinearLaws, NotLinear, combined, is_constant
 from symbayes.model.model import Model, Question, Variable
 from symbayes.steps import nodes
 from symbayes.steps.nodes import DATA, Law, Named, add, compare, mul, named, negative, node, power, ratio, subtract
+from symbayes.steps.step import StatedAnswer
+from symbayes.values.binding import unabbreviated
+from symbayes.values.region import Region
 
 _QUANTITY, _SCORE = Symbol("the quantity"), Symbol("the score")  # no name in a model has a space
 
@@ -62,6 +67,14 @@ def standard_quantile(level: Expr, df: fmpq | None) -> Expr:
     return node(nodes.Root, subtract(node(nodes.StudentCDF, written(df), _SCORE), level), _SCORE, -oo, oo)
 
 
+def standard_area(lo: Expr | None, hi: Expr | None, df: fmpq | None) -> Expr:
+    """The probability that such a variable lies between two ends, where None is no end."""
+    below, above = (
+        z if z is None else node(nodes.StudentCDF, written(df), z) if df else node(nodes.Phi, z) for z in (lo, hi)
+    )
+    return above if below is None else subtract(S.One if above is None else above, below)
+
+
 def density_of(found: Law, symbols: Sequence[Symbol]) -> Expr:
     if found.family != VECTOR_NORMAL:
         family = FAMILIES[found.family]
@@ -72,6 +85,12 @@ def density_of(found: Law, symbols: Sequence[Symbol]) -> Expr:
     terms = [mul(written(precision[i, j] / 2), f, g) for i, f in enumerate(gaps) for j, g in enumerate(gaps)]
     height = ratio(power(written(precision.det()), S.Half), power(mul(S(2), pi), Rational(len(gaps), 2)))
     return mul(height, node(sympy.exp, negative(add(*terms))))
+
+
+def fact_from(facts: Facts, answer: StatedAnswer, region: Region) -> Fact:
+    """The answer on a model of one quantity, as a fact that needs none of that model's names."""
+    is_number = answer.name.head != "posterior" and facts.all(answer.name) and facts.find(answer.name).value is not None
+    return Fact(region, answer.name, unabbreviated(facts.value(answer.name)) if is_number else None)
 
 
 class OneQuantity:
@@ -97,9 +116,32 @@ class OneQuantity:
         if any(map(nodes.symbols_in, self._question.arguments[1:])):
             raise NotLinear("it is about several quantities")
 
+    def ends(self) -> tuple[Expr | None, Expr | None] | None:
+        """The lower and the upper bound that its event puts on the function; None if it says anything else."""
+        found = dict[bool, Expr]()
+        for part in conjuncts(self._question.arguments[0]):
+            sign = nodes.OPERATORS.get(type(part), "=")[0]
+            if sign not in "<>" or self.symbol not in part.args or part.args[0] == part.args[1]:
+                return None
+            is_first = part.args[0] == self.symbol
+            if not (end := part.args[is_first]).is_Rational or found.setdefault((sign == "<") == is_first, end) != end:
+                return None
+        return None if len(found) == 2 and found[False] >= found[True] else (found.get(False), found.get(True))
+
     def model(self, found: Law) -> Model:
         """The model of just that function, with this distribution."""
         return Model((Variable(self.symbol, (self.symbol,), found),), (), (self._question,), (), self._kept)
+
+    def standardised(self, found: Law) -> Model:
+        """The same, with the function as a centre plus a multiple of a standard variable.
+
+        The algebra can then compare its answers however long the fractions are, since they have the root of one integer.
+        """
+        *df, centre, spread = found.arguments
+        score = Variable(_SCORE, (_SCORE,), nodes.law(found.family, [*df, S.Zero, S.One], found.keywords))
+        square = spread.args[0] if df else spread
+        scaled = add(centre, mul(Rational(1, square.q), power(Integer(square.p * square.q), S.Half), _SCORE))
+        return Model((score,), (), (self._question,), (), ((self.symbol, scaled), *self._kept))
 
     def _rewritten(self, expr: Expr) -> Expr:
         if type(expr) in nodes.OPERATORS:
@@ -108,13 +150,13 @@ class OneQuantity:
                     expr = node(type(expr), subtract(*expr.args), S.Zero)
         if isinstance(expr, nodes.EVENTS) or type(expr) is sympy.Tuple or expr is S.true:
             return node(type(expr), *map(self._rewritten, expr.args)) if expr.args else expr
-        if not nodes.symbols_in(expr):
+        if type(expr) is nodes.Label:
             return expr
         try:
             form = self._laws.form(expr)
         except NotLinear:
             if type(expr) is not Symbol:
-                return node(type(expr), *map(self._rewritten, expr.args))
+                return node(type(expr), *map(self._rewritten, expr.args)) if expr.args else expr
             if expr not in self._definitions:
                 raise
             return self._rewritten(self._definitions[expr])

@@ -101,8 +101,10 @@ class Writer:
         is_root = all(base.kind is sympy.Integer and e == _HALVES[0] for base, e in value.powers.items())
         bits = (coefficient.height_bits(), *(base.args[0].bit_length() for base in value.powers if is_root))
         if is_root and max(bits) > _LONG_ROOT_BITS:
-            root = power(rational(coefficient**2 * prod(base.args[0] for base in value.powers)), S.Half)
-            return root if coefficient > 0 else negative(root)
+            square = coefficient**2 * prod(base.args[0] for base in value.powers)
+            if lift(square) ** HALF in (value, -value):  # a square too long to factor would be read as another value
+                root = power(rational(square), S.Half)
+                return root if coefficient > 0 else negative(root)
         numbers, factors = {}, list[WrittenFactor]()
         logistic = E in value.powers and _logistic_base(value)
         if logistic:

@@ -169,6 +169,15 @@ def test_each_question_on_a_normal_combination():
     agree(numbers(KNOWN + "d = a - 2b\n", *expected), expected.values())
 
 
+def test_fractions_too_long_to_factor():
+    model = TRACK.replace("1..6", "1..60").replace("8.1, ?", "8.1" + ", 9.37" * 55)
+    mean, sd, *found = numbers(
+        model, "mean(x[9])", "sd(x[9])", "P(abs(x[9]) > 5)", "mean(max(x[9] - 5, 0))", "P(x[9] < 4)"
+    )
+    law = stats.norm(mean, sd)
+    agree(found, [law.sf(5) + law.cdf(-5), (mean - 5) * law.sf(5) + sd**2 * law.pdf(5), law.cdf(4)])
+
+
 def test_the_families_of_posteriors():
     solution = solved(CONJUGATE, "posterior(v)", "posterior(b)")
     assert [answer.family.split(",")[0] for answer in solution.answers] == ["InverseGamma(9/2", "StudentT(9"]
@@ -223,7 +232,9 @@ FLAT = "a ~ Flat()\nb ~ Flat()\nc ~ Flat()\ny ~ Normal(a + b x + c w, sd=1)\nobs
         (LINE.replace("6.2, 7.8, 10.4, 11.7", "?, ?, ?, ?"), "no degrees of freedom for v. Observe at least 1 more"),
         (LINE.replace("2.1, 3.9, 6.2, 7.8, 10.4, 11.7", "1, 2, 3, 4, 5, 6"), "the data fit exactly"),
         (LINE + "ask evidence()", "the prior of a is improper"),
-        (LINE + "c ~ Flat()\nask mean(b + c)", "c has a flat prior, and no data bear on it"),
+        (LINE + "c ~ Flat()\nask mean(b + c)", "prior of c is improper, and this question needs"),
+        (LINE + "ask bayes_factor(b = 0)", "prior of v is improper"),
+        (KNOWN + "ask mean(a | b)", "other than a number"),
         (LINE + "ask P(a > 0 and b > 0)", "about several quantities"),
         (VECTOR.replace("[[4, 1], [1, 2]]", "[[1, 2], [2, 1]]"), "covariance of mu must be positive definite"),
         (VECTOR + "k ~ Poisson(mu[1]^2)", "only where the whole model is linear and normal"),

@@ -56,7 +56,9 @@ def test_the_noise_of_a_forecast_is_left_out(monkeypatch):
     refuted(asking(LINE, "variance(next)"), "another value")
 
 
-@pytest.mark.parametrize("question", ["interval(b, 0.9)", "posterior(b)", "P(b > 2)", "variance(b)"])
+@pytest.mark.parametrize(
+    "question", ["interval(b, 0.9)", "posterior(b)", "P(b > 2)", "P(b^2 > 4)", "density(b, 2)", "variance(b)"]
+)
 def test_the_flat_priors_cost_no_degrees_of_freedom(monkeypatch, question):
     after_solving(monkeypatch, lambda self: setattr(self, "df", self.df + 2))
     refuted(asking(LINE, question), "another value|not the distribution")

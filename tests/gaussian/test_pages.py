@@ -41,7 +41,7 @@ def test_a_chain_has_its_recursion_and_a_row_for_each_time():
 
 def test_a_long_chain_is_cut_short_but_keeps_what_was_asked():
     model = TRACK.replace("1..6", "1..60").replace("8.1, ?", "8.1" + ", 9" * 55)
-    solution = sb.derive(asking(model, "mean(x[31])"))
+    solution = sb.derive(asking(model, "P(x[31] > 4)"))
     short, full = (
         [line.split()[0] for line in page.text().splitlines() if line] for page in (solution, solution.full())
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from flint import fmpq
@@ -50,10 +51,9 @@ class JointNormal:
         for observation in (o for o in seen if o.event is None):
             own = observation.variable.components
             require(all(x in laws.noises and x not in values for x in own), "what is drawn is not normal")
-            for outcome, count in observation.draws:
-                require(count.is_Integer and count >= 0, "a count is not a whole number")
-                at = dict(zip(own, map(laws.number, outcome.args if own[1:] else [outcome]), strict=True))
-                self.rows += ((self._at(laws.noises[x], at), int(count)) for x in own)
+            for outcome, count in laws.draws_of(observation):
+                at = dict(zip(own, outcome, strict=True))
+                self.rows += ((self._at(laws.noises[x], at), count) for x in own)
         self.rows += ((noise, 1) for x, noise in laws.noises.items() if x in values)
         needed = {x for noise, _ in self.rows for x in noise.residual}
         for x in reversed(laws.noises):
@@ -125,10 +125,22 @@ class JointNormal:
     def centre(self, form: Form) -> fmpq:
         return sum((multiple * self._means[x] for x, multiple in self._expanded(form)[0].items()), fmpq(0))
 
+    @cached_property
+    def _band(self) -> dict[tuple[Expr, Expr], fmpq]:
+        """The entries of Λ⁻¹ where L has its own. They follow, last first, from LᵀΛ⁻¹ = D⁻¹L⁻¹."""
+        found = dict[tuple[Expr, Expr], fmpq]()
+        for x, (pivot, column) in reversed(self._columns.items()):
+            for y in (*column, x):
+                found[x, y] = found[y, x] = int(x == y) / pivot - sum(m * found[z, y] for z, m in column.items())
+        return found
+
     def spread(self, first: Form, second: Form) -> fmpq:
         """The covariance of two linear functions given the unit, over the unit. For cᵀx it is |D^(−1/2) L⁻¹c|²."""
         (f, own), (g, other) = self._expanded(first), self._expanded(second)
         found = sum((a * other.get(x, 0) * self.laws.noises[x].variance for x, a in own.items()), fmpq(0))
+        pairs = [(x, y) for x in f for y in g if CONSTANT not in (x, y)]
+        if all(pair in self._band for pair in pairs):
+            return found + sum(f[x] * g[y] * self._band[x, y] for x, y in pairs)
         for x, (pivot, column) in self._columns.items():
             if x in f or x in g:
                 a, b = f.get(x, 0), g.get(x, 0)

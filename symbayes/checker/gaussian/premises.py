@@ -13,8 +13,8 @@ from symbayes.checker.gaussian import quantities
 from symbayes.checker.gaussian.joint import JointNormal
 from symbayes.checker.models.premises import ModelPremises
 from symbayes.model.events import or_every_posterior
-from symbayes.model.facts import Fact, Facts
-from symbayes.model.linear_questions import OneQuantity, density_of, given_in, name_of, subjects_of
+from symbayes.model.facts import Facts
+from symbayes.model.linear_questions import OneQuantity, density_of, fact_from, given_in, name_of, subjects_of
 from symbayes.model.model import Model, Question
 from symbayes.model.reduction import reduced_model
 from symbayes.steps.nodes import Law, Listing, Named, Span, SpanUnion, Word, symbols_in, vector, walk
@@ -58,7 +58,7 @@ class GaussianPremises:
         if type(name) is not Named or quantity is None:
             raise Refuted("it defines no name")
         require(0 <= quantity.draws <= len(self.model.observations), "the model has no such data")
-        require(not self.facts.all(name) and name not in self.reductions, "it redefines a name")
+        require(not self.facts.all(name), "it redefines a name")
         condition = name.given[0] if len(name.given) > bool(quantity.draws) else None
         question = replace(
             self._asked.get(name, Question(name.head, name.arguments, condition)), observed=quantity.draws
@@ -105,16 +105,14 @@ class GaussianPremises:
             )
         else:
             quantity = OneQuantity(question, self.model, joint.laws)
-            found, reduced = quantities.marginal(quantity.form, joint), quantity.model(step.after)
+            found, reduced = quantities.marginal(quantity.form, joint), quantity.standardised(step.after)
         require(found == step.after, "that is not the distribution of its quantity")
         answer = StatedAnswer("", *(None if part is S.false else part for part in step.using))  # type: ignore[arg-type]
         checker = Checker(premises := ModelPremises(reduced), is_strict=True)
         verdict = worst([checker.take_all(step.lemmas, {}), *checker.conclude([answer])])
         claim.trusted.update(checker.trusted)
         self.reductions[step.before] = ReducedAnswer(premises, answer)
-        if question.kind != "posterior" and premises.facts.all(answer.name):
-            own = premises.facts.find(answer.name)
-            self.facts.record(step.before, Fact(self.facts.everywhere, own.written, own.value))
+        self.facts.record(step.before, fact_from(premises.facts, answer, self.facts.everywhere))
         return verdict
 
     def conclude(self, stated: Sequence[StatedAnswer], decimals: Mapping[object, object]) -> None:

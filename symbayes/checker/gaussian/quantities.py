@@ -11,7 +11,16 @@ from symbayes.checker.claims import Refuted, require
 from symbayes.checker.gaussian.joint import JointNormal
 from symbayes.model.compound import JOINT_EVIDENCE
 from symbayes.model.linear import CONSTANT, VECTOR_NORMAL, Form
-from symbayes.model.linear_questions import name_of, standard_quantile, subjects_of, two_factors, written
+from symbayes.model.linear_questions import (
+    OneQuantity,
+    density_of,
+    name_of,
+    standard_area,
+    standard_quantile,
+    subjects_of,
+    two_factors,
+    written,
+)
 from symbayes.model.model import Model, Question
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Law, Listing, Named, add, law, mul, node, power, ratio, subtract, vector
@@ -107,6 +116,12 @@ def summary(question: Question, model: Model, joint: JointNormal) -> Expr:
             require((level := written(joint.laws.number(mass))) > 0, "its level is no probability")
             ends = node(nodes.Span, quantile(f, (1 - level) / 2), quantile(f, (1 + level) / 2))
             return ends if question.kind == "interval" else node(nodes.SpanUnion, ends)
+        case "P", _ if ends := (quantity := OneQuantity(question, model, joint.laws)).ends():
+            centre, width = written(joint.centre(f := quantity.form)), _root(joint.spread(f, f) * joint.unit)
+            lo, hi = (end if end is None else ratio(subtract(end, centre), width) for end in ends)
+            return standard_area(lo, hi, df)
+        case "density", (x, at):
+            return density_of(marginal(form(x), joint), [written(joint.laws.number(at))])
         case "posterior", (x,) if not subjects[1:]:
             return marginal(form(x), joint)
         case "posterior", _ if df is None:

@@ -12,12 +12,13 @@ from sympy import Expr, Rational, S, Symbol, pi
 from symbayes.errors import InputError, Unsupported
 from symbayes.language.source import formula_text, question_text
 from symbayes.model.compound import JOINT_EVIDENCE
-from symbayes.model.facts import Fact
 from symbayes.model.linear import VECTOR_NORMAL, Form, NotLinear, is_constant
 from symbayes.model.linear_questions import (
     OneQuantity,
     density_of,
+    fact_from,
     name_of,
+    standard_area,
     standard_quantile,
     subjects_of,
     two_factors,
@@ -104,7 +105,7 @@ class GaussianPosterior:
             line.decimal = self._rounded(line.last)
             line.then(Rule.ENCLOSURE, line.decimal, relation=Relation.APPROXIMATE)
         elif type(line.last) is not Law:
-            line.with_decimal(always=True)
+            line.with_decimal(line.start.head == "P" and type(line.start.arguments[0]) in nodes.EVENTS, always=True)
         self.sheet.hide(line)
         self.sheet.results[line.start] = line
         return line
@@ -177,6 +178,10 @@ class GaussianPosterior:
             return self._second_moment(kind, self.form(arguments[0]), self.form(arguments[-1]), moments == 2)
         if kind == "posterior" and (forms := [self.form(x) for x in subjects_of(question, self.model)])[1:]:
             return self._of_a_vector(forms)
+        if kind == "P":
+            return self._probability(OneQuantity(question, self.model, system.laws))
+        if kind == "density" and self.is_spread(f := self.form(arguments[0])):
+            return density_of(self.marginal(f), [written(system.laws.number(arguments[1]))])
         if kind not in ("posterior", "quantile", "interval", "hdi") or not self.is_spread(f := self.form(arguments[0])):
             return None
         if kind == "posterior":
@@ -190,6 +195,13 @@ class GaussianPosterior:
 
     def is_spread(self, f: Form) -> bool:
         return not is_constant(f) and bool(self.system.spread(f, f))
+
+    def _probability(self, quantity: OneQuantity) -> Expr | None:
+        if (ends := quantity.ends()) is None or not self.is_spread(quantity.form):
+            return None
+        centre, width = written(self.system.centre(quantity.form)), self.width(quantity.form)
+        lo, hi = (None if end is None else ratio(subtract(end, centre), width) for end in ends)
+        return standard_area(lo, hi, self.system.df)
 
     def _quantile(self, f: Form, level: Expr) -> Expr:
         margin = mul(standard_quantile(max(level, 1 - level), self.system.df), self.width(f))
@@ -249,11 +261,12 @@ class GaussianPosterior:
         )
         return ratio(ratio(after, subtract(S.One, after)), ratio(before, subtract(S.One, before)))
 
-    def reduced(self, question: Question) -> tuple[Model, Expr]:
-        """The model of the one quantity that a question is about, and a formula for that quantity."""
+    def reduced(self, question: Question, is_standard: bool = False) -> tuple[Model, Expr, Law]:
+        """The model of the one quantity that a question is about, a formula for that quantity, and its law."""
         scale = self.system.laws.scale
         if scale and nodes.symbols_in(self.model.unfold(vector(question.arguments))) == {scale.symbol}:
-            return reduced_model(self.model, question, scale.symbol, self.scale_marginal(scale.symbol)), scale.symbol
+            found = self.scale_marginal(scale.symbol)
+            return reduced_model(self.model, question, scale.symbol, found), scale.symbol, found
         text = question.text or question_text(question)
         try:
             quantity = OneQuantity(question, self.model, self.system.laws)
@@ -262,7 +275,8 @@ class GaussianPosterior:
             raise Unsupported(f"{text} is unsupported in a linear-Gaussian model: {error}. {advice}") from None
         if not self.is_spread(quantity.form):
             raise InputError(f"{formula_text(quantity.shown)} does not vary, so {text} has no answer.")
-        return quantity.model(self.marginal(quantity.form)), quantity.shown
+        found = self.marginal(quantity.form)
+        return (quantity.standardised if is_standard else quantity.model)(found), quantity.shown, found
 
     def answer(self, question: Question) -> StatedAnswer:
         name = self.name(question.kind, *question.arguments)
@@ -275,14 +289,12 @@ class GaussianPosterior:
 
     def _by_reduction(self, question: Question, name: Named) -> StatedAnswer:
         """Hands the distribution of one quantity to the ordinary engine."""
-        model, _ = self.reduced(question)
+        model, _, found = self.reduced(question, is_standard=True)
         own, _, (answer,), view = in_full(model, "none", self.sheet.digits, Wording(), NumberStyle(model, "auto"))
         stated = answer.name, answer.exact, answer.decimal, answer.family
         using = tuple(S.false if part is None else part for part in stated)
-        self._hide(Rule.REDUCTION, name, model.variables[0].law, using, *steps_of(view.outline))
-        if question.kind != "posterior" and own.knows(answer.name):
-            found = own.facts.find(answer.name)
-            self.sheet.facts.record(name, Fact(self.sheet.everywhere, found.written, found.value))
+        self._hide(Rule.REDUCTION, name, found, using, *steps_of(view.outline))
+        self.sheet.facts.record(name, fact_from(own.facts, answer, self.sheet.everywhere))
         self._reduced[name] = replace(answer, name=name)
         return self._reduced[name]
 

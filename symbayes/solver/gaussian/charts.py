@@ -100,7 +100,7 @@ def _densities(asked: Sequence[tuple[Question, GaussianPosterior]]) -> Iterator[
         subjects = subjects_of(question, posterior.model) if question.arguments else posterior.system.unknowns
         for each in whole or [posterior.question("median", x) for x in subjects]:
             with suppress(InputError):
-                model, shown = posterior.reduced(each)
+                model, shown, _ = posterior.reduced(each)
                 key = posterior, shown, (model.variables, model.definitions)
                 models[key] = (
                     replace(model, questions=models[key].questions + model.questions) if key in models else model

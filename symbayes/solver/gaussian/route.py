@@ -13,6 +13,21 @@ from symbayes.values.region import Undecided
 from symbayes.values.value import Undefined
 
 PAIRED = ("covariance", "correlation")
+_PLAIN = [
+    "posterior",
+    "mean",
+    "variance",
+    "sd",
+    "mode",
+    "median",
+    "quantile",
+    "interval",
+    "hdi",
+    "P",
+    "density",
+    "evidence",
+    "bayes_factor",
+]
 _MOST_BY_FORMULAS = 25
 
 
@@ -48,7 +63,7 @@ class Systems:
         """Whether some question is a formula in others, apart from the covariances that a matrix gives at once."""
         breakdown = Breakdown(self.model)
         pairs = zip(self.model.questions, breakdown.asked, strict=True)
-        return any(name in breakdown.formulas and question.kind not in PAIRED for question, name in pairs)
+        return any(q.kind not in PAIRED and (q.kind not in _PLAIN or name in breakdown.formulas) for q, name in pairs)
 
     @property
     def may_suit_formulas(self) -> bool:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
+from symbayes.errors import Unsupported
 from symbayes.model.events import or_every_posterior
+from symbayes.model.linear import NotLinear
 from symbayes.model.model import Model, Question
 from symbayes.solver.gaussian.answers import GaussianPosterior
 from symbayes.solver.gaussian.pages.board import MatrixBoard
@@ -37,7 +39,11 @@ def solve_linearly(model: Model, systems: Systems, digits: int, working: Level, 
     questions, posteriors = or_every_posterior(model), dict[System, GaussianPosterior]()
 
     def given(question: Question) -> GaussianPosterior:
-        if (system := systems.given(question)) not in posteriors:
+        try:
+            system = systems.given(question)
+        except NotLinear as error:
+            raise Unsupported(f"This question is unsupported in a linear-Gaussian model: {error}.") from None
+        if system not in posteriors:
             posteriors[system] = GaussianPosterior(system, board.sheet, prior)
         return posteriors[system]
 

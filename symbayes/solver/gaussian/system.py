@@ -81,19 +81,18 @@ class System:
         mentions, values = Mentions(self.model), dict[Symbol, Expr]()
         for event in (part for whole in events if whole is not None for part in conjuncts(whole)):
             if (found := mentions.fixed_by(event)) is None:
-                raise NotLinear("what it is given is not a value of a declared variable")
+                raise NotLinear("it is given something other than a number for a declared variable")
             if values.setdefault(found[0], value := self.model.unfold(found[1])) != value:
                 raise InputError(f"{found[0].name} is given two values. Give it one, or declare a second variable.")
         return values
 
     def _drawn(self, seen: Observation) -> Iterator[DesignRow]:
         components = seen.variable.components
-        for outcome, count in seen.draws:
-            if not count.is_Integer or components[0] not in self.laws.noises or components[0] in self.values:
+        for values, count in self.laws.draws_of(seen):
+            if components[0] not in self.laws.noises or components[0] in self.values:
                 raise NotLinear("what is observed is not so many normal draws")
-            values = map(self.laws.number, outcome.args if components[1:] else (outcome,))
             own = dict(zip(components, values, strict=True))
-            yield from (self._row(x, own)._replace(repeats=int(count)) for x in components if count)
+            yield from (self._row(x, own)._replace(repeats=count) for x in components if count)
 
     def _row(self, x: Symbol, own: Form) -> DesignRow:
         residual, variance = self.laws.noises[x]
@@ -129,6 +128,8 @@ class System:
         if scale := self.laws.scale:
             shape, rate = self.laws.scale_prior()
             self.shape, self.rate = shape + fmpq(self.count - len(self.flat), 2), rate + self.least / 2
+            if not self.rows and min(shape, rate) <= 0:
+                raise self._without_data(scale.symbol)
             if self.shape <= 0:
                 more = int((-2 * self.shape).floor()) + 1
                 cause = (
@@ -152,6 +153,10 @@ class System:
             return _refusal(f"the data say nothing of {names}, since it is only ever multiplied by 0", "Drop it", place)
         return _refusal(f"the data cannot tell {names} apart, since their columns are collinear", "Drop one", place)
 
+    def _without_data(self, x: Symbol) -> InputError:
+        cause = f"The prior of {x.name} is improper, and this question needs its distribution with no data on it."
+        return InputError(f"{cause} Use a proper prior.", self.place_of(x))
+
     def place_of(self, x: Expr) -> Any:
         return next(variable.place for variable in self.model.variables if x in variable.components)
 
@@ -164,7 +169,7 @@ class System:
                     noises[x] = times = rest.pop(x)
                     rest = combined((1, rest), (-times, {y: m for y, m in residual.items() if y != x}))
         for x in (x for x in self.laws.flat if x in rest and x not in self.means):
-            raise _refusal(f"{x.name} has a flat prior, and no data bear on it", "Observe some", self.place_of(x))
+            raise self._without_data(x)
         return rest, dict(reversed(noises.items()))
 
     def centre(self, form: Form) -> fmpq:

@@ -8,7 +8,15 @@ from sympy import Expr, S, Symbol
 
 from symbayes.model.compound import JOINT_EVIDENCE
 from symbayes.model.linear import CONSTANT, VECTOR_NORMAL, Form, NotLinear
-from symbayes.model.linear_questions import standard_quantile, subjects_of, two_factors, written
+from symbayes.model.linear_questions import (
+    OneQuantity,
+    density_of,
+    standard_area,
+    standard_quantile,
+    subjects_of,
+    two_factors,
+    written,
+)
 from symbayes.model.model import Question
 from symbayes.solver.gaussian.pages.board import SPARE_DIGITS, as_a_matrix, formula_of, times
 from symbayes.solver.gaussian.pages.integrating import show_evidence
@@ -89,6 +97,10 @@ class AnswerWorking:
             return self._product(name, *pair) if not self._is_linear(f) else self._centre(f, kind)
         if name not in board.sheet.results:
             return self._by_reduction(question, answer)
+        if kind == "P":
+            return self._standardised(name, OneQuantity(question, posterior.model, self.system.laws))
+        if kind == "density":
+            return self._density(name, f, *rest)
         if kind in ("mean", "median", "mode"):
             return self._centre(f, kind)
         if kind in ("variance", "sd"):
@@ -250,7 +262,7 @@ class AnswerWorking:
 
     def _by_reduction(self, question: Question, answer: StatedAnswer) -> None:
         board, posterior, scale = self.board, self.posterior, self.system.laws.scale
-        model, f = posterior.reduced(question)
+        f = posterior.reduced(question)[1]
         if scale and f == scale.symbol:
             board.has(("scale", posterior))
             if question.kind == "posterior" and abs(self.system.laws.power) == 1 and question.arguments == (f,):
@@ -259,10 +271,7 @@ class AnswerWorking:
                 self._result(question, answer)
             return
         self._marginal(f)
-        if not board.attempt(
-            partial(self._standardised, answer.name, f, model.questions[0], model.variables[0].symbol)
-        ):
-            self._result(question, answer)
+        self._result(question, answer)
 
     def _of_the_scale(self, question: Question, name: Named) -> None:
         """The mean or the mode of the variance or the precision, from its family."""
@@ -277,24 +286,21 @@ class AnswerWorking:
         pairs = ((add(a, S(shift)) if shift else a, b) for a, b in (letters, map(board.figure, values)))
         board.equation(name, *(ratio(*pair[:: -system.laws.power]) for pair in pairs))
 
-    def _standardised(self, name: Named, f: Expr, reduced: Question, x: Symbol) -> None:
+    def _standardised(self, name: Named, quantity: OneQuantity) -> None:
         """The probability that a linear function lies on one side of a number, or between two."""
-        board, df, ends = self.board, self.system.df, dict[bool, Expr]()
-        for part in reduced.arguments[0].args if type(reduced.arguments[0]) is nodes.AllOf else reduced.arguments[:1]:
-            operator = nodes.OPERATORS.get(type(part), "=")
-            if reduced.kind != "P" or operator[0] not in "<>" or x not in part.args:
-                raise Unfit
-            ends[(operator[0] == "<") == (part.args[0] == x)] = part.args[part.args[0] == x]
-        centre, width = self._numbers(f)
-        scores = [ratio(subtract(end, centre), width) for end in ends.values()]
-
-        def between(row: Sequence[Expr]) -> Expr:
-            areas = (node(nodes.StudentCDF, written(df), z) if df else node(nodes.Phi, z) for z in row)
-            below = dict(zip(ends, areas, strict=True))
-            return subtract(below.get(True, S.One), below[False]) if False in ends else below[True]
-
+        self._marginal(quantity.shown)
+        board, (centre, width) = self.board, self._numbers(quantity.shown)
+        scores = [None if end is None else ratio(subtract(end, centre), width) for end in quantity.ends() or ()]
+        worked = [None if z is None else board.decimals([board.read(z)])[0] for z in scores]
         with board.explaining_functions():
-            board.equation(name, between(scores), between(board.decimals(list(map(board.read, scores)))))
+            board.equation(name, *(standard_area(lo, hi, self.system.df) for lo, hi in (scores, worked)))
+
+    def _density(self, name: Named, f: Expr, at: Expr) -> None:
+        self._marginal(f)
+        board, found = self.board, self.posterior.marginal(self.posterior.form(f))
+        numbers = law(found.family, [board.number(board.read(x)) for x in found.arguments], found.keywords)
+        with board.explaining_functions():
+            board.equation(name, density_of(numbers, [written(self.system.laws.number(at))]))
 
     def _bayes_factor(self, name: Named) -> None:
         board, formula = self.board, self.board.sheet.results[name].steps[0].after
