@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symbayes.errors import InputError
+from symbayes.naive_bayes.tabular.labels import code_label
 from symbayes.tables.cells import name_key, quoted
 from symbayes.tables.frames import cell_text, frame_columns
 
@@ -39,7 +40,9 @@ def labelled(features: Any, classes: Any, names: Sequence[str] = (), target: str
         raise InputError(f"X has a column {quoted(target)}, which is the name of y. Drop it from X, or rename y.")
     distinct = values.unique().to_pylist() if hasattr(values, "to_pylist") else values
     labels = {cell_text(label): label for label in distinct if isinstance(label, int | float | np.number | np.bool_)}
-    return TableAndTarget({**columns, target: values}, target, labels)
+    texts = {label for label in distinct if isinstance(label, str)}
+    codes = {code: text for text in texts if (code := code_label(text, decimal_comma=False)) not in texts}
+    return TableAndTarget({**columns, target: values}, target, {**codes, **labels})
 
 
 def _distinct(names: list[str], columns: list[Any]) -> tuple[list[str], list[Any]]:

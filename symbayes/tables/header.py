@@ -38,7 +38,7 @@ class Record(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(1 for field in self.fields if field.strip())
+        return len(self.fields) - list(map(str.strip, self.fields)).count("")
 
     @property
     def is_prose(self) -> bool:

@@ -104,6 +104,8 @@ def are_whole(texts: Sequence[str], decimal: str) -> bool:
     >>> are_whole(["$1,200", "(3.0)"], "."), are_whole(["1,200"], ","), are_whole(["5%"], "")
     (True, False, False)
     """
+    if all(map(str.isdecimal, texts)):
+        return True
     plain = _plain(Cells.of(texts), np.ones(len(texts), np.bool_), decimal)
     return all(_value_of(text).denominator == 1 for text in plain.to_pylist())
 

@@ -151,3 +151,8 @@ def test_a_unit_may_be_singular_and_an_open_ended_measure_is_a_label(nb):
         f"{text},p\n" for text in ["< 1 year", "1 year", *(f"{n} years" for n in range(2, 10)), "10+ years"]
     )
     assert len(nb("fit d.csv --target y -f json", d="x,y\n" + years * 3).data["tables"]["x"]["p"]) == 11
+
+
+def test_classes_given_apart_come_back_as_they_were_written():
+    features, classes = {"x": ["u", "v", "u", "v"]}, ["1.0", "2.0", "1.0", "2.0"]
+    assert sb.NaiveBayes().fit(features, classes).predict(features) == classes

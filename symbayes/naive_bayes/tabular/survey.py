@@ -112,8 +112,9 @@ def survey_part(
     target, target_role = by_use["target"]
     for whole in part:
         survey.rows += len(whole)
-        survey.columns[target_role.name].absorb(_sight(table, whole, target, target_role, missing, None))
-        require_few_classes(target_role.name, survey.columns[target_role.name])
+        seen = survey.columns[target_role.name]
+        seen.absorb(_sight(table, whole, target, target_role, missing, None, seen))
+        require_few_classes(target_role.name, seen)
         refuse_notes_as_classes(table, whole, target)
         cells = whole.columns[target]
         no_class = declared_missing(cells, missing) | (usual_markers(cells) & ~cells.among(list(classes)))
@@ -124,7 +125,7 @@ def survey_part(
         for place, role in zip(places, roles, strict=True):
             if role.kind not in TEXT_KINDS and role is not target_role:
                 seen = survey.columns[role.name]
-                seen.absorb(_sight(table, batch, place, role, missing, weights, labelled=not seen.has_too_many_labels))
+                seen.absorb(_sight(table, batch, place, role, missing, weights, seen))
     return survey
 
 
@@ -143,14 +144,15 @@ def _sight(
     role: ColumnRole,
     missing: Sequence[str],
     weights: Numbers | None,
-    labelled: bool = True,
+    earlier: ColumnSurvey,
 ) -> ColumnSurvey:
+    """The survey of one column of a batch, less what the `earlier` batches have made needless."""
     cells = batch.columns[place]
     filled, rows = ~declared_missing(cells, missing), cells.frequencies()
     numbers, markers = filled & numbers_in(cells), filled & usual_markers(cells)
     texts = filled & ~numbers & ~markers
     seen = ColumnSurvey(
-        labels=_counted(cells, rows, texts) if role.may_have_labels and labelled else Counter(),
+        labels=_counted(cells, rows, texts) if role.may_have_labels and not earlier.has_too_many_labels else Counter(),
         markers=_counted(cells, rows, markers),
         texts=int(rows[texts].sum()),
         numbers=int(rows[numbers].sum()),
@@ -158,7 +160,7 @@ def _sight(
         first_text=first_cell(table, batch, place, texts),
         declared=place in table.categorical,
     )
-    if seen.numbers:  # Even an ignored column shows the table's decimal mark.
+    if seen.numbers and (role.is_read or not earlier.marks.shown):  # An ignored column too may show the decimal mark.
         seen.marks = Marks.of(table, batch, place, numbers)
     if seen.numbers and role.is_read:
         seen.numerals = _counted(cells, rows, numbers) if numbers.sum() <= limits.CLASSES else None
