@@ -50,7 +50,7 @@ _MEANT = {other: kind for kind, others in _OTHER_NAMES.items() for other in othe
 _ADVICE = {"P": " Join events with and.", **dict.fromkeys(("interval", "hdi"), " For 95%, mass is 0.95.")}
 _NOT_NUMBERS = (*DISTRIBUTIONS, "interval", "hdi", "solve", "best")
 _IN_A_VARIABLE = ("mean", "variance", "sd", "covariance", "correlation", "entropy", "P")
-_OF_VECTORS = (*DISTRIBUTIONS, "mean", "mode", "density")
+_OF_VECTORS = ("posterior", "full_conditional", "mean", "mode", "density")
 _OF_LABELS = ("posterior", "mode", "full_conditional", "entropy", "value_of_information")
 _OF_STATES = ("P", "posterior", "mode")
 _NAME, _IS = r"[A-Za-z_]\w*", r' ?= ?"[!#-~]+"'

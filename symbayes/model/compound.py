@@ -9,9 +9,11 @@ from typing import Any
 
 from sympy import DiracDelta, Expr, Max, S, Symbol, log
 
+from symbayes.algebra.reading import Reader
 from symbayes.errors import InputError
-from symbayes.model.curvature import jeffreys_priors
+from symbayes.model.curvature import curvature_in, density_of, jeffreys_priors
 from symbayes.model.events import conjuncts
+from symbayes.model.facts import assumed_region
 from symbayes.model.model import Assumption, Model, Question
 from symbayes.model.moments import laws_by_moments
 from symbayes.model.outcomes import is_continuous, point_null, range_of
@@ -93,7 +95,8 @@ class Breakdown(NamedQuestions):
             if (x := self._listed_in(*terms_of(question).values())) is None:
                 return self._in_answers(question)
             self.tables[name] = x
-            values = self._listed(x, next(filter(variables_left, terms_of(question).values())))
+            given = next(filter(variables_left, terms_of(question).values()))
+            values = self._options(x) if x in self.model.decisions else self._listed(x, given)
             return node(Cases, *(vector((self._at(question, x, value), compare(x, "=", value))) for value in values))
         if kind == "solve":
             return subtract(*self._in_answers(question).args)
@@ -146,16 +149,19 @@ class Breakdown(NamedQuestions):
     def _of_a_sum(self, question: Question) -> Expr | None:
         """Wald's identity, and the law of total variance, for terms that are independent of their count."""
         (x,), condition = question.arguments, question.condition
-        if variables_given(question) or (condition is not None and x in symbols_in(self.model.unfold(condition))):
-            return None
         (count, term), of = self.sums[x], partial(self._of, question)
+        is_known = count.is_Integer or condition == count
+        if condition is not None and x in symbols_in(self.model.unfold(condition)):
+            return None
+        if variables_given(question) and not (is_known and self._range(*variables_given(question)[:1])):
+            return None
         if question.kind == "sd":
             return power(of("variance", x), S.Half)
-        terms, each = count if count.is_Integer else of("mean", count), partial(of, condition=None, observed=0)
+        terms, each = count if is_known else of("mean", count), partial(of, condition=None, observed=0)
         if question.kind == "mean":
             return mul(terms, each("mean", term.symbol))
         within = mul(terms, each("variance", term.symbol))
-        if count.is_Integer:
+        if is_known:
             return within
         return add(within, mul(of("variance", count), power(each("mean", term.symbol), _TWO)))
 
@@ -193,7 +199,7 @@ class Breakdown(NamedQuestions):
             density = self._exact(self._of(question, "posterior", y))
             if any(type(part) is DiracDelta for part in walk(density)):
                 raise InputError(f"{y.name} has both masses and a density, so it has no entropy.", question.place)
-            return negative(ratio(self._of(question, "mean", node(log, _with_no_zeros(density))), node(log, _TWO)))
+            return ratio(negative(self._of(question, "mean", node(log, _with_no_zeros(density)))), node(log, _TWO))
         counts = Counter(listed.values()).items()
         return negative(add(*(mul(*[S(n)] * (n > 1), mass, bits(mass)) for mass, n in counts)))
 
@@ -211,7 +217,7 @@ class Breakdown(NamedQuestions):
         if not (options and is_alone and all(at in self._options(x) for x, at in options.items())):
             return None
         formula = _with_plain_factors(put_in(self.model.unfold(question.arguments[0]), options))
-        if question.kind == "mean" and not mentions(formula):
+        if question.kind == "mean" and mentions(formula) <= {self._range(x).symbol for x in variables_given(rest)}:
             return formula
         self.options[name := self._of(rest, question.kind, formula)] = question.arguments[0], all_of(*fixed)
         return name
@@ -240,23 +246,22 @@ class Breakdown(NamedQuestions):
         """What it is found from: the posterior and its mode."""
         (x,) = question.arguments
         if not is_continuous(self.model, x):
-            raise InputError(f"A normal approximation is for a continuous variable, but {x.name} has point masses.")
+            message = f"A normal approximation is for a continuous variable, but {x.name} has point masses."
+            raise InputError(message, question.place)
         self.ranges.setdefault(x, range_of(self.model, x) or Assumption(x, S.NegativeInfinity, S.Infinity))
         return node(Listing, self._of(question, "posterior", x), self._of(question, "mode", x))
 
     def _information(self, question: Question) -> Expr:
-        """What it is found from: the mean and the variance of one draw, given all its parents."""
-        y = question.arguments[1]
+        """What it is found from: any that it needs of the mean and the variance of one draw, given all its parents."""
+        x, y = question.arguments
         parents = declared_order(self.model, self._mentions.parents(self._mentions.owner[y]))
-        self._range(y)
-        moments = [
-            self._spelt(own := Question(kind, (y,), all_of(*parents), observed=0)) for kind in ("mean", "variance")
-        ]
-        for name in (name for name in moments if name not in self.questions):
-            self.questions[name] = replace(own, kind=name.head)
-            self._add_plain(name, self.questions[name])
-            self.rests_on[name] = []
-        return node(Listing, *moments)
+        read = Reader(assumed_region((*self.model.assumptions, *map(self._range, (*parents, y)))))
+        degree = len(curvature_in(read(density_of(self.model.unfold(self._mentions.owner[y].law), y)), x, y)) - 1
+        moments = [Question(kind, (y,), all_of(*parents), observed=0) for kind in ("mean", "variance")[:degree]]
+        for moment in (moment for moment in moments if self._spelt(moment) not in self.plain):
+            self._add_plain(name := self._spelt(moment), moment)  # as one formula, even in a variable of few values
+            self.questions[name], self.rests_on[name] = moment, []
+        return node(Listing, *map(self._spelt, moments))
 
 
 def _with_no_zeros(density: Expr) -> Expr:

@@ -8,7 +8,7 @@ from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.formulas import require_defined
 from symbayes.algebra.reading import Reader, Unreadable
 from symbayes.algebra.signs import holds
-from symbayes.errors import InputError, Unsupported
+from symbayes.errors import Unsupported
 from symbayes.model.compound import Breakdown
 from symbayes.model.curvature import density_of, information, variance_at
 from symbayes.model.facts import Facts
@@ -75,10 +75,7 @@ def _information(breakdown: Breakdown, name: Named, read: Reader) -> Value:
     """Also confirms that the prior, as it was read, is in proportion to the square root."""
     model, (x, y) = breakdown.model, name.arguments
     laws = {variable.symbol: model.unfold(variable.law) for variable in model.variables if variable.symbol in (x, y)}
-    try:
-        found = information(read(density_of(laws[y], y)), x, y, *map(read, breakdown.formulas[name].args))
-    except NotImplementedError as error:
-        raise InputError(f"Jeffreys' prior for {x.name} needs {error}, for which there is no method.") from None
+    found = information(read(density_of(laws[y], y)), x, y, *map(read, breakdown.formulas[name].args))
     if found.is_zero or constant_multiple(found, read(laws[x].arguments[0]) ** 2, [x]) is None:
         raise Unreadable("a prior that is not the square root of the information")
     return found

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from sympy import Expr, Symbol
 
 from symbayes.algebra.equality import equal
-from symbayes.algebra.reading import Unreadable
 from symbayes.algebra.signs import holds
-from symbayes.errors import InputError
+from symbayes.errors import InputError, Unsupported
 from symbayes.model.families import FAMILIES, X, family_arguments
 from symbayes.model.model import Model, Variable
 from symbayes.steps.nodes import Law, law, substitute
@@ -16,7 +15,7 @@ from symbayes.values.binding import substitute as put
 from symbayes.values.derivatives import derivative, log_derivative
 from symbayes.values.polynomials import coefficients
 from symbayes.values.region import POSITIVE, Region
-from symbayes.values.value import ZERO, Value
+from symbayes.values.value import ONE, Value, total
 
 JEFFREYS = "Jeffreys"
 """The family of a `Model.stated` law that has the prior as it was read, then each observed variable and its law."""
@@ -49,13 +48,18 @@ def log_curvature(density: Value, x: Symbol) -> Value:
     return derivative(log_derivative(density, x), x)
 
 
-def information(density: Value, x: Symbol, y: Symbol, mean: Value, variance: Value) -> Value:
-    """Minus the mean of the log density's curvature in `x`, where that is at most quadratic in the draw `y`."""
+def curvature_in(density: Value, x: Symbol, y: Symbol) -> list[Value]:
+    """The coefficients of 1, y and y² in the log density's curvature in `x`, as far as they go."""
     found = coefficients(log_curvature(density, x), y)
-    if found is None or len(found) > 3:
-        raise Unreadable("the information needs more than a mean and a variance")
-    constant, linear, square = [*found, ZERO, ZERO, ZERO][:3]
-    return -(constant + linear * mean + square * (variance + mean * mean))
+    if found is None or not 0 < len(found) <= 3:
+        raise Unsupported(f"The Fisher information for {x.name} needs more than the mean and variance of {y.name}.")
+    return found
+
+
+def information(density: Value, x: Symbol, y: Symbol, *moments: Value) -> Value:
+    """Minus the mean of that curvature, from any that it needs of the draw's mean and variance."""
+    powers = [ONE, *moments[:1], *(variance + moments[0] ** 2 for variance in moments[1:])]
+    return -total(multiple * mean for multiple, mean in zip(curvature_in(density, x, y), powers, strict=True))
 
 
 def variance_at(mode: Value, density: Value, x: Symbol, region: Region) -> Value:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from symbayes.errors import Unsupported
 from symbayes.model.built_laws import CONDITIONAL
 from symbayes.model.events import or_every_posterior
 from symbayes.model.model import Model
@@ -10,6 +11,7 @@ from symbayes.solver.elimination.pages.page import elimination_page, most_worked
 from symbayes.solver.elimination.record import EliminationRecord
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.inference.factor_graph import FactorGraph
+from symbayes.solver.inference.likelihood import is_any_sample
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short.numerals import Numbers, NumberStyle
 from symbayes.solver.solve import Solved, explained_failures
@@ -31,6 +33,8 @@ class Eliminated(Solved):
 def eliminate(outline: Outline, digits: int, working: Level, numbers: Numbers, is_exact: bool = False) -> Eliminated:
     """With `numbers` as fractions, or if it `is_exact`, each answer has its fraction however long that is."""
     model = outline.model
+    if any(is_any_sample(draw.outcome for draw in seen.draws) for seen in model.observations):
+        raise Unsupported("In a model this large, give the values of a sample, and not its totals.")
     engine, numerals = Elimination(model, outline, is_exact or numbers == "fractions"), NumberStyle(model, numbers)
     questions, records = or_every_posterior(model), list[EliminationRecord]()
     is_from_a_file = any(variable.law.family == CONDITIONAL for variable in model.variables)

@@ -17,7 +17,7 @@ from symbayes.solver.short.board import Board, NamedLaw
 from symbayes.solver.short.endings import conclusion
 from symbayes.solver.short.notation import choose_notation
 from symbayes.solver.short.numerals import NumberStyle
-from symbayes.solver.short.statement import state, state_data
+from symbayes.solver.short.statement import say_what_is_left_open, state, state_data
 from symbayes.solver.short.supposing import suppose
 from symbayes.solver.views import View
 from symbayes.steps.nodes import node
@@ -77,6 +77,7 @@ def _state(board: Board, wording: Wording, stages: set[int]) -> None:
             state_data(board, model.observations[start:stop], is_first=not start)
             if stop < len(model.observations):
                 board.say("Call all that has been seen so far ", board.sheet.given(stop).evidence, ".")
+        say_what_is_left_open(board)
         return
     bias = model.variables[0].symbol
     board.say("A coin lands heads with unknown probability ", bias, ". A toss counts as 1 for heads and 0 for tails.")

@@ -85,12 +85,6 @@ class Wording:
     def likelihood(self, draws: Draws, variables: Text) -> Text:
         if all(observation.event is not None for observation, _ in draws):
             return ("The likelihood of an event is 1 where it holds.",)
-        if any(seen.summary and not seen.summary.is_whole for seen, _ in draws):
-            return (
-                "The likelihoods of the draws multiply. The summary fixes their product up to a factor free of ",
-                *variables,
-                ". That cancels in Bayes' rule, so any convenient value will do for it, here and in the evidence.",
-            )
         if count_of(draws) == 1:
             return (
                 "The likelihood is the probability, or density, of what was seen, as a function of ",

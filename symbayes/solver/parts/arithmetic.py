@@ -61,7 +61,7 @@ def _take_answer(sheet: Worksheet, breakdown: Breakdown, name: Named, answer: St
     """Makes a part's answer a fact here. `facts` are the part's own, for a value that has no closed form."""
     question = breakdown.questions[name]
     if {type(answer.exact), type(answer.decimal)} & {Label, Listing, Span, SpanUnion}:
-        raise InputError(f"{question_text(question)} is not one number here, so it has no arithmetic.", question.place)
+        raise InputError(f"{question_text(question)} is not one number here, as this question needs.", question.place)
     if answer.exact is None:
         sheet.facts.record(name, Fact(sheet.facts.everywhere, name, facts.find(answer.name).value))
     else:

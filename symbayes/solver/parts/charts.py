@@ -1,12 +1,15 @@
 """What to plot for a model in parts: each part's charts, marked with its condition."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from sympy import Expr, Symbol
+from sympy import Expr, Rational, Symbol, oo
 
 from symbayes.errors import InputError
+from symbayes.model.compound import Breakdown
+from symbayes.model.curvature import density_of, normal_at
 from symbayes.model.model import Model, Question, is_conditional
 from symbayes.model.parts import ModelPart, broken_down
 from symbayes.solver import charts
@@ -16,8 +19,9 @@ from symbayes.solver.parts.joining import SolvedInParts
 from symbayes.solver.parts.solve import solve_model
 from symbayes.solver.solve import Solved
 from symbayes.solver.trees import tree_of
-from symbayes.steps.charts import Chart, Curve, DensityChart
-from symbayes.steps.nodes import all_of
+from symbayes.steps.charts import Chart, Curve, CurvePiece, DensityChart
+from symbayes.steps.nodes import Named, Rounded, all_of
+from symbayes.steps.step import StatedAnswer
 
 
 def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
@@ -35,7 +39,9 @@ def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
             refusals.append(error)
             continue
         question = plain[part.positions[0]]
-        densities = (chart for chart in drawn if isinstance(chart, DensityChart))
+        densities: Iterable[DensityChart] = (chart for chart in drawn if isinstance(chart, DensityChart))
+        for normal in _approximations(solved, breakdown, [names[position] for position in part.positions]):
+            densities = map(partial(_with_normal, normal), densities)
         if name in breakdown.shares:
             found += map(_as_a_posterior, densities) if problem.model.observations else densities
         else:
@@ -58,6 +64,21 @@ def _of_one_model(solved: Solved, wording: Wording) -> list[Chart]:
     from symbayes.solver.elimination.charts import elimination_charts  # which needs NumPy
 
     return elimination_charts(solved.records)
+
+
+def _approximations(solved: Solved, breakdown: Breakdown, names: list[Named]) -> Iterator[StatedAnswer]:
+    """The normal approximations to any of some posteriors."""
+    for answer in solved.derivation.answers:
+        if answer.name.head == "normal_approximation" and breakdown.formulas[answer.name].args[0] in names:
+            yield answer
+
+
+def _with_normal(normal: StatedAnswer, chart: DensityChart) -> DensityChart:
+    if (x := chart.variable) != normal.name.arguments[0] or normal.family is None:
+        return chart
+    numbers = (Rational(n.name) if type(n) is Rounded else n for n in normal.family.arguments)
+    curve = Curve("normal approximation", "update", (CurvePiece(-oo, oo, density_of(normal_at(*numbers), x)),))
+    return replace(chart, curves=(*chart.curves[:-1], curve, chart.curves[-1]))
 
 
 def _as_a_posterior(chart: DensityChart) -> DensityChart:

@@ -10,7 +10,7 @@ from symbayes.model.compound_values import finite_value
 from symbayes.model.events import conjuncts
 from symbayes.model.terms import terms_in
 from symbayes.solver.pages.worksheet import listing
-from symbayes.solver.parts.priors import second_slope, show_curvature
+from symbayes.solver.parts.priors import show_curvature, slope
 from symbayes.solver.short.board import Board, size
 from symbayes.solver.short.endings import as_last_given
 from symbayes.solver.short.statement import book_law
@@ -118,13 +118,13 @@ def _approximate(board: Board, breakdown: Breakdown, answers: Answers, name: Nam
     density = board.sheet.densities[name]
     board.say(
         "Near its mode the log density, ",
-        named("l", x),
+        slope(board, 0, x),
         ", is close to a parabola, as a normal's is exactly. Its curvature there gives that normal's variance.",
         joins=False,
     )
     curvature = show_curvature(board, density, x)
     at = board.number(centre)
-    second = board.letter(second_slope(at), binding.substitute(curvature, {x: centre}))
+    second = board.letter(slope(board, 2, at), binding.substitute(curvature, {x: centre}))
     board.rounds_with(second, at)
     board.equation(second)
     board.equation(board.letter(Symbol("variance"), variance), negative(ratio(S.One, second)))

@@ -12,11 +12,12 @@ from symbayes.model.terms import INFORMATION, terms_in, variables_given
 from symbayes.solver.pages.worksheet import Worksheet, listing
 from symbayes.solver.parts import choices, priors
 from symbayes.solver.parts.arithmetic import bayes_factor_for
+from symbayes.solver.parts.surroundings import has_its_own_words
 from symbayes.solver.short.board import Board, Unfit, size
 from symbayes.solver.short.endings import as_last_given
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.steps.display import BinaryLog
-from symbayes.steps.nodes import Named, Negation, Ratio, compare, mul, named, node, ratio, substitute, walk
+from symbayes.steps.nodes import Law, Named, Negation, Ratio, compare, mul, named, node, ratio, substitute, walk
 from symbayes.steps.outline import Block, Text
 from symbayes.steps.step import StatedAnswer
 from symbayes.values.value import ONE
@@ -107,8 +108,13 @@ class Equations:
         sides = [numbers] if name.head == FORMULA else list(dict.fromkeys((formula, numbers)))
         sides = sides[:1] if type(formula) is Named else sides
         sides = [self._in_bits(side) if question.kind == "entropy" else side for side in sides]
-        kept = (side for side in sides if len(terms_in(side)) <= _MOST_TERMS and size(board.printed(side)) <= _LONGEST)
-        return board.equation(name, *kept, reason=self._reason(name))
+        if question.kind == "entropy" and board.read(name).powers and not board.read(name).free:
+            return board.in_decimals(name, *self._kept(sides))
+        return board.equation(name, *self._kept(sides), reason=self._reason(name))
+
+    def _kept(self, sides: list[Expr]) -> Iterator[Expr]:
+        """Those that are short enough to read."""
+        return (x for x in sides if len(terms_in(x)) <= _MOST_TERMS and size(self._board.printed(x)) <= _LONGEST)
 
     def _in_bits(self, side: Expr) -> Expr:
         chances = (part.args[0].args[0] for part in walk(side) if type(part) is Ratio and type(part.args[0]) is log)
@@ -149,10 +155,16 @@ class Equations:
         board.equation(name, mul(rule, factor), numbers, reason="prior odds times the Bayes factor")
 
     def sentences(self) -> Iterator[Text]:
-        asked = [name for name in dict.fromkeys(self._breakdown.asked) if name in self.blocks]
+        asked = [
+            name
+            for name in dict.fromkeys(self._breakdown.asked)
+            if name in self.blocks or has_its_own_words(self._breakdown, name)
+        ]
         for name in asked[:_MOST_SAID]:
             if name.head in choices.RESULTS:
                 yield self._board.text(choices.RESULTS[name.head](self._board, self._breakdown, self._answers[name]))
+            elif type(family := self._answers[name].family) is Law:
+                yield self._board.text(("So ", name.arguments[0], " has the distribution ", family, "."))
             elif name in self._breakdown.tables:
                 yield self._board.text(
                     ("The table gives ", name, " for each value of ", self._breakdown.tables[name], ".")

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 
-from symbayes.errors import InputError
+from symbayes.errors import InputError, Unsupported
 from symbayes.language.source import formula_text
 from symbayes.model.compound import FORMULA, Breakdown, has_prelude
 from symbayes.model.model import Model, Question
@@ -114,7 +114,7 @@ class _PartSolver:
             if (key := (not solved, *own_names)) not in self._solved:
                 own, model = copy(self._wording), variant_for(part, breakdown)
                 own.within = within = surroundings(part, model, breakdown, is_first=not solved)
-                with _naming_the_condition(within):
+                with _naming_the_condition(within), _naming_the_known(within):
                     self._solved[key] = self._engine(model_of(part, model, worded(breakdown)), own)
             solved.append(found := self._solved[key])
             parts.append(replace(part, steps=len(found.derivation.steps), answers=found.derivation.answers))
@@ -192,6 +192,19 @@ def _naming_the_condition(within: Surroundings) -> Iterator[None]:
             "of positive probability, or a possible value of a declared variable, as in x = 1.",
             within.place,
         ) from None
+
+
+@contextmanager
+def _naming_the_known(within: Surroundings) -> Iterator[None]:
+    """Advice to assume more of a symbol is no use where that symbol is one of the model's variables."""
+    try:
+        yield
+    except Unsupported as error:
+        if not (known := [x for x in within.known if type(x) is Symbol]):
+            raise
+        cause, name = error.message.partition(". ")[0].rstrip("."), known[0].name
+        advice = f"Give {name} a value after the bar, which may be an assumed symbol with a narrower range."
+        raise Unsupported(f"No one formula in {name} was found. {cause}. {advice}", within.place) from None
 
 
 def _notation(part: ModelPart, solved: Solved, numerals: NumberStyle) -> dict[Basic, Expr]:

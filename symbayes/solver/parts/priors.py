@@ -5,16 +5,17 @@ from sympy import Expr, S, Symbol, log
 from symbayes.algebra.signs import direction
 from symbayes.model.compound import Breakdown
 from symbayes.model.curvature import Jeffreys, density_of
+from symbayes.model.events import Mentions
 from symbayes.model.families import FAMILIES, a, b
 from symbayes.model.moments import MODES, SIZE, ByMoments, solution_for
 from symbayes.solver.pages.problem import joined
+from symbayes.solver.pages.titles import family_in_words
 from symbayes.solver.pages.worksheet import listing
 from symbayes.solver.short.board import Board
 from symbayes.solver.short.samples import kernel_in
 from symbayes.steps.display import infix
 from symbayes.steps.nodes import Named, Slope, add, all_of, compare, law, named, negative, node, power, substitute
 from symbayes.values.derivatives import derivative
-from symbayes.values.polynomials import coefficients
 from symbayes.values.value import Value, atom, lift
 
 _LETTERS = {
@@ -70,33 +71,36 @@ def solve_for_parameters(board: Board, breakdown: Breakdown, prior: ByMoments) -
 def derive_jeffreys(board: Board, breakdown: Breakdown, prior: Jeffreys) -> None:
     x, names = prior.owner.symbol, breakdown.priors[prior]
     formula, lo, hi = prior.owner.law.arguments
-    board.say(
+    information, is_alone = (
+        board.free_symbol("I", "J").name,
+        Mentions(breakdown.model).parents(prior.observed[0]) == {x},
+    )
+    board.begin_section()
+    board.say_once(
         "Jeffreys' prior is in proportion to the square root of the Fisher information, ",
-        named("I", x),
-        ": minus the mean of the second derivative of the log-likelihood, ",
-        named("l", x),
-        ", of one draw.",
-        joins=False,
+        named(information, x),
+        ": minus the mean of the second derivative of one draw's log-likelihood, ",
+        slope(board, 0, x),
+        "." if is_alone else ". Any other unknown is held fixed.",
     )
     for name, observed in list(zip(names, prior.observed, strict=True))[:_MOST_SHOWN]:
+        board.notation[name] = named(information, x)
         _information(board, breakdown, name, breakdown.model.unfold(observed.law))
     if names[_MOST_SHOWN:]:
         board.say("The other draws give the same, but for a constant factor.")
     board.line(board.letter(S.One, board.read(formula)), formula, ends=False)
     bounds = [compare(p, "<", q) for p, q in ((lo, x), (x, hi)) if not (p.is_infinite or q.is_infinite)]
-    stated = infix(infix(named("f", x), "∝", power(named("I", x), S.Half)), "∝", formula)
+    stated = infix(infix(named("f", x), "∝", power(named(information, x), S.Half)), "∝", formula)
     board.say("So ", stated, *(" for ", all_of(*bounds)) * bool(bounds), ".")
 
 
 def _information(board: Board, breakdown: Breakdown, name: Named, found: Expr) -> None:
     (x, y), moments = name.arguments, breakdown.formulas[name].args
     density = board.read(density_of(found, y))
-    curvature = show_curvature(board, density, x)
-    parts, _write = coefficients(curvature, y) or [], board.sheet.writer()
-    for moment in moments[: max(len(parts) - 1, 0)]:
-        board.equation(moment, reason=f"for a {found.family}")
-    board.notation[name] = named("I", x)
-    mean = named("mean", second_slope(x), given=moments[0].given)
+    show_curvature(board, density, x)
+    for moment in moments:
+        board.equation(moment, reason=f"for the {family_in_words(found.family)} family")
+    mean = named("mean", slope(board, 2, x), given=[x])
     board.equation(name, board.letter(negative(mean), board.read(name)))
 
 
@@ -104,18 +108,19 @@ def show_curvature(board: Board, density: Value, x: Symbol) -> Value:
     """The logarithm of a density, less its constant, and then its two derivatives. Gives the second."""
     write, kernel = board.sheet.writer(), kernel_in(density, x)
     logarithms = [board.read(node(log, write(_size(board, atom(base))))) * lift(e) for base, e in kernel.powers.items()]
-    start = board.letter(named("l", x), form := write.sum(logarithms))
+    start = board.letter(slope(board, 0, x), form := write.sum(logarithms))
     board.show(board.line(start, form, ends=False).steps, reason="less a constant")
     parts = logarithms
-    for printed in (named("l′", x), second_slope(x)):
-        parts = [slope for part in parts if not (slope := derivative(part, x)).is_zero]
+    for printed in (slope(board, 1, x), slope(board, 2, x)):
+        parts = [found for part in parts if not (found := derivative(part, x)).is_zero]
         start = board.letter(printed, node(Slope, start, x))
         board.show(board.line(start, write.sum(parts), ends=False).steps)
     return board.read(start)
 
 
-def second_slope(at: Expr) -> Expr:
-    return named("l″", at)
+def slope(board: Board, order: int, at: Expr) -> Expr:
+    """How a page prints the logarithm of a density, or a derivative of that."""
+    return named(board.free_symbol("l", "L", "u").name + ("", "′", "″")[order], at)
 
 
 def _size(board: Board, value: Value) -> Value:

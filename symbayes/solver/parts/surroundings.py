@@ -21,6 +21,11 @@ def worded(breakdown: Breakdown) -> tuple[Question, ...]:
     return tuple(replace(q, text=q.text or question_text(q)) for q in breakdown.plain.values())
 
 
+def has_its_own_words(breakdown: Breakdown, name: Named) -> bool:
+    """Whether the joined page concludes on a plain question, since its part would not say what it is given."""
+    return name in breakdown.variants and (name not in breakdown.shares or name.head == "posterior")
+
+
 def surroundings(part: ModelPart, model: Model, breakdown: Breakdown, is_first: bool) -> Surroundings:
     """`model` is the one that the part's questions are asked of."""
     names, plain = list(breakdown.plain), worded(breakdown)
@@ -28,7 +33,8 @@ def surroundings(part: ModelPart, model: Model, breakdown: Breakdown, is_first: 
     name, first = names[part.positions[0]], plain[part.positions[0]]
     condition = first.condition if part.is_conditioned else None
     values = Mentions(model).values([*(seen.event for seen in model.observations[:observed]), condition])
-    asked = [plain[position] if names[position] in breakdown.asked else None for position in part.positions]
+    is_worded = (names[at] in breakdown.asked and not has_its_own_words(breakdown, names[at]) for at in part.positions)
+    asked = [plain[at] if by_the_part else None for at, by_the_part in zip(part.positions, is_worded, strict=True)]
     variant = breakdown.variants.get(name)
     alike = (q for own, q in zip(names, plain, strict=True) if breakdown.variants.get(own) == variant)
     whole = replace(model, questions=tuple(alike))
@@ -50,8 +56,9 @@ def surroundings(part: ModelPart, model: Model, breakdown: Breakdown, is_first: 
 
 
 def _of_known(known: list[Symbol], draws: list[tuple[Symbol, Expr]]) -> Text:
-    drawn = (": it is what a draw gave, ", *listing([compare(x, "=", value) for x, value in draws])) * bool(draws)
-    return ("Treat ", *listing(known), " as known", *drawn, ".")
+    drawn = (", as if we had observed ", *listing([compare(x, "=", value) for x, value in draws])) * bool(draws)
+    alike = (part for x, value in draws for part in (" Here ", x, " has the distribution of ", value, "."))
+    return ("Treat ", *listing(known), " as known", *drawn, ".", *alike)
 
 
 def _of_shares(breakdown: Breakdown, name: Named, data: list[Named]) -> Text:

@@ -104,9 +104,12 @@ def _by_values(board: Board, name: Named) -> None:
     is_forecast = board.graph.structure.owner.get(x) in board.graph.structure.predicted
     if is_forecast and support.regions and board.attempt(partial(_by_formula, board, name, True)):
         return
+    before = list(board.blocks)
     if is_forecast:
         board.say_once("Average each value's probability over the distribution of the parameters.")
+    said = list(board.blocks)
     counting.distribution_of(board, x, name.given)
+    board.blocks = before if before and board.blocks == said else board.blocks  # it was already on the page
     board.known[name] = len(board.blocks) - 1
 
 

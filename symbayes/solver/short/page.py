@@ -24,7 +24,7 @@ from symbayes.solver.short.endings import conclusion
 from symbayes.solver.short.notation import choose_notation
 from symbayes.solver.short.numerals import NumberStyle
 from symbayes.solver.short.samples import GroupUpdate
-from symbayes.solver.short.statement import state, state_data
+from symbayes.solver.short.statement import say_what_is_left_open, state, state_data
 from symbayes.solver.short.supposing import suppose
 from symbayes.solver.time_limit import time_limit
 from symbayes.solver.views import View
@@ -92,6 +92,8 @@ def _updated(board: Board, group: int, reached: int) -> bool:
     if len(stages) < 2 or not stages[0].symbols or _is_beside_the_point(board, group):
         return True
     updates = [GroupUpdate.of(board, group, *pair) for pair in pairwise(stages)]
+    if len(updates) > 1 or len(stages[-1].cases) > 1 or hypotheses.is_table(updates[0]):
+        say_what_is_left_open(board)
     with time_limit(_SECONDS):
         if len(updates) > 1:
             return board.attempt(partial(running.by_rows, board, updates))

@@ -137,6 +137,15 @@ def state_data(board: Board, observations: Sequence[Observation], is_first: bool
         board.table(table.header, table.rows)
 
 
+def say_what_is_left_open(board: Board) -> None:
+    """For a page that gives a likelihood's value, and not just its kernel."""
+    if any(seen.summary and not seen.summary.is_whole for seen in board.graph.model.observations):
+        board.say_once(
+            "A summary fixes the likelihood only up to a factor that is free of the unknowns. That cancels in Bayes' "
+            "rule, so each probability, or density, of the data is given here up to that one factor."
+        )
+
+
 def _say_which_is_meant(board: Board, observations: Sequence[Observation]) -> None:
     """An observed variable is drawn afresh for each line, or else has one value."""
     single = board.graph.structure.mentioned(*(seen.event for seen in observations if seen.event is not None))
