@@ -135,7 +135,7 @@ class OneQuantity:
     def standardised(self, found: Law) -> Model:
         """The same, with the function as a centre plus a multiple of a standard variable.
 
-        The algebra can then compare its answers however long the fractions are, since they have the root of one integer.
+        Its only root is that of one integer, which the algebra can compare however long it is.
         """
         *df, centre, spread = found.arguments
         score = Variable(_SCORE, (_SCORE,), nodes.law(found.family, [*df, S.Zero, S.One], found.keywords))
