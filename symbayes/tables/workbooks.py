@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
 from symbayes.errors import InputError
 from symbayes.options import option
@@ -15,6 +16,10 @@ from symbayes.tables.header import SAMPLE_ROWS, TITLE_ROWS, Record, find_layout
 from symbayes.tables.reading import Reading
 
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v>([^<]*)</v>)?')
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+_Range = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column, from 0, of the first and the last cell."""
 
 
 class _Sheet(NamedTuple):
@@ -23,7 +28,7 @@ class _Sheet(NamedTuple):
     records: list[Record]
     left: int
     floats: frozenset[int]
-    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]
+    merged: Sequence[_Range]
 
 
 def open_workbook(name: str, opener: Opener, reading: Reading, expected: Collection[str]) -> DataTable:
@@ -32,20 +37,20 @@ def open_workbook(name: str, opener: Opener, reading: Reading, expected: Collect
     try:
         with opener() as file:
             parts = zipfile.ZipFile(file).namelist() if zipfile.is_zipfile(file) else []
+            in_ods = _merged_in_ods(zipfile.ZipFile(file).read("content.xml")) if "content.xml" in parts else None
             file.seek(0)
-            book, can_merge = CalamineWorkbook.from_filelike(file), "content.xml" not in parts
+            book, sheets = CalamineWorkbook.from_filelike(file), {}
             titles = book.sheet_names if reading.sheet is None else [_title(name, str(reading.sheet), book.sheet_names)]
-            sheets = {
-                t: _sheet(book.get_sheet_by_name(t, load_merged_cells=can_merge), reading, can_merge) for t in titles
-            }
+            for title in titles:
+                cells = book.get_sheet_by_name(title, load_merged_cells=in_ods is None)
+                merged = cells.merged_cell_ranges if in_ods is None else in_ods.get(title)
+                sheets[title] = _sheet(cells, merged or (), reading)
         title = _only_sheet(name, sheets, expected)
         sheet = sheets[title]
         layout = find_layout(name, sheet.records[:SAMPLE_ROWS], reading, expected)
         records = _unmerged([record for record in sheet.records if record.line >= layout.start], sheet)
-        if not can_merge:
-            _refuse_merged_rows(name, opener)
         unread = _uncalculated(name, opener, title, layout.start, sheet.left) if "xl/workbook.xml" in parts else {}
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError) as error:
         raise InputError(f"{name} cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from None
     columns, lines = list(zip(*(record.fields for record in records), strict=True)), [r.line for r in records]
     return DataTable(
@@ -70,10 +75,9 @@ def _only_sheet(name: str, sheets: dict[str, _Sheet], expected: Collection[str])
     return titles[0]
 
 
-def _sheet(sheet: Any, reading: Reading, can_merge: bool) -> _Sheet:
+def _sheet(sheet: Any, merged: Sequence[_Range], reading: Reading) -> _Sheet:
     """An error such as #DIV/0! is read as its text. A cell that is merged downwards is in each of its rows."""
     (top, left), rows = sheet.start or (0, 0), sheet.to_python(preserve_errors=True)
-    merged = sheet.merged_cell_ranges if can_merge else ()
     for (first, column), (last, _) in merged:
         if first >= top and rows and 0 <= column - left < len(rows[0]):
             for row in rows[first - top + 1 : last - top + 1]:
@@ -98,10 +102,25 @@ def _unmerged(records: list[Record], sheet: _Sheet) -> list[Record]:
     return records
 
 
-def _refuse_merged_rows(name: str, opener: Opener) -> None:
-    with opener() as file:
-        if re.search(rb'number-rows-spanned="(?!1")', zipfile.ZipFile(file).read("content.xml")):
-            raise InputError(f"{name} has cells merged over several rows, which are not read in ODS. Save it as xlsx.")
+def _merged_in_ods(content: bytes) -> dict[str, list[_Range]]:
+    """Each sheet's merged cells, which Calamine does not report for ODS."""
+
+    def number(element: ElementTree.Element, what: str) -> int:
+        return int(element.get(f"{_ODS}number-{what}", 1))
+
+    merged: dict[str, list[_Range]] = {}
+    has_any = re.search(rb'-spanned="(?!1")', content)
+    for sheet in ElementTree.fromstring(content).iter(f"{_ODS}table") if has_any else ():
+        ranges, top = merged.setdefault(sheet.get(f"{_ODS}name", ""), []), 0
+        for row in sheet.iter(f"{_ODS}table-row"):
+            left = 0
+            for cell in row:
+                last = top + number(cell, "rows-spanned") - 1, left + number(cell, "columns-spanned") - 1
+                if last != (top, left):
+                    ranges.append(((top, left), last))
+                left += number(cell, "columns-repeated")
+            top += number(row, "rows-repeated")
+    return merged
 
 
 def _uncalculated(name: str, opener: Opener, title: str, start: int, left: int) -> dict[int, str]:
