@@ -1,8 +1,10 @@
 """The document of a test of a Naive Bayes model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
 
 from symbayes.api.document import Document
 from symbayes.exact import fraction_text
@@ -22,6 +24,7 @@ from symbayes.writing.rounding import round_between
 
 if TYPE_CHECKING:
     import pandas
+    from matplotlib.axes import Axes
 
 _JSON_DIGITS = 10
 _T = TypeVar("_T")
@@ -97,6 +100,17 @@ class Evaluation(Document):
         import pandas
 
         return pandas.DataFrame.from_dict(self.confusion, orient="index").rename_axis("true", columns="predicted")
+
+    @exclusive
+    def plot(self, ax: "Axes | Sequence[Axes] | None" = None) -> "Axes":
+        """Draws the confusion grid, the ROC and calibration: as many as there are axes, or all on a new pyplot figure.
+
+        Returns the axes of the first. Its `.figure.axes` has the others.
+        """
+        from symbayes.render.plots import draw_charts
+
+        drawn = draw_charts(self._charts()[: None if ax is None else np.size(np.array(ax, object))], ax)
+        return cast("Axes", np.ravel(drawn)[0])
 
     def _charts(self) -> list[Chart]:
         return list(results_charts(self._counts, self._found.roc, self._target))

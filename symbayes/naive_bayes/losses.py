@@ -18,7 +18,7 @@ from symbayes.model.naive_bayes.confusion import Enclosure
 from symbayes.model.naive_bayes.exact_array import Array
 from symbayes.naive_bayes.bounds import TINY
 from symbayes.naive_bayes.floats import ROUNDING, as_floats
-from symbayes.naive_bayes.scores import Score, divided, leaders
+from symbayes.naive_bayes.scores import Score
 from symbayes.naive_bayes.tested import Tested, held
 from symbayes.writing.rounding import round_between
 
@@ -146,10 +146,13 @@ def _exact_brier(cases: list[_Case], divisor: int) -> Enclosure | None:
 def _enclosed(cases: list[_Case], digits: int, divisor: int) -> tuple[Enclosure, Enclosure]:
     """The log loss of the rows in which it is finite, and the Brier score."""
     log_loss, brier = arb(0), arb(0)
-    with ctx.workprec(bits_for(digits) + _GUARD_BITS):
+    # Large logs cancel, and take their bits with them.
+    size = max(score.size for scores, _, _ in cases for score in scores).bit_length()
+    with ctx.workprec(bits_for(digits) + _GUARD_BITS + size):
         for scores, true, weight in cases:
-            top = scores[leaders(scores)[0]]
-            logs = {label: divided(score, top).log() for label, score in enumerate(scores) if not score.is_zero}
+            logs = {label: score.log() for label, score in enumerate(scores) if not score.is_zero}
+            top = max(logs, key=lambda label: logs[label].mid())
+            logs = {label: log - logs[top] for label, log in logs.items()} | {top: arb(0)}
             own = logs.pop(true, None)
             others, share = [log.exp() for log in logs.values()], fmpq(*weight.as_integer_ratio())
             rest = sum(others, arb(0))

@@ -1,11 +1,10 @@
 """The exact score of a class for one row, and exact comparison of scores."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import flint
@@ -82,6 +81,11 @@ class Score:
             abs(power.numerator) * (base.numerator * base.denominator).bit_length() for base, power in self.powers
         )
 
+    @property
+    def size(self) -> int:
+        """The greatest whole part or numerator of any exponent."""
+        return max([abs(int(self.exponent)), *(abs(power.numerator) for _, power in self.powers)])
+
     def fraction(self) -> Fraction:
         """The value of a score that `is_rational`."""
         product = flint.fmpq(0 if self.is_zero else 1)
@@ -91,12 +95,19 @@ class Score:
 
     def log(self) -> flint.arb:
         """A ball around the logarithm of a nonzero score, at FLINT's working precision."""
-        total = flint.arb(_rational(self.exponent))
+        total, bits = flint.arb(_rational(self.exponent)), flint.ctx.prec
         if self.normals:
             total -= (2 * flint.arb.pi()).log() * self.normals / 2
         for base, power in self.powers:
-            total += flint.arb(_rational(base)).log() * _rational(power)
+            log = _log(*base.as_integer_ratio(), bits)
+            total += log if power == 1 else log * _rational(power)
         return total if self.root is None else total / self.root.log()
+
+
+@lru_cache(maxsize=2**12)
+def _log(top: int, bottom: int, _bits: int) -> flint.arb:
+    """A ball at the working precision, which is `_bits`. Many rows share a table's few different entries."""
+    return flint.arb(flint.fmpq(top, bottom)).log()
 
 
 def _rational(value: Fraction) -> flint.fmpq:
@@ -105,10 +116,11 @@ def _rational(value: Fraction) -> flint.fmpq:
 
 def collected(powers: Iterable[Power]) -> tuple[Power, ...]:
     """The same product with equal bases gathered, and factors of 1 left out."""
-    totals: dict[tuple[int, int], Fraction | int] = defaultdict(int)
+    found: dict[tuple[int, int], Power] = {}  # A Fraction is slow to hash.
     for base, power in powers:
-        totals[base.numerator, base.denominator] += power.numerator if power.denominator == 1 else power
-    return tuple((Fraction(*base), Fraction(power)) for base, power in totals.items() if power and base != (1, 1))
+        key = base.as_integer_ratio()
+        found[key] = (base, power + found[key][1] if key in found else power)
+    return tuple(each for key, each in found.items() if each[1] and key != (1, 1))
 
 
 def _cell_powers(table: ProbabilityTable, cells: Cells, row: int) -> Callable[[int], list[Power]]:
@@ -172,6 +184,8 @@ def log_ratio(left: Score, right: Score) -> tuple[int, float]:
     """
     if left.is_zero:
         return -1, -math.inf
+    if left == right:
+        return 0, 0.0
     if left.root != right.root:
         ratio, below = left, right
     else:

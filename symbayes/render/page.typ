@@ -39,17 +39,18 @@
   }
 })
 
-#let ruled(caption, columns, aligns, header, rows, footer) = {
+#let ruled(caption, columns, aligns, header, rows, footer, is-tall) = {
   if caption != none { block(width: 100%, sticky: true, above: 1.4em, below: 0.6em, align(center, caption)) }
   let cells(line) = line.map(cell => table.cell(breakable: false, spacious(cell)))
   let rule = table.hline(stroke: 0.4pt)
   // Many rows of wrapped text are tall, and need room between them to be told apart.
   let is-prose = columns.any(width => width != auto) and rows.len() > 6 * columns.len()
+  let is-plain = not is-tall and columns.all(width => width == auto)
   align(center, block(breakable: is-prose or rows.len() > 12 * columns.len(), below: 1.4em, table(
     columns: columns,
     align: aligns.map(side => side + horizon),
     stroke: none,
-    inset: (x: 0.55em, y: if is-prose { 0.55em } else { 0.35em }),
+    inset: (x: 0.55em, y: if is-prose { 0.55em } else if is-plain { 0.22em } else { 0.35em }),
     table.hline(stroke: 0.8pt),
     ..if header != () { (table.header(..cells(header), rule),) },
     ..cells(rows),

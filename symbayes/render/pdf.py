@@ -116,7 +116,8 @@ def _grid(grid: Grid) -> str:
     sections = (grid.header, [cell for row in grid.rows for cell in row], grid.footer)
     cells = ", ".join(_array(_run(cell, displayed=True) for cell in section) for section in sections)
     caption = _run(grid.caption) if grid.caption else "none"
-    return f"#ruled({caption}, {widths}, {_array(column.align for column in grid.columns)}, {cells})"
+    aligns = _array(column.align for column in grid.columns)
+    return f"#ruled({caption}, {widths}, {aligns}, {cells}, {str(grid.tall).lower()})"
 
 
 def _run(run: Run, displayed: bool = False) -> str:

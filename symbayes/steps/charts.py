@@ -71,7 +71,7 @@ class LineChart:
     """Lines, each a name with its points' x and y. `legend` says what the lines are.
 
     One that `is_unit` is the unit square with its diagonal. One that `is_marked` has a dot at each point, as a lone
-    point always has.
+    point always has. One that `is_shaded` has the area under each line tinted, and a dotted stem to its peak.
     """
 
     title: str
@@ -81,6 +81,7 @@ class LineChart:
     legend: str = ""
     is_unit: bool = False
     is_marked: bool = False
+    is_shaded: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,19 @@ from symbayes.naive_bayes.margins import Margins
 from symbayes.naive_bayes.pages.result_sheet import ResultSheet, below, weight_text
 from symbayes.steps.display import indexed, over
 from symbayes.steps.nodes import add, mul, negative, node, number, power, ratio, subtract
-from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Statement, Statements, Table, Text, Working
+from symbayes.steps.outline import (
+    Block,
+    Cell,
+    Heading,
+    Paragraph,
+    Result,
+    Statement,
+    Statements,
+    Table,
+    Text,
+    Unshown,
+    Working,
+)
 
 _TWO = Integer(2)
 _CALIBRATION_DIGITS = 4
@@ -33,9 +45,8 @@ def _auc(sheet: ResultSheet, pairs: Pairs, auc: Fraction, positive: str) -> Iter
     yield Heading(("ROC and AUC",))
     yield Paragraph(
         (
-            f"The ROC curve shows what every threshold for {positive} would find, and at how many false alarms. The "
-            f"area under it, AUC, is the share of pairs that are ranked rightly. Pair each of the "
-            f"{weight_text(positives)} true cases with each of the other {weight_text(negatives)}: "
+            f"AUC, the area under the ROC curve, is the share of pairs that are ranked rightly. Pair each of the "
+            f"{weight_text(positives)} true cases of {positive} with each of the other {weight_text(negatives)}: "
             f"the first has the higher probability in {weight_text(wins)} pairs, and "
             + (f"the two tie in {weight_text(ties)}. A tie counts half." if ties else "no pair ties."),
         )
@@ -78,7 +89,7 @@ def _losses(sheet: ResultSheet, forecasts: Forecasts, ruled_out: Fraction) -> It
     )
     losses = (("log loss", measures.LOG_LOSS, forecasts.log_loss), ("Brier score", measures.BRIER, forecasts.brier))
     if steps := tuple(step for _, name, bounds in losses if bounds for step in sheet.bounded(name, bounds)):
-        yield Working(steps)
+        yield Unshown(steps)  # The summary has them.
     notes = [
         f"The {title} is {below(bounds.high)}." for title, name, bounds in losses if bounds and not sheet.lines[name]
     ]
@@ -107,8 +118,8 @@ def _calibration(sheet: ResultSheet, forecasts: Forecasts) -> Iterator[Block]:
     yield Heading(("Calibration",))
     yield Paragraph(
         (
-            f"{what}. If the probabilities can be taken at their word, a group's two numbers are close. "
-            "Naive Bayes is often too sure, since it counts related columns as separate evidence.",
+            f"{what}. A group's two numbers should be close, but Naive Bayes is often too sure, since it counts "
+            "related columns as separate evidence.",
         )
     )
     header = ("Group", "Mean probability", "Share that came true")

@@ -41,7 +41,8 @@ class LogScores:
         row.work_out(self._labels if self._is_normalised else ())
 
     def blocks(self) -> Iterator[Block]:
-        yield from rule_blocks(self._row)
+        if not self._row.has_prior:
+            yield from rule_blocks(self._row)
         yield Heading(("The log scores",))
         yield from smoothing_blocks(self._row, self._factors, self._labels[:2])
         yield Paragraph((" ".join(self._sentences()),))
@@ -54,14 +55,16 @@ class LogScores:
 
     def _sentences(self) -> Iterator[str]:
         row, listed_here = self._row, len(self._factors)
-        yield "The log of a score is the sum of its factors' logs. These are natural logs, and are rounded."
+        if row.has_prior:
+            yield "By Bayes' rule, with independence assumed, a class's score is its prior times its factors."
+        yield "Their natural logs add up to the log score."
         if any(abs(factor.times) != 1 for factor in self._factors):
-            yield "A factor marked × counts that many times in its log."
+            yield "A factor marked × counts that many times."
         if len(self._labels) > 1:
             first, second = self._classes[:2]
             if listed_here < len(row.factors):
-                yield f"Of {len(row.factors):,} factors, these {listed_here} do most to tell {first} from {second}."
-            yield f"The difference is the first log less the second: above 0 it favours {first}, and below 0 {second}."
+                yield f"Of {len(row.factors):,} factors, these {listed_here} tell most."
+            yield f"A difference of logs above 0 favours {first}, and one below 0 {second}."
         if len(self._labels) < len(row.classes):
             yield f"Of {len(row.classes):,} classes, the {min(len(self._labels), _MOST_CLASSES)} likeliest are shown."
         if self._is_normalised:

@@ -14,7 +14,7 @@ from symbayes.naive_bayes.smoothing import Fitted, Normals, ProbabilityTable
 from symbayes.steps.charts import BarChart, LineChart
 
 _MOST_CLASSES = 8  # There are no more colours.
-_DEVIATIONS = np.linspace(-3.5, 3.5, 71)
+_DEVIATIONS = np.linspace(-3, 3, 61)
 
 
 def model_charts(fitted: Fitted, features: Sequence[Key], target: str) -> list[BarChart | LineChart]:
@@ -61,4 +61,4 @@ def _curves(table: Normals, classes: dict[int, str], legend: str) -> LineChart:
     for cls, mean, spread in zip(classes.values(), means, spreads, strict=True):
         heights = np.exp(-(((xs - mean) / spread).clip(-30, 30) ** 2) / 2) / (spread * math.sqrt(math.tau))
         series.append((cls, points, tuple(heights.tolist())))
-    return LineChart(title, "value", "density", tuple(series), legend)
+    return LineChart(title, "value (dotted at each mean)", "density", tuple(series), legend, is_shaded=True)

@@ -1,6 +1,5 @@
 """The workspace of a test's page, and the forms in which its numbers are written."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 
 from sympy import Expr
@@ -9,7 +8,7 @@ from symbayes.exact import number_text
 from symbayes.model.naive_bayes.confusion import Enclosure
 from symbayes.naive_bayes.pages.sheet import NumberSheet, Steps, class_text, is_short, unreduced
 from symbayes.steps.nodes import Rounded, number
-from symbayes.steps.outline import Block, Unshown, Working
+from symbayes.steps.outline import Unshown
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.writing.rounding import round_between
 
@@ -43,12 +42,12 @@ class ResultSheet(NumberSheet):
         )
         return self.lines[name]
 
-    def decimal_only(self, name: Expr, value: Expr) -> Iterator[Block]:
-        """Shows a name's decimal, and leaves its exact value to the checker."""
+    def for_summary(self, name: Expr, value: Expr) -> Unshown:
+        """The steps to a name's decimal, which only the summary shows."""
         line = self.exact(name, value)
-        self.lines[name] = self.decimal(name, name) or line
-        yield Unshown(() if self.lines[name] is line else line)
-        yield Working(self.lines[name])
+        rounded = self.decimal(name, name)
+        self.lines[name] = rounded or line
+        return Unshown((*line, *rounded))
 
     def bounded(self, name: Expr, bounds: Enclosure, digits: int | None = None) -> Steps:
         """The line to as many digits as the bounds guarantee. It is empty if they guarantee none."""

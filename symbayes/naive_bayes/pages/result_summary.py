@@ -19,14 +19,14 @@ def summary(sheet: ResultSheet, confusion: Confusion, margins: Margins) -> Itera
         measures.ACCURACY: ("Accuracy", "the share of rows that get the right class"),
         measures.FOLD_SD: ("Spread", "the standard deviation of the folds' accuracies"),
         measures.MEAN_COST: ("Mean cost", "what the mistakes cost, per row"),
-        measures.KAPPA: ("Kappa", "accuracy on a scale from 0 for chance to 1 for perfect"),
+        measures.KAPPA: ("Kappa", "accuracy, from 0 for chance to 1 for perfect"),
         measures.f1(positive) if positive else measures.MEAN_F1: (
             "F1" if positive else "Mean F1",
             f"precision and recall of {sheet.called(positive) if positive else 'each class'} in one; 1 is perfect",
         ),
-        measures.AUC: ("AUC", "how well the rows are ranked; 1/2 is chance and 1 is perfect"),
+        measures.AUC: ("AUC", "how well rows are ranked; 1/2 is chance, 1 perfect"),
         measures.LOG_LOSS: ("Log loss", "the mean surprise at the true class; 0 is perfect"),
-        measures.BRIER: ("Brier score", "the squared error of the probabilities; 0 is perfect"),
+        measures.BRIER: ("Brier score", "the probabilities' squared error; 0 is perfect"),
     }
     rows: list[tuple[Cell, ...]] = []
     for name, (title, meaning) in meanings.items():

@@ -15,7 +15,7 @@ from symbayes.naive_bayes.pages.result_summary import summary
 from symbayes.naive_bayes.pages.sheet import is_short
 from symbayes.steps.derivation import Derivation
 from symbayes.steps.nodes import Named, add, mul, number, power, ratio, subtract
-from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table, Working
+from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table, Unshown, Working
 
 NONE = "(none)"
 _CLASSES_ABREAST, _MOST_PAIRS, _MOST_CLASSES, _MOST_TERMS, _MOST_FOLDS = 8, 200, 60, 5, 12
@@ -84,9 +84,8 @@ def _accuracy(sheet: ResultSheet, confusion: Confusion, margins: Margins) -> Ite
     if margins.kappa is not None:
         yield Paragraph(
             (
-                "Dealt to the rows at random, the same predictions would still be right some of the time. That chance "
-                "comes from each class's row total times its column total. Cohen's kappa is the share of the way from "
-                "chance to 1 that the model covers.",
+                "Dealt to the rows at random, the same predictions would be right with a chance that comes from each "
+                "class's row total times its column total. Cohen's kappa allows for that.",
             )
         )
         products = [mul(number(margins.tested[cls]), number(margins.predicted[cls])) for cls in margins.right]
@@ -110,8 +109,8 @@ def _by_class(sheet: ResultSheet, margins: Margins) -> Iterator[Block]:
 
     yield Heading(("Precision, recall and F1",))
     text = (
-        "Precision is the share of a class's predictions that are right, and recall the share of its rows that are "
-        "found. F1 is their harmonic mean: twice the number right, over the row total plus the column total."
+        "Precision is a class's right predictions over its column total, and recall is those over its row total. "
+        "F1 is their harmonic mean: twice those, over both totals."
     )
     shown = set(nlargest(_MOST_CLASSES, margins.right, key=margins.tested.__getitem__))
     if len(shown) < len(margins.right):
@@ -138,13 +137,17 @@ def _folds(sheet: ResultSheet, confusion: Confusion, margins: Margins) -> Iterat
     (mean, variance), each = margins.fold_moments, margins.fold_accuracies
     yield Heading(("The spread over folds",))
     text = (
-        "The other measures pool the folds' predictions. The standard deviation (sd) of the folds' own accuracies, "
-        "which divides by one less than their number, shows how much depends on which rows are tested."
+        "The other measures pool the folds' predictions. The spread is the standard deviation of the folds' own "
+        "accuracies, which divides by one less than their number."
     )
     shown = range(len(each)) if len(each) <= _MOST_FOLDS else sorted({each.index(min(each)), each.index(max(each))})
     yield Paragraph((text + f" Of {len(each):,} folds, these are the worst and the best." * (len(shown) < len(each)),))
     lines = {at + 1: sheet.share(measures.fold_accuracy(at + 1), *confusion.folds[at], reduced=False) for at in shown}
-    rows = tuple(((str(fold),), Result(line, len(line))) for fold, line in lines.items())
-    yield Table((("Fold",), ("Accuracy",)), rows, is_compact=True)
-    yield from sheet.decimal_only(measures.FOLD_MEAN, number(mean))
-    yield from sheet.decimal_only(measures.FOLD_SD, power(number(variance), S.Half))
+    average = sheet.measure(measures.FOLD_MEAN, mean)
+    rows: tuple[tuple[Cell, ...], ...] = (
+        (("Right",), *(Result(line[:1]) for line in lines.values()), ()),
+        (("Accuracy",), *map(Result, (*lines.values(), average))),
+    )
+    yield Unshown(tuple(step for line in (*lines.values(), average) for step in line))
+    yield Table((("Fold",), *((str(fold),) for fold in lines), ("Mean",)), rows, is_recap=True, is_compact=True)
+    yield sheet.for_summary(measures.FOLD_SD, power(number(variance), S.Half))

@@ -33,8 +33,7 @@ def row_introduction(model: TableModel, cells: Mapping[str, str], row: Row, sour
     sentences = [f"The row has {listed(used or ['no values'], _MOST_CELLS)}.", source]
     left_out = {"Missing": missing, "Unseen in training": unseen}
     sentences += [f"{why}, so left out: {listed(texts)}." for why, texts in left_out.items() if texts]
-    yield Paragraph((" ".join(filter(None, sentences)),))
-    yield Paragraph((*training(model).text, " ", _readings(model)))
+    yield Paragraph((" ".join(filter(None, sentences)), " ", *training(model).text, " ", _readings(model)))
 
 
 def _readings(model: TableModel) -> str:

@@ -15,15 +15,18 @@ from symbayes.steps.nodes import Rounded
 from symbayes.steps.outline import Block, Heading, Paragraph, Table, Text
 from symbayes.writing.rounding import round_between
 
-_LETTERS_ABREAST, _GAP, _LONGEST_CELL, _CHANCE_DIGITS = 46, 3, 300, 4
+_LETTERS_ABREAST, _CLASS_LETTERS, _GAP, _LONGEST_CELL, _CHANCE_DIGITS = 66, 20, 3, 300, 2
+_MOST_TABLES = 3
 
 
 def results_introduction(results: Results) -> Iterator[Block]:
     settings = results.model.fitted.settings
     yield Heading(("The test",))
     rule = [rule_sentence(settings)] if settings.has_rule else []
-    yield from model_introduction(results.model)
-    yield Paragraph((" ".join([f"It is tested on {results.method}.", *rule, *results.sentences()]),))
+    training, kinds = model_introduction(results.model)
+    assert isinstance(training, Paragraph)
+    yield Paragraph((*training.text, " ".join([f" It is tested on {results.method}.", *rule, *results.sentences()])))
+    yield kinds
 
 
 def misclassified_rows(results: Results, digits: int) -> Iterator[Block]:
@@ -32,7 +35,7 @@ def misclassified_rows(results: Results, digits: int) -> Iterator[Block]:
     digits, unit, shown = min(digits, _CHANCE_DIGITS), (results.unit or "row").title(), results.worst
     meaning = "P(true) is the probability that the model gave to the true class."
     if results.rows:
-        fits = _fits(columns, results.rows)
+        fits = _letters(columns, results.rows) + _CLASS_LETTERS <= _LETTERS_ABREAST
         yield Heading(("The rows tested",))
         yield Paragraph((meaning,))
         yield _table(results.rows, columns if fits else [], unit, digits, is_marked=True)
@@ -46,19 +49,22 @@ def misclassified_rows(results: Results, digits: int) -> Iterator[Block]:
     if shown and len(columns) > LISTED_COLUMNS:
         sentences.append(f"Only the first {LISTED_COLUMNS} of {len(columns):,} columns are given.")
     yield Paragraph((" ".join(sentences),))
-    if shown and _fits(columns, shown):
-        yield _table(shown, columns, unit, digits, is_marked=False)
-    else:
-        yield from (
-            _paragraph(row, place, columns, digits)
-            for row, place in zip(shown, _places(shown, unit + " "), strict=True)
-        )
+    spare = _LETTERS_ABREAST - _letters(columns, shown)
+    by_pair: dict[str, list[TestedRow]] = {}
+    for row in shown:
+        by_pair.setdefault(f"True {row.true}, predicted {row.predicted or 'nothing'}", []).append(row)
+    if shown and spare >= _CLASS_LETTERS:
+        yield _table(shown, columns, unit, digits)
+    elif len(by_pair) > _MOST_TABLES or (spare < 0 and len(columns) > 1):
+        for row, place in zip(shown, _places(shown, unit + " "), strict=True):
+            yield _paragraph(row, place, columns, digits)
+    else:  # A caption names the classes, which leaves room for the cells. A lone column of text wraps.
+        yield from (_table(rows, columns, unit, digits, caption=pair) for pair, rows in by_pair.items())
 
 
-def _fits(columns: Sequence[str], rows: Sequence[TestedRow]) -> bool:
-    """Whether the rows' cells can stand side by side in a table."""
-    by_column = zip(columns, *(row.cells for row in rows), strict=False)
-    return sum(_GAP + max(map(len, cells)) for cells in by_column) <= _LETTERS_ABREAST
+def _letters(columns: Sequence[str], rows: Sequence[TestedRow]) -> int:
+    """The width of the rows' cells, side by side in a table."""
+    return sum(_GAP + max(map(len, cells)) for cells in zip(columns, *(row.cells for row in rows), strict=False))
 
 
 def _places(rows: Sequence[TestedRow], unit: str = "") -> list[str]:
@@ -66,19 +72,28 @@ def _places(rows: Sequence[TestedRow], unit: str = "") -> list[str]:
     return [f"{unit}{row.line}" + f" of {row.table}" * several for row in rows]
 
 
-def _table(rows: Sequence[TestedRow], columns: Sequence[str], unit: str, digits: int, *, is_marked: bool) -> Table:
+def _table(
+    rows: Sequence[TestedRow],
+    columns: Sequence[str],
+    unit: str,
+    digits: int,
+    *,
+    is_marked: bool = False,
+    caption: str = "",
+) -> Table:
     lines = [
         (
             place,
             *map(_cut, row.cells if columns else ()),
-            row.true,
-            (row.predicted or NONE) + " (wrong)" * (is_marked and row.predicted != row.true),
+            *(row.true, (row.predicted or NONE) + " (wrong)" * (is_marked and row.predicted != row.true))
+            * (not caption),
             _typeset(chance_text(row, digits) or ""),
         )
         for row, place in zip(rows, _places(rows), strict=True)
     ]
-    header = (unit, *columns, "True", "Predicted", "P(true)")
-    return Table(tuple((text,) for text in header), tuple(tuple((text,) for text in line) for line in lines))
+    header = (unit, *columns, *("True", "Predicted") * (not caption), "P(true)")
+    cells = tuple(tuple((text,) for text in line) for line in lines)
+    return Table(tuple((text,) for text in header), cells, (caption,) * bool(caption))
 
 
 def _paragraph(row: TestedRow, place: str, columns: Sequence[str], digits: int) -> Paragraph:

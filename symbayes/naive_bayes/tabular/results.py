@@ -22,7 +22,7 @@ from symbayes.options import option
 from symbayes.tables import DataTable
 from symbayes.tables.cells import listing
 
-LISTED_MISTAKES, WORST_MISTAKES, LISTED_ROWS, LISTED_COLUMNS = 1_000, 12, 30, 40
+LISTED_MISTAKES, WORST_MISTAKES, LISTED_ROWS, LISTED_COLUMNS = 1_000, 8, 30, 40
 _AFFIRMATIVE = {"1", "1.0", "yes", "y", "true", "t", "positive", "pos"}
 
 

@@ -48,6 +48,9 @@ def draw_lines(chart: LineChart, ax: Axes, room: Room = AMPLE) -> None:
         colour, marker = COLOURS[order % len(COLOURS)], "osD^v<>p"[order % 8] * (chart.is_marked or len(xs) == 1)
         style: dict[str, Any] = {"markersize": 3.5} if len(xs) > 1 else {"linestyle": "none"}
         entries.append((ax.plot(xs, ys, color=colour, marker=marker, clip_on=False, **style)[0], label))
+        if chart.is_shaded:
+            ax.fill_between(xs, ys, color=colour, alpha=0.15, linewidth=0)
+            ax.vlines(xs[ys.index(max(ys))], 0, max(ys), colors=colour, linewidth=1, linestyles=":")
     ax.set_ylim(bottom=0)
     ax.margins(x=0)
     if chart.is_unit:
