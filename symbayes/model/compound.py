@@ -63,6 +63,7 @@ class Breakdown(NamedQuestions):
     def __init__(self, model: Model, answers: Answers = lambda *_: None) -> None:
         super().__init__(model, answers)
         self.sums, self.options = random_sums(model), dict[Named, tuple[Expr, Expr]]()
+        self.regressions = set[Named]()
         self.asked = [self._name(question) for question in model.questions]
         self.priors = {
             prior: [
@@ -89,6 +90,8 @@ class Breakdown(NamedQuestions):
         if kind == "entropy":
             return self._entropy(question)
         name = self._spelt(question)
+        if known and (line := self._by_regression(question)) is not None:
+            return line
         if known and self._listed_in(question):
             question = replace(question, kind=FORMULA, arguments=(as_a_term(question),), condition=None)
         if question.kind == FORMULA:
@@ -171,6 +174,20 @@ class Breakdown(NamedQuestions):
             return ratio(of("covariance", f, g), power(mul(of("variance", f), of("variance", g)), S.Half))
         means = of("mean", f), of("mean", g)
         return subtract(of("mean", mul(f, g)), mul(*means))
+
+    def _by_regression(self, question: Question) -> Expr | None:
+        """For jointly normal variables, the mean given one is a straight line in it, and the variance is constant."""
+        if not self._is_a_regression(question):
+            return None
+        (f,), x, of = question.arguments, question.condition, partial(self._of, question, condition=None)
+        self.ranges.setdefault(x, Assumption(x, S.NegativeInfinity, S.Infinity))
+        self.regressions.add(self._spelt(question))
+        if question.kind == "sd":
+            return power(self._of(question, "variance", f), S.Half)
+        covariance, spread = of("covariance", f, x), of("variance", x)
+        if question.kind == "variance":
+            return subtract(of("variance", f), ratio(power(covariance, _TWO), spread))
+        return add(of("mean", f), mul(ratio(covariance, spread), subtract(x, of("mean", x))))
 
     def _nested(self, question: Question) -> Expr:
         """A question about answers. Where those are listed for each value of a variable, a mean is a weighted sum."""

@@ -168,8 +168,16 @@ class NamedQuestions(ABC):
         choices = (part for formula in formulas for part in walk(formula) if type(part) is Cases)
         return (found.lo, found.hi) == (0, 1) or any(x in symbols_in(choice) for choice in choices)
 
+    def _is_a_regression(self, question: Question) -> bool:
+        if question.kind not in ("mean", "variance", "sd") or type(x := question.condition) is not Symbol:
+            return False
+        from symbayes.model.joint_normal import needs_regression
+
+        return not terms_of(question) and needs_regression(self.model, question.arguments[0], x)
+
     def _listed_in(self, *questions: Question) -> Symbol | None:
         """The one variable that these questions are given a value at a time."""
+        questions = tuple(question for question in questions if not self._is_a_regression(question))
         known = list(dict.fromkeys(x for question in questions for x in variables_left(question)))
         listed = [x for x in known if self._is_listed(x)]
         if listed and known[1:]:

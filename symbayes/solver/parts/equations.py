@@ -129,6 +129,8 @@ class Equations:
         if name.head == "BF" and point_null(self._breakdown.model, question.arguments[0]):
             rule = "A single value has no probability, so compare its density after the data with that before: "
             return (rule + "the Savage–Dickey ratio.",)
+        if name in self._breakdown.regressions:
+            return ("The two are jointly normal, so the mean of one is linear in the other, with a constant variance.",)
         if name.head == "entropy" and variables_given(question):
             return ("The entropy given a variable is the average over its values, weighted by their probabilities.",)
         if name.head == "entropy":

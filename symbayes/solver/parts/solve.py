@@ -59,7 +59,9 @@ def solve_model(
     def by_linear_algebra(systems: "Systems") -> Solved:
         from symbayes.solver.gaussian.solve import solve_linearly
 
-        def engine(part: Model, _: Wording) -> Solved:
+        def engine(part: Model, own: Wording) -> Solved:
+            if part.assumptions:  # a variable has been made a symbol, which no matrix here may hold
+                return by_formulas(part, own)
             return solve_linearly(part, systems, digits, working, numbers)
 
         return by(engine) if systems.need_arithmetic or rest is not model else engine(model, wording)
