@@ -39,13 +39,12 @@ class StepRefuted(CheckFailed):
 
 def is_by_elimination(derivation: Derivation) -> bool:
     """Such a derivation opens by naming the model's factors."""
-    is_on_factors = any(step.rule in ON_FACTORS for step in derivation.steps[:1])
-    return isinstance(derivation.problem, Model) and is_on_factors and not is_gaussian(derivation)
+    return _opens_by(derivation, *ON_FACTORS) and not _opens_by(derivation, Rule.GAUSSIAN, Rule.HIERARCHY)
 
 
-def is_gaussian(derivation: Derivation) -> bool:
-    """Such a derivation opens by solving the model's linear equations."""
-    return isinstance(derivation.problem, Model) and any(step.rule is Rule.GAUSSIAN for step in derivation.steps[:1])
+def _opens_by(derivation: Derivation, *rules: Rule) -> bool:
+    """The rule of a model's first step says which engine solved it."""
+    return isinstance(derivation.problem, Model) and any(step.rule in rules for step in derivation.steps[:1])
 
 
 def premises_of(derivation: Derivation) -> Premises:
@@ -59,7 +58,11 @@ def premises_of(derivation: Derivation) -> Premises:
         from symbayes.checker.conditionals import ConditionalPremises
 
         return ConditionalPremises(problem)
-    if is_gaussian(derivation):
+    if _opens_by(derivation, Rule.HIERARCHY):
+        from symbayes.checker.hierarchy.premises import HierarchyPremises
+
+        return HierarchyPremises(problem)
+    if _opens_by(derivation, Rule.GAUSSIAN):
         from symbayes.checker.gaussian.premises import GaussianPremises
 
         return GaussianPremises(problem)

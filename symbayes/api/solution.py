@@ -75,9 +75,9 @@ class Solution(Document):
     def full(self) -> Document:
         """The same result with its whole working, from first principles.
 
-        Nothing is solved or checked again, but for elimination and linear algebra, whose full pages quote more numbers.
+        Nothing is solved or checked again, but for the engines whose full pages quote more numbers.
         """
-        if any(step.rule in (Rule.FACTORISATION, Rule.GAUSSIAN) for step in self.steps):
+        if any(step.rule in (Rule.FACTORISATION, Rule.GAUSSIAN, Rule.HIERARCHY) for step in self.steps):
             return type(self)(self.model, **dict[str, Any](self._options, working="full")).titled(self.page.title)
         derivation = replace(self.checked.derivation, outline=self._solved.full().outline)
         whole = Document(replace(self.checked, derivation=derivation), self._charts, self._extras)

@@ -45,6 +45,14 @@ FUNCTIONS: dict[Any, Callable[..., arb]] = {
 }
 
 
+@dataclass(frozen=True)
+class Computed:
+    """The kind of one constant that has no formula, but a way to `enclose` it at about the ambient precision."""
+
+    enclose: Callable[[], arb]
+    __name__ = "computed"
+
+
 class Evaluator:
     """Gives balls that are certain to hold values. `binders` has the method for an integral, a sum and a root."""
 
@@ -97,6 +105,8 @@ class Evaluator:
             return arb(base.args[0])
         if kind is Named:
             return self.ball(base.args[1], at)
+        if type(kind) is Computed:
+            return kind.enclose()
         if kind in FUNCTIONS:
             return FUNCTIONS[kind](*[self.ball(argument, at) for argument in base.args])
         if kind in self._binders:
@@ -197,4 +207,5 @@ def is_costly(value: Value) -> bool:
 
 @cached
 def _is_costly(base: Base) -> bool:
-    return base.kind is sympy.Integral or any(is_costly(part) for part in base.args if type(part) is Value)
+    is_integral = base.kind is sympy.Integral or type(base.kind) is Computed
+    return is_integral or any(is_costly(part) for part in base.args if type(part) is Value)

@@ -19,7 +19,7 @@ from symbayes.model.facts import Facts
 from symbayes.model.model import Model, Question
 from symbayes.steps.derivation import Checked
 from symbayes.steps.nodes import Law, symbols_in
-from symbayes.steps.step import Rule, Verdict
+from symbayes.steps.step import ON_FACTORS, Rule, Verdict
 from symbayes.values.region import whole_line
 from symbayes.values.value import Value
 from symbayes.verdicts import check, premises_of
@@ -41,7 +41,7 @@ class Truth:
         if (reduction := getattr(premises, "reductions", {}).get(answer.name)) and reduction.premises:
             premises, answer, index = reduction.premises, reduction.answer, 0
         self._premises, self._index = premises, index
-        self._is_by_elimination = Rule.REDUCTION in premises.rules  # or by linear algebra
+        self._is_by_elimination = not premises.rules.keys().isdisjoint(ON_FACTORS)  # or by another engine like it
         self._facts: Facts = premises.facts
         self._sharper: dict[int | None, Truth] = {}
         self.answer, self.read = answer, self._facts.reader()

@@ -36,6 +36,7 @@ class Rule(StrEnum):
     TABLE = "table"
     REDUCTION = "reduction"
     GAUSSIAN = "gaussian"
+    HIERARCHY = "hierarchy"
 
 
 class Relation(StrEnum):
@@ -78,7 +79,7 @@ class Quantity(NamedTuple):
     case: int = 0
 
 
-ON_FACTORS = (Rule.FACTORISATION, Rule.ELIMINATE, Rule.TABLE, Rule.REDUCTION, Rule.GAUSSIAN)
+ON_FACTORS = (Rule.FACTORISATION, Rule.ELIMINATE, Rule.TABLE, Rule.REDUCTION, Rule.GAUSSIAN, Rule.HIERARCHY)
 SUMMARY = Quantity(Role.SUMMARY)
 QUESTIONS = (Role.SUMMARY, Role.SUPPORT)
 

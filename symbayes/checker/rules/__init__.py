@@ -20,6 +20,7 @@ RELATIONS: dict[Rule, tuple[Relation, ...]] = dict.fromkeys(Rule, (Relation.EQUA
     Rule.PROPORTION: (Relation.PROPORTIONAL,),
     Rule.FAMILY: (Relation.DISTRIBUTED,),
     Rule.INEQUALITY: (Relation.LESS, Relation.AT_MOST, Relation.GREATER, Relation.AT_LEAST),
+    Rule.HIERARCHY: (Relation.EQUAL, Relation.PROPORTIONAL, Relation.DISTRIBUTED),
     Rule.ENCLOSURE: (Relation.EQUAL, Relation.APPROXIMATE),
     Rule.HIGHEST_DENSITY: (Relation.EQUAL, Relation.APPROXIMATE),
 }

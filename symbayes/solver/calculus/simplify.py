@@ -5,6 +5,7 @@ from flint import fmpq
 
 from symbayes.algebra.equality import spelt_out
 from symbayes.algebra.integrals import ACCUMULATIONS
+from symbayes.balls.evaluator import Computed
 from symbayes.steps.nodes import Named, Root
 from symbayes.values.binding import bases_in, contains, unabbreviated
 from symbayes.values.size import length
@@ -53,7 +54,8 @@ def _with_bare_exponents(value: Value) -> Value:
 
 def has_closed_form(value: Value) -> bool:
     """Whether a value has no integral, infinite sum or unnamed root. A finite sum counts as closed."""
-    unresolved = (base for base in bases_in(unabbreviated(value)) if base.kind in (Root, *ACCUMULATIONS))
+    bases = bases_in(unabbreviated(value))
+    unresolved = (base for base in bases if base.kind in (Root, *ACCUMULATIONS) or type(base.kind) is Computed)
     return all(b.kind is sympy.Sum and not (b.args[2].is_infinite or b.args[3].is_infinite) for b in unresolved)
 
 

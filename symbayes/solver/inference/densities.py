@@ -145,6 +145,10 @@ class _LawReader:
             "Dirichlet": self._dirichlet,
             "Multinomial": self._multinomial,
         }
+        if law.family not in readers:
+            raise Unsupported(
+                f"A {law.family} is solved only where the whole model is normal, with each mean linear in the unknowns."
+            )
         if law.family not in ("Mixture", "Truncated"):
             typed = law.arguments[1:] if law.family in ("Density", "Mass") else law.arguments
             self.note_partial(*(item for argument in typed for item in _items(argument)))

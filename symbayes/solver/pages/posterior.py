@@ -5,6 +5,7 @@ from sympy import S
 
 from symbayes.solver.calculus.recognition import recognise, recognise_vector
 from symbayes.solver.calculus.simplify import simplest
+from symbayes.solver.inference.coupling import notice_coupling
 from symbayes.solver.inference.pieces import random_symbols
 from symbayes.solver.pages import refusals
 from symbayes.solver.pages.repetition import repeat_updates
@@ -33,7 +34,7 @@ def derive_group(sheet: Worksheet, wording: Wording, index: int, steps: Steps, l
     group, stages = sheet.graph.structure.groups[index], sheet.graph.stages[index]
     if not stages:
         prior = Updater(sheet, wording, index, 0)
-        refusals.refuse_coupling(sheet.graph, prior.stage)
+        notice_coupling(sheet.graph, prior.stage)
         if group.variables:
             _prior(sheet, prior, is_in_table=bool(last) and is_table(prior.stage))
     first, earlier = stages[-1].stop, len(stages) - 1
@@ -55,7 +56,7 @@ def derive_group(sheet: Worksheet, wording: Wording, index: int, steps: Steps, l
         stage = updater.stage
         if all(case.likelihood.is_zero for case in stage.cases):  # type: ignore[union-attr]
             raise refusals.impossible(sheet.graph, updater.draws)
-        refusals.refuse_coupling(sheet.graph, stage)
+        notice_coupling(sheet.graph, stage)
         sheet.heading(
             *wording.heading(updater.draws, position, len(updater.draws) == len(group.draws)), level=1 + suffix
         )

@@ -8,17 +8,14 @@ from symbayes import limits
 from symbayes.algebra.signs import base_sign
 from symbayes.errors import InputError, LimitExceeded, Unsupported
 from symbayes.language.source import formula_text
-from symbayes.model.families import FAMILIES, family_arguments
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.inference.likelihood import has_right_type, is_event, pinned_at, support_event
 from symbayes.solver.inference.pieces import plain
-from symbayes.solver.inference.stages import Stage
 from symbayes.solver.pages.wording import Draws, seen
-from symbayes.steps.nodes import symbols_in
 from symbayes.values.binding import bases_in, unabbreviated
 from symbayes.values.polynomials import base_coefficients, coefficients
 from symbayes.values.region import NEGATIVE, POSITIVE, Region, Undecided
-from symbayes.values.value import Value, atom, terms
+from symbayes.values.value import Value, atom
 from symbayes.writing.writer import write
 
 _READABLE = 60
@@ -101,48 +98,3 @@ def no_value(value: Value) -> InputError:
 def _degree(body: Value, x: Symbol) -> int:
     factors = [(base_coefficients(base, x), e) for base, e in body.powers.items()]
     return sum((len(found) - 1) * e for found, e in factors if found and type(e) is int)
-
-
-def refuse_coupling(graph: FactorGraph, stage: Stage) -> None:
-    """Continuous parameters must factor apart, but for a simplex, or a normal's mean with its spread.
-
-    An observed event may tie them, since it asks no more than the probability of that event would.
-    """
-    events = (seen.event for seen in graph.model.observations if seen.event is not None)
-    if any(x in stage.symbols for variable in graph.structure.mentioned(*events) for x in variable.components):
-        return
-    for piece, likelihood in stage.cases:
-        region = piece.region
-        continuous = {x for x in stage.symbols if x in region.ranges and not region.ranges[x].integer}
-        if len(continuous) < 2:
-            continue
-        joint = piece.weight if likelihood is None else piece.weight * likelihood
-        allowed = [*map(set, piece.simplices), *_means_with_spreads(graph)]
-        links = [{x} | region.ranges[x].lo.free | region.ranges[x].hi.free for x in continuous]
-        for base, exponent in joint.powers.items():
-            links += (
-                [set(base.free | term.free) for term in terms(exponent)]
-                if type(exponent) is Value
-                else [set(base.free)]
-            )
-        for link in (link & continuous for link in links):
-            if len(link) > 1 and not any(link <= pair for pair in allowed):
-                names = " and ".join(x.name for x in stage.symbols if x in link)
-                place = graph.structure.owner[next(x for x in reversed(stage.symbols) if x in link)].place
-                message = (
-                    f"This is unsupported: {names} depend on each other, as in a hierarchical model or a regression."
-                )
-                raise Unsupported(f"{message} {SAMPLER}", place)
-
-
-def _means_with_spreads(graph: FactorGraph) -> list[set[Symbol]]:
-    pairs = []
-    for observation in graph.model.observations:
-        law = graph.model.unfold(observation.variable.law)
-        if law.family in FAMILIES and [p.name for p in FAMILIES[law.family].parameters] == ["mean", "variance"]:
-            sides = [
-                symbols_in(value) & graph.structure.owner.keys()
-                for value in family_arguments(FAMILIES[law.family], law).values()
-            ]
-            pairs += [sides[0] | sides[1]] if len(sides[0]) == len(sides[1]) == 1 else []
-    return pairs

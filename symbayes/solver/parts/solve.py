@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.model.model import Model, is_conditional
 from symbayes.solver.elimination.route import Outline
+from symbayes.solver.hierarchy.route import formulas_or_hierarchy
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.wording import Wording
 from symbayes.solver.parts.joining import Engine, has_arithmetic, outline_of, solve_by
@@ -36,7 +37,13 @@ def solve_model(
     outline, wording = outline_of(model), wording or Wording()
 
     def by_formulas(part: Model, own: Wording) -> Solved:
-        return solve(part, steps, digits, own, working, numbers)
+        formulas = partial(solve, part, steps, digits, own, working, numbers)
+        return formulas_or_hierarchy(part, formulas, partial(as_a_hierarchy, part))
+
+    def as_a_hierarchy(part: Model) -> Solved:
+        from symbayes.solver.hierarchy.solve import solve_hierarchy
+
+        return solve_hierarchy(part, digits, working, numbers)
 
     def by_elimination(part: Model, _: Wording) -> Solved:
         from symbayes.solver.elimination.solve import eliminate  # which alone needs NumPy
