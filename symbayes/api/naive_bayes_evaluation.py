@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -110,7 +110,7 @@ class Evaluation(Document):
         from symbayes.render.plots import draw_charts
 
         drawn = draw_charts(self._charts()[: None if ax is None else np.size(np.array(ax, object))], ax)
-        return cast("Axes", np.ravel(drawn)[0])
+        return drawn[0] if isinstance(drawn, list) else drawn
 
     def _charts(self) -> list[Chart]:
         return list(results_charts(self._counts, self._found.roc, self._target))

@@ -23,8 +23,8 @@ ROOT = Path(sb.__file__).parents[1]
 ENTRIES = ("symbayes.checker.core", "symbayes.checker.models.premises")
 SEARCHES = ("_search", "symbayes.values.size")
 ALLOWED = {"algebra", "balls", "budget", "checker", "errors", "model", "steps", "values"}
-ENTRIES_FOR_STRUCTURE = ("symbayes.checker.elimination.premises", "symbayes.checker.parts")
-MOST_LINES, MOST_LINES_FOR_STRUCTURE = 9_200, 3_500
+MOST_LINES, MOST_ADDED_LINES = 9_200, 3_000
+ROUTES = ("elimination.premises", "parts", "gaussian.premises", "conditionals", "hierarchy.premises")
 
 
 @pytest.fixture(scope="module")
@@ -67,11 +67,13 @@ def test_the_trusted_lines_are_few_and_are_stated(imported, page):
     assert re.findall(r"([\d,]+)\s+trusted\s+lines", (ROOT / page).read_text("utf-8")) == [f"{trusted:,}"]
 
 
-def test_what_structure_adds_is_no_inference_and_is_stated(graph, imported):
-    added = imported_by(ENTRIES_FOR_STRUCTURE, graph) - imported
+@pytest.mark.parametrize("route", ROUTES)
+def test_what_another_route_adds_is_no_inference_and_is_stated(graph, imported, route):
+    added = imported_by([f"symbayes.checker.{route}"], graph) - imported
     assert {name.split(".")[1] for name in added} <= ALLOWED | {"limits"}
-    assert lines_in(added) <= MOST_LINES_FOR_STRUCTURE
-    assert f"add {lines_in(added):,} lines" in (ROOT / "docs/proved.md").read_text("utf-8")
+    trusted = lines_in(name for name in added if not name.endswith(SEARCHES))
+    assert trusted <= MOST_ADDED_LINES
+    assert f"| `checker.{route}` | {trusted:,} |" in (ROOT / "docs/proved.md").read_text("utf-8")
 
 
 def test_the_lines_of_search_are_stated(imported):

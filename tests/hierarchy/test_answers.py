@@ -230,7 +230,8 @@ def test_a_weibull_with_a_censored_draw():
         seen = sum(u + k * (np.log(x) - v) - (x / scale) ** k for x in xs) - (3 / scale) ** k
         return 2 * u - k - v**2 / 2 + seen
 
-    model = f"k ~ Gamma(2, rate=1); c ~ LogNormal(0, sd=1); x ~ Weibull(k, scale=c); observe x = {xs.tolist()}; observe x > 3"
+    model = "k ~ Gamma(2, rate=1); c ~ LogNormal(0, sd=1); x ~ Weibull(k, scale=c)"
+    model += f"; observe x = {xs.tolist()}; observe x > 3"
     assert_digits(model, {"mean(k)": on_a_grid(log_density, (-5, 3.2), (-6, 7))(lambda u, _: np.exp(u))}, 5)
 
 

@@ -86,7 +86,7 @@ def test_what_has_no_answer_is_refused_with_its_cause(model, cause):
             "tau, u_1",
         ),
         (
-            "a ~ Flat(); b ~ Flat(); c ~ Flat(); x = [1, 2, 3]; y ~ Poisson(exp(a + b x + c x^2)); observe y = [2, 3, 6]",
+            "a ~ Flat(); b ~ Flat(); c ~ Flat(); x = [1, 2]; y ~ Poisson(exp(a + b x + c x^2)); observe y = [2, 3]",
             "a, b and c",
         ),
         (asking(EIGHT, "hdi(tau, 0.9)"), "tau"),

@@ -227,12 +227,12 @@ def test_parquet_keeps_a_categorical_of_numbers():
     [
         (b"$FL2@(#) IBM", "SPSS"),
         (b"<stata_dta><header>", "Stata"),
-        (gzip.compress(b"RDX3\nX\n"), "R data"),
+        (gzip.compress(b"RDX3\nX\n", mtime=0), "R data"),
         (b'[\n {"x": 1}]', "JSON"),
         (b'{"x": 1}\n{"x": 2}\n', "JSON"),
         (b"%PDF-1.7", "PDF"),
         (b"<!DOCTYPE html>", "HTML"),
-        (gzip.compress(b"x,y\n")[:-5], "cannot be unpacked"),
+        (gzip.compress(b"x,y\n", mtime=0)[:-5], "cannot be unpacked"),
     ],
 )
 def test_an_unsupported_format_is_named(content, name):
