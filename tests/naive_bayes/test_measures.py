@@ -218,12 +218,19 @@ def test_a_model_of_format_1_pools_its_variances():
 
 def test_classes_that_were_not_trained_on(nb):
     train = "x,y\nu,a\nv,b\n"
-    none = nb("evaluate d.csv --target y --test e.csv --predictions held.csv", d=train, e="x,y\nu,a.\nv,b.\n")
-    assert none.code == 2 and all(f'"{label}"' in none.err for label in ("a", "b", "a.", "b."))
+    none = nb("evaluate d.csv --target y --test e.csv --predictions held.csv", d=train, e="x,y\nu,c\nv,d\n")
+    assert none.code == 2 and all(f'"{label}"' in none.err for label in "abcd")
     assert not Path("held.csv").exists()
-    some = nb("evaluate d.csv --target y --test e.csv -f json", e="x,y\nu,a\nv,b.\nu,\n")
-    assert '1 class that training did not: "b."' in some.err and "1 test row with no class" in some.err
+    some = nb("evaluate d.csv --target y --test e.csv -f json", e="x,y\nu,a\nv,c\nu,\n")
+    assert '1 class that training did not: "c"' in some.err and "1 test row with no class" in some.err
     assert (some.data["total"], some.data["log_loss"]["exact"], some.data["left_out"]["test_rows"]) == (2, "oo", 1)
+
+
+def test_classes_that_gain_a_final_point_in_the_test(nb):
+    command = "evaluate d.csv --target y --test e.csv -f json"
+    refused = nb(command, d="x,y\nu,a\nv,b\n", e="x,y\nu,a.\nv,b.\n")
+    assert refused.code == 2 and '"a" and "a."' in refused.err and "--case fold" in refused.err
+    assert nb(command + " --case fold").data["accuracy"] == "1"
 
 
 def test_the_page_opens_with_the_answer_and_shows_mistakes_with_their_content():

@@ -122,6 +122,34 @@ def merged(book, sheet):
     sheet.merge_range(13, 1, 13, 4, "A footnote")
 
 
+def merged_ods(path):
+    """The merges of `merged`, behind the repeated empty rows and cells that LibreOffice writes."""
+    spans = {(1, 0): 3, (5, 3): 3}
+
+    def cell(line, place, value):
+        if any(place == column and 0 < line - top < span for (top, column), span in spans.items()):
+            return "<table:covered-table-cell/>"
+        kind = "string" if isinstance(value, str) else "float"
+        start = f'<table:table-cell table:number-rows-spanned="{spans.get((line, place), 1)}"'
+        typed = f'office:value-type="{kind}" office:{"string-" * (kind == "string")}value="{value}"'
+        return f"{start}/>" if value is None else f"{start} {typed}><text:p>{value}</text:p></table:table-cell>"
+
+    margin = '<table:table-cell table:number-columns-repeated="2"/>'
+    rows = f'<table:table-row table:number-rows-repeated="3">{margin}</table:table-row>'
+    for line, row in enumerate([NAMES, *ROWS]):
+        rows += f"<table:table-row>{margin}{''.join(cell(line, *each) for each in enumerate(row))}</table:table-row>"
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{urn}:{name}:1.0"' for name in ("office", "table", "text"))
+    body = f'<office:spreadsheet><table:table table:name="R">{rows}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", f'<manifest:manifest xmlns:manifest="{urn}:manifest:1.0"/>')
+        book.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>",
+        )
+
+
 FILES = {
     "gzip": lambda path: path.write_bytes(gzip.compress(CSV.encode())),
     "bzip2": lambda path: path.write_bytes(bz2.compress(CSV.encode())),
@@ -131,6 +159,7 @@ FILES = {
     "partitioned by polars": lambda path: pl.from_pandas(FRAME).write_parquet(path, partition_by="sky"),
     "workbook": workbook,
     "merged cells": lambda path: workbook(path, merged),
+    "merged cells in ods": merged_ods,
     **{name: lambda path, text=text: path.write_text(text, encoding="utf-8") for name, text in TEXTS.items()},
 }
 
