@@ -42,6 +42,9 @@ GALLERY = {
     "flat-battery": "a network from a file, with each variable summed out",
     "machine": "a hidden chain: filtering, smoothing and the likeliest path",
     "coal-mining": "a switchpoint, with each rate integrated where it stands",
+    "spring": "a regression with an unknown variance, and a forecast",
+    "river": "the Kalman filter and smoother",
+    "eight-schools": "a hierarchy, with each group integrated out once in letters",
     "pumps": "the full conditionals of a hierarchy, for a Gibbs sampler",
 }
 ALSO_IN_FULL = {"normal-mean": "the same from first principles, by completing the square"}

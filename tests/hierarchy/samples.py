@@ -25,4 +25,5 @@ deaths ~ Binomial(5, 1 / (1 + exp(-alpha - beta dose)))
 
 
 def asking(model, *questions):
-    return model + "".join(f"\nask {question}" for question in questions)
+    """A model's text with these questions. A semicolon stands for a new line."""
+    return model.replace("; ", "\n") + "".join(f"\nask {question}" for question in questions)

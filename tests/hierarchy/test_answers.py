@@ -5,13 +5,15 @@ from decimal import Decimal
 import mpmath as mp
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 from sympy import Rational, oo
 
 import symbayes as sb
 from tests.hierarchy.samples import BIOASSAY, DOSES, EIGHT, EXPOSURES, FAILURES, FLAT, PUMPS, SCHOOLS, asking
+
+UNSHRUNK = [Phase.generate]  # each example takes a second
 
 
 def assert_digits(model, expected, digits=8):
@@ -24,8 +26,10 @@ def assert_digits(model, expected, digits=8):
 
 
 def averager(density, *ends):
-    whole = mp.quad(density, ends)
-    return lambda f: mp.quad(lambda x: f(x) * density(x), ends) / whole
+    """mpmath's tolerance is absolute, so the density is first scaled to a total of about 1."""
+    rough = mp.quad(density, ends)
+    whole = mp.quad(lambda x: density(x) / rough, ends)
+    return lambda f: mp.quad(lambda x: f(x) * density(x) / rough, ends) / whole
 
 
 def normal_hierarchy(ys, errors, prior):
@@ -54,14 +58,17 @@ def test_the_eight_schools():
     average, mu, theta, density = normal_hierarchy(
         [28, 8, -3, 7, -1, 1, 18, 12], [15, 10, 16, 11, 9, 11, 10, 18], lambda _: 1
     )
-    mean, whole = average(lambda t: mu(t)[0]), mp.quad(density, [0, 5, 30, mp.inf])
+    mean, whole = (
+        average(lambda t: mu(t)[0]),
+        mp.quad(lambda t: density(t) / density(0), [0, 5, 30, mp.inf]) * density(0),
+    )
     expected = {
         "mean(theta[1])": average(lambda t: theta(t)[0]),
         "sd(mu)": mp.sqrt(average(lambda t: (mu(t)[0] - mean) ** 2 + mu(t)[1])),
         "variance(z)": average(lambda t: (mu(t)[0] - mean) ** 2 + mu(t)[1] + t**2 + 100),
         "P(theta[1] > 28)": average(lambda t: mp.ncdf(theta(t)[0], 28, mp.sqrt(theta(t)[1]))),
-        "P(2 < tau < 5)": mp.quad(density, [2, 5]) / whole,
-        "median(tau)": mp.findroot(lambda t: mp.quad(density, [0, t]) / whole - 0.5, (5, 5.5)),
+        "P(2 < tau < 5)": mp.quad(lambda t: density(t) / whole, [2, 5]),
+        "median(tau)": mp.findroot(lambda t: mp.quad(lambda u: density(u) / whole, [0, t]) - 0.5, (5, 5.5)),
         "mean(theta[1]) - mean(mu)": average(lambda t: theta(t)[0]) - mean,
     }
     assert_digits(EIGHT + "new ~ Normal(mu, sd=tau)\nz ~ Normal(new, sd=10)", expected, digits=10)
@@ -79,7 +86,7 @@ def test_the_evidence_keeps_every_constant():
     assert_digits("mu ~ Normal(0, sd=5)\ntau ~ HalfCauchy(5)" + SCHOOLS, {"evidence()": evidence})
 
 
-@settings(max_examples=6)
+@settings(max_examples=6, phases=UNSHRUNK)
 @given(st.lists(st.tuples(st.integers(1, 40), st.integers(2, 12)), min_size=2, max_size=6), st.integers(1, 20))
 def test_random_normal_hierarchies(groups, scale):
     ys, errors = map(list, zip(*groups, strict=True))
@@ -95,7 +102,7 @@ def test_random_normal_hierarchies(groups, scale):
     assert_digits(model, expected | ({"P(theta[1] < 15)": chance} if 1e-3 < chance < 0.999 else {}))
 
 
-@settings(max_examples=6)
+@settings(max_examples=6, phases=UNSHRUNK)
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 20)), min_size=3, max_size=6), st.integers(1, 5))
 def test_random_poisson_hierarchies(groups, a):
     (y, t), (ys, ts) = groups[0], map(list, zip(*groups, strict=True))
@@ -120,7 +127,7 @@ def test_random_poisson_hierarchies(groups, a):
     assert_digits(model, expected)
 
 
-@settings(max_examples=5)
+@settings(max_examples=5, phases=UNSHRUNK)
 @given(st.lists(st.tuples(st.integers(0, 12), st.integers(1, 12)), min_size=3, max_size=6), st.integers(2, 30))
 def test_random_binomial_hierarchies(groups, s):
     (y, rest), ys, ns = groups[0], [y for y, _ in groups], list(map(sum, groups))
@@ -276,7 +283,7 @@ def test_a_small_model_with_a_closed_form_is_exact():
     model = "p ~ Beta(2, 2); q ~ Beta(1, 1); y ~ Binomial(5, p q); observe y = 2; ask mean(p)"
     density = lambda p, q: p * (1 - p) * (p * q) ** 2 * (1 - p * q) ** 3  # noqa: E731
     mean = mp.fp.quad(lambda p, q: p * density(p, q), [0, 1], [0, 1]) / mp.fp.quad(density, [0, 1], [0, 1])
-    exact = sb.derive(model).answers[0].exact
+    exact = sb.derive(asking(model)).answers[0].exact
     assert isinstance(exact, Rational) and float(exact) == pytest.approx(mean)
 
 

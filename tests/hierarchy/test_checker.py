@@ -60,7 +60,7 @@ def test_the_right_steps_pass():
         (SHARED, {"after": swapping(Symbol("M_mu"), Integer(8))}, "parameters are wrong"),
         (SHARED, {"after": lambda own: law("Normal", own.arguments, ["", "sd"])}, "not the family's own"),
         (SHARED, {"using": swapping(Integer(225), Integer(224))}, "not the sum that it states"),
-        (KERNEL, {"after": swapping(Integer(28), Integer(27))}, "a factor is wrong"),
+        (KERNEL, {"after": swapping(Integer(225), Integer(224))}, "a factor is wrong"),
         (KERNEL, {"after": lambda after: mul(*after.args[1:])}, "does not have each factor"),
         (MEAN, {"after": lambda _: Rounded("11.41")}, "digits are wrong"),
         (MEAN, {"after": lambda _: S.Infinity, "relation": lambda _: Relation.EQUAL}, "not exact"),

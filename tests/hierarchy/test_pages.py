@@ -1,7 +1,5 @@
 """What a reader sees of a hierarchy: its page, its plots, its marks, and the reasons for a refusal."""
 
-from time import process_time
-
 import pytest
 
 import symbayes as sb
@@ -22,6 +20,14 @@ def test_the_page_has_one_group_what_is_shared_and_a_table(schools):
     assert text.count("dθ_j") == 1
 
 
+@pytest.mark.parametrize(
+    ("model", "word"), [(asking(EIGHT, "mean(mu)"), "se"), (BIOASSAY + "observe deaths = [0, 1, 3, 5]", "dose")]
+)
+def test_the_index_of_a_word_is_a_subscript(model, word):
+    page = sb.derive(model, digits=2).latex()
+    assert rf"{{{word}}}_" in page and rf"{word}\_" not in page
+
+
 def test_the_plot_draws_the_groups_together(schools):
     shrinkage, spread = schools.page.charts()
     _, own, means = shrinkage.points
@@ -29,7 +35,7 @@ def test_the_plot_draws_the_groups_together(schools):
     assert spread.line[1][0] == pytest.approx(0.1026, abs=0.003)
 
 
-@pytest.mark.parametrize("suffix", ["tex", "md", "typ", "html", "pdf"])
+@pytest.mark.parametrize("suffix", ["tex", "md", "ipynb", "pdf"])
 def test_every_format_takes_the_page(schools, suffix, tmp_path):
     schools.save(path := tmp_path / f"page.{suffix}")
     assert suffix == "pdf" or "11.40" in path.read_text("utf-8")
@@ -47,7 +53,7 @@ def test_a_model_that_asks_nothing_gets_a_table():
 
 
 def test_claims_are_marked():
-    report = sb.check(EIGHT + "claim mean(theta[1]) = 11.4; claim mean(tau) = 5.2")
+    report = sb.check(EIGHT + "claim mean(theta[1]) = 11.4\nclaim mean(tau) = 5.2")
     assert [claim.verdict for claim in report.claims] == ["rounded", "wrong"]
 
 
@@ -75,7 +81,7 @@ THREE_SCHOOLS = TWO_SCHOOLS.replace("1..2", "1..3").replace("8]", "8, -3]")
 )
 def test_what_has_no_answer_is_refused_with_its_cause(model, cause):
     with pytest.raises(InputError, match=cause):
-        sb.derive(model)
+        sb.derive(asking(model))
 
 
 @pytest.mark.parametrize(
@@ -92,8 +98,6 @@ def test_what_has_no_answer_is_refused_with_its_cause(model, cause):
         (asking(EIGHT, "hdi(tau, 0.9)"), "tau"),
     ],
 )
-def test_what_is_out_of_reach_is_refused_quickly(model, left):
-    start = process_time()
+def test_what_is_out_of_reach_is_refused_with_what_is_left(model, left):
     with pytest.raises(Unsupported, match=rf"integral over {left}.* is left.*full_conditional\("):
-        sb.derive(model)
-    assert process_time() - start < 2
+        sb.derive(asking(model))

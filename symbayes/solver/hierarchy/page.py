@@ -25,9 +25,11 @@ from symbayes.steps.display import Bar, Dots, indexed, infix, over
 from symbayes.steps.nodes import (
     DATA,
     EVENTS,
+    Law,
     Listing,
     add,
     integral,
+    law,
     mul,
     named,
     node,
@@ -103,6 +105,12 @@ class HierarchyPage:
         letters = {x: self._letters[Symbol(x.name)] for x in symbols_in(expr) if Symbol(x.name) in self._letters}
         return self.board.printed(substitute(expr, letters))
 
+    def _with_indices(self, *letters: Symbol) -> None:
+        """A word's index is a subscript too, as a single letter's always is."""
+        for letter in letters:
+            head, _, index = letter.name.rpartition("_")
+            self._letters[Symbol(letter.name)] = indexed(Symbol(head), Symbol(index))
+
     def _derive(self) -> None:
         board, hierarchy = self.board, self._hierarchy
         for place, form in enumerate(hierarchy.forms[:_MOST_FORMS]):
@@ -129,6 +137,8 @@ class HierarchyPage:
     def _one_group(self, form: Form, is_first: bool) -> None:
         board, (conditional, _, _, *marginal) = self.board, form.step.using
         ys, shared = [y for y, _ in form.data], self._shared_in(form.step.before)
+        self._with_indices(form.x, *form.step.using[1])
+        own_letter = self._printed(form.x)
         if form.summary == "mean" and len((name := ys[0].name.rpartition("_"))[0]) == 1:
             self._letters[ys[0]] = indexed(node(Bar, Symbol(name[0])), Symbol(name[2]))
         laws = [infix(form.x, "~", book_law(form.prior)), *(infix(y, "~", book_law(own)) for y, own in form.data)]
@@ -139,14 +149,13 @@ class HierarchyPage:
                 "Here ",
                 self._printed(ys[0]),
                 f" is the {form.summary} of its data, which is all that they say of ",
-                form.x,
+                own_letter,
                 ".",
             )
         self._define(form.step.using[1][len(ys) :], [row[1 + len(ys) :] for row in form.step.using[2]])
-        board.say(
-            "As a function of ", form.x, f", likelihood times prior is the kernel of a {conditional.family} density, so"
-        )
-        self._show(infix(form.x, "|", node(Listing, *shared, *ys)), (Relation.DISTRIBUTED, book_law(conditional)))
+        kernel = f", likelihood times prior is the kernel of a {conditional.family} density, so"
+        board.say("As a function of ", own_letter, kernel)
+        self._show_law(form.x, [*shared, *ys], conditional)
         board.say("That density integrates to 1, which leaves")
         head = "p" if FAMILIES[form.data[0][1].family].discrete else "f"
         self._show(
@@ -157,13 +166,23 @@ class HierarchyPage:
                 "That is, ", self._printed(infix(infix(ys[0], "|", node(Listing, *shared)), "~", book_law(own))), "."
             )
 
+    def _show_law(self, x: Symbol, given: Sequence[Symbol], found: Law) -> None:
+        """A normal's mean and variance are fractions, which read better on lines of their own."""
+        index, parts = Symbol(x.name.rpartition("_")[2]), dict[Expr, Expr]()
+        if found.family == "Normal" and found.keywords[1] == "variance":
+            parts = {indexed(Symbol(name), index): part for name, part in zip("MV", found.arguments, strict=True)}
+            found = law(found.family, list(parts), found.keywords)
+        self._show(infix(x, "|", node(Listing, *given)), (Relation.DISTRIBUTED, book_law(found)))
+        for letter, part in parts.items():
+            self._show(letter, (Relation.EQUAL, part))
+
     def _define(self, letters: Sequence[Symbol], rows: Sequence[Sequence[Expr]]) -> None:
         """Says what the letters are that do not stand for one of the model's lists."""
         lists = {name for name, _ in self._hierarchy.model.lists}
         for letter, column in zip(letters, zip(*rows, strict=True), strict=False):
             if letter.name.rpartition("_")[0] not in lists:
                 shown = column if len(column) <= _MOST_FACTORS else (*column[:3], node(Dots), column[-1])
-                self.board.say("The ", letter, " are ", node(Listing, *shown), ".")
+                self.board.say("The ", self._printed(letter), " are ", node(Listing, *shown), ".")
 
     def _shared_in(self, expr: Expr) -> list[Symbol]:
         return [x for x in self._hierarchy.unknowns.ranges if x in symbols_in(expr)]
@@ -192,6 +211,7 @@ class HierarchyPage:
         unknowns = self._hierarchy.unknowns
         letters = Letters(unknowns, data[0].x)
         y, pattern = letters.of(data[0].x), pattern_of([datum.law for datum in data], letters.for_numbers)
+        self._with_indices(y, *pattern.letters)
         self._define(pattern.letters, pattern.rows)
         written, read = density_of(pattern.tree, y), unknowns.reader(unknowns.parents[data[0].x])
         return Term(read(written), letters.index, written if FAMILIES[pattern.tree.family].discrete else None)
