@@ -183,7 +183,8 @@ def test_the_same_producer_passes_without_its_error(producer):
 
 def test_every_rule_has_an_error():
     of_elimination = Rule.FACTORISATION, Rule.ELIMINATE, Rule.TABLE, Rule.REDUCTION  # each engine's folder has theirs
-    assert {*(Rule(rule) for *_, rule in ERRORS), *THEOREM_RULES, *of_elimination, Rule.GAUSSIAN} == set(Rule)
+    elsewhere = *THEOREM_RULES, *of_elimination, Rule.GAUSSIAN, Rule.HIERARCHY
+    assert {*(Rule(rule) for *_, rule in ERRORS), *elsewhere} == set(Rule)
 
 
 @pytest.mark.parametrize("rule", THEOREM_RULES)

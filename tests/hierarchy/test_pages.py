@@ -76,6 +76,10 @@ THREE_SCHOOLS = TWO_SCHOOLS.replace("1..2", "1..3").replace("8]", "8, -3]")
         (BIOASSAY + "observe deaths = [0, 0, 5, 5]", "improper"),
         (BIOASSAY + "observe deaths = [0, 1, 3, 6]", "outside the support"),
         (asking(BIOASSAY + "observe deaths = [0, 1, 3, 5]", "mean(alpha/beta)"), "may not exist"),
+        (
+            "m ~ Uniform(-9, 9); s ~ Uniform(0, 9); y ~ Cauchy(m, s); observe y = [-2, -1, 0, 1.5, 2.5]",
+            r"no bound on it as [^.]*\. You can",
+        ),
         ("a = 2; b ~ Normal(1, sd=1)" + PUMPS, "Gamma needs b > 0"),
     ],
 )

@@ -3,12 +3,12 @@
 from sympy import Expr, oo
 
 from symbayes.algebra.reading import Unreadable
-from symbayes.errors import Unsupported
+from symbayes.errors import InputError, Unsupported
 from symbayes.model.compound import Breakdown
 from symbayes.model.events import declared, or_every_posterior
 from symbayes.model.linear import CONSTANT, VECTOR_NORMAL
 from symbayes.model.model import Model, Question, Variable
-from symbayes.solver.gaussian.system import System
+from symbayes.solver.gaussian.system import System, TwoValues
 from symbayes.values.region import Undecided
 from symbayes.values.value import Undefined
 
@@ -40,7 +40,11 @@ class Systems:
     def given(self, question: Question) -> System:
         key = len(self.model.observations[: question.observed]), question.condition
         if key not in self._found:
-            self._found[key] = System(self.model, *key)
+            try:
+                self._found[key] = System(self.model, *key)
+            except TwoValues as error:
+                message = f"{error} is given two values. Give it one, or declare a second variable."
+                raise InputError(message, question.place) from None
         return self._found[key]
 
     @classmethod

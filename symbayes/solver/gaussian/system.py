@@ -17,6 +17,10 @@ from symbayes.solver.gaussian.factorisation import Singular, SparseFactors, Vect
 _MOST_NAMED = 6
 
 
+class TwoValues(Exception):
+    """The data and the condition disagree about the variable that this names."""
+
+
 class DesignRow(NamedTuple):
     """So many equations, in each of which `value` is the `multiples` of some unknowns, plus noise.
 
@@ -83,7 +87,7 @@ class System:
             if (found := mentions.fixed_by(event)) is None:
                 raise NotLinear("it is given something other than a number for a declared variable")
             if values.setdefault(found[0], value := self.model.unfold(found[1])) != value:
-                raise InputError(f"{found[0].name} is given two values. Give it one, or declare a second variable.")
+                raise TwoValues(found[0].name)
         return values
 
     def _drawn(self, seen: Observation) -> Iterator[DesignRow]:

@@ -35,20 +35,20 @@ def out_of_reach(symbols: Sequence[Symbol], what: str = "") -> InputError:
     )
 
 
-def no_bound(symbols: Sequence[Symbol], error: NoBound, question: Question | None) -> InputError:
+def no_bound(symbols: Sequence[Symbol], error: NoBound, question: Question | None, is_proper: bool) -> InputError:
+    """If the prior `is_proper`, the posterior is not in doubt."""
     where = " and ".join(f"{x.name} → {formula_text(write(end))}" for x, end in error.ends)
     advice = "Use a prior that falls off faster there, or observe more data."
     if error.is_total and error.is_infinite:
         return InputError(f"The posterior is improper: prior × likelihood has an infinite total as {where}. {advice}")
     if error.is_total or question is None:
-        doubt = "The posterior may be improper."
+        doubt = "" if is_proper else " The posterior may be improper."
     else:
-        doubt = f"{question.text or question_text(question)} may not exist."
+        asked = question.text or question_text(question)
         if error.is_infinite:
-            return InputError(
-                f"{doubt.replace('may not', 'does not')[:-1]}: its integral is infinite as {where}. {advice}"
-            )
+            return InputError(f"{asked} does not exist: its integral is infinite as {where}. {advice}")
+        doubt = f" {asked} may not exist."
     return Unsupported(
         f"This is unsupported: the integral over {_names(symbols)} is left, and symbayes finds no bound on it as "
-        f"{where}. {doubt} {_advice(symbols)}"
+        f"{where}.{doubt} {_advice(symbols)}"
     )

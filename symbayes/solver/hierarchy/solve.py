@@ -7,6 +7,7 @@ from functools import partial
 
 from symbayes.balls.cubature.densities import NoBound, total
 from symbayes.model.facts import Fact
+from symbayes.model.families import FAMILIES
 from symbayes.model.hierarchy.enclosures import bits_for
 from symbayes.model.model import Model, Question
 from symbayes.solver.hierarchy.charts import hierarchy_charts
@@ -68,7 +69,8 @@ def _explained(model: Model, hierarchy: Hierarchy | None = None, question: Quest
         try:
             yield
         except NoBound as error:
-            raise no_bound(left, error, question) from None
+            is_proper = all(variable.law.family in FAMILIES for variable in model.variables)
+            raise no_bound(left, error, question, is_proper) from None
         except Undecided:
             raise out_of_reach(left, "such a model with a formula that has cases") from None
         except NotImplementedError as error:
