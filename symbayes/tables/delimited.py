@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import IO
 
 import numpy as np
@@ -21,6 +21,7 @@ from symbayes.options import choice, option
 from symbayes.tables.arrays import Integers, text_array
 from symbayes.tables.cells import Batch, Cells, DataTable
 from symbayes.tables.header import SAMPLE_ROWS, TITLE_ROWS, Record, find_layout, usual_width
+from symbayes.tables.numbers import NUMBER
 from symbayes.tables.reading import Reading
 from symbayes.tables.records import BadQuote, Dialect
 
@@ -123,6 +124,7 @@ def _line_at(file: IO[bytes], offset: int) -> int:
 
 def open_delimited(file: TextFile, reading: Reading, expected: Collection[str]) -> DataTable:
     has_header = reading.header is None or reading.header
+    file = _uncommented(file, expected) if has_header else file
     separator = reading.separator and _named_separator(reading.separator)
     separator = separator or _find_separator(file.sample(), expected if has_header else (), has_header)
     file, dialect = (file.rewritten(_tabbed), Dialect("\t")) if separator == " " else _quoting(file, separator)
@@ -138,6 +140,20 @@ def open_delimited(file: TextFile, reading: Reading, expected: Collection[str]) 
             names = ("", *names)
     body = Body(file, dialect, len(names), start, "spaces" if separator == " " else "")
     return DataTable(file.name, names, body.batches, first_line=start, notes=notes, semicolons=separator == ";")
+
+
+def _uncommented(file: TextFile, expected: Collection[str]) -> TextFile:
+    """NumPy and gnuplot write the header as a comment: "# x y" over rows of two numbers."""
+    lines = file.sample().split("\n", TITLE_ROWS)[:-1]
+    comments = list(takewhile(lambda line: line.startswith("# "), lines))
+    if not 0 < len(comments) < len(lines):
+        return file
+    header, cells = comments[-1], list(filter(None, lines[len(comments)].split(" ")))
+    names = Record(1, header.split()[1:])
+    are_numbers = all(re.fullmatch(f"{NUMBER}|nan", cell) for cell in cells)
+    if len(names.fields) == len(cells) and are_numbers and names.mentions(expected):
+        return file.rewritten(lambda text: f"\n{text}".replace(f"\n{header}\n", f"\n{header[2:]}\n", 1)[1:])
+    return file
 
 
 def _has_row_names(rows: list[Record], is_like_r: bool) -> bool:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from symbayes.errors import InputError
 from symbayes.tables.arrays import text_array
-from symbayes.tables.cells import BATCH_ROWS, Batch, Cells, DataTable, quoted
+from symbayes.tables.cells import BATCH_ROWS, Batch, Cells, DataTable, listing, quoted
 from symbayes.tables.delimited import Opener
 from symbayes.tables.header import column_names
 
@@ -112,7 +112,22 @@ def open_frame(frame: object) -> DataTable:
         )
     lines = range(1, max(lengths, default=0) + 1)
     table = DataTable(_FRAME, column_names(names, _FRAME), lambda: batches_of(columns, lines), unit="row")
+    table = replace(table, notes=_index_notes(frame))
     return _typed(table, [_listed_type(column) if isinstance(column, list) else column.type for column in columns])
+
+
+def _index_notes(frame: object) -> tuple[str, ...]:
+    """A pandas index is no column. One that has a name and repeats was probably meant as one."""
+    pandas = sys.modules.get("pandas")
+    if not (pandas and isinstance(frame, pandas.DataFrame)):
+        return ()
+    index = frame.index
+    names = [
+        str(name)
+        for level, name in enumerate(index.names)
+        if name is not None and name not in frame.columns and not index.get_level_values(level).is_unique
+    ]
+    return (f"Left out the index, {listing(names)}; .reset_index() brings it back.",) if names else ()
 
 
 def _listed_type(values: list[object]) -> pa.DataType:

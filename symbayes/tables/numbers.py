@@ -36,9 +36,12 @@ _SPACES = r" \x{a0}\x{2009}\x{202f}"
 _GAP, _SPACE, _SIGN = f"[{_SPACES}'’]", f"[{_SPACES}]*", "[-+−–]?"
 _DIGITS = (
     rf"(?:(?:\d+|[1-9]\d{{0,2}}(?:(?:,\d\d)*,\d{{3}}|(?:,\d{{3}})+|(?:{_GAP}\d{{3}})+))(?:\.\d*)?|\.\d+"
-    rf"|(?:\d+|[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{_GAP}\d{{3}})+))(?:,\d+)?)"
+    rf"|(?:\d+|[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{_GAP}\d{{3}})+))(?:,\d+|,[-–])?)"
 )
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr\.?|Fr\.|Rs\.?|zł|Kč|円|元)"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ARS|CLP|ZAR|NGN|NZD|HKD|SGD"
+    r"|KRW|TWD|THB|IDR|MYR|RUB|UAH|HUF|AED|ILS|kr\.?|Fr\.|Rs\.?|Rp\.?|zł|Kč|lei|руб\.?|грн\.?|円|元|원)"
+)
 MEASURES = "km/h|kWh|kg|mg|lbs|lb|oz|cm|mm|km|ft|mph|ml|ms|min|°C|°F|°|years?|months?|days?|hours?"
 _AFTER = f"(?:{_SPACE}(?:%|{_CURRENCY}|{MEASURES})|[{_SPACES}][gmsh])"
 _UNSIGNED = f"(?:{_CURRENCY}{_SPACE}{_DIGITS}|{_DIGITS}{_AFTER}?)"
@@ -66,8 +69,9 @@ def numbers_in(cells: Cells) -> Mask:
 
 
 def undressed(texts: pa.Array) -> pa.Array:
-    """Numbers less their units, spaces and brackets. Points and commas stay, and 5% is 5e-2."""
-    for written, plain in ((rf"{_CURRENCY}|{MEASURES}|[gmsh)]|{_GAP}", ""), ("^[(–]", "-"), ("^-$", "0"), ("%", "e-2")):
+    """Numbers less their units, spaces and brackets. Points and commas stay; 5% is 5e-2, and 5,- is 5,00."""
+    dress = rf"{_CURRENCY}|{MEASURES}|[gmsh)]|{_GAP}"
+    for written, plain in ((dress, ""), (",[-–]$", ",00"), ("^[(–]", "-"), ("^-$", "0"), ("%", "e-2")):
         texts = pc.replace_substring_regex(texts, written, plain)
     return texts
 

@@ -9,6 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -84,6 +85,7 @@ TEXTS = {
     "aligned": "\n".join([" sky   pay rate  trip", *lines("   ", '"{}"'.format, missing="NA")]),
     "european": "\n".join([";".join(NAMES), *lines(";", pay=european, rate=european)]),
     "euros": "\n".join([";".join(NAMES), *lines(";", pay=lambda x: european(x) + ",00 €", rate=european)]),
+    "dashes": "\n".join([";".join(NAMES), *lines(";", pay=lambda x: european(x) + ",-", rate=european)]),
     "french": "\n".join([";".join(NAMES), *lines(";", pay=lambda x: f"{x:_}".replace("_", "\u202f"), rate=european)]),
     "swiss": "\n".join([HEAD, *lines(",", pay=lambda x: f"CHF {x:_}".replace("_", "'").replace("-", "−"))]),
     "accounting": "\n".join([HEAD, *lines(",", pay=accounting, rate="{:.1%}".format, missing="#N/A")]),
@@ -195,6 +197,13 @@ def test_a_row_that_may_be_data_is_settled_by_an_option():
 def test_a_legend_over_a_few_labels(legend):
     Path("t").write_text(f"x,y\n{legend}\nsun,go\nrain,stay\nfog,go\n")
     assert model("t", "y").classes == ("go", "stay")
+
+
+@pytest.mark.parametrize("form", ["%.18e", "%f", "%g"])
+def test_a_table_that_numpy_saved(form):
+    rows = np.array([[1.5, 0], [2.5, 0], [np.nan, 0], [7, 12], [9, 12]])
+    np.savetxt("t", rows, form, header="Made on Monday\nx y")
+    assert model("t", "y").tables() == model(pd.DataFrame(rows, columns=["x", "y"]), "y").tables()
 
 
 def test_a_footnote_is_no_class():

@@ -42,6 +42,15 @@ def reading(name, cells, **options):
         ("when", ["5/1/26", "12/31/2025 3:05 PM", "05.01.2026", "5 Jan 2026", "January 5, 2026"], "dates"),
         ("start_date", [20260105, 20260106, 20260105], "dates"),
         ("timestamp", [1767600000 + number for number in SCATTERED], "dates"),
+        ("timestamp", [1767600000.25 + number for number in SCATTERED], "dates"),
+        ("created_utc", [1767600000000 + number % 7 for number in SCATTERED], "dates"),
+        ("issued", [f"{2020 + row // 12}-{row % 12 + 1:02}" for row in ROWS] * 2, "dates"),
+        ("issued", [f"{month}-{year}" for month in ("Jan", "May", "Dec") for year in range(11, 16)] * 3, "dates"),
+        ("empid", SCATTERED, "identifiers"),
+        ("tweet", [10**17 + 10**9 * number for number in SCATTERED], "identifiers"),
+        ("home", [f"{number} Long Hill Road Leeds" for number in SCATTERED], "identifiers"),
+        ("mileage", [f"{number}.5 kmpl" for number in SCATTERED], "numbers in unknown units"),
+        ("wait", pd.to_timedelta(SCATTERED, "h") + pd.Timedelta(days=1), "times"),
         ("clock", [f"9:{row + 10}" for row in ROWS], "times"),
     ],
 )
@@ -63,6 +72,11 @@ def test_what_is_no_feature_is_left_out_until_it_is_named(name, cells, reason):
         ("paid", SCATTERED, "gaussian"),
         ("time", SCATTERED, "gaussian"),
         ("x", [f"{number} kg" for number in SCATTERED], "gaussian"),
+        ("x", [f"BRL {number},50" for number in SCATTERED], "gaussian"),
+        ("x", [f"{number},- €" for number in SCATTERED], "gaussian"),
+        ("created", SCATTERED, "gaussian"),
+        ("cohort", ["2025-09", "2026-01"] * 10, "categorical"),
+        ("x", [f"WIN A BIG CASH PRIZE {word}" for word in ("NOW", "TODAY", "HERE", "SOON")], "words"),
         ("store_id", [100 + row % 12 for row in range(60)], "categorical"),
         ("doors", ["2", "3", "4", "5more"] * 5, "categorical"),
         ("term", ["6 months", "2 years", "3 years"], "categorical"),
@@ -80,9 +94,29 @@ def test_a_real_feature_is_kept(name, cells, kind):
     assert reading(name, cells) == kind
 
 
+@pytest.mark.parametrize(("form", "is_said"), [("€{}K", True), ("{} GB", True), ("A{}", False), ("{0}-{0}9", False)])
+def test_numbers_that_are_read_as_labels_are_named(form, is_said):
+    parts = parts_of({"x": [form.format(row % 15) for row in ROWS], "y": ["a", "b"] * 15}, None, ["y"])
+    assert any('"x" as labels' in note for note in planned(parts, "y", FitOptions()).notes) == is_said
+    assert not planned(parts, "y", FitOptions.checked(kinds={"x": "categorical"})).notes
+
+
+def test_an_index_that_was_meant_as_a_column_is_named():
+    frame = pd.DataFrame({"id": [4, 7, 9], "sex": [*"MFF"], "x": [*"uvu"], "y": [*"aab"]})
+    notes = [planned(parts_of(frame.set_index(key), None, ["y"]), "y", FitOptions()).notes for key in ("id", "sex")]
+    assert notes == [(), ('Left out the index, "sex"; .reset_index() brings it back.',)]
+
+
 @pytest.mark.parametrize(
     ("labels", "is_label"),
-    [(["male", "female"], False), (["M", "F"], False), (["YES", "NO"], False), (["EU", "AS"], True), (["EMEA"], True)],
+    [
+        (["male", "female"], False),
+        (["M", "F"], False),
+        (["YES", "NO"], False),
+        (["EU", "AS"], True),
+        (["EMEA"], True),
+        (["EU", "ASIA", "AFRICA"], True),
+    ],
 )
 @pytest.mark.parametrize("number", [1.5, "NA"])
 def test_na_is_judged_by_its_own_column(labels, is_label, number):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Literal
 
 from symbayes.errors import InputError
@@ -11,6 +12,7 @@ from symbayes.tables.cells import composed, quoted
 
 Case = Literal["fold", "keep"] | None
 _ALWAYS_FOLDED = frozenset({"true", "false", "yes", "no"})
+_PRINTED = re.compile(r"-?\d{1,18}\.\d{6,18}(e\+0\d)?")  # as by C's printf, and so by NumPy
 _OTHER_WIDTH = re.compile("[\u3000\uff01-\uffee]+")
 
 
@@ -26,9 +28,13 @@ def code_label(number: str, decimal_comma: bool) -> str:
 
     >>> code_label("1.0", False), code_label("2,0", True), code_label("2,5", True), code_label("1.10", False)
     ('1', '2', '2.5', '1.10')
+    >>> code_label("3.000000", False), code_label("1.200000000000000000e+01", False), code_label("1.000", False)
+    ('3', '12', '1.000')
     """
     if decimal_comma:
         number = re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", number)
+    if _PRINTED.fullmatch(number) and (value := Fraction(number)).denominator == 1:
+        return str(value)
     return re.sub(r"^(-?\d+)\.0{0,2}$", r"\1", number)
 
 

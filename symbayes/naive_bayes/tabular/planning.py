@@ -16,7 +16,16 @@ from symbayes.naive_bayes.tabular.survey import ColumnSurvey, Survey, require_fe
 from symbayes.options import choice, for_column, option
 from symbayes.tables import Cells, DataTable
 from symbayes.tables.cells import listing, quoted, refuse
-from symbayes.tables.judgements import MOST_CODES, SAMPLE_LABELS, Content, judge_integers, judge_texts, missing_among
+from symbayes.tables.judgements import (
+    MOST_CODES,
+    SAMPLE_LABELS,
+    Content,
+    are_quantities,
+    are_unix_times,
+    judge_integers,
+    judge_texts,
+    missing_among,
+)
 from symbayes.tables.marks import Notation
 from symbayes.tables.numbers import RATIO, PlacedCell, are_whole
 
@@ -141,6 +150,8 @@ class _Planner:
             return None
         header, seen = self._table.header, self._seen[role.name]
         name, leads = header[place], any(header) and not any(header[: place + 1])
+        if not seen.texts and are_unix_times(name, seen.first_numerals):
+            return Content.DATES
         if seen.integers and not seen.texts:
             content = judge_integers(name, leads, seen.numbers, seen.distinct_numbers, seen.integers)
             return Content.IDENTIFIERS if content is Content.CODES and seen.numerals is None else content
@@ -177,6 +188,11 @@ class _Planner:
         if role.is_measured or kind is Kind.GAUSSIAN:
             return self._measured(role, seen, ColumnSchema(role.name, kind, why, True))
         labels = self._labels(role, texts)
+        if not (role.named or seen.is_numeric) and are_quantities(labels[:SAMPLE_LABELS]):
+            self._decided.append(
+                f"Read {quoted(role.name)} as labels, since the unit of {quoted(labels[0])} is not known. To use it "
+                "as numbers, write them all in one unit, and leave the unit off."
+            )
         if kind is Kind.BERNOULLI:
             labels = _two_values(role.name, None if seen.numerals is None else list(labels))
         return ColumnSchema(role.name, kind, why, seen.is_numeric, labels)

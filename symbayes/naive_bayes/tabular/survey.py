@@ -31,8 +31,8 @@ class ColumnSurvey:
     """What one column holds. Each counter gives the rows that have a text, in order of first appearance.
 
     `labels` stops growing past its limit, and `numerals` is None once there are more different numbers than could be
-    classes or codes. `integers` is None unless the numbers are whole and may identify the rows. A column is
-    `declared` if its source says that it is categorical.
+    classes or codes. `integers` is None unless the numbers are whole and may identify the rows, and `first_numerals`
+    is empty unless the column's name is telling. A column is `declared` if its source says that it is categorical.
     """
 
     labels: Counter[str] = field(default_factory=Counter)
@@ -43,6 +43,7 @@ class ColumnSurvey:
     most_numerals: int = 0
     number_weight: Fraction = Fraction(0)
     first_text: PlacedCell | None = None
+    first_numerals: Sequence[str] = ()
     marks: Marks = field(default_factory=Marks)
     integers: IntegerSummary | None = None
     declared: bool = False
@@ -61,6 +62,7 @@ class ColumnSurvey:
         self.most_numerals += later.most_numerals
         self.number_weight += later.number_weight
         self.first_text = self.first_text or later.first_text
+        self.first_numerals = self.first_numerals or later.first_numerals
         self.marks += later.marks
         self.declared |= later.declared
 
@@ -167,8 +169,10 @@ def _sight(
         seen.number_weight = Fraction(seen.numbers)
         if weights is not None:
             seen.number_weight = Fraction(weights.values[numbers[cells.codes]].sum(dtype=object), weights.denominator)
-        repeats = seen.numbers > seen.most_numerals
-        if not (role.named or seen.texts) and (not repeats or name_is_telling(table.header[place])):
+        repeats, is_telling = seen.numbers > seen.most_numerals, name_is_telling(table.header[place])
+        if is_telling:
+            seen.first_numerals = cells.chosen(numbers)[:MOST_CODES].to_pylist()
+        if not (role.named or seen.texts) and (not repeats or is_telling):
             seen.integers = _integers(cells, numbers, repeats)
     return seen
 
