@@ -33,6 +33,21 @@ class Entry(NamedTuple):
         return (self.count + self.alpha) / (self.total + self.alphas)
 
 
+_Ratios = tuple[tuple[int, int], ...]
+"""The parts of an `Entry` for a key that is present, each as a numerator and a denominator."""
+
+
+def _entry(ratios: _Ratios, present: bool) -> Entry:
+    count, alpha, total, alphas = (Fraction(*ratio) for ratio in ratios)
+    return Entry(count if present else total - count, alpha, total, alphas)
+
+
+@lru_cache(maxsize=2**10)
+def _probability(ratios: _Ratios, present: bool) -> Fraction:
+    """It is cached: classes that tie share their entries, and so do the models that each leave out one row."""
+    return _entry(ratios, present).probability
+
+
 @lru_cache(maxsize=256)
 def _constant(alpha: Fraction, times: int) -> ExactArray:
     """alpha·times as a 1 × 1 array. It is cached: in a small table, making these is much of the work."""
@@ -96,15 +111,17 @@ class ProbabilityTable:
 
         `present=False` is the absence of a yes-or-no key.
         """
+        return _entry(self._ratios(label, position), present)
+
+    def _ratios(self, label: int, position: int) -> _Ratios:
         counts, *others = self.arrays
-        alpha, total, alphas = (a.at(label % a.shape[0], position % a.shape[1]) for a in others)
-        count = counts.at(label, position) if position >= 0 else Fraction(0)
-        return Entry(count if present else total - count, alpha, total, alphas)
+        count = counts.ratio_at(label, position) if position >= 0 else (0, 1)
+        return count, *[a.ratio_at(label % a.shape[0], position % a.shape[1]) for a in others]
 
     def probability(self, label: int, position: int, present: bool = True) -> Fraction:
         index = (label, position, present)
         if index not in self._factors:
-            self._factors[index] = self.entry(*index).probability
+            self._factors[index] = _probability(self._ratios(label, position), present)
         return self._factors[index]
 
     def alike(self, label: int) -> Array:

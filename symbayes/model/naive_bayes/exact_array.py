@@ -110,11 +110,15 @@ class ExactArray:
         return total, denominator
 
     def at(self, *index: int) -> Fraction:
+        return Fraction(*self.ratio_at(*index))
+
+    def ratio_at(self, *index: int) -> tuple[int, int]:
+        """One entry's numerator and denominator, unreduced."""
         multipliers, denominator = self._multipliers
         total = 0
         for multiplier, integers in zip(multipliers, self._terms.values(), strict=True):
             total += multiplier * integers.item(index)
-        return Fraction(total, denominator)
+        return total, denominator
 
     def fractions(self) -> Array:
         """An object array of Fractions."""
