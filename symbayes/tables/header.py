@@ -71,7 +71,7 @@ def find_layout(name: str, records: Sequence[Record], reading: Reading, expected
     is_in_doubt = by_number or _is_numbers(header) or len(set(names)) < len(names) or len(header.fields) == 1
     if reading.header is None and (is_in_doubt or _name_recurs(header, below, expected)) and _is_data(header, below):
         if by_number and header is first and not (header.mentions(expected) and _could_be_names(header)):
-            said = f"Read line {header.line} as data, since it is like the rows below, and numbered the columns."
+            said = f"Line {header.line} is like the rows below, so it is read as data and the columns are numbered."
             return headless._replace(notes=(*headless.notes, said))
         raise InputError(
             f"{place}: the first row looks like data. Pass " + NO_HEADER + " if it is, and name the columns 1, 2, ...; "

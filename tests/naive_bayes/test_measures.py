@@ -226,6 +226,21 @@ def test_classes_that_were_not_trained_on(nb):
     assert (some.data["total"], some.data["log_loss"]["exact"], some.data["left_out"]["test_rows"]) == (2, "oo", 1)
 
 
+def test_a_split_tells_once_how_its_table_was_read(nb):
+    done = nb("evaluate d.csv --target 2 --split 0.5 -f text", d="u,a\nv,b\n" * 6)
+    assert done.err.count("Line 1") == " ".join(done.out.split()).count("Line 1") == 1
+
+
+def test_the_confusion_table_has_the_totals_that_the_working_uses(nb):
+    page = nb("evaluate golf.csv --target Play --train-rows 14 -f text").out
+    rows = [line.split() for line in page.partition("Confusion table")[2].splitlines()]
+    no, yes, total = (
+        [*map(int, next(row[1:] for row in rows if row[:1] == [name]))] for name in ("No", "Yes", "Total")
+    )
+    assert (no[2], yes[2]) == (sum(no[:2]), sum(yes[:2])) == (5, 9)
+    assert total == [left + right for left, right in zip(no, yes, strict=True)]
+
+
 def test_classes_that_gain_a_final_point_in_the_test(nb):
     command = "evaluate d.csv --target y --test e.csv -f json"
     refused = nb(command, d="x,y\nu,a\nv,b\n", e="x,y\nu,a.\nv,b.\n")

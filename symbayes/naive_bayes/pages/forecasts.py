@@ -23,7 +23,6 @@ from symbayes.steps.outline import (
     Statements,
     Table,
     Text,
-    Unshown,
     Working,
 )
 
@@ -89,7 +88,7 @@ def _losses(sheet: ResultSheet, forecasts: Forecasts, ruled_out: Fraction) -> It
     )
     losses = (("log loss", measures.LOG_LOSS, forecasts.log_loss), ("Brier score", measures.BRIER, forecasts.brier))
     if steps := tuple(step for _, name, bounds in losses if bounds for step in sheet.bounded(name, bounds)):
-        yield Unshown(steps)  # The summary has them.
+        yield Working(steps)
     notes = [
         f"The {title} is {below(bounds.high)}." for title, name, bounds in losses if bounds and not sheet.lines[name]
     ]

@@ -55,7 +55,7 @@ def _wording(wording: WordRules) -> Iterator[str]:
 def _kinds(model: TableModel) -> Table:
     readings: dict[str, list[str]] = {}
     for column in model.schema.columns:
-        readings.setdefault(reading(column), []).append(column.name)
+        readings.setdefault(reading(column), []).append(column_text(column.name))
     rows = tuple(((listed(columns, MOST_COLUMNS),), (reading,)) for reading, columns in readings.items())
     return Table((("Columns",), ("Read as",)), rows)
 

@@ -1,6 +1,6 @@
 """The page of a test: what it found, in words; then the confusion table and the working of each measure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from heapq import nlargest
 
@@ -16,6 +16,7 @@ from symbayes.naive_bayes.pages.sheet import is_short
 from symbayes.steps.derivation import Derivation
 from symbayes.steps.nodes import Named, add, mul, number, power, ratio, subtract
 from symbayes.steps.outline import Block, Cell, Heading, Paragraph, Result, Table, Unshown, Working
+from symbayes.steps.step import Relation, Rule, Step
 
 NONE = "(none)"
 _CLASSES_ABREAST, _MOST_PAIRS, _MOST_CLASSES, _MOST_TERMS, _MOST_FOLDS = 8, 200, 60, 5, 12
@@ -27,7 +28,7 @@ def results_page(
     sheet, margins = ResultSheet(digits, target), Margins(confusion)
     working = [
         Heading(("Confusion table",)),
-        *_confusion(sheet, confusion),
+        *_confusion(sheet, confusion, margins),
         *_accuracy(sheet, confusion, margins),
         *_by_class(sheet, margins),
         *_folds(sheet, confusion, margins),
@@ -39,17 +40,28 @@ def results_page(
     ), sheet
 
 
-def _confusion(sheet: ResultSheet, confusion: Confusion) -> Iterator[Block]:
+def _confusion(sheet: ResultSheet, confusion: Confusion, margins: Margins) -> Iterator[Block]:
     cells = confusion.cells
 
     def cell(true: str, predicted: str | None) -> Result:
         return Result(sheet.exact(measures.outcome(true, predicted), number(cells[true][predicted])))
 
+    def total(trues: Iterable[str], guesses: Collection[str | None], value: Fraction) -> Result:
+        counts = add(*(measures.outcome(true, guess) for true in trues for guess in guesses))
+        return Result((Step(Rule.ALGEBRA, counts, Relation.EQUAL, number(value)),))
+
     rows: list[tuple[Cell, ...]]
+    footer: tuple[Cell, ...] = ()
     if len(cells) <= _CLASSES_ABREAST:
         yield Paragraph(("Each row is a true class, and each column a prediction.",))
-        header = ["True class", *(predicted or NONE for predicted in cells[confusion.guess])]
-        rows = [((true,), *(cell(true, predicted) for predicted in row)) for true, row in cells.items()]
+        guesses = list(cells[confusion.guess])
+        header = ["True class", *(guess or NONE for guess in guesses), "Total"]
+        rows = [
+            ((true,), *(cell(true, guess) for guess in guesses), total([true], guesses, margins.tested[true]))
+            for true in cells
+        ]
+        columns = (total(cells, [guess], margins.predicted[guess]) for guess in guesses)
+        footer = (("Total",), *columns, total(cells, guesses, margins.total))
     else:
         header = ["True class", "Predicted", "Count"]
         pairs = list(confusion.pairs)
@@ -59,7 +71,7 @@ def _confusion(sheet: ResultSheet, confusion: Confusion) -> Iterator[Block]:
             pairs = nlargest(_MOST_PAIRS, pairs, key=confusion.pairs.__getitem__)
         yield Paragraph((sentence,))
         rows = [((true,), (predicted or NONE,), cell(true, predicted)) for true, predicted in pairs]
-    yield Table(tuple((text,) for text in header), tuple(rows))
+    yield Table(tuple((text,) for text in header), tuple(rows), footer=footer)
 
 
 def _sum(terms: Sequence[Expr], total: Fraction) -> Expr:

@@ -33,7 +33,8 @@ def row_introduction(model: TableModel, cells: Mapping[str, str], row: Row, sour
     sentences = [f"The row has {listed(used or ['no values'], _MOST_CELLS)}.", source]
     left_out = {"Missing": missing, "Unseen in training": unseen}
     sentences += [f"{why}, so left out: {listed(texts)}." for why, texts in left_out.items() if texts]
-    yield Paragraph((" ".join(filter(None, sentences)), " ", *training(model).text, " ", _readings(model)))
+    yield Paragraph((" ".join(filter(None, sentences)),))
+    yield Paragraph((*training(model).text, " ", _readings(model)))
 
 
 def _readings(model: TableModel) -> str:
@@ -45,4 +46,4 @@ def _readings(model: TableModel) -> str:
     usual = max(columns, key=lambda how: len(columns[how]), default="")
     rest = [f"the other {len(columns.pop(usual)):,} as {usual}"] if len(columns.get(usual, ())) > _MOST_NAMED else []
     readings = [f"{listed(names)} as {how}" for how, names in columns.items()]
-    return f"It reads {'; '.join([*readings[:_MOST_CELLS], *rest])}."
+    return f"The model reads {'; '.join([*readings[:_MOST_CELLS], *rest])}."

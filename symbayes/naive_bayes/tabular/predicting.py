@@ -34,8 +34,8 @@ class Notices:
     reading: list[str] = field(default_factory=list)
 
     def note_reading(self, part: RowRange) -> None:
-        """Notes what was skipped in opening a table, unless its first rows trained the model, which has said so."""
-        if not part.start:
+        """Notes what was skipped in opening a table, unless some of its rows trained the model, which has said so."""
+        if not part.start and part.chosen is None:
             self.reading += (f"{part.table.name}: " + note for note in part.table.notes)
 
     def note(self, schema: Schema, table: DataTable, batch: Batch, found: Predictions) -> None:
