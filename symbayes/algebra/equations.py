@@ -123,7 +123,7 @@ def _inverted(base: Base, x: Symbol, direction: Direction) -> list[Value] | None
     kernels = list(dict.fromkeys(kernel for _, kernel in split))
     logs = [(factor, inner) for factor, kernel in split for inner in kernel.powers if kernel == atom(inner)]
     logs = [(factor, inner) for factor, inner in logs if inner.kind is sympy.log and not factor.powers]
-    if 1 < len(logs) == sum(kernel != ONE for _, kernel in split):  # a sum of logarithms is the logarithm of a product
+    if 0 < len(logs) == sum(kernel != ONE for _, kernel in split):  # a sum of logarithms is the logarithm of a product
         unit, constant = abs(logs[0][0].coefficient), total(factor for factor, kernel in split if kernel == ONE)
         return [product(inner.args[0] ** (factor / unit) for factor, inner in logs) - exp(-constant / unit)]
     if len(kernels) != 2:

@@ -1,6 +1,7 @@
 """The premises of full conditionals: each is in proportion to the factors of the joint that mention its variable."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import sympy
@@ -18,6 +19,7 @@ from symbayes.model.facts import Facts, assumed_region
 from symbayes.model.indicators import Alternative, Opaque, as_powers, branches, indicator
 from symbayes.model.model import Model
 from symbayes.model.parts import put_in
+from symbayes.model.vector_normal import VECTOR_NORMAL, density_at
 from symbayes.steps.nodes import (
     AnyOf,
     Cases,
@@ -45,6 +47,7 @@ _FAULT = "the model's factors give another"
 class Conditional(NamedTuple):
     """`kernel` on the stretch where `x` is above each of `lows` and below each of `highs`, and otherwise 0."""
 
+    x: Symbol
     symbols: tuple[Symbol, ...]
     kernel: Value
     lows: list[Expr]
@@ -62,10 +65,13 @@ class Conditional(NamedTuple):
 
     def is_that_of(self, stated: Law) -> bool:
         """Whether a law has this support, and a density in proportion. Its parameters may not mention the variable."""
+        require(symbols_in(stated).isdisjoint(self.symbols), "a parameter mentions the variable")
+        if self.joint.unknowns[self.x].law.family == VECTOR_NORMAL and self.symbols[1:]:
+            require(stated.family == VECTOR_NORMAL, "it names a family of other vectors")
+            return self.is_in_proportion(_of_a_normal_vector(stated, self.symbols, self.read)[0])
         law = Distribution(stated, self.symbols, lambda _: S.One)
         (part,), inner = law.components, stated.arguments[0] if stated.family == "Truncated" else stated
         require(inner.family not in ("Density", "Mass"), "it names an unknown family")
-        require(symbols_in(stated).isdisjoint(self.symbols), "a parameter mentions the variable")
         _require_valid(Distribution(inner, self.symbols), self.read, self.joint)
         if self.symbols[1:]:
             return part.is_simplex and not (self.lows or self.highs) and self.is_in_proportion(part.density)
@@ -152,7 +158,7 @@ def _conditional(joint: JointTerms, x: Symbol, facts: Facts) -> Conditional:
             factors += _factors(joint.with_table(term), joint, read, facts, events)
     support = read.sorted_out(events, symbols, has_ends=not symbols[1:] and x not in joint.values)
     factors += (read(indicator(event)) for event in support.others)
-    return Conditional(symbols, product(factors), support.lows, support.highs, read, joint)
+    return Conditional(x, symbols, product(factors), support.lows, support.highs, read, joint)
 
 
 def _factors(term: Term, joint: JointTerms, read: Opaque, facts: Facts, events: list[Expr]) -> Iterator[Value]:
@@ -162,6 +168,9 @@ def _factors(term: Term, joint: JointTerms, read: Opaque, facts: Facts, events: 
     """
     symbols, found = term.owner.components, list[Alternative]()
     for picked, chosen in branches(term.law, joint.values, symbols):
+        if chosen.family == VECTOR_NORMAL:
+            found.append(Alternative(picked, *_of_a_normal_vector(chosen, term.outcome.args, read)))
+            continue
         is_moved = symbols_in(chosen).difference(symbols, joint.assumed.ranges)
         law = Distribution(chosen, symbols, (lambda whole: whole) if is_moved else lambda _: S.One)
         _require_valid(law, read, joint)
@@ -179,6 +188,18 @@ def _factors(term: Term, joint: JointTerms, read: Opaque, facts: Facts, events: 
     powers, needed = as_powers(found, term.count, joint.values, read)
     events += needed
     yield from (read(base) ** read(exponent) for base, exponent in powers)
+
+
+def _of_a_normal_vector(found: Law, outcome: Sequence[Expr], read: Opaque) -> tuple[Expr, list[Expr]]:
+    (means, rows), size = found.arguments, len(outcome)
+    require(len(means) == size and [len(row) for row in rows] == [size] * size, "its matrix has another shape")
+    for i, j in combinations(range(size), 2):
+        require_equal(read(rows[i][j]), read(rows[j][i]), read.reader.region, "its matrix is not symmetric")
+    density, support, needs = density_at(found, outcome)
+    if not all(map(read.decides, needs)):
+        raise Unproved("its matrix may not be positive definite")
+    require_defined(read.covered(density), read.reader)
+    return density, support
 
 
 def _density(parts: Sequence[Component], values: Sequence[Expr] | None) -> tuple[Expr, Expr]:

@@ -142,6 +142,9 @@ class FormulaReader(ListReader):
         is_of_a_list = name in ("sum", "length") or (name in ("min", "max") and len(phrase.entries) == 1)
         if is_of_a_list and name not in self.scope.meanings:
             return self._of_list(name, phrase)
+        if name == "mean" and name not in self.scope.meanings and self._is_of_a_list(phrase):
+            average = nodes.ratio(self._of_list("sum", phrase), self._of_list("length", phrase))
+            return average if (exact := self.exact(average)) is None else nodes.number(exact)
         if name not in FUNCTIONS:
             raise self.error(unknown_name(phrase.word, self.scope, called=True), phrase.parts[0])
         kind, usage = FUNCTIONS[name]
@@ -158,6 +161,13 @@ class FormulaReader(ListReader):
             self._use_builtin(name, phrase)
         arguments = [self._part(entry, NUMBER) for entry in entries]
         return node(kind, *arguments) if kind else nodes.power(arguments[0], S.Half)
+
+    def _is_of_a_list(self, call: Phrase) -> bool:
+        """Whether a call's one argument names a list of known numbers, which no question is about."""
+        if call.condition or len(call.entries) != 1 or call.entries[0].kind != "name":
+            return False
+        found = self.scope.meanings.get(call.entries[0].word)
+        return isinstance(found, Tuple) and bool(found.args) and not self.scope.variables_in(found)
 
     def _factorial(self, phrase: Phrase) -> Expr:
         if phrase.parts[0].kind == "factorial":
@@ -185,6 +195,8 @@ class FormulaReader(ListReader):
         if first.kind == "signed":
             unsigned = phrase._replace(parts=[first.parts[1], *rest])
             return _with_sign(first.parts[0], self._part(unsigned))
+        if (fitted := self._matrix_product(phrase)) is not None:
+            return fitted
         factors, previous, sign, divided = [self._part(first, NUMBER)], first, "", False
         for part in rest:
             if isinstance(part, Token):

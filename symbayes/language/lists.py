@@ -197,6 +197,20 @@ class ListReader(PhraseReader, ABC):
             return item
         return pattern.stand_in(name, items, index, item)
 
+    def _matrix_product(self, phrase: Phrase) -> Expr | None:
+        """The list `X b`, where those name a list of rows and a list."""
+        names = [part for part in phrase.parts if isinstance(part, Phrase) or part.type != "*"]
+        if len(names) != 2 or not all(isinstance(part, Phrase) and part.kind == "name" for part in names):
+            return None
+        rows, column = (self.scope.meanings.get(part.word) for part in names)
+        if not (isinstance(rows, Tuple) and isinstance(column, Tuple) and rows.args and isinstance(rows[0], Tuple)):
+            return None
+        rows, column = map(self._part, names)
+        if any(len(row) != len(column) for row in rows) or {self.sort(x) for x in (*column, *rows[0])} != {NUMBER}:
+            raise self.error("A matrix multiplies a list that has one number for each of its columns.", phrase)
+        self.scope.count_parts(len(rows) * len(column))
+        return vector(nodes.add(*map(nodes.mul, row, column)) for row in rows)
+
     def _of_list(self, name: str, call: Phrase) -> Expr:
         """`length(x)`; or the `sum`, `min` or `max` of a list, or of a formula such as `x y` over its lists' items."""
         if call.condition or len(call.entries) != 1:

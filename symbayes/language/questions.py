@@ -148,6 +148,8 @@ def _read(formulas: FormulaReader, phrase: Phrase, *sorts: str) -> Expr:
 def _one_question(formulas: FormulaReader, phrase: Phrase) -> Question:
     kind, entries, given = _shape(formulas, phrase)
     arguments = _of_a_mode(formulas, entries) if kind == "mode" else []
+    if kind == "entropy":
+        arguments = _of_an_entropy(formulas, entries)
     if kind == "solve" and given:
         raise formulas.error(
             "Put a condition inside the question that it is for, as in solve(P(A | B) = 0.6, a).", given
@@ -215,6 +217,12 @@ def _of_a_mode(formulas: FormulaReader, entries: Sequence[Phrase]) -> list[Expr]
     return found
 
 
+def _of_an_entropy(formulas: FormulaReader, entries: Sequence[Phrase]) -> list[Expr]:
+    """One variable, or the several of a joint entropy."""
+    found = [x for entry in entries for x in _items(formulas, entry) or [_argument(formulas, "entropy", "x", entry)]]
+    return list(dict.fromkeys(found))
+
+
 def _items(formulas: FormulaReader, phrase: Phrase) -> list[Expr]:
     """The items of an indexed variable, if the phrase names one."""
     scope = formulas.scope
@@ -226,7 +234,21 @@ def _any_item(formulas: FormulaReader, phrase: Phrase) -> list[Expr]:
     """The list of all the items, if the phrase is `theta`, or `theta[j]` for a `j` that has no value."""
     if phrase.kind == "item" and (index := phrase.parts[2]).kind == "name" and not formulas.scope.is_number(index.word):
         phrase = phrase.parts[0]
-    return [vector(items)] if (items := _items(formulas, phrase)) and items[1:] else items
+    items = _items(formulas, phrase) or _vectors(formulas, phrase)
+    return [vector(items)] if items[1:] else items
+
+
+def _vectors(formulas: FormulaReader, phrase: Phrase) -> list[Expr]:
+    """The items of an indexed variable, if the phrase names one whose items are random vectors."""
+    scope = formulas.scope
+    items = scope.indexed.get(phrase.word, {}) if phrase.kind == "name" else {}
+    found = [_owner_of(scope, items[at]) for at in sorted(items)]
+    return [] if None in found else found
+
+
+def _owner_of(scope: Scope, item: Expr) -> Symbol | None:
+    owners = scope.variables_in(item) if isinstance(item, Tuple) else []
+    return next((v.symbol for v in owners if v.components == item.args), None)
 
 
 def _usage(kind: str) -> str:
@@ -250,7 +272,7 @@ def _shape(formulas: FormulaReader, phrase: Phrase) -> tuple[str, list[Phrase], 
     if given and given.kind == "name" and given.word == "data" and "data" not in formulas.scope.variables:
         defined = formulas.scope.meanings.get("data")
         given = given if defined is not None and formulas.sort(defined) == EVENT else None
-    wanted = max(1, len(entries)) if kind == "mode" else len(QUESTIONS[kind])
+    wanted = max(1, len(entries)) if kind in ("mode", "entropy") else len(QUESTIONS[kind])
     if phrase.kind == "call":
         formulas.check_commas(phrase, surplus=len(entries) > wanted)
     if len(entries) != wanted:
@@ -288,6 +310,9 @@ def _argument(formulas: FormulaReader, kind: str, role: str, phrase: Phrase) -> 
             symbol = scope.variables[phrase.word].symbol
             if kind in _OF_LABELS or formulas.sort(symbol) == NUMBER:
                 return symbol
+        is_a_vector = phrase.kind == "item" and kind in _OF_VECTORS and _vectors(formulas, phrase.parts[0])
+        if is_a_vector and (whole := _owner_of(scope, formulas.read(phrase))) is not None:
+            return whole
         subject = _read(formulas, phrase, NUMBER, *[LABEL] * (kind in _OF_LABELS))
         if role == "x" and not (type(subject) is Symbol and scope.variables_in(subject)):
             message = f"{kind} is asked of a random variable, by its name: {_usage(kind)}."

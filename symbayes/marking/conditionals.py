@@ -14,6 +14,7 @@ from symbayes.marking.truth import Truth
 from symbayes.model.families import FAMILIES
 from symbayes.model.indicators import indicator
 from symbayes.model.parts import put_in
+from symbayes.model.vector_normal import VECTOR_NORMAL, density_at
 from symbayes.steps.nodes import Law, add, mul
 from symbayes.values.binding import substitute as with_values
 from symbayes.values.region import Region
@@ -44,6 +45,10 @@ def _is_right(claimed: Expr, found: Conditional, kernel: Expr) -> bool:
     x, region, weights = found.symbols[0], found.read.reader.region, _weights(found, kernel)
     if type(claimed) is not Law:
         density = claimed
+    elif claimed.family == VECTOR_NORMAL:
+        if found.is_that_of(claimed):
+            return True
+        density = density_at(claimed, found.symbols)[0]
     else:
         parts = Distribution(claimed, found.symbols).components
         if not weights and parts[1:]:

@@ -51,7 +51,8 @@ def is_far(claimed: Expr, truth: Truth) -> bool:
 def mark_masses(claimed: Expr, numerals: Numerals, truth: Truth) -> Mark:
     """Marks a table, a list or a Bernoulli distribution against a posterior's table of decimals, entry by entry."""
     read, table = truth.read, truth.answer.family
-    assert table is not None
+    if table is None:
+        raise NotImplementedError("a claim against a density that has no closed form")
     true = {read(at): known(mass, read) for at, mass in (entry.args for entry in table.arguments)}
     masses = _masses(claimed, true, read)
     return worst(mark_number(masses.get(at, S.Zero), true.get(at, ZERO), numerals, read) for at in {**true, **masses})

@@ -16,6 +16,7 @@ from symbayes.model.facts import assumed_region
 from symbayes.model.families import FAMILIES, family_arguments
 from symbayes.model.model import Model, Question, Variable
 from symbayes.model.parts import put_in
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.steps.nodes import (
     EVENTS,
     Cases,
@@ -95,6 +96,8 @@ class JointTerms:
                 least = lift(outcome.p)
                 if not (lo := ranges[trials].lo).powers and lo.coefficient < least.coefficient:
                     ranges[trials] = ranges[trials]._replace(lo=least)
+        for owner in [v for v in self.unknowns.values() if v.law.family == VECTOR_NORMAL]:  # each component is free
+            self.unknowns |= {x: Variable(x, (x,), owner.law, owner.place) for x in owner.components}
         simplices = [v.components for v in self.unknowns.values() if v.law.family == "Dirichlet"]
         self.last_shares = {last: add(S.One, *map(negative, others)) for *others, last in simplices}
         self.region, self._laws = Region({**self.assumed.ranges, **ranges}), {v.symbol: v.law for v in model.variables}

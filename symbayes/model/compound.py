@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from sympy import DiracDelta, Expr, Max, S, Symbol, log
+from sympy import DiracDelta, Expr, Max, Ne, S, Symbol, log
 
 from symbayes.algebra.reading import Reader
 from symbayes.errors import InputError
@@ -134,6 +134,8 @@ class Breakdown(NamedQuestions):
         (event,), stages = question.arguments, (question.observed, 0)
         if point := point_null(self.model, event):  # the Savage-Dickey ratio
             return ratio(*(self._of(question, "density", *point, observed=n) for n in stages))
+        if event.func is Ne and point_null(self.model, null := compare(event.args[0], "=", event.args[1])):
+            return ratio(S.One, self._of(question, "bayes_factor", null))
         # The prior odds must know the condition, and must not know a value that an observed event fixes.
         if question.condition is None and all(seen.event is None for seen in self.model.observations):
             return None
@@ -207,7 +209,9 @@ class Breakdown(NamedQuestions):
 
     def _entropy(self, question: Question) -> Expr:
         """In bits. Given a variable, it is the average over that variable's values."""
-        (y,), known = question.arguments, variables_given(question)
+        (*others, y), known = question.arguments, variables_given(question)
+        if others:  # the chain rule
+            return add(self._of(question, "entropy", *others), self._of(given_also(question, *others), "entropy", y))
         if known:
             x, masses = known[0], self._listed(known[0], question)
             each = (given_also(question, compare(x, "=", value), dropped=[x]) for value in masses)

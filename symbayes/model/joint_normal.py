@@ -4,8 +4,9 @@ from sympy import Expr, Symbol
 
 from symbayes.algebra.reading import Unreadable
 from symbayes.model.events import Mentions, conjuncts, unknowns
-from symbayes.model.linear import VECTOR_NORMAL, LinearLaws
+from symbayes.model.linear import LinearLaws
 from symbayes.model.model import Model
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.values.region import Undecided
 from symbayes.values.value import Undefined
 

@@ -12,13 +12,13 @@ from symbayes.errors import InputError
 from symbayes.model.events import declared
 from symbayes.model.families import FAMILIES, X, family_arguments
 from symbayes.model.model import Model, Observation, Variable
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.steps.nodes import EVENTS, Cases, Law, Ratio, Totals, substitute, symbols_in
 from symbayes.values.functions import exp
 from symbayes.values.polynomials import separate
 from symbayes.values.region import POSITIVE, Region, Undecided, span
 from symbayes.values.value import INFINITY, ONE, ZERO, E, Value, lift, symbol_base, variable
 
-VECTOR_NORMAL = "MultivariateNormal"
 CONSTANT = S.One
 Form = dict[Expr, Any]
 """A linear function: the fraction that multiplies each variable, and under `CONSTANT` the rest."""

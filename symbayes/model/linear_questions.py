@@ -11,8 +11,9 @@ from sympy import Expr, Integer, Mul, Rational, S, Symbol, oo, pi
 from symbayes.model.events import conjuncts
 from symbayes.model.facts import Fact, Facts
 from symbayes.model.families import FAMILIES, X, family_arguments
-from symbayes.model.linear import CONSTANT, VECTOR_NORMAL, Form, LinearLaws, NotLinear, combined, is_constant
+from symbayes.model.linear import CONSTANT, Form, LinearLaws, NotLinear, combined, is_constant
 from symbayes.model.model import Model, Question, Variable
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.steps import nodes
 from symbayes.steps.nodes import DATA, Law, Named, add, compare, mul, named, negative, node, power, ratio, subtract
 from symbayes.steps.step import StatedAnswer

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
-from sympy import Expr, Integer, S, Symbol
+from sympy import Expr, Integer, Integral, S, Sum, Symbol
 
 from symbayes import limits
 from symbayes.errors import InputError, LimitExceeded, Unsupported
@@ -37,6 +37,10 @@ Answers = Callable[[int, Named], StatedAnswer | None]
 
 class _Pending(Exception):
     """What a question comes to depends on an answer that has not been found yet."""
+
+
+def _is_no_formula(exact: Expr) -> bool:
+    return bool(type(exact) is Listing or exact.is_infinite or exact.has(Sum, Integral))
 
 
 class NamedQuestions(ABC):
@@ -136,7 +140,7 @@ class NamedQuestions(ABC):
             if name in self.tables:  # its last value needs no test
                 formula = node(Cases, *formula.args[:-1], vector((formula.args[-1][0], S.true)))
             return substitute(formula, {term: self._exact(term) for term in terms_in(formula)})
-        if (exact := self._answer(name).exact) is None or type(exact) is Listing or exact.is_infinite:
+        if (exact := self._answer(name).exact) is None or _is_no_formula(exact):
             message = (
                 f"This needs the {self.questions[name].kind} inside it as one finite closed form, but it has none."
             )

@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from sympy import Expr, exp, log
+
+from symbayes.algebra.reading import read
 from symbayes.errors import InputError, LimitExceeded, Unsupported
 from symbayes.model.model import Model
 from symbayes.solver.elimination.route import Route
 from symbayes.solver.solve import Solved
+from symbayes.steps.nodes import symbols_in, walk
 
 if TYPE_CHECKING:
     from symbayes.solver.gaussian.route import Systems
@@ -39,6 +43,25 @@ def linear_or_else(model: Model, linearly: Callable[["Systems"], Solved], otherw
             return linearly(systems)
         except Unsupported:
             raise refusal from None
+
+
+def has_irrational_covariates(model: Model) -> bool:
+    """Whether normal means tie unknowns together with several numbers such as log(2) and log(3).
+
+    Completing the squares in those gives formulas that are too long to compare.
+    """
+    unknowns, found = {variable.symbol for variable in model.variables}, set[Expr]()
+    for law in (variable.law for variable in model.variables if variable.law.family == "Normal"):
+        mean = model.unfold(law.arguments[0])
+        if len(symbols_in(mean) & unknowns) > 1:
+            factors = (x for part in walk(mean) if part.is_Mul and symbols_in(part) for x in part.args)
+            found.update(part for x in factors for part in walk(x) if _is_irrational(part))
+    return len(found) > 1
+
+
+def _is_irrational(part: Expr) -> bool:
+    is_a_root = part.is_Pow and not part.args[1].is_Integer
+    return (is_a_root or type(part) in (log, exp)) and not symbols_in(part) and bool(read(part).powers)
 
 
 def routed(route: Route, by_formulas: Callable[[], Solved], by_elimination: Callable[[], Solved]) -> Solved:

@@ -7,7 +7,7 @@ from sympy import Expr
 
 from symbayes.steps.derivation import Lemma
 from symbayes.steps.nodes import Named, walk
-from symbayes.steps.outline import Block, Heading, Unshown, steps_of
+from symbayes.steps.outline import Block, Heading, Text, Unshown, steps_of
 from symbayes.steps.step import StatedAnswer
 from symbayes.writing.blocks import BookNotation
 
@@ -19,6 +19,7 @@ class View(NamedTuple):
 
     On a short page `cites` has, for each answer, the earlier blocks that it relies on. The last block is the
     conclusion if it `concludes`. It has a `title` if its route suggests one, and the `lemmas` that it cites.
+    Where an answer is stated only in that conclusion, its own page closes with its one of the `endings`.
     """
 
     outline: tuple[Block, ...]
@@ -27,6 +28,7 @@ class View(NamedTuple):
     concludes: bool = False
     title: str | None = None
     lemmas: tuple[Lemma, ...] = ()
+    endings: tuple[Text, ...] = ()
 
     def with_inserted(self, place: int, block: Block) -> "View":
         """One more block before all the answers."""

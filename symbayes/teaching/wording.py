@@ -11,6 +11,8 @@ from symbayes.model.blanket import subjects_of
 from symbayes.model.compound import FORMULA, terms_of
 from symbayes.model.events import or_every_posterior
 from symbayes.model.model import Question, is_conditional
+from symbayes.model.vector_normal import VECTOR_NORMAL
+from symbayes.solver.elimination.pages.statement import StatedGraph
 from symbayes.solver.elimination.solve import Eliminated
 from symbayes.solver.gaussian.solve import SolvedLinearly
 from symbayes.solver.inference.factor_graph import FactorGraph
@@ -52,7 +54,8 @@ class Narrator:
         is_eliminated = isinstance(solved, Eliminated) or is_conditional(
             self.model
         )  # its own sheet knows nothing of the model
-        sheet = Worksheet(FactorGraph(self.model), solved.sheet.digits) if is_eliminated else solved.sheet
+        graph = StatedGraph if any(v.law.family == VECTOR_NORMAL for v in self.model.variables) else FactorGraph
+        sheet = Worksheet(graph(self.model), solved.sheet.digits) if is_eliminated else solved.sheet
         self._is_linear = isinstance(solved, SolvedLinearly)
         is_eliminated |= self._is_linear  # from here on the two are alike
         self._view, self._checked_blocks = solved.view, len(sheet.outline)

@@ -142,6 +142,10 @@ CASES = {
         built(shapes, counts, counts, counts, counts, lambda r, s, u, v, w: (r, u + v + w, s, s + u, s + u + v)),
         lambda k, r, n, start, *_: mp.binomial(n, k - start) * r ** (k - start),
     ),
+    "binomial_moment": (
+        st.tuples(shapes, counts, counts),
+        lambda k, r, n, order: mp.ff(k, order) * mp.binomial(n, k) * r**k,
+    ),
     "binomial_series": (
         built(shares, shapes, counts, counts, lengths, lambda r, s, at, u, w: (r, s, at, at + u, at + u + w)),
         lambda k, r, s, start, *_: mp.gamma(k - start + s) * mp.rgamma(k - start + 1) * r ** (k - start),
@@ -180,6 +184,7 @@ BREACHES = {
     "geometric_series": ["2 0 oo", "1 0 3", "-2 0 oo", "-1 0 oo", "0 0 oo"],
     "exponential_series": ["-1 0 1 oo", "1 1/2 1 oo"],
     "binomial_theorem": ["1 1/2 0 0 0", "1 3 0 0 5", "1 -1 0 -2 -1", "-2 3 0 1 3", "-1 0 0 0 0"],
+    "binomial_moment": ["-1 0 1", "1 1/2 1", "1 -1 1", "1 3 1/2", "1 3 -1"],
     "binomial_series": ["2 1 0 0 oo", "1/2 0 0 0 oo", "1/2 1 0 -1 oo", "-2 1 0 0 oo", "-1/2 1 0 1 oo"],
     "telescoping_sum": ["1 3/2 0 oo", "1 2 0 3", "-1 3 0 oo"],
     "power_sum": ["-1 1 3", "1 0 oo"],

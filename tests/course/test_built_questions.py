@@ -196,3 +196,66 @@ def test_further_questions_after_elimination():
 def test_what_is_refused(lines, message):
     with pytest.raises(sb.InputError, match=message):
         sb.derive(lines)
+
+
+def test_a_joint_entropy():
+    weights = [1, 2, 3, 4, 5, 6]
+    both, given_one = answers(table(weights), "entropy(a, b)", "entropy(a, b | a = 1)")
+    assert (float(both), float(given_one)) == pytest.approx([stats.entropy(w, base=2) for w in (weights, (3, 4))])
+
+
+def test_the_moments_of_a_binomial_whose_trials_may_be_none():
+    model = "assume 0 < p < 1\nN ~ Poisson(10)\nX ~ Binomial(N, p)"
+    found = answers(model, "mean(X | N)", "variance(X | N)", "variance(mean(X | N))", "mean(variance(X | N))")
+    expected = ["N*p", "N*p*(1 - p)", "10*p**2", "10*p*(1 - p)"]
+    assert [str(answer.exact) for answer in found] == expected
+
+
+def test_a_conditional_mean_with_a_sum_left_in_it_is_not_nested():
+    with pytest.raises(sb.Unsupported, match="one finite closed form"):
+        answers("N ~ Poisson(3)\nX ~ BetaBinomial(N, 2, 3)", "variance(mean(X | N))")
+
+
+def test_a_sample_size_is_solved_for_through_a_root():
+    model = "assume integer n >= 1\nm ~ Normal(0, sd=3)\ny ~ Normal(m, sd=6)\nobserve y = summary(n=n, mean=1)"
+    assert answers(model, "solve(sd(m) = 1, n)")[0].exact == 32
+    with pytest.raises(sb.InputError, match="whole number"):
+        answers(model, "solve(sd(m) = 1.1, n)")
+
+
+def test_the_normal_approximation_of_a_logarithm():
+    density, normal = answers("r ~ Gamma(3, rate=2)\nu = log(r)", "density(u, 1)", "normal_approximation(u)")
+    assert float(density) == pytest.approx(stats.gamma(3, scale=0.5).pdf(math.e) * math.e)
+    assert normal.family == "Normal(log(3/2), variance=1/3)"
+
+
+def test_the_bayes_factor_against_a_point():
+    (against,) = answers("h ~ Beta(1, 1)\ny ~ Binomial(20, h)\nobserve y = 15", "bayes_factor(h != 1/2)")
+    assert float(against) == pytest.approx(1 / stats.beta(16, 6).pdf(0.5))
+
+
+def test_a_decision_page_says_each_thing_once():
+    page = str(
+        sb.derive("""
+            P(good) = 0.4
+            P(passes | good) = 0.8
+            P(passes | not good) = 0.3
+            decide buy in [0, 1]
+            gain = buy * (if good then 500 else -400)
+            ask mean(gain | buy = 1)
+            ask value_of_information(passes, gain)
+        """)
+    )
+    assert page.count("E[gain | buy = 1] =") == 1
+    assert "Suppose that passes does not hold." in page
+
+
+def test_only_the_share_that_was_asked_for_is_plotted():
+    solution = sb.derive("""
+        t ~ Dirichlet([1, 1, 1])
+        y ~ Multinomial(9, t)
+        observe y = [4, 3, 2]
+        share = t[1]/(t[1] + t[2])
+        ask mean(share)
+    """)
+    assert [chart.variable.name for chart in solution._charts()] == ["share"]

@@ -69,9 +69,9 @@ def test_claims(model, question, right, wrong, change):
     ("model", "old", "new"),
     [
         (COIN + "ask normal_approximation(h)", "3/625", "4/625"),
-        (PAIR + "ask mean(b | a)", "Tuple(3/5, ", "Tuple(4/5, "),
+        (PAIR + "ask mean(b | a)", "(3/5, Eq(a, 1))", "(4/5, Eq(a, 1))"),
         ("assume 0 < p < 1\ny ~ Binomial(2, p)\nask solve(P(y = 1) = 3/8, p)", "Listing(1/4, 3/4)", "1/4"),
-        (CHOICE + "ask best(act, gain)", 'Label(\\"stay\\")', 'Label(\\"go\\")'),
+        (CHOICE + "ask best(act, gain)", r"""stay\"')",""", r"""go\"')","""),
     ],
 )
 def test_an_answer_that_is_wrong_throughout_is_refuted(model, old, new):

@@ -50,12 +50,13 @@ def test_the_page_solves_for_the_usual_parameters(working):
     assert "Beta(10, 20)" in page
 
 
-def test_a_wrong_formula_for_the_parameters_is_not_shown(monkeypatch):
+@pytest.mark.parametrize("working", ["short", "none"])
+def test_a_wrong_formula_for_the_parameters_is_not_shown(monkeypatch, working):
     key = "Gamma", "mean", "variance"
     wrong = {x: add(formula, formula) for x, formula in moments.SOLVED[key].items()}
     monkeypatch.setitem(moments.SOLVED, key, wrong)
     with pytest.raises(sb.CheckFailed):
-        sb.derive("x ~ Gamma(mean=5, sd=1)")
+        sb.derive("x ~ Gamma(mean=5, sd=1)", working=working)
 
 
 @pytest.mark.parametrize(

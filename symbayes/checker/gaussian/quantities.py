@@ -10,7 +10,7 @@ from sympy import Expr, Rational, S, pi
 from symbayes.checker.claims import Refuted, require
 from symbayes.checker.gaussian.joint import JointNormal
 from symbayes.model.compound import JOINT_EVIDENCE
-from symbayes.model.linear import CONSTANT, VECTOR_NORMAL, Form
+from symbayes.model.linear import CONSTANT, Form
 from symbayes.model.linear_questions import (
     OneQuantity,
     density_of,
@@ -22,6 +22,7 @@ from symbayes.model.linear_questions import (
     written,
 )
 from symbayes.model.model import Model, Question
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.steps import nodes
 from symbayes.steps.nodes import Law, Listing, Named, add, law, mul, node, power, ratio, subtract, vector
 

@@ -35,6 +35,7 @@ TITLES: dict[Identity, str] = {
     series.logarithmic_series: "the logarithmic series",
     series.exponential_series: "the exponential series",
     series.binomial_theorem: "the binomial theorem",
+    series.binomial_moment: "a derivative of the binomial theorem",
     series.binomial_series: "the binomial series",
     series.telescoping_sum: "a telescoping sum",
     series.power_sum: "sums of powers",

@@ -11,7 +11,7 @@ from symbayes.values.binding import substitute
 from symbayes.values.functions import apply, exp, logarithm
 from symbayes.values.polynomials import from_polynomial
 from symbayes.values.region import NEGATIVE, NIL, POSITIVE
-from symbayes.values.value import INFINITY, ONE, ZERO, Value, total
+from symbayes.values.value import INFINITY, ONE, ZERO, Value, product, total
 
 _MOST_SKIPPED = 20
 
@@ -84,6 +84,16 @@ def binomial_theorem(need: Conditions, k: Value, r: Value, n: Value, start: Valu
     share, whole = _share(need, tail, start, lo, hi, start + n), ZERO if (r + 1).is_zero else (r + 1) ** n
     term = apply(sympy.binomial, n, k - start) * _powers(need, r, k - start)
     return ClosedForm(term, lo, hi, whole * share, sympy.Sum)
+
+
+def binomial_moment(need: Conditions, k: Value, r: Value, n: Value, order: Value) -> ClosedForm:
+    """A derivative of the binomial theorem. It holds where n is less than the `order` too: both sides are then 0."""
+    need.positive(r)
+    need.whole(n)
+    need.in_order(ZERO, n)
+    of_k, of_n = (product(x - j for j in range(need.count(order))) for x in (k, n))
+    term = of_k * apply(sympy.binomial, n, k) * r**k
+    return ClosedForm(term, ZERO, n, of_n * r**order * (r + 1) ** (n - order), sympy.Sum)
 
 
 def binomial_series(need: Conditions, k: Value, r: Value, s: Value, start: Value, lo: Value, hi: Value) -> ClosedForm:

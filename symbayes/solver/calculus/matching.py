@@ -258,4 +258,5 @@ def _sum_guesses(kernel: Kernel) -> Iterator[Guess]:
             yield series.logarithmic_series, (r, above[0], *ends)
         else:
             yield series.binomial_theorem, (-r, -above[0] - start, start, *ends)
+            yield series.binomial_moment, (-r, -above[0], start)
             yield series.binomial_series, (r, above[0] + start, start, *ends)

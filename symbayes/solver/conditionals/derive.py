@@ -11,9 +11,11 @@ from symbayes.model.blanket import FULL_CONDITIONAL, Term
 from symbayes.model.indicators import Power
 from symbayes.model.model import Model
 from symbayes.model.parts import put_in
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.solver.conditionals.factors import Blanket, BlanketFactor, Blankets
-from symbayes.solver.conditionals.kernels import ConditionalKernel, LikeFactors
+from symbayes.solver.conditionals.kernels import ConditionalKernel, Form, LikeFactors
 from symbayes.solver.conditionals.patterns import Column, Letters, item_of, pattern_of, shape
+from symbayes.solver.conditionals.vectors import normal_for
 from symbayes.solver.inference.densities import law_density
 from symbayes.solver.short.board import size
 from symbayes.steps.display import over
@@ -101,7 +103,11 @@ class Alike:
         self.values = self._joint.values.get(first.x, ())
         self.weights = [self._weight(at) for at in self.values[:_MOST_WEIGHTS]]
         lo, hi = self.ends.args or (None, None)
-        self.family = None if self.values else self._kernel.family(lo, hi, self._joint.region.ranges[symbols[0]])
+        if symbols[1:] and self._joint.unknowns[first.x].law.family == VECTOR_NORMAL:
+            normal = normal_for(self.kernel.full, symbols, self._read)
+            self.family = normal and Form(normal, normal)
+        else:
+            self.family = None if self.values else self._kernel.family(lo, hi, self._joint.region.ranges[symbols[0]])
 
     def _letter_of(self, x: Symbol, taken: Symbol | None) -> Symbol:
         own = [plate.index for plate in self._model.plates if x in plate.items]
@@ -184,6 +190,8 @@ class Alike:
 
     def _tidy(self, family: Law, x: Symbol) -> Expr | None:
         """A law with its parameters multiplied out, if they are in few symbols and can still be seen to be valid."""
+        if family.family == VECTOR_NORMAL:
+            return family
         if family.family == "Truncated":
             inner = self._tidy(family.arguments[0], x)
             return inner and law("Truncated", [inner, *family.arguments[1:]])

@@ -14,6 +14,7 @@ from symbayes.model.blanket import JointTerms, Term
 from symbayes.model.events import conjuncts
 from symbayes.model.indicators import Alternative, Opaque, Power, as_powers, branches, indicator
 from symbayes.model.parts import put_in
+from symbayes.model.vector_normal import VECTOR_NORMAL, density_at
 from symbayes.solver.inference.densities import Density, Part, divide, law_density
 from symbayes.solver.pages.refusals import Impossible
 from symbayes.steps.nodes import (
@@ -32,7 +33,8 @@ from symbayes.steps.nodes import (
     walk,
 )
 
-_WITH_NO_FORMULA = ("MultivariateNormal", "Sum")
+_WITH_NO_FORMULA = (VECTOR_NORMAL, "Sum")
+_DOUBT = ", whatever values the other variables have. That could not be shown."
 
 
 class BlanketFactor(NamedTuple):
@@ -66,6 +68,10 @@ class Blankets:
                 found.setdefault(x, []).append(place)
         return found
 
+    @property
+    def _components(self) -> set[Symbol]:
+        return {x for v in self.joint.unknowns.values() if v.components[1:] for x in v.components}
+
     def of(self, x: Symbol) -> Blanket:
         symbols, factors, events = self.joint.unknowns[x].components, list[BlanketFactor](), list(self.joint.events)
         for place in sorted({place for part in symbols for place in self._places.get(part, ())}):
@@ -76,6 +82,9 @@ class Blankets:
             factors.append(BlanketFactor(self.joint.terms[place], own))
             events += needed
         for event in (event for event in events if self.read.decides(event) is False):
+            if event.is_Equality and event.args[1].is_Number and event.args[0] in self._components:
+                advice = "Observe the whole vector, or declare each component on its own."
+                raise Unsupported(f"A full conditional given {formula_text(event)} is unsupported. {advice}")
             if event.is_Equality and symbols_in(event):
                 cause = f"{formula_text(event)} ties the variables together, so there is no density"
                 raise Unsupported(f"{cause}. Write it as a definition, with = in place of ~.")
@@ -89,6 +98,9 @@ class Blankets:
         """A term's powers, and the events outside which it is 0."""
         symbols, values, found = term.owner.components, self.joint.values, list[Alternative]()
         for picked, chosen in branches(term.law, values, symbols):
+            if chosen.family == VECTOR_NORMAL:
+                found.append(Alternative(picked, *self._of_a_normal_vector(chosen, term)))
+                continue
             for lacking in (part for part in walk(chosen) if type(part) is Law and part.family in _WITH_NO_FORMULA):
                 raise Unsupported(f"A full conditional with this {lacking.family} is unsupported.", term.owner.place)
             has_parents = symbols_in(chosen).difference(symbols, self.joint.assumed.ranges)
@@ -104,6 +116,14 @@ class Blankets:
             found.append(Alternative(picked, formula, conjuncts(support)))
         return as_powers(found, term.count, values, self.read)
 
+    def _of_a_normal_vector(self, found: Law, term: Term) -> tuple[Expr, list[Expr]]:
+        formula, support, needs = density_at(found, term.outcome.args)
+        if (holds := next((holds for holds in map(self.read.decides, needs) if not holds), True)) is not True:
+            message = f"The {found.keywords[1]} of {term.owner.symbol.name} must be positive definite"
+            raise InputError(message + ("." if holds is False else _DOUBT), term.owner.place)
+        require_defined(self.read.covered(formula), self.read.reader)
+        return formula, support
+
     def _require_valid(self, density: Density, term: Term) -> None:
         read, place = self.read, term.owner.place
         if density.mixes_kinds:
@@ -117,8 +137,7 @@ class Blankets:
             holds = read.decides(substitute(event, self.joint.last_shares) if event.is_Equality else event)
             if not (holds and is_integer(read(whole), read.reader.region)):
                 needs = f"{family} needs {rule if isinstance(rule, str) else formula_text(rule)}"
-                doubt = ", whatever values the other variables have. That could not be shown."
-                raise InputError(needs + ("." if holds is False else doubt), place)
+                raise InputError(needs + ("." if holds is False else _DOUBT), place)
 
 
 def _support(part: Part) -> Expr:

@@ -157,6 +157,7 @@ class ConditionalPage:
 
 _NAMES = {
     "Normal": "normal",
+    "MultivariateNormal": "multivariate normal",
     "InverseGamma": "inverse Gamma",
     "LogNormal": "log-normal",
     "Uniform": "uniform",

@@ -13,7 +13,8 @@ from symbayes.solver.conditionals.derive import Alike, Item, likeness
 from symbayes.solver.conditionals.factors import Blanket, Blankets
 from symbayes.solver.conditionals.page import ConditionalPage
 from symbayes.solver.conditionals.patterns import Letters
-from symbayes.solver.elimination.pages.statement import StatedGraph, WideBoard, state_model
+from symbayes.solver.elimination.pages.statement import StatedGraph, state_model
+from symbayes.solver.gaussian.pages.board import MatrixBoard
 from symbayes.solver.inference.factor_graph import FactorGraph
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short.board import Board
@@ -45,11 +46,13 @@ class _Derivations:
         self.blankets = cache(lambda observed: Blankets(JointTerms(model, observed)))
         classes: dict[Hashable, dict[Symbol, Blanket]] = {}
         self._keys: dict[tuple[int | None, Symbol], Hashable] = {}
+        # One pattern stands for one symbol, so a vector, or a component, has a derivation of its own.
+        apart = {x for v in model.variables if v.components[1:] for x in (v.symbol, *v.components)}
         for question in model.questions:
             with explained_failures(question.place, model.assumptions):
                 for x in self.subjects(question):
                     blanket = self.blankets(question.observed).of(x)
-                    key = self._keys[question.observed, x] = question.observed, likeness(blanket)
+                    key = self._keys[question.observed, x] = question.observed, x if x in apart else likeness(blanket)
                     classes.setdefault(key, {})[x] = blanket
         self._classes, self._found = classes, dict[Hashable, tuple[Alike, list[Item]]]()
 
@@ -59,7 +62,7 @@ class _Derivations:
             owner = next((v for v in self.model.variables if x in (v.symbol, *v.components)), None)
             if owner is None:
                 cause = "is not declared with ~, so it has no full conditional. Ask about a variable that is"
-            elif owner.symbol != x:
+            elif owner.symbol != x and owner.symbol in joint.unknowns:
                 cause = f"is fixed by the other components. Ask for full_conditional({owner.symbol.name})"
             else:
                 cause = "is observed, so it has no full conditional. Ask about a variable that is not"
@@ -98,7 +101,7 @@ def solve_conditionals(
         answers.append(StatedAnswer(question.text, named(FULL_CONDITIONAL, *question.arguments), kernel, None, family))
 
     def view(level: Level) -> View:
-        board = WideBoard.plain(Worksheet(StatedGraph(model), digits), numerals)
+        board = MatrixBoard.plain(Worksheet(StatedGraph(model), digits), numerals)
         return _page(found, board, level, states).with_inserted(0, Unshown(tuple(steps)))
 
     shown, sheet = view(working), Worksheet(FactorGraph(Model((), assumptions=model.assumptions)), digits)

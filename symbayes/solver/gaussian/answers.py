@@ -12,7 +12,7 @@ from sympy import Expr, Rational, S, Symbol, pi
 from symbayes.errors import InputError, Unsupported
 from symbayes.language.source import formula_text, question_text
 from symbayes.model.compound import JOINT_EVIDENCE
-from symbayes.model.linear import VECTOR_NORMAL, Form, NotLinear, is_constant
+from symbayes.model.linear import Form, NotLinear, is_constant
 from symbayes.model.linear_questions import (
     OneQuantity,
     density_of,
@@ -26,6 +26,7 @@ from symbayes.model.linear_questions import (
 )
 from symbayes.model.model import Model, Question
 from symbayes.model.reduction import reduced_model
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.solver.gaussian.system import System
 from symbayes.solver.pages.wording import Wording
 from symbayes.solver.pages.worksheet import Worksheet

@@ -6,8 +6,9 @@ from symbayes.algebra.reading import Unreadable
 from symbayes.errors import InputError, Unsupported
 from symbayes.model.compound import Breakdown
 from symbayes.model.events import declared, or_every_posterior
-from symbayes.model.linear import CONSTANT, VECTOR_NORMAL
+from symbayes.model.linear import CONSTANT
 from symbayes.model.model import Model, Question, Variable
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.solver.gaussian.system import System, TwoValues
 from symbayes.values.region import Undecided
 from symbayes.values.value import Undefined

@@ -33,6 +33,8 @@ def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
     for part, own in zip(problem.parts, solved.parts, strict=True):
         if (name := names[part.positions[0]]) in breakdown.variants and name not in breakdown.shares:
             continue  # its distributions have a symbol in them
+        if _is_on_the_way(breakdown, [names[position] for position in part.positions]):
+            continue
         try:
             drawn = _of_one_model(own, wording)
         except InputError as error:
@@ -52,6 +54,14 @@ def charts_of(solved: Solved, wording: Wording) -> list[Chart]:
     graph, is_one_model = solved.sheet.graph, not (breakdown.variants or problem.model.decisions)
     tree = tree_of(graph, solved.derivation.has_decimals, plain) if graph.model.variables and is_one_model else None
     return [*found[: charts.MOST_CHARTS], *filter(None, [tree])]
+
+
+def _is_on_the_way(breakdown: Breakdown, names: list[Named]) -> bool:
+    """Whether a part has only the whole vector behind a share, or the prior behind a moment of a conditional mean."""
+    if any(name in breakdown.asked or name in breakdown.shares for name in names):
+        return False
+    is_of_moments = all(name.head in ("mean", "variance") for name in names)
+    return bool(breakdown.shares or (breakdown.variants and is_of_moments and not breakdown.model.observations))
 
 
 def _of_one_model(solved: Solved, wording: Wording) -> list[Chart]:

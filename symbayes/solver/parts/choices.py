@@ -127,7 +127,7 @@ def _approximate(board: Board, breakdown: Breakdown, answers: Answers, name: Nam
     second = board.letter(slope(board, 2, at), binding.substitute(curvature, {x: centre}))
     board.rounds_with(second, at)
     board.equation(second)
-    board.equation(board.letter(Symbol("variance"), variance), negative(ratio(S.One, second)))
+    board.equation(board.letter(Word("variance"), variance), negative(ratio(S.One, second)))
 
 
 def _roots(board: Board, breakdown: Breakdown, answer: StatedAnswer) -> Text:

@@ -51,15 +51,19 @@ class Equations:
         names = {part for name in breakdown.questions for part in walk(name) if type(part) is Named}
         board.notation |= {name: printed for name in names if (printed := self._printed(name)) is not None}
         covered = {breakdown.formulas[name].args[0] for name in breakdown.formulas if name.head == _INFORMED}
-        for prior in laws_by_moments(breakdown.model) if has_working else ():
-            board.attempt(partial(priors.solve_for_parameters, board, breakdown, prior))
+        for prior in laws_by_moments(breakdown.model):
+            priors.confirm_moments(board, breakdown, prior)
+            if has_working:
+                board.attempt(partial(priors.solve_for_parameters, board, breakdown, prior))
         for own in breakdown.priors if has_working else ():
             board.attempt(partial(priors.derive_jeffreys, board, breakdown, own))
         self.prelude = list(board.blocks)
         for name in (name for name in breakdown.formulas if name.head != INFORMATION):
             start = len(board.blocks)
             board.begin_section()
-            is_needless = name in covered or (self._has_options_put_in(name) and name not in breakdown.asked)
+            is_printed = has_working and breakdown.formulas[name] in breakdown.options
+            is_needless = name in covered or is_printed
+            is_needless |= self._has_options_put_in(name) and name not in breakdown.asked
             if not (is_needless or (has_working and board.attempt(partial(self._with_working, name)))):
                 self._result(name)
             self.blocks[name] = board.blocks[start:]
@@ -92,8 +96,6 @@ class Equations:
             return self._result(name)
         if name.head in choices.WORKINGS:
             return choices.WORKINGS[name.head](board, breakdown, self._answers, name)
-        if formula in breakdown.options:
-            return board.equation(name)
         if board.read(name).is_infinite:
             return board.equation(name, reason="the event is certain" * (name.head in ("odds", "BF")))
         if board.attempt(partial(self._by_the_bayes_factor, name)):
@@ -131,6 +133,8 @@ class Equations:
             return (rule + "the Savage–Dickey ratio.",)
         if name in self._breakdown.regressions:
             return ("The two are jointly normal, so the mean of one is linear in the other, with a constant variance.",)
+        if name.head == "entropy" and name.arguments[1:]:
+            return ("By the chain rule, a joint entropy adds that of each variable given those before it.",)
         if name.head == "entropy" and variables_given(question):
             return ("The entropy given a variable is the average over its values, weighted by their probabilities.",)
         if name.head == "entropy":
@@ -140,6 +144,8 @@ class Equations:
         return ()
 
     def _reason(self, name: Named) -> str:
+        if name.head == "BF" and self._breakdown.formulas[name].args[0] is S.One:
+            return "one over that of the opposite"
         if name.head == "BF" and not point_null(self._breakdown.model, name.arguments[0]):
             return "the odds after the data, over those before"
         is_of_a_sum = name.head in ("mean", "variance") and name.arguments[0] in self._breakdown.sums
@@ -156,6 +162,12 @@ class Equations:
         numbers = mul(ratio(*chances), board.number(board.read(factor)))
         board.equation(name, mul(rule, factor), numbers, reason="prior odds times the Bayes factor")
 
+    def ending(self, name: Named) -> Text:
+        """The words of an answer that its working leads to, but does not state."""
+        if name.head not in choices.RESULTS:
+            return ()
+        return self._board.text(choices.RESULTS[name.head](self._board, self._breakdown, self._answers[name]))
+
     def sentences(self) -> Iterator[Text]:
         asked = [
             name
@@ -164,7 +176,7 @@ class Equations:
         ]
         for name in asked[:_MOST_SAID]:
             if name.head in choices.RESULTS:
-                yield self._board.text(choices.RESULTS[name.head](self._board, self._breakdown, self._answers[name]))
+                yield self.ending(name)
             elif type(family := self._answers[name].family) is Law:
                 yield self._board.text(("So ", name.arguments[0], " has the distribution ", family, "."))
             elif name in self._breakdown.tables:

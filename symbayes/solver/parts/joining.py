@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, Ne, Symbol
 
 from symbayes.errors import InputError, Unsupported
 from symbayes.language.source import formula_text
@@ -36,7 +36,7 @@ from symbayes.solver.solve import Solved, explained_failures
 from symbayes.solver.time_limit import seconds_for, time_limit
 from symbayes.solver.views import Level, View
 from symbayes.steps.derivation import Derivation
-from symbayes.steps.nodes import DATA, Named, named
+from symbayes.steps.nodes import DATA, Named, compare, named
 from symbayes.steps.step import StatedAnswer
 
 Engine = Callable[[Model, Wording], Solved]
@@ -55,7 +55,8 @@ def has_arithmetic(model: Model) -> bool:
     if model.decisions or has_prelude(model) or any(map(is_built, model.questions)):
         return True
     events = (question.arguments[0] for question in model.questions if question.kind == "bayes_factor")
-    return any(point_null(model, event) for event in events) or _asks_of_a_term(model)
+    nulls = (compare(e.args[0], "=", e.args[1]) if e.func is Ne else e for e in events)
+    return any(point_null(model, event) for event in nulls) or _asks_of_a_term(model)
 
 
 def _asks_of_a_term(model: Model) -> bool:

@@ -34,7 +34,8 @@ class JoinedView(View):
         ]
 
     def alone(self, index: int, answers: Sequence[StatedAnswer]) -> tuple[Block, ...]:
-        return tuple(self.only({index}, answers))
+        ending = self.endings[index] if self.concludes else ()
+        return *self.only({index}, answers), *[Paragraph(ending)] * bool(ending)
 
 
 def _left_side(block: Block) -> Expr | None:
@@ -105,7 +106,8 @@ class JoinedPage:
         cites = tuple(
             frozenset().union(*(needs[term] for term in self._behind(name))) for name in self._breakdown.asked
         )
-        return JoinedView(tuple(outline), (), cites, bool(words and concludes))
+        endings = tuple(map(self._equations.ending, self._breakdown.asked))
+        return JoinedView(tuple(outline), (), cites, bool(words and concludes), endings=endings)
 
     def _behind(self, name: Named) -> list[Named]:
         """A name, and all that its answer was found from."""

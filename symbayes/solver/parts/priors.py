@@ -15,6 +15,7 @@ from symbayes.solver.short.board import Board
 from symbayes.solver.short.samples import kernel_in
 from symbayes.steps.display import infix
 from symbayes.steps.nodes import Named, Slope, add, all_of, compare, law, named, negative, node, power, substitute
+from symbayes.steps.step import Quantity, Role, Rule
 from symbayes.values.derivatives import derivative
 from symbayes.values.value import Value, atom, lift
 
@@ -33,6 +34,23 @@ _WORDS = {"sd": "standard deviation"}
 _MOST_SHOWN = 2
 
 
+def confirm_moments(board: Board, breakdown: Breakdown, prior: ByMoments) -> None:
+    """Has the checker confirm that the parameters give the moments, whether or not a page can show how."""
+    typed = breakdown.model.unfold(prior.typed)
+    values = dict(zip(map(Symbol, typed.keywords), typed.arguments, strict=True))
+    for x, formula in (solution_for(typed) or {}).items():
+        values[x] = substitute(formula, values)
+    for key, value in zip(typed.keywords, typed.arguments, strict=True):
+        moment, line = power(value, S(2)) if key == "sd" else value, board.sheet.line(board.sheet.new_constant())
+        line.define(Quantity(Role.CONSTANT), substitute(_moment(typed.family, key), values), f"the prior's {key}")
+        board.sheet.hide(line.then(Rule.ALGEBRA, moment).close(board.read(moment)))
+
+
+def _moment(name: str, key: str) -> Expr:
+    """A family's mean or mode, or else its variance, in its parameters."""
+    return MODES[name] if key == "mode" else FAMILIES[name].mean if key == "mean" else FAMILIES[name].variance
+
+
 def solve_for_parameters(board: Board, breakdown: Breakdown, prior: ByMoments) -> None:
     """States what the moments are in the usual parameters, and solves. Both are checked."""
     typed, family = breakdown.model.unfold(prior.typed), FAMILIES[prior.typed.family]
@@ -49,11 +67,10 @@ def solve_for_parameters(board: Board, breakdown: Breakdown, prior: ByMoments) -
         lines.append((letters[x], rule, worked))
     keywords = [x.name if x.name in family.keywords else "" for x in family.parameters]
     general, found = (law(family.name, [own[x] for x in family.parameters], keywords) for own in (letters, numbers))
-    formulas = {"mean": family.mean, "variance": family.variance, "mode": MODES.get(family.name)}
     stated = []
     for key, value in zip(typed.keywords, typed.arguments, strict=True):
         moment = power(letters[Symbol(key)], S(2)) if key == "sd" else letters[Symbol(key)]
-        formula = substitute(formulas["variance" if key == "sd" else key], letters)
+        formula = substitute(_moment(family.name, key), letters)
         board.line(moment, formula, ends=False)
         stated.append(
             ((f"{'variance' if key == 'sd' else key} ", compare(moment, "=", formula)), (letters[Symbol(key)], value))

@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from symbayes.errors import Unsupported
 from symbayes.model.model import Model, is_conditional
 from symbayes.solver.elimination.route import Outline
 from symbayes.solver.hierarchy.route import formulas_or_hierarchy
 from symbayes.solver.pages.updating import Steps
 from symbayes.solver.pages.wording import Wording
 from symbayes.solver.parts.joining import Engine, has_arithmetic, outline_of, solve_by
-from symbayes.solver.routes import linear_or_else, routed
+from symbayes.solver.routes import has_irrational_covariates, linear_or_else, routed
 from symbayes.solver.short.numerals import Numbers
 from symbayes.solver.solve import Solved, solve
 from symbayes.solver.views import Level
@@ -37,6 +38,12 @@ def solve_model(
     outline, wording = outline_of(model), wording or Wording()
 
     def by_formulas(part: Model, own: Wording) -> Solved:
+        if has_irrational_covariates(part):
+            try:
+                return as_a_hierarchy(part)
+            except Unsupported as refusal:
+                message = "This is unsupported where the covariates are not fractions. Give them as decimals."
+                raise Unsupported(message, refusal.place) from None
         formulas = partial(solve, part, steps, digits, own, working, numbers)
         return formulas_or_hierarchy(part, formulas, partial(as_a_hierarchy, part))
 

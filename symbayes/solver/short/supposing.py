@@ -48,4 +48,6 @@ def _put_values_in(board: Board, within: Surroundings) -> None:
 def _holding(board: Board, event: Expr) -> Text:
     """A clause that says that an event holds."""
     symbols = symbols_in(event)
+    if event.is_Equality and event.args[0] in board.events and event.args[1] == 0:
+        return (event.args[0], " does not hold")
     return (event, " holds") if symbols and symbols <= board.events else (event,)

@@ -7,9 +7,10 @@ from math import log10
 from flint import fmpq
 from sympy import Expr, S, Symbol, Tuple
 
-from symbayes.model.linear import CONSTANT, VECTOR_NORMAL, Form
+from symbayes.model.linear import CONSTANT, Form
 from symbayes.model.linear_questions import written
 from symbayes.model.model import Model
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.solver.elimination.pages.statement import StatedGraph, WideBoard
 from symbayes.solver.pages.worksheet import Worksheet
 from symbayes.solver.short.numerals import NumberStyle

@@ -8,8 +8,9 @@ from sympy import Expr, Integer
 
 from symbayes.model.compound import JOINT_EVIDENCE
 from symbayes.model.events import declared
-from symbayes.model.linear import CONSTANT, VECTOR_NORMAL
+from symbayes.model.linear import CONSTANT
 from symbayes.model.model import Question
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.solver.gaussian.answers import GaussianPosterior
 from symbayes.solver.gaussian.chain import chain_of, items_of
 from symbayes.solver.gaussian.pages.board import MatrixBoard

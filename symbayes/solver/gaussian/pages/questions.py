@@ -7,7 +7,7 @@ from flint import fmpq
 from sympy import Expr, S, Symbol
 
 from symbayes.model.compound import JOINT_EVIDENCE
-from symbayes.model.linear import CONSTANT, VECTOR_NORMAL, Form, NotLinear
+from symbayes.model.linear import CONSTANT, Form, NotLinear
 from symbayes.model.linear_questions import (
     OneQuantity,
     density_of,
@@ -18,6 +18,7 @@ from symbayes.model.linear_questions import (
     written,
 )
 from symbayes.model.model import Question
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.solver.gaussian.pages.board import SPARE_DIGITS, as_a_matrix, formula_of, times
 from symbayes.solver.gaussian.pages.integrating import show_evidence
 from symbayes.solver.gaussian.pages.update import JointUpdate

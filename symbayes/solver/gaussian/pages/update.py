@@ -6,8 +6,9 @@ from functools import partial
 from flint import fmpq
 from sympy import Expr, Rational, S, Symbol
 
-from symbayes.model.linear import CONSTANT, VECTOR_NORMAL
+from symbayes.model.linear import CONSTANT
 from symbayes.model.linear_questions import written
+from symbayes.model.vector_normal import VECTOR_NORMAL
 from symbayes.solver.gaussian.answers import GaussianPosterior
 from symbayes.solver.gaussian.chain import items_of
 from symbayes.solver.gaussian.pages.board import MatrixBoard, as_a_matrix, extra_digits, inverse, product, transposed
