@@ -12,7 +12,7 @@ from sympy import Rational, exp, gamma, log, oo, sqrt
 from symbayes.algebra.reading import read
 from symbayes.balls.cubature import densities
 from symbayes.balls.cubature.circuits import Circuit, Points
-from symbayes.balls.cubature.planes import Cell, Singular
+from symbayes.balls.cubature.planes import ConvexCell, NotAnalytic
 from symbayes.steps.nodes import Phi, node
 
 A, P = sympy.symbols("a p", nonnegative=True)
@@ -60,10 +60,10 @@ def test_planes_hold_on_boxes_strips_and_cones(symbols, formula):
             corners, is_cone = list(product(*sides)), trial % 3 == 0
             rays = [(dice.choice([-1, -0.25, 0, 1]), dice.choice([-1, 0, 0.25, 1]))] * is_cone
             heights = [dice.choice([0, 0.05, -0.2, 0.6]) for _ in symbols] if trial % 3 == 1 else []
-            cell = Cell([[arb(p[i]) for p in corners + rays] for i in (0, 1)], 4, list(map(arb, heights)))
+            cell = ConvexCell([[arb(p[i]) for p in corners + rays] for i in (0, 1)], 4, list(map(arb, heights)))
             try:
                 band = cell.log(gate)
-            except Singular:
+            except NotAnalytic:
                 continue
             for _ in range(5):
                 shares = [mp.mpf(dice.random()) ** 6 for _ in corners]
@@ -97,7 +97,7 @@ def test_planes_hold_on_boxes_strips_and_cones(symbols, formula):
 def test_a_ball_holds_a_known_integral_however_rough_it_is(bits):
     """The density has a long ridge, and tails that fall only as powers."""
     ranges = tuple((x, read(sympy.S.Zero), read(oo)) for x in (A, B))
-    kernel = densities.Kernel(ranges, (read(A**20 * B**30 / (1 + A + B) ** Rational(105, 2)),))
+    kernel = densities.Unnormalised(ranges, (read(A**20 * B**30 / (1 + A + B) ** Rational(105, 2)),))
     found = densities.total(kernel, bits)
     with ctx.workprec(128):
         assert found.contains(arb(21).gamma() * arb(31).gamma() * arb(0.5).gamma() / arb(52.5).gamma())

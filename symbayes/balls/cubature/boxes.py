@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from symbayes.balls.cubature.circuits import Gate, Points
 from symbayes.balls.cubature.frame_search import Frame
-from symbayes.balls.cubature.planes import NAN, Cell, Singular
+from symbayes.balls.cubature.planes import NAN, ConvexCell, NotAnalytic
 from symbayes.budget import check_time
 
 Side = tuple[arb, arb]
@@ -33,19 +33,19 @@ class Unbounded(NotImplementedError):
         self.ray = ray
 
 
-class Box:
+class GaussBox:
     """A range for each coordinate, with the cells and the grid that have been worked out on it."""
 
     def __init__(self, sides: Sequence[Side]) -> None:
         self.sides, self.size = sides, math.prod(abs(hi - lo) for lo, hi in sides)
-        self.cells: dict[tuple[int, float], Cell] = {}
+        self.cells: dict[tuple[int, float], ConvexCell] = {}
         self.ellipses = [_ELLIPSES[0]] * len(sides)
         self.counts: Sequence[int] = [0] * len(sides)
         self.points = Points([])
         self.masses: list[arb] = []
 
-    def with_side(self, axis: int, side: Side) -> "Box":
-        return Box([side if index == axis else own for index, own in enumerate(self.sides)])
+    def with_side(self, axis: int, side: Side) -> "GaussBox":
+        return GaussBox([side if index == axis else own for index, own in enumerate(self.sides)])
 
 
 class Cubature:
@@ -59,8 +59,8 @@ class Cubature:
         self._density, self._bounds, self.frame = density, [density, *filter(None, [ceiling])], frame
         self._count, self._reach = len(frame.centre), _FIRST_REACH
         self._scale = math.prod(arb(row[i]) for i, row in enumerate(frame.rows))
-        self._boxes = [Box(sides) for sides in product(_sides(-_FIRST_REACH, 0, _FIRST_REACH), repeat=self._count)]
-        self._cones: dict[tuple[object, ...], Cell] = {}
+        self._boxes = [GaussBox(sides) for sides in product(_sides(-_FIRST_REACH, 0, _FIRST_REACH), repeat=self._count)]
+        self._cones: dict[tuple[object, ...], ConvexCell] = {}
         self._points = 0
 
     def points(self, places: Sequence[Sequence[arb | float]]) -> Points:
@@ -78,7 +78,7 @@ class Cubature:
             [arb(start) + arb(slope) * _MOST_REACH + side[i] for side in across] + [arb(slope)]
             for i, (start, slope) in enumerate(zip(self.frame.centre, ray, strict=True))
         ]
-        cell = Cell(axes, len(across))
+        cell = ConvexCell(axes, len(across))
         *heights, slope = (a + b for a, b in zip(cell.log(self._density).lo, cell.log(gate).lo, strict=True))
         return gate.is_positive and all(height.is_finite() for height in heights) and slope >= 0
 
@@ -88,7 +88,7 @@ class Cubature:
         while not (found := self._tail(gate, allowed / 2)).is_finite():
             self._widen()
         allowed /= _SHARE if self._count > 1 else 4
-        kept = list[Box]()
+        kept = list[GaussBox]()
         for box in self._boxes:
             own = box if cut is None else _within(box, cut)
             parts = [] if own is None else list(self._refined(own, gate, allowed))
@@ -105,7 +105,7 @@ class Cubature:
             for start, row in zip(map(arb, self.frame.centre), rows, strict=True)
         ]
 
-    def _refined(self, box: Box, gate: Gate, allowed: arb) -> Iterator[tuple[Box, arb]]:
+    def _refined(self, box: GaussBox, gate: Gate, allowed: arb) -> Iterator[tuple[GaussBox, arb]]:
         pending = [box]
         for _ in range(_MOST_BOXES):
             check_time()
@@ -121,7 +121,7 @@ class Cubature:
                 return
         raise NotImplementedError("an integral that does not settle")
 
-    def _on_box(self, box: Box, gate: Gate, allowed: arb) -> arb | int:
+    def _on_box(self, box: GaussBox, gate: Gate, allowed: arb) -> arb | int:
         """The integral over a box, or else the coordinate in which to halve it."""
         cell = self._cell(box, 0, 0)
         for bound in self._bounds:
@@ -139,7 +139,7 @@ class Cubature:
         error: arb = sum(size * arb(rho) ** (-2 * count) for (_, size), rho, count in rules)
         return sum(map(mul, box.masses, box.points.keeping(self._basics)(gate)), arb(0, error.upper()))
 
-    def _rule(self, box: Box, axis: int, gate: Gate, allowed: arb) -> tuple[float, arb]:
+    def _rule(self, box: GaussBox, axis: int, gate: Gate, allowed: arb) -> tuple[float, arb]:
         """How many nodes one coordinate needs, and the error bound of n nodes times ρ²ⁿ.
 
         On [−1, 1] the error is at most 64·M·ρ^(2 − 2n)/(15(ρ² − 1)), where M bounds the integrand in the ellipse ρ
@@ -150,7 +150,7 @@ class Cubature:
             try:
                 cell = self._cell(box, axis, rho)
                 most = (cell.log(self._density).most + cell.log(gate).most).upper().exp().upper()
-            except Singular:
+            except NotAnalytic:
                 return math.inf, NAN
             size = most * box.size * 32 / (15 - 15 / arb(rho) ** 2)
             count = float((size / allowed).log()) / (2 * math.log(rho))
@@ -165,7 +165,7 @@ class Cubature:
                     found, box.ellipses[axis] = other, rho
         return found
 
-    def _cell(self, box: Box, axis: int, rho: float) -> Cell:
+    def _cell(self, box: GaussBox, axis: int, rho: float) -> ConvexCell:
         """The box itself if `rho` is 0; else with one side opened out to hold that ellipse."""
         if (axis, rho) not in box.cells:
             sides, heights = list(box.sides), list[arb]()
@@ -174,10 +174,10 @@ class Cubature:
                 reach, height = ((hi - lo) * (radius + sign / radius) / 4 for sign in (1, -1))
                 sides[axis] = (lo + hi) / 2 - reach, (lo + hi) / 2 + reach
                 heights = [height * row[axis] for row in self.frame.rows]
-            box.cells[axis, rho] = Cell(self._placed(list(product(*sides))), 2**self._count, heights)
+            box.cells[axis, rho] = ConvexCell(self._placed(list(product(*sides))), 2**self._count, heights)
         return box.cells[axis, rho]
 
-    def _fill(self, box: Box, counts: Sequence[int]) -> None:
+    def _fill(self, box: GaussBox, counts: Sequence[int]) -> None:
         self._points += math.prod(counts)
         if self._points > _MOST_POINTS:
             raise NotImplementedError("an integral that needs too many points")
@@ -194,7 +194,7 @@ class Cubature:
     def _widen(self) -> None:
         reach = self._reach
         inner, sides = _sides(-reach, 0, reach), _sides(-2 * reach, -reach, 0, reach, 2 * reach)
-        self._boxes += (Box(box) for box in product(sides, repeat=self._count) if any(s not in inner for s in box))
+        self._boxes += (GaussBox(box) for box in product(sides, repeat=self._count) if any(s not in inner for s in box))
         self._reach, self._cones = 2 * reach, {}
 
     def _tail(self, gate: Gate, allowed: arb) -> arb:
@@ -226,7 +226,9 @@ class Cubature:
     def _on_cone(self, rays: tuple[tuple[float, ...], ...], gate: Gate, wanted: arb) -> arb:
         """With the logarithm below h − s·(t − R) at distance t, the integral is at most eʰ·width·(R/s + 1/s²)."""
         if rays not in self._cones:
-            self._cones[rays] = Cell(self._placed([[self._reach * p for p in ray] for ray in rays], rays), len(rays))
+            self._cones[rays] = ConvexCell(
+                self._placed([[self._reach * p for p in ray] for ray in rays], rays), len(rays)
+            )
         cell, found = self._cones[rays], NAN
         for bound in self._bounds:
             plane = [a + b for a, b in zip(cell.log(bound).hi, cell.log(gate).hi, strict=True)]
@@ -242,7 +244,7 @@ def _sides(*ends: int) -> list[Side]:
     return list(pairwise(map(arb, ends)))
 
 
-def _within(box: Box, cut: Cut) -> Box | None:
+def _within(box: GaussBox, cut: Cut) -> GaussBox | None:
     """The part of a box that a cut keeps. An end that cannot be told from the box's own is a ball that holds both."""
     (axis, least, most), (lo, hi) = cut, box.sides[cut[0]]
     if (least is not None and hi <= least) or (most is not None and most <= lo):

@@ -16,7 +16,7 @@ from symbayes.steps.nodes import Phi
 from symbayes.values.binding import substitute
 from symbayes.values.value import ONE, UNIT, Base, E, Scalar, Value, atom, is_gamma, lift, split_constant, variable
 
-Letters = tuple[tuple[Symbol, tuple[Value, ...]], ...]
+Alphabet = tuple[tuple[Symbol, tuple[Value, ...]], ...]
 """Symbols that each stand for a sum, which is never put over one denominator."""
 
 
@@ -54,7 +54,7 @@ class Circuit:
     `stretch` has the factors of the Jacobian, and `basics` the gates that most formulas will need.
     """
 
-    def __init__(self, ranges: Sequence[tuple[Symbol, Value, Value]], letters: Letters) -> None:
+    def __init__(self, ranges: Sequence[tuple[Symbol, Value, Value]], letters: Alphabet) -> None:
         self._gates: dict[tuple[object, ...], Gate] = {}
         self._known: dict[Value | Base, Gate] = {}
         self._places: dict[Symbol, Value] = {}

@@ -11,7 +11,7 @@ from flint import arb, ctx
 from sympy import Symbol
 
 from symbayes.balls.cubature.boxes import Cubature, Cut, Unbounded
-from symbayes.balls.cubature.circuits import Circuit, Gate, Letters
+from symbayes.balls.cubature.circuits import Alphabet, Circuit, Gate
 from symbayes.balls.cubature.frame_search import frame_of
 from symbayes.balls.enclose import ball
 from symbayes.values.value import ONE, Value, variable
@@ -20,13 +20,13 @@ Limits = tuple[Symbol, Value, Value]
 _SPARE_BITS, _TOTAL_BITS = 64, 2
 
 
-class Kernel(NamedTuple):
+class Unnormalised(NamedTuple):
     """A product of factors on constant ranges. The product of the `ceilings`, if there are any, is never less."""
 
     ranges: tuple[Limits, ...]
     factors: tuple[Value, ...]
     ceilings: tuple[Value, ...] = ()
-    letters: Letters = ()
+    letters: Alphabet = ()
 
 
 class NoBound(NotImplementedError):
@@ -37,27 +37,29 @@ class NoBound(NotImplementedError):
         self.ends, self.is_infinite, self.is_total = ends, is_infinite, is_total
 
 
-def total(kernel: Kernel, bits: int) -> arb:
+def total(kernel: Unnormalised, bits: int) -> arb:
     """The integral of a kernel, to about so many bits."""
     with ctx.workprec(_precision(bits)):
         return _integrals(kernel, ctx.prec).of((ONE,), bits + _TOTAL_BITS, None)
 
 
-def mean(kernel: Kernel, terms: Sequence[Value], bits: int, within: Limits | None = None) -> arb:
+def mean(kernel: Unnormalised, terms: Sequence[Value], bits: int, within: Limits | None = None) -> arb:
     """The mean of a sum, taken as 0 but `within` some limits. Its error is about 2^−bits of the sum's usual size."""
     whole = total(kernel, bits)
     with ctx.workprec(_precision(bits)):
         return _integrals(kernel, ctx.prec).of(tuple(terms), bits, within) / whole
 
 
-def rough_mean(kernel: Kernel, terms: Sequence[Value]) -> float:
+def rough_mean(kernel: Unnormalised, terms: Sequence[Value]) -> float:
     """A guess, from a few points near the peak."""
     with ctx.workprec(_precision(0)):
         found = _integrals(kernel, ctx.prec)
         return float(sum(found.sample(tuple(terms))) / sum(found.sample((ONE,))))
 
 
-def sketch(kernel: Kernel, axis: int, sums: Sequence[Sequence[Value]]) -> tuple[list[float], list[float], list[float]]:
+def sketch(
+    kernel: Unnormalised, axis: int, sums: Sequence[Sequence[Value]]
+) -> tuple[list[float], list[float], list[float]]:
     """For a plot, from an even grid: some values of one variable, its density at each, and the mean of each sum."""
     with ctx.workprec(_precision(0)):
         return _integrals(kernel, ctx.prec).sketch(axis, sums)
@@ -68,12 +70,12 @@ def _precision(bits: int) -> int:
 
 
 @lru_cache(maxsize=3)
-def _integrals(kernel: Kernel, precision: int) -> "_Integrals":
+def _integrals(kernel: Unnormalised, precision: int) -> "_Integrals":
     return _Integrals(kernel)
 
 
 class _Integrals:
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: Unnormalised) -> None:
         self._ranges, self._circuit = kernel.ranges, Circuit(kernel.ranges, kernel.letters)
         self._density, ceiling = (self._circuit.product([*f, *self._circuit.stretch]) for f in kernel[1:3])
         self._ceiling = ceiling if kernel.ceilings else None

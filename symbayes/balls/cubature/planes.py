@@ -20,7 +20,7 @@ NAN, _ZERO, _ONE, _HALF = arb("nan"), arb(0), arb(1), arb(0.5)
 _SHARE_BITS, _SLIGHT = 30, 2**-7
 
 
-class Singular(Exception):
+class NotAnalytic(Exception):
     """A gate may not be analytic on a complex cell."""
 
 
@@ -37,7 +37,7 @@ class Band(NamedTuple):
     imag: arb
 
 
-class Cell:
+class ConvexCell:
     """`axes` has the plane of each coordinate, of which the first `corners` entries are heights.
 
     `heights` has each one's imaginary part at the top of the cell, or is empty for a real cell.
@@ -99,7 +99,7 @@ class Cell:
 
     def _require(self, is_analytic: object) -> None:
         if self._heights and not is_analytic:
-            raise Singular
+            raise NotAnalytic
 
     def _value(self, gate: Gate) -> Band:
         match gate.op:

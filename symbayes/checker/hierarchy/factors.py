@@ -11,7 +11,7 @@ from symbayes.balls.cubature.densities import Limits
 from symbayes.checker.claims import require
 from symbayes.checker.semantics.laws import Component, Distribution
 from symbayes.model.families import FAMILIES
-from symbayes.model.hierarchy.laws import Conditional
+from symbayes.model.hierarchy.laws import GivenLaw
 from symbayes.model.hierarchy.posteriors import region_of
 from symbayes.model.model import Model
 from symbayes.steps.nodes import EVENTS, Law, substitute, symbols_in
@@ -19,12 +19,12 @@ from symbayes.values.region import NEGATIVE
 from symbayes.values.value import INFINITY, ONE, ZERO, Value, product
 
 
-class Factor:
+class LiveFactor:
     """A density that is not yet integrated, with a `ceiling` on it. An observed one has a `law` and `outcomes`."""
 
     def __init__(self, value: Value, variables: frozenset[Symbol]) -> None:
         self.value, self.ceiling, self.variables = value, value, variables
-        self.law: Conditional | None = None
+        self.law: GivenLaw | None = None
         self.outcomes: list[tuple[Value, Value]] = []
 
 
@@ -40,7 +40,7 @@ class Factors:
         require(all(len(variable.components) == 1 for variable in model.variables), "it has a vector")
         self.parents = {x: frozenset(symbols_in(law) - {x}) for x, law in self.laws.items()}
         self.ranges: dict[Symbol, Limits] = {}
-        self.live: list[Factor] = []
+        self.live: list[LiveFactor] = []
         self.is_normalised = True
         for x in self.ancestors(y for seen in model.observations for y in self.parents[seen.variable.symbol]):
             part, read = self.component(x)
@@ -51,7 +51,7 @@ class Factors:
             if part.typed is not None:
                 require_defined(part.typed, read)
                 require(not sign(read(part.typed), read.region) & NEGATIVE, "a density may be negative")
-            self.live.append(Factor(read(part.density), self.parents[x] | {x}))
+            self.live.append(LiveFactor(read(part.density), self.parents[x] | {x}))
         for seen in model.observations:
             require(seen.variable.symbol not in self.ranges, "something depends on a variable that is drawn afresh")
             self.live.append(self._observed(seen.variable.symbol, [tuple(map(model.unfold, d)) for d in seen.draws]))
@@ -81,17 +81,17 @@ class Factors:
             self.is_normalised = False
         return valid_component(law, x, read), read
 
-    def forecasts(self, symbols: Iterable[Symbol]) -> Iterator[Conditional]:
+    def forecasts(self, symbols: Iterable[Symbol]) -> Iterator[GivenLaw]:
         """The laws of those variables, and of their ancestors, on which no datum depends."""
         for x in self.ancestors(symbols):
             if x not in self.ranges:
                 require(self.laws[x].family in FAMILIES, f"{x.name} has no declared family")
-                yield Conditional.of(x, self.laws[x], self.component(x)[1])
+                yield GivenLaw.of(x, self.laws[x], self.component(x)[1])
 
-    def _observed(self, x: Symbol, draws: list[tuple[Expr, ...]]) -> Factor:
+    def _observed(self, x: Symbol, draws: list[tuple[Expr, ...]]) -> LiveFactor:
         require(self.laws[x].family in FAMILIES, f"{x.name} has no declared family")
         (part, read), heights, ceilings = self.component(x), list[Value](), list[Value]()
-        law, outcomes = Conditional.of(x, self.laws[x], read), list[tuple[Value, Value]]()
+        law, outcomes = GivenLaw.of(x, self.laws[x], read), list[tuple[Value, Value]]()
         for outcome, count in draws:
             if type(outcome) in EVENTS:
                 height, ceiling = law.survival(outcome, read), ONE
@@ -106,7 +106,7 @@ class Factors:
                 outcomes.append((read(outcome), read(count)))
             heights.append(height ** read(count))
             ceilings.append(ceiling ** read(count))
-        factor = Factor(product(heights), self.parents[x])
+        factor = LiveFactor(product(heights), self.parents[x])
         factor.ceiling, factor.law, factor.outcomes = product(ceilings), law, outcomes
         return factor
 

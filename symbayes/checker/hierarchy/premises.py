@@ -10,16 +10,16 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.equality import constant_multiple
 from symbayes.algebra.formulas import require_defined
 from symbayes.algebra.reading import Reader
-from symbayes.balls.cubature.densities import Kernel, NoBound, total
+from symbayes.balls.cubature.densities import NoBound, Unnormalised, total
 from symbayes.balls.rounding import agrees, figures_of
 from symbayes.checker.claims import Obligation, Refuted, RuleCheck, Unproved, require, require_equal
-from symbayes.checker.hierarchy.factors import Factor, Factors, valid_component
+from symbayes.checker.hierarchy.factors import Factors, LiveFactor, valid_component
 from symbayes.checker.rules import enclosure
 from symbayes.checker.semantics.laws import Distribution
 from symbayes.model.facts import Fact, Facts
 from symbayes.model.families import FAMILIES
-from symbayes.model.hierarchy.enclosures import MOMENTS, QUANTILES, Summary, levels_of, side_of_quantile
-from symbayes.model.hierarchy.laws import Conditional
+from symbayes.model.hierarchy.enclosures import MOMENTS, QUANTILES, Averaged, levels_of, side_of_quantile
+from symbayes.model.hierarchy.laws import GivenLaw
 from symbayes.model.hierarchy.posteriors import MOST_LEFT, FactoredPosterior, questions_of, region_of
 from symbayes.model.model import Model
 from symbayes.steps.nodes import DATA, Law, Named, Rounded, Span, named, substitute, subtract, symbols_in, vector
@@ -36,7 +36,7 @@ class HierarchyPremises:
         self.model, self.facts, self.questions = model, Facts(Region()), questions_of(model)
         self.rules: Mapping[Rule, RuleCheck] = {Rule.HIERARCHY: self._check_step, Rule.ENCLOSURE: self._check_number}
         self._factors: Factors | None = None
-        self._groups: dict[Symbol, tuple[Conditional, list[Factor]]] = {}
+        self._groups: dict[Symbol, tuple[GivenLaw, list[LiveFactor]]] = {}
         self._posterior: FactoredPosterior | None = None
         self._results: dict[Expr, tuple[Expr | None, Expr | None]] = {}
 
@@ -58,7 +58,7 @@ class HierarchyPremises:
             live, ranges = self.factors.live, self.factors.ranges
             shared = tuple(limits for x, limits in ranges.items() if x not in self._groups)
             values, ceilings = tuple(f.value for f in live), tuple(f.ceiling for f in live)
-            kernel = Kernel(shared, values, ceilings if ceilings != values else ())
+            kernel = Unnormalised(shared, values, ceilings if ceilings != values else ())
             self._posterior = FactoredPosterior(kernel, (), region_of(shared))
         return self._posterior
 
@@ -94,7 +94,7 @@ class HierarchyPremises:
             require_equal(
                 marginal, read(substitute(_density(own, letters[0]), signed)), read.region, "its family is wrong"
             )
-        mentions = {row[0]: list[Factor]() for row in rows}
+        mentions = {row[0]: list[LiveFactor]() for row in rows}
         for factor in self.factors.live:
             require(len(found := factor.variables & mentions.keys()) < 2, "two groups share a factor")
             for theta in found:
@@ -116,8 +116,8 @@ class HierarchyPremises:
             rest = constant_multiple(product(f.value for f in own), binding.substitute(joint, at), [theta])
             if rest is None or not rest.free <= others:
                 raise Refuted(f"its integrand is not that of {theta.name}")
-            self.factors.live += (Factor(part, others) for part in (binding.substitute(marginal, at), rest))
-            self._groups[theta] = Conditional.of(theta, own_law, read), own
+            self.factors.live += (LiveFactor(part, others) for part in (binding.substitute(marginal, at), rest))
+            self._groups[theta] = GivenLaw.of(theta, own_law, read), own
 
     def _read(self, expr: Expr) -> Value:
         """A saved letter does not say that it is positive."""
@@ -178,7 +178,7 @@ class HierarchyPremises:
             if kind in QUANTILES:
                 return self._check_quantiles(step, posterior, subject)
             require(kind in (*MOMENTS, "P") or (kind == "evidence" and self.factors.is_normalised), "it has no meaning")
-            summary = Summary.of(posterior, kind, subject)
+            summary = Averaged.of(posterior, kind, subject)
             require(len(step.using) == len(summary.averages), "it does not say what is averaged")
             for stated, average in zip(step.using, summary.averages, strict=True):
                 self._require_same(stated.args, average.terms, "it averages another formula")
@@ -186,7 +186,7 @@ class HierarchyPremises:
         except NoBound as error:
             raise (Refuted if error.is_infinite else Unproved)("one of its integrals has no bound") from None
 
-    def _check_summary(self, step: Step, summary: Summary) -> Verdict:
+    def _check_summary(self, step: Step, summary: Averaged) -> Verdict:
         name, decimal = step.before, step.after
         if step.relation is Relation.EQUAL:
             is_infinite = (found := summary.enclose(1)) > 0 and not found.is_finite()

@@ -8,10 +8,10 @@ from sympy import Expr, Symbol
 
 from symbayes.algebra.reading import Reader
 from symbayes.algebra.signs import direction, gap, sign
-from symbayes.balls.cubature.densities import Kernel, Limits
+from symbayes.balls.cubature.densities import Limits, Unnormalised
 from symbayes.balls.enclose import floor
 from symbayes.model.families import FAMILIES
-from symbayes.model.hierarchy.laws import Conditional
+from symbayes.model.hierarchy.laws import GivenLaw
 from symbayes.model.hierarchy.posteriors import FactoredPosterior
 from symbayes.steps.nodes import OPERATORS, AllOf
 from symbayes.values.binding import substitute
@@ -27,7 +27,7 @@ _ANY_WAY = Region()
 class Average(NamedTuple):
     """The mean of a sum of `terms` under a kernel, taken `within` some limits, if those of the `spreads` exist."""
 
-    kernel: Kernel
+    kernel: Unnormalised
     terms: tuple[Value, ...]
     spreads: tuple[Value, ...] = ()
     within: Limits | None = None
@@ -73,7 +73,7 @@ def mean_of(posterior: FactoredPosterior, terms: Sequence[Value]) -> Average:
     return Average(posterior.kernel, tuple(collect(terms)), tuple(spread for spread in spreads if spread.free))
 
 
-def _mean_over(law: Conditional, terms: Sequence[Value], region: Region) -> tuple[list[Value], list[Value]]:
+def _mean_over(law: GivenLaw, terms: Sequence[Value], region: Region) -> tuple[list[Value], list[Value]]:
     found = [law.mean_of(term, region) if law.x in term.free else ([term], []) for term in terms]
     return collect(part for parts, _ in found for part in parts), [s for _, own in found for s in own if not s.is_zero]
 
@@ -99,7 +99,7 @@ def chance_of(posterior: FactoredPosterior, event: Interval) -> Average:
                 raise NotImplementedError(f"the probability of this event in {law.x.name}")
             formula, variance = line[0] + line[1] * law.parameters[0], variance + line[1] ** 2 * law.parameters[1]
     if not variance.is_zero:
-        return mean_of(posterior, _between(Conditional(Symbol("·"), "Normal", (formula, variance)), lo, hi))
+        return mean_of(posterior, _between(GivenLaw(Symbol("·"), "Normal", (formula, variance)), lo, hi))
     return _part_of(posterior.kernel, formula, lo, hi)
 
 
@@ -144,7 +144,7 @@ def _clipped(lo: Value, hi: Value, least: Value, most: Value) -> tuple[Value, Va
     return lo if _is_below(least, lo) else -INFINITY, hi if _is_below(hi, most) else INFINITY
 
 
-def _between(law: Conditional, lo: Value, hi: Value) -> list[Value]:
+def _between(law: GivenLaw, lo: Value, hi: Value) -> list[Value]:
     ends = [law.formula(end) for end in (FAMILIES[law.family].lo, FAMILIES[law.family].hi)]
     if (inside := _clipped(lo, hi, *ends)) is None:
         return []
@@ -154,7 +154,7 @@ def _between(law: Conditional, lo: Value, hi: Value) -> list[Value]:
     return law.tail(hi, is_upper=False) + ([] if lo.is_infinite else [-term for term in law.tail(lo, is_upper=False)])
 
 
-def _masses(law: Conditional, event: Interval) -> list[Value]:
+def _masses(law: GivenLaw, event: Interval) -> list[Value]:
     """The chance of some whole numbers, or 1 less that of the others, whichever are fewer."""
     family, lo, hi = FAMILIES[law.family], event.lo, event.hi
     least, most = law.formula(family.lo), law.formula(family.hi)
@@ -173,7 +173,7 @@ def _masses(law: Conditional, event: Interval) -> list[Value]:
     return [ONE, *(-mass for mass in masses)] if is_rest else masses
 
 
-def _part_of(kernel: Kernel, formula: Value, lo: Value, hi: Value) -> Average:
+def _part_of(kernel: Unnormalised, formula: Value, lo: Value, hi: Value) -> Average:
     """A formula that is linear in a parameter on the whole line takes that parameter's place."""
     for x, least, most in kernel.ranges if formula.free <= {x for x, *_ in kernel.ranges} else ():
         line = coefficients(formula, x) or []
@@ -183,7 +183,7 @@ def _part_of(kernel: Kernel, formula: Value, lo: Value, hi: Value) -> Average:
         ):
             if formula != variable(x):
                 old = {x: (variable(x) - line[0]) / line[1]}
-                kernel = Kernel(kernel.ranges, *(tuple(substitute(f, old) for f in part) for part in kernel[1:3]))  # type: ignore[arg-type]
+                kernel = Unnormalised(kernel.ranges, *(tuple(substitute(f, old) for f in part) for part in kernel[1:3]))  # type: ignore[arg-type]
             inside = _clipped(lo, hi, least, most)
             is_all = inside is None or all(end.is_infinite for end in inside)
             return Average(kernel, () if inside is None else (ONE,), (), None if is_all else (x, *inside))  # type: ignore[misc]

@@ -35,14 +35,14 @@ def average(found: Average, bits: int) -> arb:
     return densities.mean(found.kernel, found.terms, bits, found.within)
 
 
-class Summary(NamedTuple):
+class Averaged(NamedTuple):
     """A number that is made of `averages`: one, or for a variance or an sd the first two moments."""
 
     kind: str
     averages: tuple[Average, ...]
 
     @classmethod
-    def of(cls, posterior: FactoredPosterior, kind: str, subject: Expr) -> "Summary":
+    def of(cls, posterior: FactoredPosterior, kind: str, subject: Expr) -> "Averaged":
         read = Reader(posterior.region)
         if kind == "P":
             return cls(kind, (chance_of(posterior, interval_of(subject, read)),))
@@ -105,7 +105,7 @@ def _narrowing(enclose: Callable[[int], arb], digits: int, dimensions: int) -> I
 
 def below(posterior: FactoredPosterior, formula: Value, at: fmpq, bits: int) -> arb:
     """The CDF of a formula."""
-    return Summary("P", (chance_of(posterior, Interval(formula, hi=lift(at), has_hi=True)),)).enclose(bits)
+    return Averaged("P", (chance_of(posterior, Interval(formula, hi=lift(at), has_hi=True)),)).enclose(bits)
 
 
 def side_of_quantile(posterior: FactoredPosterior, formula: Value, level: Value, at: fmpq, digits: int) -> int:

@@ -43,7 +43,7 @@ def shape_of(value: Value, x: Symbol) -> Shape:
     return Shape(constant * exp(exponent[1]), power, rest, exponent[0], *exponent[2:])
 
 
-class Conditional(NamedTuple):
+class GivenLaw(NamedTuple):
     """The law of `x`, with its parameters in the order that the family declares them."""
 
     x: Symbol
@@ -51,7 +51,7 @@ class Conditional(NamedTuple):
     parameters: tuple[Value, ...]
 
     @classmethod
-    def of(cls, x: Symbol, law: Law, reader: Reader) -> "Conditional":
+    def of(cls, x: Symbol, law: Law, reader: Reader) -> "GivenLaw":
         return cls(x, law.family, tuple(map(reader, family_arguments(FAMILIES[law.family], law).values())))
 
     @property

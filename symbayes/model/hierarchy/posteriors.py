@@ -7,9 +7,9 @@ import sympy
 from sympy import Symbol
 
 from symbayes.algebra.signs import sign
-from symbayes.balls.cubature.densities import Kernel, Limits
+from symbayes.balls.cubature.densities import Limits, Unnormalised
 from symbayes.model.events import or_every_posterior
-from symbayes.model.hierarchy.laws import Conditional, Shape, shape_of
+from symbayes.model.hierarchy.laws import GivenLaw, Shape, shape_of
 from symbayes.model.model import Model, Question
 from symbayes.values.binding import substitute
 from symbayes.values.functions import apply
@@ -33,8 +33,8 @@ def region_of(ranges: Iterable[Limits]) -> Region:
 class FactoredPosterior(NamedTuple):
     """Each of the `laws` is given the kernel's variables and those of the laws before it."""
 
-    kernel: Kernel
-    laws: tuple[Conditional, ...]
+    kernel: Unnormalised
+    laws: tuple[GivenLaw, ...]
     region: Region
 
     def without(self, x: Symbol) -> "FactoredPosterior":
@@ -72,7 +72,7 @@ class FactoredPosterior(NamedTuple):
             centre = _centre(shapes)  # sums about it cancel less
             pulls = [(shape.linear + shape.square * centre * 2) / precision for shape in shapes]
             mean = summed("M", [centre, *pulls])
-            law = Conditional(x, "Normal", (mean, precision**-1))
+            law = GivenLaw(x, "Normal", (mean, precision**-1))
             left = [(PI * 2 / precision) ** HALF, *(substitute(factor, {x: mean}) for factor in own)]
         else:
             family, field, way = ("Gamma", "linear", 1)
@@ -84,12 +84,14 @@ class FactoredPosterior(NamedTuple):
             ):
                 raise NotImplementedError(f"the integral over {x.name}")
             b = positive_sum("B", [-getattr(shape, field) for shape in shapes])
-            law, left = Conditional(x, family, (a, b)), [apply(sympy.gamma, a) / b**a, *(s.constant for s in shapes)]
+            law, left = GivenLaw(x, family, (a, b)), [apply(sympy.gamma, a) / b**a, *(s.constant for s in shapes)]
             ceiling = _above_gammas(a, product(left)) if len(own) <= _WRITTEN_OUT else None
         kept = [factor for factor in kernel.factors if x not in factor.free]
         factors, ceilings = (*kept, *left), (*kept, ceiling) if ceiling else ()
         others = tuple(limits for limits in kernel.ranges if limits[0] != x)
-        return FactoredPosterior(Kernel(others, factors, ceilings, tuple(letters)), (law, *self.laws), Region(ranges))
+        return FactoredPosterior(
+            Unnormalised(others, factors, ceilings, tuple(letters)), (law, *self.laws), Region(ranges)
+        )
 
 
 def _merged(factors: Sequence[Value], x: Symbol) -> list[Value]:

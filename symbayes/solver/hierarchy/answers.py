@@ -14,7 +14,7 @@ from symbayes.balls.enclose import ball
 from symbayes.balls.rounding import figures_of
 from symbayes.balls.tools import rational
 from symbayes.model.hierarchy.averages import mean_of
-from symbayes.model.hierarchy.enclosures import QUANTILES, Summary, below, levels_of, side_of_quantile
+from symbayes.model.hierarchy.enclosures import QUANTILES, Averaged, below, levels_of, side_of_quantile
 from symbayes.model.hierarchy.posteriors import FactoredPosterior
 from symbayes.steps.nodes import Named, Rounded, Span, node, subtract, vector
 from symbayes.steps.step import SUMMARY, Relation, Rule, Step
@@ -26,7 +26,7 @@ _UNSETTLED = "an integral that does not settle to the digits asked for"
 _ZERO_BITS, _MOST_GUESSES = 12, 60
 
 
-def summary_step(name: Named, summary: Summary, write: Writer, digits: int) -> Step:
+def summary_step(name: Named, summary: Averaged, write: Writer, digits: int) -> Step:
     using = tuple(vector(map(write, average.terms)) for average in summary.averages)
     if summary.exact is not None:
         summary.enclose(1)  # the posterior must still exist
@@ -37,7 +37,7 @@ def summary_step(name: Named, summary: Summary, write: Writer, digits: int) -> S
     )
 
 
-def _decimal(summary: Summary, digits: int) -> Expr:
+def _decimal(summary: Averaged, digits: int) -> Expr:
     """A probability near 1 is 1 less a decimal. A mean that cannot be told from 0 is 0 to so many places."""
     for found in summary.balls(digits):
         if found > 0 and not found.is_finite():

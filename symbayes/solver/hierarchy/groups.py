@@ -9,10 +9,10 @@ from sympy import Expr, Symbol
 from symbayes.algebra.equality import constant_multiple, equal
 from symbayes.algebra.reading import Reader, read
 from symbayes.model.families import FAMILIES, family_arguments
-from symbayes.model.hierarchy.laws import Conditional
+from symbayes.model.hierarchy.laws import GivenLaw
 from symbayes.solver.calculus.recognition import recognise
-from symbayes.solver.hierarchy.patterns import Pattern, evaluated, pattern_of, skeleton
-from symbayes.solver.hierarchy.reading import Datum, Unknowns, density_of, support_of
+from symbayes.solver.hierarchy.patterns import LetteredTree, evaluated, pattern_of, skeleton
+from symbayes.solver.hierarchy.reading import Datum, Parameters, density_of, support_of
 from symbayes.steps.nodes import EVENTS, Law, add, integral, law, mul, ratio, substitute, symbols_in, vector
 from symbayes.steps.step import Relation, Rule, Step
 from symbayes.values import binding
@@ -25,19 +25,19 @@ _OWN = Symbol("·own")
 _MOST_DRAWS = 12
 
 
-class Group(NamedTuple):
+class GroupIntegral(NamedTuple):
     """One parameter, its law given what is shared and the data, and the factors that its integral leaves.
 
     `estimate` is the value that its own data alone suggest.
     """
 
-    law: Conditional
+    law: GivenLaw
     marginal: Value
     rest: Value
     estimate: Expr | None
 
 
-class Form(NamedTuple):
+class LikeGroups(NamedTuple):
     """The groups that one `step` integrates out. In letters, `x` has its `prior`, and each of the `data` its law.
 
     `summary` says what stands for a group's several draws: their "mean", their "total", or nothing.
@@ -49,13 +49,13 @@ class Form(NamedTuple):
     summary: str
     marginal: Value
     step: Step
-    groups: tuple[Group, ...]
+    groups: tuple[GroupIntegral, ...]
 
 
-class Letters:
+class Alphabet:
     """Gives out letters with an index, by the names of the model's lists where they fit."""
 
-    def __init__(self, unknowns: Unknowns, like: Symbol) -> None:
+    def __init__(self, unknowns: Parameters, like: Symbol) -> None:
         model = unknowns.model
         self._taken = {x.name for x in unknowns.laws} | {x.name for x, _ in model.definitions}
         self._lists = {tuple(values.args): name for name, values in model.lists}
@@ -76,7 +76,7 @@ class Letters:
         return self.free(*known, *("nkr" if all(number.is_Integer for number in column) else "cdw"))
 
 
-def forms_of(unknowns: Unknowns) -> list[Form]:
+def forms_of(unknowns: Parameters) -> list[LikeGroups]:
     """A group's parameter depends on other unknowns, and nothing but its own data depend on it."""
     parents = {y for x in unknowns.ranges for y in unknowns.parents[x]}
     own = {x: list[Datum]() for x in unknowns.ranges if unknowns.parents[x] and x not in parents}
@@ -125,14 +125,14 @@ def _summarised(x: Symbol, data: Sequence[Datum], is_sampled: bool) -> tuple[str
 
 
 def _form(
-    unknowns: Unknowns, summary: str, members: Sequence[tuple[Symbol, Expr]], own: dict[Symbol, list[Datum]]
-) -> Form | None:
+    unknowns: Parameters, summary: str, members: Sequence[tuple[Symbol, Expr]], own: dict[Symbol, list[Datum]]
+) -> LikeGroups | None:
     first, (_, *draws) = members[0][0], members[0][1].args
-    letters = Letters(unknowns, first)
+    letters = Alphabet(unknowns, first)
     x, ys = letters.of(first), [letters.of(own[first][0].x) for _ in draws]
     laws = pattern_of([vector([t[0], *(draw[1] for draw in t[1:])]) for _, t in members], letters.for_numbers)
     outcomes = ([evaluated(draw[0]) for draw in tree[1:]] for _, tree in members)
-    pattern = Pattern(
+    pattern = LetteredTree(
         laws.tree, (*ys, *laws.letters), tuple((*a, *b) for a, b in zip(outcomes, laws.rows, strict=True))
     )
     prior, *data_laws = substitute(laws.tree, {_OWN: x}).args
@@ -158,7 +158,7 @@ def _form(
     )
     step = Step(Rule.HIERARCHY, integral(integrand, x, write(lo), write(hi)), Relation.EQUAL, result, using=using)
 
-    def groups() -> Iterator[Group]:
+    def groups() -> Iterator[GroupIntegral]:
         reader = unknowns.reader(shared)
         for theta, *numbers in rows:
             values = dict(zip((x, *pattern.letters), (theta, *numbers), strict=True))
@@ -166,15 +166,15 @@ def _form(
             actual = product([unknowns.priors[theta], *(datum.likelihood for datum in own[theta])])
             if (rest := constant_multiple(actual, binding.substitute(joint, at), [theta])) is None:
                 raise NotImplementedError(f"the integral over {theta.name}")
-            own_law = Conditional.of(theta, substitute(conditional, values), reader)
+            own_law = GivenLaw.of(theta, substitute(conditional, values), reader)
             estimate = _estimate(theta, substitute(vector(data[0]), values)) if len(data) == 1 else None
-            yield Group(own_law, binding.substitute(marginal, at), rest, estimate)
+            yield GroupIntegral(own_law, binding.substitute(marginal, at), rest, estimate)
 
-    return Form(x, prior, data, summary, marginal, step, tuple(groups()))
+    return LikeGroups(x, prior, data, summary, marginal, step, tuple(groups()))
 
 
 def _region(
-    shared: Region, pattern: Pattern, data: Sequence[tuple[Symbol, Law]], x: Symbol, within: Range
+    shared: Region, pattern: LetteredTree, data: Sequence[tuple[Symbol, Law]], x: Symbol, within: Range
 ) -> tuple[dict[Symbol, Symbol], Region]:
     """Where the letters lie, judged by their numbers; and each letter with its sign, if it has one."""
     signed, ranges = {x: Symbol(x.name, nonnegative=True) if within.lo == ZERO else x}, dict(shared.ranges)
@@ -202,7 +202,7 @@ def _estimate(theta: Symbol, draw: Expr) -> Expr | None:
     outcome, own = draw.args
     if (formula := FAMILIES[own.family].mean) is None:
         return None
-    mean, seen = Conditional.of(theta, own, Reader()).formula(formula), read(outcome)
+    mean, seen = GivenLaw.of(theta, own, Reader()).formula(formula), read(outcome)
     for way in (1, -1):
         line = coefficients(mean**way, theta) or []
         if len(line) == 2 and not (line[0].free or line[1].free) and (way > 0 or not seen.is_zero):

@@ -10,11 +10,11 @@ from symbayes.model.hierarchy.enclosures import QUANTILES
 from symbayes.model.hierarchy.laws import shape_of
 from symbayes.model.model import Question
 from symbayes.solver.elimination.pages.statement import StatedGraph, WideBoard
-from symbayes.solver.hierarchy.groups import Form, Letters
+from symbayes.solver.hierarchy.groups import Alphabet, LikeGroups
 from symbayes.solver.hierarchy.patterns import pattern_of, skeleton
 from symbayes.solver.hierarchy.reading import Datum, density_of
 from symbayes.solver.hierarchy.tables import shrinkage_table, summary_table
-from symbayes.solver.hierarchy.working import Hierarchy, Result, varying
+from symbayes.solver.hierarchy.working import Digits, Hierarchy, varying
 from symbayes.solver.pages.worksheet import Worksheet, listing
 from symbayes.solver.short.endings import conclusion
 from symbayes.solver.short.notation import name_by_level
@@ -50,7 +50,7 @@ from symbayes.values.value import Value, product
 _MOST_FORMS, _MOST_FACTORS, _WRITTEN_OUT, _LONGEST = 3, 8, 60, 150
 
 
-class Term(NamedTuple):
+class PageFactor(NamedTuple):
     """A factor of the posterior as the page has it: alone, or in letters for `each` value of an index."""
 
     value: Value
@@ -134,7 +134,7 @@ class HierarchyPage:
             ". They are found by Gauss–Legendre quadrature, with proved bounds on its error and on the tails.",
         )
 
-    def _one_group(self, form: Form, is_first: bool) -> None:
+    def _one_group(self, form: LikeGroups, is_first: bool) -> None:
         board, (conditional, _, _, *marginal) = self.board, form.step.using
         ys, shared = [y for y, _ in form.data], self._shared_in(form.step.before)
         self._with_indices(form.x, *form.step.using[1])
@@ -187,10 +187,10 @@ class HierarchyPage:
     def _shared_in(self, expr: Expr) -> list[Symbol]:
         return [x for x in self._hierarchy.unknowns.ranges if x in symbols_in(expr)]
 
-    def _terms(self) -> Iterator[Term]:
+    def _terms(self) -> Iterator[PageFactor]:
         hierarchy, unknowns = self._hierarchy, self._hierarchy.unknowns
-        yield from (Term(prior) for x, prior in unknowns.priors.items() if x not in hierarchy.groups)
-        yield Term(product(group.rest for group in hierarchy.groups.values()))
+        yield from (PageFactor(prior) for x, prior in unknowns.priors.items() if x not in hierarchy.groups)
+        yield PageFactor(product(group.rest for group in hierarchy.groups.values()))
         alike = dict[object, list[Datum]]()
         for datum in (
             datum for datum in unknowns.data if hierarchy.groups.keys().isdisjoint(unknowns.parents[datum.x])
@@ -200,23 +200,23 @@ class HierarchyPage:
         for (_, is_censored), data in alike.items():  # type: ignore[misc]
             whole = product(datum.likelihood for datum in data) if len(data) <= _WRITTEN_OUT or is_censored else None
             if whole and (is_censored or length(varying(whole)) <= _WRITTEN_OUT):
-                yield Term(whole)
+                yield PageFactor(whole)
             else:
                 yield self._in_letters(data)
         for form in hierarchy.forms:
             index = Symbol(form.x.name.rpartition("_")[2])
-            yield Term(form.marginal, index) if form.groups[1:] else Term(form.groups[0].marginal)
+            yield PageFactor(form.marginal, index) if form.groups[1:] else PageFactor(form.groups[0].marginal)
 
-    def _in_letters(self, data: Sequence[Datum]) -> Term:
+    def _in_letters(self, data: Sequence[Datum]) -> PageFactor:
         unknowns = self._hierarchy.unknowns
-        letters = Letters(unknowns, data[0].x)
+        letters = Alphabet(unknowns, data[0].x)
         y, pattern = letters.of(data[0].x), pattern_of([datum.law for datum in data], letters.for_numbers)
         self._with_indices(y, *pattern.letters)
         self._define(pattern.letters, pattern.rows)
         written, read = density_of(pattern.tree, y), unknowns.reader(unknowns.parents[data[0].x])
-        return Term(read(written), letters.index, written if FAMILIES[pattern.tree.family].discrete else None)
+        return PageFactor(read(written), letters.index, written if FAMILIES[pattern.tree.family].discrete else None)
 
-    def _kernel(self, terms: Sequence[Term], stage: int) -> None:
+    def _kernel(self, terms: Sequence[PageFactor], stage: int) -> None:
         posterior, write = self._hierarchy.stages[stage], self._hierarchy.writer(stage)
         symbols = frozenset(posterior.region.ranges)
         alone = [part for term in terms if not term.each and (part := varying(term.value, symbols)).free]
@@ -230,7 +230,7 @@ class HierarchyPage:
         name = named("f", *(x for x, *_ in posterior.kernel.ranges), given=[DATA])
         self._show(name, (Relation.PROPORTIONAL, mul(*factors)))
 
-    def _closed(self, terms: Sequence[Term], stage: int) -> list[Term]:
+    def _closed(self, terms: Sequence[PageFactor], stage: int) -> list[PageFactor]:
         """Shows how a shared parameter is integrated out, and gives the terms that are then left."""
         before, after = self._hierarchy.stages[stage - 1 : stage + 1]
         (x, family, parameters), write = after.laws[0], self._hierarchy.writer(stage)
@@ -256,12 +256,12 @@ class HierarchyPage:
         self._show(infix(x, "|", node(Listing, *left)), (Relation.DISTRIBUTED, book_law(step.after)))
         self.board.say("Integrating ", x, " out leaves")
         if not letters:
-            return [*others, Term(product(new))]
+            return [*others, PageFactor(product(new))]
         if family == "Normal":
-            kept = [Term(binding.substitute(term.value, {x: parameters[0]}), term.each) for term in own]
+            kept = [PageFactor(binding.substitute(term.value, {x: parameters[0]}), term.each) for term in own]
         else:
-            kept = [Term(shape.constant, index) for shape, index in shapes]
-        return [*others, Term(new[0]), *kept]
+            kept = [PageFactor(shape.constant, index) for shape, index in shapes]
+        return [*others, PageFactor(new[0]), *kept]
 
     def _answer(self, question: Question, answer: StatedAnswer) -> None:
         if question.kind == "posterior":
@@ -274,7 +274,7 @@ class HierarchyPage:
                 board.say_once(
                     "A quantile is where the posterior probability below it, found in this way, reaches its level."
                 )
-            elif summary and summary.exact is None and (rule := self._as_integrals(Result(step, summary))) is not None:
+            elif summary and summary.exact is None and (rule := self._as_integrals(Digits(step, summary))) is not None:
                 links.insert(0, (Relation.EQUAL, rule))
                 if any(term.free != symbols_in(question.arguments[0]) for term in summary.averages[0].terms):
                     board.say_once(
@@ -283,7 +283,7 @@ class HierarchyPage:
         with board.explaining_functions():
             self._show(answer.name, *links)
 
-    def _as_integrals(self, result: Result) -> Expr | None:
+    def _as_integrals(self, result: Digits) -> Expr | None:
         """The law of total expectation, with the conditional means or chances put in; None if that is long."""
         assert result.summary is not None
         kind, averages = result.summary

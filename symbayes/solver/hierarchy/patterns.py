@@ -13,7 +13,7 @@ Namer = Callable[[Sequence[Expr]], Symbol]
 """Gives a letter for a column of numbers."""
 
 
-class Pattern(NamedTuple):
+class LetteredTree(NamedTuple):
     """`tree` is each of the formulas once its `letters` have the numbers in one of the `rows`."""
 
     tree: Expr
@@ -30,7 +30,7 @@ def skeleton(tree: Basic) -> object:
     return None if _is_number(tree) else (type(tree), *map(skeleton, tree.args)) if tree.args else tree
 
 
-def pattern_of(trees: Sequence[Expr], name: Namer) -> Pattern:
+def pattern_of(trees: Sequence[Expr], name: Namer) -> LetteredTree:
     """The trees must have one skeleton. A number that they all share stays."""
     columns = dict[tuple[Expr, ...], Symbol]()
 
@@ -44,7 +44,7 @@ def pattern_of(trees: Sequence[Expr], name: Namer) -> Pattern:
         return columns[column]
 
     tree = merged(trees)
-    return Pattern(tree, tuple(columns.values()), tuple(zip(*columns, strict=True)) or ((),) * len(trees))
+    return LetteredTree(tree, tuple(columns.values()), tuple(zip(*columns, strict=True)) or ((),) * len(trees))
 
 
 def evaluated(number: Expr) -> Expr:

@@ -12,7 +12,7 @@ from symbayes.balls.cubature.densities import Limits
 from symbayes.errors import InputError
 from symbayes.language.source import formula_text
 from symbayes.model.families import FAMILIES, X, family_arguments
-from symbayes.model.hierarchy.laws import Conditional
+from symbayes.model.hierarchy.laws import GivenLaw
 from symbayes.model.hierarchy.posteriors import region_of
 from symbayes.model.model import Draw, Model, Observation
 from symbayes.solver.inference.structure import Structure
@@ -41,7 +41,7 @@ def support_of(law: Law) -> tuple[Expr, Expr]:
     return substitute(family.lo, values := family_arguments(family, law)), substitute(family.hi, values)
 
 
-class Unknowns:
+class Parameters:
     """`ranges` and `priors` have the variables that the data depend on. Each must be continuous, on a fixed range."""
 
     def __init__(self, model: Model) -> None:
@@ -70,8 +70,8 @@ class Unknowns:
         """The variables in a formula, and all that they depend on."""
         return [variable.symbol for variable in self.structure.with_ancestors(self.structure.mentioned(subject))]
 
-    def forecasts(self, symbols: Iterable[Symbol]) -> Iterator[Conditional]:
-        return (Conditional.of(x, self.laws[x], self._valid(x, self.laws[x])) for x in symbols if x not in self.ranges)
+    def forecasts(self, symbols: Iterable[Symbol]) -> Iterator[GivenLaw]:
+        return (GivenLaw.of(x, self.laws[x], self._valid(x, self.laws[x])) for x in symbols if x not in self.ranges)
 
     def _range(self, x: Symbol) -> Limits:
         if x in self.ranges or (family := FAMILIES.get(self.laws[x].family)) is None:
@@ -116,7 +116,7 @@ class Unknowns:
             raise NotImplementedError("such a model with data that are given as a summary")
         draws = tuple(Draw(*map(self.model.unfold, draw)) for draw in seen.draws)
         law, read = self.laws[x], self._valid(x, self.laws[x])
-        own, (lo, hi) = Conditional.of(x, law, read), support_of(law)
+        own, (lo, hi) = GivenLaw.of(x, law, read), support_of(law)
         if symbols_in(lo) or symbols_in(hi):
             raise NotImplementedError(f"such a model in which the range of {x.name} moves")
         for outcome, count in draws:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sympy import Expr, Symbol
 
 from symbayes.algebra.reading import read
-from symbayes.solver.hierarchy.groups import Group
-from symbayes.solver.hierarchy.working import Hierarchy, Result
+from symbayes.solver.hierarchy.groups import GroupIntegral
+from symbayes.solver.hierarchy.working import Digits, Hierarchy
 from symbayes.solver.short.board import Board
 from symbayes.steps.nodes import DATA, named, symbols_in, vector
 from symbayes.steps.outline import Text
@@ -71,10 +71,10 @@ def shrinkage_table(board: Board, hierarchy: Hierarchy, is_full: bool) -> None:
     board.table([("",), *[("own estimate",)] * has_estimates, ("posterior mean",), ("posterior sd",)], rows)
 
 
-def _estimate(hierarchy: Hierarchy, group: Group) -> Expr:
+def _estimate(hierarchy: Hierarchy, group: GroupIntegral) -> Expr:
     name, decimal = named("estimate", group.law.x, given=[DATA]), rounded(group.estimate, _DIGITS)
     step = Step(
         Rule.ENCLOSURE, name, relation_to(read(group.estimate), decimal), decimal, "", (), (group.estimate,), SUMMARY
     )
-    hierarchy.results[name] = Result(step, None)
+    hierarchy.results[name] = Digits(step, None)
     return decimal

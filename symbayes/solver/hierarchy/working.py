@@ -9,15 +9,15 @@ from sympy import Expr, S, Symbol
 from symbayes import limits
 from symbayes.algebra.formulas import require_defined
 from symbayes.algebra.reading import Reader
-from symbayes.balls.cubature.densities import Kernel, NoBound, total
+from symbayes.balls.cubature.densities import NoBound, Unnormalised, total
 from symbayes.model.families import FAMILIES
 from symbayes.model.hierarchy.averages import Interval, chance_of
-from symbayes.model.hierarchy.enclosures import MOMENTS, QUANTILES, Summary
+from symbayes.model.hierarchy.enclosures import MOMENTS, QUANTILES, Averaged
 from symbayes.model.hierarchy.posteriors import MOST_LEFT, FactoredPosterior, questions_of, region_of
 from symbayes.model.model import Model, Question
 from symbayes.solver.hierarchy.answers import quantile_step, summary_step
-from symbayes.solver.hierarchy.groups import Group, forms_of
-from symbayes.solver.hierarchy.reading import Unknowns
+from symbayes.solver.hierarchy.groups import GroupIntegral, forms_of
+from symbayes.solver.hierarchy.reading import Parameters
 from symbayes.solver.hierarchy.refusals import out_of_reach
 from symbayes.steps.nodes import DATA, Named, law, mul, named, vector
 from symbayes.steps.step import Relation, Rule, Step
@@ -29,21 +29,21 @@ _FEW_FACTORS, _MOST_DIGITS_IN_TWO, _DIGITS_WITH_MANY = 16, 15, 6
 _MOST_CLOSED = 6
 
 
-class Result(NamedTuple):
+class Digits(NamedTuple):
     """The step that gives a number, and the averages that it is made of."""
 
     step: Step
-    summary: Summary | None
+    summary: Averaged | None
 
 
 class Hierarchy:
     """`stages` has the posterior once the groups are integrated out, and again after each shared parameter is."""
 
     def __init__(self, model: Model, digits: int) -> None:
-        self.model, self.unknowns, self.questions = model, Unknowns(model), questions_of(model)
+        self.model, self.unknowns, self.questions = model, Parameters(model), questions_of(model)
         self.forms, self._digits = forms_of(self.unknowns), digits
-        self.groups: dict[Symbol, Group] = {group.law.x: group for form in self.forms for group in form.groups}
-        self.results: dict[Named, Result] = {}
+        self.groups: dict[Symbol, GroupIntegral] = {group.law.x: group for form in self.forms for group in form.groups}
+        self.results: dict[Named, Digits] = {}
         self.stages = [self._of_the_shared()]
         while len(self.stages) <= _MOST_CLOSED and (found := next(self._shorter(self.stages[-1]), None)):
             self.stages.append(found)
@@ -75,7 +75,9 @@ class Hierarchy:
         values = (*priors, *(datum.likelihood for datum in data), *left)
         ceilings = (*priors, *(datum.ceiling for datum in data), *left)
         ranges = tuple(found for x, found in unknowns.ranges.items() if x not in self.groups)
-        return FactoredPosterior(Kernel(ranges, values, ceilings if ceilings != values else ()), (), region_of(ranges))
+        return FactoredPosterior(
+            Unnormalised(ranges, values, ceilings if ceilings != values else ()), (), region_of(ranges)
+        )
 
     def _shorter(self, posterior: FactoredPosterior) -> Iterator[FactoredPosterior]:
         """Normal parameters go first, since what they leave may still be a Gamma's kernel."""
@@ -117,7 +119,7 @@ class Hierarchy:
             ):
                 raise NotImplementedError("a quantile of a Beta group's parameter when two parameters are left")
         elif kind in (*MOMENTS, "P", "evidence"):
-            Summary.of(self.with_laws(subject), kind, subject)
+            Averaged.of(self.with_laws(subject), kind, subject)
         elif kind != "posterior":
             raise NotImplementedError(f"{kind}(…) in such a model")
 
@@ -133,17 +135,17 @@ class Hierarchy:
     def writer(self, stage: int = -1) -> Writer:
         return Writer(self.stages[stage].region, self.stages[stage].region.ranges)
 
-    def result(self, kind: str, arguments: tuple[Expr, ...], digits: int) -> Result:
+    def result(self, kind: str, arguments: tuple[Expr, ...], digits: int) -> Digits:
         """A number is worked out once, to the digits that it is first wanted to."""
         name = named("P", DATA) if kind == "evidence" else named(kind, *arguments, given=[DATA])
         if name not in self.results:
             formulas = tuple(map(self.model.unfold, arguments)) or (S.One,)
             posterior = self.with_laws(formulas[0])
             if kind in QUANTILES:
-                self.results[name] = Result(quantile_step(name, posterior, formulas, digits), None)
+                self.results[name] = Digits(quantile_step(name, posterior, formulas, digits), None)
             else:
-                summary = Summary.of(posterior, kind, formulas[0])
-                self.results[name] = Result(summary_step(name, summary, self.writer(), digits), summary)
+                summary = Averaged.of(posterior, kind, formulas[0])
+                self.results[name] = Digits(summary_step(name, summary, self.writer(), digits), summary)
         return self.results[name]
 
     def closing_step(self, stage: int) -> Step:
