@@ -296,6 +296,12 @@ def test_what_symmetry_settles():
     assert (mean.exact, chance.exact, median.decimal) == (0, Rational(1, 2), "0.0000")
 
 
+def test_an_exact_answer_has_its_decimal():
+    model = "a ~ Flat(); b ~ Flat(); v ~ Density(1/v, 0, oo); x = [1, 2, 4, 7]; y ~ Normal(a + b log(x), variance=v)"
+    slope = np.polyfit(np.log([1, 2, 4, 7]), [2, 3, 7, 8], 1)[0]
+    assert_digits(model + "; observe y = [2, 3, 7, 8]", {"mean(b)": slope})
+
+
 def test_a_probability_near_1_keeps_the_digits_of_its_complement():
     above, below = sb.derive(asking(EIGHT, "P(mu > -100)", "P(mu < -100)")).answers
     assert 0 < Decimal(below.decimal) == 1 - Decimal(above.decimal)

@@ -90,6 +90,11 @@ def test_the_steps_of_another_model_are_refuted(old, new, index):
     assert refusal(problem=MODEL.replace(old, new))[0] == index
 
 
+def test_the_decimal_of_an_exact_answer_is_checked():
+    index, message = refusal(-1, after=lambda _: Rounded("0.9"))
+    assert index == len(right().steps) - 1 and "sides differ" in message
+
+
 def test_an_answer_must_be_that_of_its_own_step():
     first, *others = right().answers
     assert "not the steps'" in refusal(answers=(replace(first, decimal=Rounded("11.50")), *others))[1]

@@ -165,8 +165,12 @@ class HierarchyPremises:
         )
 
     def _check_number(self, claim: Obligation) -> Verdict:
-        """`using` has the terms of each average, as the page shows them."""
+        """`using` has the terms of each average, as the page shows them. A second step rounds an exact answer."""
         step, name = claim.step, claim.step.before
+        if (known := self._results.get(name)) and known[0] is not None and known[1] is None:
+            verdict = enclosure.check(claim._replace(step=step._replace(before=known[0])))
+            self._results[name] = known[0], step.after
+            return verdict
         require(type(name) is Named and name not in self._results and not name.subscripts, "it is no new question")
         require(name.given == (DATA,) or name == named("P", DATA), "it is not given the data alone")
         try:

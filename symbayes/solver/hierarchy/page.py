@@ -269,6 +269,8 @@ class HierarchyPage:
         board, (step, summary) = self.board, self._hierarchy.results[answer.name]
         name_by_level(board, answer.name)
         links = [(step.relation, step.after)]
+        if (last := self._hierarchy.roundings.get(answer.name)) and not step.after.is_Integer:
+            links.append((last.relation, last.after))
         if self._working != "none":
             if question.kind in QUANTILES:
                 board.say_once(

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
+from symbayes.algebra.reading import read
 from symbayes.balls.cubature.densities import NoBound, total
 from symbayes.model.facts import Fact
 from symbayes.model.families import FAMILIES
@@ -25,6 +26,7 @@ from symbayes.steps.derivation import Derivation
 from symbayes.steps.nodes import DATA, named
 from symbayes.steps.step import Relation, StatedAnswer
 from symbayes.values.region import Undecided
+from symbayes.writing.decimals import relation_to, rounded
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,10 @@ def _answer(hierarchy: Hierarchy, question: Question, sheet: Worksheet) -> State
         return StatedAnswer(question.text, named("posterior", *question.arguments, given=[DATA]), None)
     step, summary = hierarchy.result(question.kind, question.arguments, hierarchy.digits)
     if step.relation is Relation.EQUAL:
-        return StatedAnswer(question.text, step.before, step.after)
+        if (decimal := rounded(step.after, hierarchy.digits, question.kind == "P")) is not None:
+            relation = relation_to(read(step.after), decimal)
+            hierarchy.roundings[step.before] = step._replace(relation=relation, after=decimal, using=())
+        return StatedAnswer(question.text, step.before, step.after, decimal)
     if summary:
         sheet.facts.record(step.before, Fact(sheet.facts.everywhere, step.before, summary.value(step.before)))
     return StatedAnswer(question.text, step.before, None, step.after)

@@ -44,6 +44,7 @@ class Hierarchy:
         self.forms, self._digits = forms_of(self.unknowns), digits
         self.groups: dict[Symbol, GroupIntegral] = {group.law.x: group for form in self.forms for group in form.groups}
         self.results: dict[Named, Digits] = {}
+        self.roundings: dict[Expr, Step] = {}
         self.stages = [self._of_the_shared()]
         while len(self.stages) <= _MOST_CLOSED and (found := next(self._shorter(self.stages[-1]), None)):
             self.stages.append(found)
@@ -164,6 +165,7 @@ class Hierarchy:
         factors = [write(varying(factor)) for factor in self.posterior.kernel.factors if factor.free]
         yield Step(Rule.HIERARCHY, named("f", *self.shared, given=[DATA]), Relation.PROPORTIONAL, mul(*factors))
         yield from (result.step for result in self.results.values())
+        yield from self.roundings.values()
 
 
 def varying(value: Value, symbols: frozenset[Symbol] | None = None) -> Value:

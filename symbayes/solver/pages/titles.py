@@ -64,6 +64,7 @@ def title_of(graph: FactorGraph, questions: Sequence[Question]) -> str:
 
 def title_by_questions(structure: Structure, questions: Sequence[Question]) -> str:
     title = f"{_what_is_asked(questions)} {_setting(structure)}"
+    title = title.removeprefix("a distribution for ") if title.endswith("distribution") else title
     title = title.replace("independent ", "") if len(title) > _LONGEST else title
     return title[0].upper() + title[1:]
 
