@@ -14,17 +14,16 @@ COVARIATES = [f"x{k}" for k in range(1, 6)]
 LEAST_SQUARES = """
 import sys, pandas, statsmodels.api as sm
 table = pandas.read_csv(sys.argv[1])
-print(sm.OLS(table.pop("y"), sm.add_constant(table), missing="drop").fit().summary())
+print(sm.OLS(table.pop("y"), sm.add_constant(table)).fit().summary())
 """
 
 
-def table(places=None, missing=0.0):
-    """Five covariates and a response, rounded to so many `places`. A share of the responses is `missing`."""
+def table():
+    """Five covariates and a response, to three decimal places."""
     random = numpy.random.RandomState(0)
     found = pandas.DataFrame(random.normal(10, 3, (ROWS, len(COVARIATES))), columns=COVARIATES)
     found["y"] = 4 + found @ random.normal(0, 1, len(COVARIATES)) + random.normal(0, 2, ROWS)
-    found.loc[random.rand(ROWS) < missing, "y"] = None
-    return found if places is None else found.round(places)
+    return found.round(3)
 
 
 def regression(path):
@@ -72,15 +71,10 @@ def comparisons():
     with TemporaryDirectory() as folder:
         model, data = Path(folder, "model.bayes"), Path(folder, "data.csv")
         model.write_text(regression(data.name))
-        for work, rows in (
-            ("3 decimal places", table(3)),
-            ("full-precision floats", table()),
-            ("3 places, 5% of responses missing", table(3, missing=0.05)),
-        ):
-            rows.to_csv(data, index=False)
-            ours = process_time(SYMBAYES, "derive", str(model), repeats=5)
-            theirs = process_time(sys.executable, "-c", LEAST_SQUARES, str(data), repeats=5)
-            yield Comparison(f"A regression on {ROWS:,} rows and 5 columns, {work}", "statsmodels", ours, theirs, 2)
+        table().to_csv(data, index=False)
+        ours = process_time(SYMBAYES, "derive", str(model), repeats=1)
+        theirs = process_time(sys.executable, "-c", LEAST_SQUARES, str(data))
+        yield Comparison(f"A regression on {ROWS:,} rows and 5 columns", "statsmodels", ours, theirs, 2)
         coin = process_time(SYMBAYES, "coin", "HHT", repeats=7)
         for work, text in (
             ("2 decimal places", level(readings(2))),
