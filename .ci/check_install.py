@@ -1,9 +1,11 @@
 """Uses an installed symbayes from an empty folder. The arguments name the extras that are installed with it."""
 
 import os
+import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -13,9 +15,9 @@ SYMBAYES = Path(sys.executable).with_name("symbayes")
 GOLF = CHECKOUT / "derivations" / "golf.csv"
 COMMANDS = ("coin", "simulate", "prove", "derive", "check", "exercises", "verify")
 NB_COMMANDS = ("fit", "explain", "predict", "evaluate")
+FIT_ON = (SYMBAYES, "nb", "fit", GOLF, "--target", "Play", "--scheduler")
 USES_OF_EXTRAS = {
     "pdf": (SYMBAYES, "coin", "HHT", "-o", "coin.pdf"),
-    "dask": (SYMBAYES, "nb", "fit", GOLF, "--target", "Play", "--scheduler", "local"),
     "sklearn": (sys.executable, "-c", "from symbayes.sklearn import GaussianNB as G; G().fit([[1], [2]], [0, 1])"),
     "hypothesis": (sys.executable, "-c", "from symbayes.strategies import models; models().example()"),
 }
@@ -49,11 +51,26 @@ def check_commands():
     expect("Qed.", SYMBAYES, "prove", "-f", "coq")
     expect("", SYMBAYES, "exercises", "screening", "--variants", "2")
     expect('"total": 14', SYMBAYES, "nb", "evaluate", GOLF, "--target", "Play", "--train-rows", "14", "-f", "json")
+    expect("Outlook", *FIT_ON, "local")
+
+
+@contextmanager
+def scheduler(has_dask):
+    """The address of a cluster of our own; or without Dask, of a port that we hold."""
+    if has_dask:
+        from distributed import LocalCluster
+
+        with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+            yield cluster.scheduler_address
+    else:
+        with socket.create_server(("127.0.0.1", 0)) as held:
+            yield f"tcp://127.0.0.1:{held.getsockname()[1]}"
 
 
 def check_extras(installed):
-    for extra, command in USES_OF_EXTRAS.items():
-        expect("" if extra in installed else f"symbayes[{extra}]", *command, succeeds=extra in installed)
+    with scheduler("dask" in installed) as address:
+        for extra, command in (USES_OF_EXTRAS | {"dask": (*FIT_ON, address)}).items():
+            expect("" if extra in installed else f"symbayes[{extra}]", *command, succeeds=extra in installed)
 
 
 if __name__ == "__main__":
